@@ -1,0 +1,1 @@
+"""The `retouche` command: one module for each group of sub-commands."""

@@ -1,0 +1,46 @@
+"""Parse the command line, run one command, and turn what it refuses into one plain message."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from backend import __version__
+from backend.cli import memories
+from backend.errors import REFUSALS
+
+# These modules import torch, Flask and Streamlit inside their functions, so that `--help` is instant.
+COMMANDS = (memories,)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="retouche", description="Repair fuzzy matches from a translation memory."
+    )
+    parser.add_argument("--version", action="version", version=f"retouche {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for module in COMMANDS:
+        module.register(commands)
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    # Windows would otherwise write redirected output in the local code page, and lose characters.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    args = build_parser().parse_args(argv)
+    try:
+        status: int = args.run(args)
+        sys.stdout.flush()
+    except REFUSALS as error:
+        print(f"retouche: {error}", file=sys.stderr)
+        return 2
+    except BrokenPipeError:
+        # Python flushes standard output again on exit, and would complain a second time.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    return status

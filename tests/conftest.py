@@ -1,0 +1,32 @@
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_settings_of_the_user(tmp_path_factory):
+    """Keep the developer's own data and settings away from fixtures of every scope."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("RETOUCHE_DATABASE_URL", "RETOUCHE_BACKEND_URL"):
+            patch.delenv(name, raising=False)
+        patch.setenv("RETOUCHE_HOME", str(tmp_path_factory.mktemp("session-home")))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """An empty RETOUCHE_HOME for each test."""
+    folder = tmp_path_factory.mktemp("home")
+    monkeypatch.setenv("RETOUCHE_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """Other people's corpora and sample files, which are not part of the repository."""
+    folder = ROOT.parent / "shared"
+    if not (folder / "corpus").is_dir():
+        pytest.skip("needs the corpora and sample files in ../shared")
+    return folder

@@ -1,0 +1,1 @@
+"""The browser editor. It reaches the backend only over the network."""
