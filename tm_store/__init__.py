@@ -1,0 +1,1 @@
+"""Translation memories: segments, SQL storage, fuzzy look-up and file formats."""

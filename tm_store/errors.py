@@ -1,0 +1,49 @@
+"""What the store raises when a request or a file cannot be served."""
+
+
+class StoreError(Exception):
+    """A fault that the user can act on. `code` is stable for programs; the message is for people."""
+
+    code: str = "store_error"
+
+
+class UnknownMemoryError(StoreError):
+    code = "unknown_memory"
+
+
+class UnknownPairError(StoreError):
+    code = "unknown_pair"
+
+
+class UnknownMatchError(StoreError):
+    code = "unknown_match"
+
+
+class BadMemoryNameError(StoreError):
+    code = "bad_memory_name"
+
+
+class BadAuthorError(StoreError):
+    code = "bad_author"
+
+
+class BadSegmentError(StoreError):
+    code = "bad_segment"
+
+
+class SegmentTooLongError(BadSegmentError):
+    code = "segment_too_long"
+
+
+class BadLanguageError(StoreError):
+    code = "bad_language"
+
+
+class BadFileError(StoreError):
+    code = "bad_file"
+
+
+class DatabaseError(StoreError):
+    """The database cannot be opened, is locked by a long write, or has run out of space."""
+
+    code = "database_error"

@@ -1,0 +1,1 @@
+"""Readers and writers of memory files, one module a format."""

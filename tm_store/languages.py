@@ -1,0 +1,94 @@
+"""Language tags and pairs."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from babel.core import get_global
+
+from tm_store.errors import BadLanguageError
+
+MAX_TAG_CHARS = 35
+
+_TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8})*")
+_REGION = re.compile(r"[A-Z]{2}|[0-9]{3}")
+_SCRIPT = re.compile(r"[A-Z][a-z]{3}")
+
+
+def normalise_language(tag: str) -> str:
+    """Spell a tag as BCP 47 does: `EN_us` becomes `en-US`, and `zh-hant` becomes `zh-Hant`."""
+    lowered = tag.strip().replace("_", "-").lower()
+    if len(lowered) > MAX_TAG_CHARS or not _TAG.fullmatch(lowered):
+        raise BadLanguageError(f"{tag[:40]!r} is not a language tag. Use one such as en, fr-CA or zh-Hant.")
+    language, *rest = lowered.split("-")
+    subtags = [language]
+    for position, subtag in enumerate(rest):
+        if len(subtag) == 1:  # Extensions and private use follow, and they stay in lower case.
+            subtags += rest[position:]
+            break
+        if len(subtag) == 2:
+            subtag = subtag.upper()
+        elif len(subtag) == 4 and subtag.isalpha():
+            subtag = subtag.title()
+        subtags.append(subtag)
+    return "-".join(subtags)
+
+
+@lru_cache(maxsize=1024)
+def base_language(tag: str) -> str:
+    """The language without its region, and with its script unless that is the usual one.
+
+    `en-US` gives `en`; `zh-CN` and `zh-Hans` give `zh`; `zh-TW` gives `zh-Hant`; `sr-Latn-RS` gives
+    `sr-Latn`. Two tags can stand in for each other when their base languages are equal.
+    """
+    language, *rest = normalise_language(tag).split("-")
+    region = next(filter(_REGION.fullmatch, rest), None)
+    usual = _likely_script(language)
+    script = next(filter(_SCRIPT.fullmatch, rest), None) or _likely_script(f"{language}_{region}") or usual
+    return language if script == usual else f"{language}-{script}"
+
+
+def _likely_script(locale: str) -> str | None:
+    likely: str | None = get_global("likely_subtags").get(locale)
+    return likely.split("_")[1] if likely else None
+
+
+def _overlap(one: str, other: str) -> bool:
+    """Whether the tags name one variety, or one is the general language of the other."""
+    base = base_language(one)
+    return base == base_language(other) and (one == other or base in (one, other))
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Pair:
+    """A direction of translation. Build one from outside input with `Pair.of`."""
+
+    source: str
+    target: str
+
+    @classmethod
+    def of(cls, source: str, target: str) -> "Pair":
+        pair = cls(normalise_language(source), normalise_language(target))
+        if pair.source == pair.target:
+            raise BadLanguageError(f"The source and target languages are both {pair.source}.")
+        return pair
+
+    @property
+    def base(self) -> "Pair":
+        return Pair(base_language(self.source), base_language(self.target))
+
+    def serves(self, wanted: "Pair") -> bool:
+        """Whether units stored under this pair answer a look-up for `wanted`."""
+        base = wanted.base
+        if base.source == base.target:  # Adapting en-US to en-GB: only the regions give the direction.
+            return self == wanted
+        return self.base == base
+
+    def overlaps(self, other: "Pair") -> bool:
+        """Whether one unit under both pairs is a duplicate: so for fr and fr-CA, not for fr-FR and fr-CA."""
+        return _overlap(self.source, other.source) and _overlap(self.target, other.target)
+
+    def __str__(self) -> str:
+        # With regions, "en-US-fr-FR" would hide where one tag ends.
+        separator = " to " if "-" in self.source + self.target else "-"
+        return f"{self.source}{separator}{self.target}"

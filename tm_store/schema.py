@@ -1,0 +1,78 @@
+"""The SQL tables. A change here needs a migration in `migrations/versions`; a test compares the two."""
+
+from sqlalchemy import (
+    BigInteger,
+    Column,
+    DateTime,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+    UniqueConstraint,
+)
+
+# SQLite can only alter constraints that have names.
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    }
+)
+
+# One row: the last revision handed out. Every writer locks it first, so revisions are committed in order
+# and "the units past the last revision I saw" misses nothing, whichever process wrote them.
+clock = Table(
+    "clock",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("revision", BigInteger, nullable=False),
+)
+
+memories = Table(
+    "memories",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", String(200), nullable=False, unique=True),
+)
+
+# The part of a memory that holds one language pair. Each has its own fuzzy index.
+sections = Table(
+    "sections",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("memory_id", ForeignKey("memories.id", ondelete="CASCADE"), nullable=False),
+    Column("source_language", String(35), nullable=False),
+    Column("target_language", String(35), nullable=False),
+    Column("revision", BigInteger, nullable=False),  # of its newest unit
+    UniqueConstraint("memory_id", "source_language", "target_language"),
+    sqlite_autoincrement=True,
+)
+
+# Text is kept apart from codes so that SQL can search it. Dates are in UTC.
+units = Table(
+    "units",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("section_id", ForeignKey("sections.id", ondelete="CASCADE"), nullable=False),
+    Column("revision", BigInteger, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("source_codes", Text),
+    Column("target", Text, nullable=False),
+    Column("target_codes", Text),
+    Column("source_hash", BigInteger, nullable=False),  # finds exact matches
+    Column("digest", LargeBinary(16), nullable=False),  # finds duplicates
+    Column("author", Text),
+    Column("created", DateTime),
+    Column("changed", DateTime),
+    UniqueConstraint("section_id", "digest"),
+    Index(None, "section_id", "source_hash", "revision"),
+    Index(None, "section_id", "revision"),
+    # Clients hold on to ids, so one must never be given out twice.
+    sqlite_autoincrement=True,
+)

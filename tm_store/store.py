@@ -1,0 +1,149 @@
+"""The store: named translation memories in SQL, with fuzzy look-up."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Self
+
+from sqlalchemy import Connection, func, select
+
+from tm_store import schema
+from tm_store.database import Database
+from tm_store.errors import UnknownMatchError
+from tm_store.languages import Pair
+from tm_store.retrieval import Retriever
+from tm_store.rows import unit_from_row
+from tm_store.scoring import score_units
+from tm_store.sections import Section, all_sections, find_sections
+from tm_store.segment import Segment
+from tm_store.unit import Entry, Match, Unit
+from tm_store.writer import MemoryWriter, check_entry
+
+_PAGE_UNITS = 2000
+_MAX_UNIT_ID = 2**31 - 1  # Drivers raise on a number that the column could not hold.
+
+
+@dataclass(frozen=True, slots=True)
+class MemoryInfo:
+    name: str
+    pairs: tuple[Pair, ...]
+    units: int
+
+
+class Store:
+    """Safe to share between threads. Each look-up sees all that any process has committed before it."""
+
+    def __init__(self, url: str) -> None:
+        self._database = Database(url)
+        self._retriever = Retriever()
+
+    def close(self) -> None:
+        self._database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def memories(self) -> list[MemoryInfo]:
+        """Every memory, by name."""
+        count = select(schema.units.c.section_id, func.count()).group_by(schema.units.c.section_id)
+        by_name: defaultdict[str, list[Section]] = defaultdict(list)
+        with self._database.reading() as connection:
+            for section in all_sections(connection):
+                by_name[section.memory].append(section)
+            sizes = {section_id: size for section_id, size in connection.execute(count)}
+        return [
+            MemoryInfo(name, tuple(s.pair for s in sections), sum(sizes.get(s.id, 0) for s in sections))
+            for name, sections in sorted(by_name.items())
+        ]
+
+    def pairs(self, memory: str, pair: Pair | None = None) -> list[Pair]:
+        """The pairs that a memory holds; with `pair`, those of them that serve it."""
+        with self._database.reading() as connection:
+            return [section.pair for section in find_sections(connection, [memory], pair)]
+
+    def create_memory(self, name: str, pair: Pair) -> None:
+        """Make sure that the memory exists and answers look-ups for `pair`."""
+        with self.writing(name) as writer:
+            writer.offer(pair)
+
+    @contextmanager
+    def writing(self, memory: str) -> Iterator[MemoryWriter]:
+        """Write to a memory in one transaction: all of the block's work is kept, or none."""
+        with self._database.writing() as connection:
+            yield MemoryWriter(connection, memory)
+
+    def confirm(
+        self, memory: str, pair: Pair, source: Segment, target: Segment, author: str | None = None
+    ) -> Unit:
+        """Store a translation as the newest of its memory, which is created if need be."""
+        entry = Entry(pair, source, target, author or None)
+        check_entry(entry)
+        with self._database.writing() as connection:
+            return _read_unit(connection, MemoryWriter(connection, memory).confirm(entry))
+
+    def unit(self, id: int) -> Unit:
+        with self._database.reading() as connection:
+            return _read_unit(connection, id)
+
+    def units(self, memory: str, pair: Pair | None = None) -> Iterator[Unit]:
+        """The memory's units for `pair`, or for every pair, in id order."""
+        with self._database.reading() as connection:
+            sections = find_sections(connection, [memory], pair)
+        return self._pages({section.id: section for section in sections})
+
+    def lookup(
+        self, source: Segment, memories: Sequence[str], pair: Pair, limit: int = 3, min_score: int = 40
+    ) -> list[Match]:
+        """The nearest units that reach `min_score`: by score, then similarity, then the newest."""
+        matches = self.nearest(source, memories, pair, limit, min_score / 100)
+        return sorted((match for match in matches if match.score >= min_score), key=lambda m: -m.score)
+
+    def nearest(
+        self,
+        source: Segment,
+        memories: Sequence[str],
+        pair: Pair,
+        limit: int,
+        min_similarity: float,
+        exclude: Collection[int] = (),
+    ) -> list[Match]:
+        """The most similar units whose ids are not in `exclude`. Ties go to an exact match, then the newest."""
+        source.check()
+        with self._database.reading() as connection:
+            sections = find_sections(connection, memories, pair)
+            return self._retriever.nearest(connection, sections, source, limit, min_similarity, exclude)
+
+    def match(self, source: Segment, unit_id: int, memories: Sequence[str], pair: Pair) -> Match:
+        """Score one unit against `source`. It must be one that a look-up in `memories` could have found."""
+        source.check()
+        with self._database.reading() as connection:
+            unit = _read_unit(connection, unit_id, find_sections(connection, memories, pair))
+        return score_units(source, [unit])[0]
+
+    def _pages(self, sections: dict[int, Section]) -> Iterator[Unit]:
+        """Read a page at a time, so that a slow or abandoned reader holds no connection."""
+        units, last = schema.units.c, 0
+        # "+ 0" keeps the planner on the primary key; by the section's index it would sort it all for each page.
+        page = select(schema.units).where((units.section_id + 0).in_(sections)).order_by(units.id)
+        while True:
+            with self._database.reading() as connection:
+                rows = connection.execute(page.where(units.id > last).limit(_PAGE_UNITS)).all()
+            if not rows:
+                return
+            yield from (unit_from_row(row, sections[row.section_id]) for row in rows)
+            last = rows[-1].id
+
+
+def _read_unit(connection: Connection, unit_id: int, within: Sequence[Section] | None = None) -> Unit:
+    query = select(schema.units).where(schema.units.c.id == unit_id)
+    row = connection.execute(query).first() if 0 < unit_id <= _MAX_UNIT_ID else None
+    if row is not None:
+        for section in all_sections(connection) if within is None else within:
+            if section.id == row.section_id:
+                return unit_from_row(row, section)
+    where = "" if within is None else " in the chosen memories and language pair"
+    raise UnknownMatchError(f"There is no unit {unit_id}{where}.")
