@@ -32,6 +32,7 @@ _CANDIDATE = re.compile(
         %%
       | %[A-Z][A-Z_]{2,40}+[0-9]{0,2}+(?:%(?![\w%]))?      # LibreOffice: %PRODUCTNAME, %NAME%
       | %(?!L[1-9]|[1-9](?:[A-Za-z]{2}(?<!l[diux])|x%|[^\W_0-9cdfilosuxX]))   # Qt: %L1, %1px, %1x%2
+        (?!-[a-z]{3})                                      # prose: "%-formatting"
         (?:[0-9]{1,3}\$|\([\w.-]{1,64}+\))?                # position or name
         [-+\#0'_^]{0,5}+                                   # flags, but not the space of "100% sure"
         (?:[0-9]{1,4}+|\*(?:[0-9]{1,3}\$)?)?               # width
@@ -47,7 +48,7 @@ _CANDIDATE = re.compile(
   | (?P<mustache>\{\{\{[^{}\n]{1,200}+\}\}\}|\{\{[^{}\n]{1,200}+\}\})
   | (?P<brace>
         \$?\{
-        (?:\w[\w.\[\]-]{0,79}+)?
+        (?:\w{1,80}+(?:[.-]\w{1,80}+|\[\w{1,80}+\]){0,8}+)?
         (?:![rsa])?
         (?:
             :(?:[^{}\s]|\{\w{0,40}+\}){0,40}+                                      # format specification
@@ -71,21 +72,18 @@ _URL = re.compile(r"(?:://|\bwww\.|\bmailto:)\S++")
 _PERCENT_ESCAPE = re.compile(r"%(?=[0-9A-Fa-f]{2})")
 _BRACE = re.compile(r"(?P<choice>\{\s{0,20}+\w{1,80}+\s?,\s{0,20}+(?:plural|select|selectordinal)\s?,)|[{}]")
 
-_VOID_TAGS = frozenset("area base br col embed hr img input link meta param source track wbr".split())
+_VOID_TAG = re.compile("area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr")
 # Nobody names a command's argument after these, so they are tags even with no partner or attribute.
-_UNMISTAKABLE_TAGS = frozenset(
-    "blockquote br dd div dl dt em h1 h2 h3 h4 h5 h6 hr html img li nobr ol p qt span strong tbody td "
-    "tfoot th thead tr tt ul wbr".split()
+_UNMISTAKABLE_TAG = re.compile(
+    "blockquote|br|dd|div|dl|dt|em|h[1-6]|hr|html|img|li|nobr|ol|p|qt|span|strong|tbody|td|tfoot|th|thead|"
+    "tr|tt|ul|wbr"
 )
-_TAGS = (
-    _VOID_TAGS
-    | _UNMISTAKABLE_TAGS
-    | frozenset(
-        "a abbr address article aside audio b bdi bdo big body button caption center cite code colgroup "
-        "del details dfn fieldset figcaption figure font footer form head header i iframe ins kbd label "
-        "legend main mark markup nav noscript object optgroup option pre q rp rt ruby s samp script section "
-        "select small strike style sub summary sup table textarea time title u var video".split()
-    )
+_TAG = re.compile(
+    f"{_VOID_TAG.pattern}|{_UNMISTAKABLE_TAG.pattern}|"
+    "a|abbr|address|article|aside|audio|b|bdi|bdo|big|body|button|caption|center|cite|code|colgroup|del|"
+    "details|dfn|fieldset|figcaption|figure|font|footer|form|head|header|i|iframe|ins|kbd|label|legend|main|"
+    "mark|markup|nav|noscript|object|optgroup|option|pre|q|rp|rt|ruby|s|samp|script|section|select|small|"
+    "strike|style|sub|summary|sup|table|textarea|time|title|u|var|video"
 )
 
 
@@ -151,11 +149,11 @@ def _real_tags(text: str, candidates: list[re.Match[str]]) -> Iterator[Placehold
     unclaimed_closes: defaultdict[str, int] = defaultdict(int)
     for tag in reversed(candidates):
         name, (start, end) = tag["name"].lower(), tag.span()
-        if name not in _TAGS:
+        if not _TAG.fullmatch(name):
             continue
-        kind: CodeKind = "standalone" if tag["empty"] or name in _VOID_TAGS else "open"
+        kind: CodeKind = "standalone" if tag["empty"] or _VOID_TAG.fullmatch(name) else "open"
         if tag["slash"]:
-            kind = "standalone" if name in _VOID_TAGS else "close"
+            kind = "standalone" if _VOID_TAG.fullmatch(name) else "close"
             unclaimed_closes[name] += 1
         elif not tag["empty"] and unclaimed_closes[name]:
             unclaimed_closes[name] -= 1
@@ -169,4 +167,4 @@ def _is_tag_by_itself(name: str, tag: re.Match[str]) -> bool:
     if tag["attributes"] or (following == "`" and tag.string[tag.start() - 1 : tag.start()].isspace()):
         return False
     # "<b>Note" opens bold text that a later segment closes; "<a> <b>" are two arguments.
-    return name in _UNMISTAKABLE_TAGS or (name in ("b", "i", "u") and following.isalnum())
+    return bool(_UNMISTAKABLE_TAG.fullmatch(name)) or (name in ("b", "i", "u") and following.isalnum())

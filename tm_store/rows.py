@@ -41,14 +41,13 @@ def source_hash(source: Segment) -> int:
 
 def digest(entry: Entry) -> bytes:
     """Equal for duplicates. Every tool numbers codes its own way, so only which ones share an id counts."""
-    numbers: dict[str, int] = {}
+    numbers: dict[tuple[str, bool], int] = {}
+
+    def spell(code: Code) -> tuple[int, str, str]:
+        return numbers.setdefault((code.id, code.kind == "standalone"), len(numbers)), code.kind, code.native
+
     sides = [
-        [
-            part
-            if isinstance(part, str)
-            else (numbers.setdefault(part.id, len(numbers)), part.kind, part.native)
-            for part in segment.parts
-        ]
+        [part if isinstance(part, str) else spell(part) for part in segment.parts]
         for segment in (entry.source, entry.target)
     ]
     return blake2b(json.dumps(sides).encode(), digest_size=16).digest()

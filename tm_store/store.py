@@ -54,7 +54,7 @@ class Store:
         with self._database.reading() as connection:
             for section in all_sections(connection):
                 by_name[section.memory].append(section)
-            sizes = {section_id: size for section_id, size in connection.execute(count)}
+            sizes = dict(connection.execute(count))
         return [
             MemoryInfo(name, tuple(s.pair for s in sections), sum(sizes.get(s.id, 0) for s in sections))
             for name, sections in sorted(by_name.items())
@@ -111,7 +111,7 @@ class Store:
         min_similarity: float,
         exclude: Collection[int] = (),
     ) -> list[Match]:
-        """The most similar units whose ids are not in `exclude`. Ties go to an exact match, then the newest."""
+        """The most similar units that are not in `exclude`. Ties go to an exact match, then the newest."""
         source.check()
         with self._database.reading() as connection:
             sections = find_sections(connection, memories, pair)
@@ -127,7 +127,7 @@ class Store:
     def _pages(self, sections: dict[int, Section]) -> Iterator[Unit]:
         """Read a page at a time, so that a slow or abandoned reader holds no connection."""
         units, last = schema.units.c, 0
-        # "+ 0" keeps the planner on the primary key; by the section's index it would sort it all for each page.
+        # "+ 0" keeps the planner on the primary key; by section, it would sort every unit for each page.
         page = select(schema.units).where((units.section_id + 0).in_(sections)).order_by(units.id)
         while True:
             with self._database.reading() as connection:

@@ -7,6 +7,7 @@ from tm_store.languages import Pair
 from tm_store.segment import Segment
 
 EXACT_SCORE = 100
+MAX_NAME_CHARS = 200  # of an author or a memory
 
 
 @dataclass(frozen=True, slots=True)

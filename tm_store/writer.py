@@ -12,9 +12,7 @@ from tm_store.errors import BadAuthorError, BadMemoryNameError, BadSegmentError
 from tm_store.languages import Pair
 from tm_store.rows import digest, entry_columns, to_stored_date
 from tm_store.sections import all_sections
-from tm_store.unit import Entry
-
-MAX_NAME_CHARS = 200
+from tm_store.unit import MAX_NAME_CHARS, Entry
 
 _NOT_IN_NAMES = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
@@ -49,6 +47,10 @@ class MemoryWriter:
             select(schema.clock.c.revision).with_for_update()
         ).scalar_one()
         self._sections = {s.pair: s.id for s in all_sections(connection) if s.memory == memory}
+
+    @property
+    def pairs(self) -> list[Pair]:
+        return list(self._sections)
 
     def offer(self, pair: Pair) -> None:
         """Make the memory answer look-ups for `pair`, even while it has no units."""

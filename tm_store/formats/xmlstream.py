@@ -1,0 +1,107 @@
+"""Streaming XML from an untrusted file, past the illegal characters that CAT tools write."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from lxml import etree
+
+from tm_store.formats.reading import Remark
+from tm_store.formats.textfile import TextFile
+
+#: Far above any unit. It bounds the tree that is held in memory.
+MAX_ELEMENT_CHARS = 10_000_000
+
+_ILLEGAL_RANGES = "\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff"
+ILLEGAL_IN_XML = re.compile(f"[{_ILLEGAL_RANGES}]")
+
+_REFERENCE = re.compile(r"&#(?:x([0-9A-Fa-f]{1,8})|([0-9]{1,8}));")
+# References come in runs, because Java and .NET tools write an emoji as two surrogates.
+_SUSPECT = re.compile(f"[{_ILLEGAL_RANGES}]|(?:{_REFERENCE.pattern})++")
+_UNFINISHED_REFERENCES = re.compile(r"(?:&#(?:x[Dd][89ABab]\w\w|5[56]\d{3});)?(?:&#?\w*)?\Z")
+
+
+def stream_elements(
+    file: TextFile, root: str, names: Sequence[str], progress: Callable[[int], object] | None = None
+) -> Iterator[etree._Element | Remark]:
+    """Each element with one of these names, in any namespace. It is emptied when the next is asked for."""
+    # libxml2 itself refuses entities that expand out of proportion, and nesting deeper than 256.
+    parser = etree.XMLPullParser(
+        events=("end",),
+        tag=[f"{{*}}{name}" for name in names],
+        encoding="utf-8",
+        resolve_entities="internal",
+        load_dtd=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+        collect_ids=False,
+    )
+    line, held = 1, 0
+    try:
+        for chunk in _whole_references(file.chunks(progress)):
+            cleaned, remarks = _clean(chunk, line)
+            yield from remarks
+            parser.feed(cleaned.encode())
+            line += chunk.count("\n")
+            held += len(chunk)
+            for _, element in parser.read_events():
+                held = 0
+                yield element
+                element.clear()
+                while element.getprevious() is not None:
+                    del element.getparent()[0]
+            if held > MAX_ELEMENT_CHARS:
+                raise file.error(line, f"No <{names[-1]}> has ended in {MAX_ELEMENT_CHARS:,} characters.")
+    except etree.XMLSyntaxError as error:
+        raise file.error(error.lineno or line, f"The XML is malformed: {_cause(error)}.") from error
+    try:
+        found = local_name(parser.close())
+    except etree.XMLSyntaxError as error:
+        reason = f"The file is cut short, or its XML is malformed: {_cause(error)}."
+        raise file.error(error.lineno or line, reason) from error
+    if found != root:
+        raise file.error(1, f"The root element is <{found}>, not <{root}>.")
+
+
+def local_name(element: etree._Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def _cause(error: etree.XMLSyntaxError) -> str:
+    return re.sub(r",? line \d+, column \d+$", "", str(error.msg)).strip(" \n.")
+
+
+def _whole_references(chunks: Iterator[str]) -> Iterator[str]:
+    """The same text, cut so that no character reference is split, and with no space before the XML."""
+    carried = next(chunks, "").lstrip()
+    for chunk in chunks:
+        unfinished = _UNFINISHED_REFERENCES.search(carried, max(len(carried) - 32, 0))
+        cut = unfinished.start() if unfinished else len(carried)
+        yield carried[:cut]
+        carried = carried[cut:] + chunk
+    yield carried
+
+
+def _clean(chunk: str, first_line: int) -> tuple[str, list[Remark]]:
+    remarks: list[Remark] = []
+    line, counted = first_line, 0
+
+    def mend(suspect: re.Match[str]) -> str:
+        nonlocal line, counted
+        points = [int(x, 16) if x else int(decimal) for x, decimal in _REFERENCE.findall(suspect[0])]
+        text = "".join(chr(point) if point <= 0x10FFFF else "\x00" for point in points) or suspect[0]
+        if not ILLEGAL_IN_XML.search(text):
+            return suspect[0]
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+        if ILLEGAL_IN_XML.search(text):
+            line += chunk.count("\n", counted, suspect.start())
+            counted = suspect.start()
+            if not remarks or remarks[-1].line != line:
+                remarks.append(
+                    Remark(line, "A control character that XML forbids was removed.", skipped=False)
+                )
+        # Word's line and page breaks stand between words, which must not run together.
+        text = ILLEGAL_IN_XML.sub(lambda illegal: " " if illegal[0] in "\v\f" else "", text)
+        return "".join(f"&#{ord(character)};" for character in text)
+
+    return _SUSPECT.sub(mend, chunk), remarks
