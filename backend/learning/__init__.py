@@ -1,0 +1,1 @@
+"""Training and evaluating models on the memories in the store."""

@@ -1,0 +1,48 @@
+"""The shape of a backbone, and what a reader of one family of checkpoints returns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from torch import Tensor
+
+Side = Literal["source", "target"]
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """T5 has RMS norms before each block and relative positions; Marian, layer norms after and sinusoids."""
+
+    family: Literal["t5", "marian"]
+    width: int
+    heads: int
+    head_width: int
+    inner: int
+    encoder_layers: int
+    decoder_layers: int
+    activation: str
+    epsilon: float
+    embedding_scale: float
+    attention_scale: float
+    logit_scale: float
+    buckets: int = 32
+    max_distance: int = 128
+
+
+@dataclass(frozen=True)
+class Subwords:
+    """A backbone's own vocabulary."""
+
+    ids: dict[str, int]  # pieces that spell text, so no control pieces
+    size: int  # rows of the embedding table
+    start: int
+    end: int
+    unknown: int
+    split: Callable[[str, Side], list[str]]  # cuts text into pieces and changes no character
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    architecture: Architecture
+    subwords: Subwords
+    weights: dict[str, Tensor]  # under the names that `Transformer` reads

@@ -1,0 +1,73 @@
+"""Finds a backbone in a folder, in the Hugging Face cache or on the hub, in that order."""
+
+import json
+import pickle
+import re
+from pathlib import Path
+
+import torch
+from google.protobuf.message import DecodeError
+from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from safetensors import SafetensorError
+from safetensors.torch import load_file
+from torch import Tensor
+
+from nat_core.backbone import marian, t5
+from nat_core.backbone.architecture import Checkpoint
+from nat_core.errors import ModelError
+
+_FAMILIES = {"t5": (t5.FILES, t5.read), "marian": (marian.FILES, marian.read)}
+_WEIGHTS = ("model.safetensors", "pytorch_model.bin")
+_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+
+
+def load_backbone(name: str) -> Checkpoint:
+    """`name` is a folder or a hub name. A cached backbone loads without touching the network."""
+    try:
+        config_file = _fetch(name, "config.json")
+        config = json.loads(config_file.read_text(encoding="utf-8"))
+        if config.get("model_type") not in _FAMILIES:
+            raise ModelError(
+                "bad_backbone", f"{name} is a {config.get('model_type')!r} model; a backbone is T5 or Marian."
+            )
+        files, read = _FAMILIES[config["model_type"]]
+        for file in files:
+            _fetch(name, file)
+        return read(config_file.parent, config, _read_tensors(_fetch(name, *_WEIGHTS)))
+    except KeyError as error:
+        raise ModelError("bad_backbone", f"The backbone {name} lacks {error}.") from error
+    except (OSError, ValueError, RuntimeError, SafetensorError, DecodeError, pickle.PickleError) as error:
+        raise ModelError("bad_backbone", f"The backbone {name} cannot be read: {error}") from error
+
+
+def _fetch(name: str, *alternatives: str) -> Path:
+    folder = Path(name).expanduser()
+    if folder.is_dir():
+        for file in alternatives:
+            if (folder / file).is_file():
+                return folder / file
+        raise ModelError("bad_backbone", f"The backbone folder {name} has no {' or '.join(alternatives)}.")
+    if not _HUB_NAME.fullmatch(name):
+        raise ModelError("bad_backbone", f"The backbone folder {name} does not exist.")
+    for file in alternatives:
+        if isinstance(cached := try_to_load_from_cache(name, file), str):
+            return Path(cached)
+    failure: Exception | None = None
+    for file in alternatives:
+        try:
+            return Path(hf_hub_download(name, file))
+        except Exception as error:  # The hub client lets through whatever its HTTP library raises.
+            failure = error
+    raise ModelError(
+        "model_unavailable",
+        f"The backbone {name} is not on this computer and could not be downloaded from huggingface.co "
+        "(offline, or no such model). Connect once, or name a folder that holds it.",
+    ) from failure
+
+
+def _read_tensors(path: Path) -> dict[str, Tensor]:
+    if path.suffix == ".safetensors":
+        tensors = load_file(path)
+    else:
+        tensors = torch.load(path, map_location="cpu", weights_only=True)
+    return {name: tensor.float() for name, tensor in tensors.items()}

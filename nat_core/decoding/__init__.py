@@ -1,0 +1,1 @@
+"""The edit loop and its two ways to fill."""

@@ -1,0 +1,27 @@
+"""Which device runs the model, and in what precision."""
+
+from contextlib import AbstractContextManager, nullcontext
+
+import torch
+
+from nat_core.errors import ModelError
+
+
+def choose_device(name: str | None = None) -> torch.device:
+    """The named device, or else CUDA, then MPS, then the CPU."""
+    if not name:
+        name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    try:
+        device = torch.device(name)
+        torch.zeros(1, device=device)
+    except (RuntimeError, AssertionError) as error:
+        reason = str(error).splitlines()[0][:200]
+        raise ModelError("bad_device", f"The device {name!r} cannot be used: {reason}") from error
+    return device
+
+
+def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
+    """bfloat16 on a GPU that has it. T5's activations overflow float16, so older GPUs stay in float32."""
+    if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
+        return torch.autocast("cuda", dtype=torch.bfloat16)
+    return nullcontext()

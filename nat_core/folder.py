@@ -1,0 +1,84 @@
+"""A model folder: `config.json`, `adapter.safetensors` and `scores.json`. Reading the config needs no torch."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any
+
+from nat_core.errors import ModelError
+
+FORMAT = 1
+CONFIG, ADAPTER, SCORES = "config.json", "adapter.safetensors", "scores.json"
+
+
+@dataclass(frozen=True)
+class Tuning:
+    """Settings of the edit loop, chosen on held-out units."""
+
+    delete_above: float = 0.5  # the delete head's probability at which a token goes
+    keep_bias: float = 0.0  # added to a kept token's logit when `sequential` checks it
+    fill_passes: int = 1  # in which `parallel` fills one round's slots
+    max_rounds: int = 10
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """Logistic weights by feature name, and the confidence under which the raw match is offered."""
+
+    edit: dict[str, float]
+    suggestion: dict[str, float]
+    threshold: float
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    source: str
+    target: str
+    backbone: str
+    task: str  # the prefix that tells T5 what to do
+    rank: int = 32
+    source_diff: bool = True
+    tuning: Tuning = field(default_factory=Tuning)
+    calibration: dict[str, Calibration] = field(default_factory=dict)  # by decoder
+
+
+def read_config(folder: Path) -> ModelConfig:
+    path = folder / CONFIG
+    try:
+        values = json.loads(path.read_text(encoding="utf-8-sig"))
+        if values["format"] > FORMAT:
+            raise ModelError(
+                "bad_model", f"{folder} has model format {values['format']}; upgrade Retouche to open it."
+            )
+        known = {item.name: values[item.name] for item in fields(ModelConfig) if item.name in values}
+        known["tuning"] = Tuning(**known.get("tuning", {}))
+        known["calibration"] = {name: Calibration(**c) for name, c in known.get("calibration", {}).items()}
+        return ModelConfig(**known)
+    except OSError as error:
+        raise ModelError("bad_model", f"Cannot read {path}: {error.strerror}.") from error
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise ModelError("bad_model", f"{path} is not a Retouche model's config: {error!r}.") from error
+
+
+def write_config(folder: Path, config: ModelConfig) -> None:
+    write_json(folder / CONFIG, {"format": FORMAT, **asdict(config)})
+
+
+def write_json(path: Path, values: Mapping[str, Any]) -> None:
+    write_whole(path, (json.dumps(values, indent=2, ensure_ascii=False) + "\n").encode())
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """A kill or a full disk leaves the old file, never half of the new one."""
+    partial = path.with_name(path.name + ".partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with partial.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    except OSError as error:
+        raise ModelError("cannot_write", f"Cannot write {path}: {error.strerror}.") from error

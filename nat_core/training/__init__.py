@@ -1,0 +1,1 @@
+"""Fitting the adapter, the copy gate and the confidence."""

@@ -1,0 +1,135 @@
+"""Which examples each step sees. It is a function of the seed alone, so a resumed run sees the same ones."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+from random import Random
+
+from nat_core.encoding import Formatter
+from nat_core.example import Example, Precedent, Symbol, Text, symbols
+from nat_core.training.losses import Lesson
+from nat_core.training.recipe import Recipe
+
+_WINDOW = 1024  # examples that are sorted by length together
+_MATCH_ODDS = (0.75, 0.15, 0.1)  # users repair the best match, so it is seen most
+_TYPICAL_LENGTH = 90  # characters; longer units come round less often, as each costs more
+
+
+class Curriculum:
+    """Draws from every memory, small ones more often than their size alone would give."""
+
+    def __init__(self, memories: Mapping[str, Sequence[Example]], formatter: Formatter, recipe: Recipe) -> None:
+        self._formatter, self._recipe = formatter, recipe
+        self._examples = [example for examples in memories.values() for example in examples]
+        weights = [
+            len(examples) ** -0.5 * min(1.0, _TYPICAL_LENGTH / _length(example.reference)) ** 0.7
+            for examples in memories.values()
+            for example in examples
+        ]
+        matched = Counter[bool]()
+        for example, weight in zip(self._examples, weights, strict=True):
+            matched[bool(example.matches)] += weight  # type: ignore[assignment]
+        # Units with no match supply the from-scratch examples; where there are too few, others drop theirs.
+        scratch = min(recipe.scratch_share, matched[False] / matched.total()) if matched[True] else 1.0
+        self._match_dropout = max(0.0, (recipe.scratch_share - scratch) / (1 - scratch)) if matched[True] else 0.0
+        window = min(_WINDOW, len(self._examples))
+        self._rates = [
+            window * weight / matched[bool(example.matches)] * (1 - scratch if example.matches else scratch)
+            for example, weight in zip(self._examples, weights, strict=True)
+        ]
+
+    def target_pieces(self) -> set[int]:
+        """The pieces of the references, and those that an added token could be mistaken for."""
+        vocabulary = self._formatter.vocabulary
+        pieces = {token.id for example in self._examples for token in vocabulary.sentence(example.reference)}
+        return pieces | {piece for blend in vocabulary.blends for piece in blend}
+
+    def groups(self, size: int) -> Iterator[list[list[Lesson]]]:
+        """Endless groups of `size` batches, one for each process, alike in length so that none waits long."""
+        random = Random(self._recipe.seed)
+        phases = [random.random() for _ in self._examples]
+        for window in count():
+            # Each unit comes round at its own steady rate: none repeats early while another goes unseen.
+            lessons = [
+                self._lesson(example, random)
+                for example, rate, phase in zip(self._examples, self._rates, phases, strict=True)
+                for _ in range(int(phase + rate * (window + 1)) - int(phase + rate * window))
+            ]
+            groups = [*_split(sorted(lessons, key=_cost), size * self._recipe.batch_tokens)]
+            random.shuffle(groups)
+            for group in groups:
+                yield [group[process::size] or group[:1] for process in range(size)]
+
+    def _lesson(self, example: Example, random: Random) -> Lesson:
+        if example.matches and random.random() >= self._match_dropout:
+            matches = random.choices(example.matches[:3], _MATCH_ODDS[: len(example.matches)])
+        else:
+            matches = []
+        example = replace(example, matches=tuple(matches))
+        if random.random() < self._recipe.tagged_share:
+            example = with_tags(example, random)
+        return lesson(example, self._formatter)
+
+
+def lesson(example: Example, formatter: Formatter) -> Lesson:
+    match = example.matches[0] if example.matches else None
+    sentence = formatter.vocabulary.sentence
+    draft = [token.id for token in sentence(match.target)] if match else None
+    return Lesson(formatter.encoding(example.source, match), draft, [t.id for t in sentence(example.reference)])
+
+
+def with_tags(example: Example, random: Random) -> Example:
+    """Puts a pair of tags round a word and its cognate, in the match too if it has both."""
+    texts = [example.source, *(text for match in example.matches for text in (match.source, match.target))]
+    if any(symbol.kind == "open" for text in texts for symbol in symbols(text)):
+        return example
+    source, reference = _stems(example.source), _stems(example.reference)
+    shared = sorted(source & reference)
+    for slot, stem in enumerate(random.sample(shared, min(len(shared), random.choice((1, 1, 2))))):
+        matches = tuple(
+            Precedent(_wrap(match.source, stem, slot), _wrap(match.target, stem, slot), match.similarity)
+            if stem in _stems(match.source) & _stems(match.target) and random.random() < 0.7
+            else match
+            for match in example.matches
+        )
+        example = Example(_wrap(example.source, stem, slot), matches, _wrap(example.reference, stem, slot))
+    return example
+
+
+def _stems(text: Text) -> set[str]:
+    """The first five letters of the words that begin like no other in the text."""
+    stems = Counter(s for part in text if isinstance(part, str) for s in re.findall(r"\b([a-zA-Z]{5})", part))
+    return {stem for stem, times in stems.items() if times == 1}
+
+
+def _wrap(text: Text, stem: str, slot: int) -> Text:
+    wrapped: list[str | Symbol] = []
+    for part in text:
+        if isinstance(part, str) and (word := re.search(rf"\b{stem}\w*", part)):
+            tagged = (Symbol("open", slot, ""), word[0], Symbol("close", slot, ""))
+            wrapped += [part[: word.start()], *tagged, part[word.end() :]]
+        else:
+            wrapped.append(part)
+    return tuple(wrapped)
+
+
+def _length(text: Text) -> int:
+    return max(1, sum(len(part) if isinstance(part, str) else 4 for part in text))
+
+
+def _cost(lesson: Lesson) -> int:
+    return len(lesson.encoding.ids) + len(lesson.reference)
+
+
+def _split(lessons: Sequence[Lesson], tokens: int) -> Iterator[list[Lesson]]:
+    """Into runs of nearly equal cost, so that no step is taken on a small remainder."""
+    total = sum(map(_cost, lessons))
+    runs = max(1, round(total / tokens))
+    groups: list[list[Lesson]] = [[] for _ in range(runs)]
+    spent = 0
+    for lesson in lessons:
+        groups[spent * runs // total].append(lesson)
+        spent += _cost(lesson)
+    return filter(None, groups)
