@@ -66,7 +66,7 @@ def entry_columns(entry: Entry) -> dict[str, object]:
     }
 
 
-def unit_from_row(row: Row[*tuple[Any, ...]], section: Section) -> Unit:
+def unit_from_row(row: "Row[*tuple[Any, ...]]", section: Section) -> Unit:
     return Unit(
         id=row.id,
         memory=section.memory,

@@ -54,7 +54,7 @@ class Store:
         with self._database.reading() as connection:
             for section in all_sections(connection):
                 by_name[section.memory].append(section)
-            sizes = dict(connection.execute(count))
+            sizes = dict(connection.execute(count).all())
         return [
             MemoryInfo(name, tuple(s.pair for s in sections), sum(sizes.get(s.id, 0) for s in sections))
             for name, sections in sorted(by_name.items())

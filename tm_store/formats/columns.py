@@ -73,7 +73,8 @@ def _language_columns(path: Path, header: Row, languages: dict[str, int], option
 
 def _unheaded_columns(path: Path, rows: Sequence[Row]) -> tuple[int, int]:
     used = sorted({column for row in rows if len(row.filled) > 1 for column in row.filled})
-    if len(used) < 2:
+    # In a single column of prose, the odd semicolon or tab splits a few rows too.
+    if len(used) < 2 or sum(len(row.cells) > 1 for row in rows) < len(rows) / 2:
         raise BadFileError(f"{path} holds no units: it needs a source and a target in two columns.")
     numbers = sum(row.cells[used[0]].strip().isdigit() for row in rows if used[0] in row.filled)
     if len(used) > 2 and numbers > len(rows) / 2:

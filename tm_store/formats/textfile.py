@@ -1,6 +1,7 @@
 """A file of text in whichever encoding it was saved."""
 
 import codecs
+import io
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -80,20 +81,20 @@ class TextFile:
         self, piece: Callable[[TextIO], str], progress: Callable[[int], object] | None
     ) -> Iterator[str]:
         reported = unreported_chars = 0
-        with self.path.open(encoding=self.encoding, newline="") as file:
+        with self.path.open("rb") as raw, io.TextIOWrapper(raw, self.encoding, newline="") as file:
             try:
                 while text := piece(file):
                     yield text
                     unreported_chars += len(text)
                     if progress and unreported_chars >= _CHUNK:
-                        position = file.buffer.tell()
+                        position = raw.tell()
                         progress(position - reported)
                         reported, unreported_chars = position, 0
             except UnicodeError as error:
                 reason = f"The text is not valid {self.encoding.removesuffix('-sig').upper()}."
                 raise self.error(self._first_undecodable_line(), f"{reason} {_ASK_FOR_ENCODING}") from error
             if progress:
-                progress(file.buffer.tell() - reported)
+                progress(raw.tell() - reported)
 
     def _first_undecodable_line(self) -> int:
         # The decoder works a buffer ahead of the reader, so its error does not say which line it had reached.

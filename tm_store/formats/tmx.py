@@ -86,14 +86,19 @@ def _only_pair(file: TextFile, usual: Pair | None) -> tuple[Pair, bool]:
     """The file's one pair, and whether the file states its direction. This takes a pass of its own."""
     languages: dict[str, None] = {}  # in order of appearance
     declared: dict[str, None] = {}
+    side_by_side = False  # Whether some unit has two varieties of a language, which are then two sides.
     for element in stream_elements(file, "tmx", ["header", "tu"]):
         if not isinstance(element, Remark):
             declared.update(dict.fromkeys(_language(element.get("srclang"))))
             if local_name(element) == "tu":
-                languages.update(dict.fromkeys(_variants(element)))
+                variants = _variants(element)
+                languages.update(dict.fromkeys(variants))
+                side_by_side = side_by_side or len(set(map(base_language, variants))) < len(variants)
     if len(languages) < 2:
         raise _no_units(file.path, None, languages)
-    sides = list(languages if len(languages) == 2 else dict.fromkeys(map(base_language, languages)))
+    sides = list(
+        languages if side_by_side or len(languages) == 2 else dict.fromkeys(map(base_language, languages))
+    )
     if len(sides) != 2:
         raise BadFileError(
             f"{file.path} holds several languages: {list_languages(languages)}. {ASK_FOR_PAIR}"

@@ -38,7 +38,7 @@ class _SegReader:
                 code = self._opened[element.get("i")] = self._id(element, paired=True)
                 yield Code(code, "open", _native(element))
             elif name == "ept":
-                code = self._opened.pop(element.get("i"), None) or self._id(element, paired=True)
+                code = self._opened.pop(element.get("i"), "") or self._id(element, paired=True)
                 yield Code(code, "close", _native(element))
             elif name == "it":
                 kind: CodeKind = "close" if element.get("pos") in ("end", "close") else "open"

@@ -51,6 +51,8 @@ def read_tsv(path: Path, options: ReadOptions) -> Iterator[Record | Remark]:
     if header is None and any(row.filled[-1] > columns.target for row in sample if len(row.cells) == width):
         yield Remark(1, "The file has no header row, so its first two columns were read.", skipped=False)
     own = _own_column(header)
+    if dialect.quoted and dialect.delimiter == "\t" and options.quoting == "auto" and own is None:
+        yield Remark(1, "Quotes around cells were removed. To keep them, use --quoting none.", skipped=False)
 
     for row in read_rows(file, dialect, options.progress):
         if header and row.line < header.line:

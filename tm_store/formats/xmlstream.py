@@ -17,7 +17,8 @@ ILLEGAL_IN_XML = re.compile(f"[{_ILLEGAL_RANGES}]")
 _REFERENCE = re.compile(r"&#(?:x([0-9A-Fa-f]{1,8})|([0-9]{1,8}));")
 # References come in runs, because Java and .NET tools write an emoji as two surrogates.
 _SUSPECT = re.compile(f"[{_ILLEGAL_RANGES}]|(?:{_REFERENCE.pattern})++")
-_UNFINISHED_REFERENCES = re.compile(r"(?:&#(?:x[Dd][89ABab]\w\w|5[56]\d{3});)?(?:&#?\w*)?\Z")
+_FIRST_SURROGATE = r"&#(?:x[Dd][89ABab]\w\w|55\d{3}|56[0-2]\d\d|563[01]\d);"
+_UNFINISHED_REFERENCES = re.compile(rf"(?:{_FIRST_SURROGATE})?(?:&#?\w*)?\Z")
 
 
 def stream_elements(
