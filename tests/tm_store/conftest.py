@@ -1,0 +1,26 @@
+import pytest
+
+from tm_store import Store
+
+
+@pytest.fixture
+def url(tmp_path):
+    return f"sqlite:///{tmp_path / 'store.db'}"
+
+
+@pytest.fixture
+def store(url):
+    with Store(url) as opened:
+        yield opened
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Save text or bytes under a name, exactly as given."""
+
+    def save(name, content):
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return save
