@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from itertools import groupby
 from typing import Any
 
 Event = Mapping[str, Any]
@@ -78,8 +77,11 @@ def trimmed(segment: WireSegment) -> WireSegment:
     if isinstance(segment, str):
         return segment.strip()
     parts: list[Any] = []
-    for is_text, run in groupby(segment, key=lambda part: isinstance(part, str)):
-        parts.extend(["".join(map(str, run))] if is_text else run)
+    for part in segment:
+        if isinstance(part, str) and parts and isinstance(parts[-1], str):
+            parts[-1] += part
+        else:
+            parts.append(part)
     if all(isinstance(part, str) for part in parts):
         return "".join(parts).strip()
     if isinstance(parts[0], str):

@@ -1,0 +1,57 @@
+"""`retouche serve`: the backend alone."""
+
+import argparse
+import os
+import sys
+from typing import NoReturn
+
+from backend.settings import Settings
+
+DEFAULT_PORT = 8765
+
+
+def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    parser = commands.add_parser("serve", help="run the backend alone: the edit stream and REST")
+    parser.add_argument(
+        "--port", type=port_number, default=DEFAULT_PORT, help="0 takes a free one (default: %(default)s)"
+    )
+    parser.add_argument("--host", default="127.0.0.1", help="a loopback address (default: %(default)s)")
+    parser.add_argument(
+        "--stop-with-stdin", action="store_true", help="stop when standard input closes; for a parent program"
+    )
+    parser.set_defaults(run=run)
+
+
+def port_number(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port number from 0 to 65535")
+    return int(text)
+
+
+def run(args: argparse.Namespace) -> NoReturn:
+    from gevent.event import Event
+
+    from backend.server.listener import address, end_of_input, listen, serve
+
+    # Before the slow imports, so that a busy port is reported at once.
+    listener = listen(args.host, args.port)
+
+    from backend.models import Models
+    from backend.server.app import create_app
+    from backend.server.warming import warm_in_background
+    from backend.server.workers import Workers
+    from backend.suggester import Suggester
+
+    stop = end_of_input() if args.stop_with_stdin else Event()
+    settings = Settings.from_environment()
+    with settings.open_store() as store:
+        models, workers = Models(settings), Workers()
+        app = create_app(store, models, Suggester(store, models), workers)
+        warm_in_background(store, models)
+        print(address(listener), flush=True)
+        serve(app, listener, stop)
+        workers.finish_writes()
+    # A thread may still be downloading or decoding. It cannot be interrupted and has nothing to save,
+    # and torch aborts if the interpreter is taken down around it.
+    sys.stderr.flush()
+    os._exit(0)

@@ -1,0 +1,18 @@
+"""Load the models that the user's memories will need, before the first request asks for them."""
+
+import threading
+
+from backend.models import Models
+from tm_store import Pair, Store
+
+_SHIPPED = Pair("en", "fr")
+
+
+def warm_in_background(store: Store, models: Models) -> None:
+    held = {pair.base for memory in store.memories() for pair in memory.pairs}
+
+    def warm() -> None:
+        for pair in sorted(held, key=lambda pair: (pair != _SHIPPED, pair)):
+            models.warm(pair)
+
+    threading.Thread(target=warm, name="warming", daemon=True).start()
