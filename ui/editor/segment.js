@@ -30,6 +30,11 @@ export const isBlank = (segment) => trimmed(segment) === "";
 
 export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
+export function beginsWith(segment, prefix) {
+  const spelt = (value) => partsOf(trimmed(value)).map((part) => (isText(part) ? part : "\ufffc")).join("");
+  return spelt(segment).startsWith(spelt(prefix));
+}
+
 /** The codes of `segment` that `other` lacks, counting repeats. */
 export function codesMissing(segment, other) {
   const left = codesOf(other);

@@ -1,0 +1,26 @@
+"""`streamlit run ui/app.py`: the editor's page, its modules and a relay to the backend, on one port."""
+
+import mimetypes
+from pathlib import Path
+
+import streamlit as st
+from starlette.middleware import Middleware
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+
+from ui.guard import LocalOnly
+from ui.relay import Relay
+from ui.upstream import configured_upstream
+
+HERE = Path(__file__).parent
+
+# The Windows registry can say that .js is text/plain, and browsers refuse to run such a module.
+mimetypes.add_type("text/javascript", ".js")
+
+relay = Relay(configured_upstream())
+app = st.App(
+    HERE / "views" / "editor.py",
+    routes=[*relay.routes(), Mount("/editor", StaticFiles(directory=HERE / "editor"))],
+    middleware=[Middleware(LocalOnly)],
+    lifespan=relay.lifespan,
+)

@@ -1,0 +1,44 @@
+// Building elements. Strings become text nodes and never markup, whoever wrote them.
+
+import { fromParts, isBlank, isText, partsOf } from "./segment.js";
+
+/** `el("p.note", {title: "…", onclick}, "text", child)`. Children that are false or null are left out. */
+export function el(name, properties = {}, ...children) {
+  const [tag, ...classes] = name.split(".");
+  const node = document.createElement(tag);
+  node.classList.add(...classes);
+  Object.assign(node, properties);
+  return fill(node, ...children);
+}
+
+export function fill(node, ...children) {
+  node.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  return node;
+}
+
+export const button = (label, onclick, keys) =>
+  el("button", { type: "button", onclick }, label, keys && el("kbd", {}, keys));
+
+export const heading = (title, ...beside) => el("header", {}, el("h2", {}, title), beside);
+
+/** An inline code. Its label is drawn by CSS, so that copying the text does not copy the label. */
+export function chip(code) {
+  const node = el("span.chip", { contentEditable: "false", role: "img", title: code.native });
+  node.ariaLabel = `${code.kind} tag ${code.code}`;
+  node.dataset.kind = code.kind;
+  node.dataset.label = code.code;
+  return node;
+}
+
+export const segmentNodes = (segment) => partsOf(segment).map((part) => (isText(part) ? part : chip(part)));
+
+/** The space before a word stays outside its mark, unless the space is the whole edit. */
+export function marked(tag, segment) {
+  if (segment === "") return null;
+  const [first, ...rest] = partsOf(segment);
+  if (isBlank(segment) || !isText(first)) return el(tag, {}, segmentNodes(segment));
+  const word = first.trimStart();
+  return [first.slice(0, first.length - word.length), el(tag, {}, segmentNodes(fromParts([word, ...rest])))];
+}
+
+export const pairLabel = ({ from, to }) => `${from} → ${to}`;

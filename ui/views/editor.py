@@ -1,0 +1,25 @@
+"""The editor's page. All of its state is in the browser, so typing never reruns this script."""
+
+from pathlib import Path
+
+import streamlit as st
+
+EDITOR = Path(__file__).parents[1] / "editor"
+
+# Streamlit runs inline code from a blob, against which only an absolute URL can be imported.
+LOADER = """
+export default async function (component) {
+  const { mount } = await import(new URL("/editor/main.js", location.href));
+  return mount(component.parentElement);
+}
+"""
+
+st.set_page_config(page_title="Retouche", page_icon=str(EDITOR / "icon.svg"), layout="wide")
+editor = st.components.v2.component(
+    "retouche_editor",
+    js=LOADER,
+    css=(EDITOR / "editor.css").read_text("utf-8"),
+    # In a shadow root, browsers disagree about the caret, and Streamlit takes typed letters for its hotkeys.
+    isolate_styles=False,
+)
+editor(key="editor")
