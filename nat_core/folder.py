@@ -10,7 +10,7 @@ from typing import Any
 from nat_core.errors import ModelError
 
 FORMAT = 1
-CONFIG, ADAPTER, SCORES = "config.json", "adapter.safetensors", "scores.json"
+CONFIG, ADAPTER, GATE, SCORES = "config.json", "adapter.safetensors", "gate.safetensors", "scores.json"
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,8 @@ class Calibration:
     """Logistic weights by feature name, and the confidence under which the raw match is offered."""
 
     edit: dict[str, float]
-    suggestion: dict[str, float]
+    repair: dict[str, float]
+    scratch: dict[str, float]
     threshold: float
 
 

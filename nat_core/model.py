@@ -70,7 +70,9 @@ class Embeddings(nn.Module):
     def forward(self, ids: Tensor) -> Tensor:
         beyond = ids - len(self.table)
         pretrained = functional.embedding(ids.clamp(max=len(self.table) - 1), self.table)
-        return torch.where(beyond[:, None] < 0, pretrained, functional.embedding(beyond.clamp(min=0), self.added()))
+        return torch.where(
+            beyond[:, None] < 0, pretrained, functional.embedding(beyond.clamp(min=0), self.added())
+        )
 
     def logits(self, states: Tensor, shortlist: Tensor | None = None) -> Tensor:
         """Over the pretrained pieces, or those in `shortlist`, and then over all the added tokens."""

@@ -73,17 +73,20 @@ def _takes_next_argument(placeholder: Placeholder) -> bool:
 
 
 def _paired(parts: list[str | Atom], partners: dict[int, Hashable]) -> list[str | Atom]:
-    """A tag with no partner, or one that overlaps another pair, becomes a lone code that keeps its order."""
+    """If any tag has no partner here, or overlaps another pair, all are lone codes that keep their order."""
     tags = {at: part for at, part in enumerate(parts) if isinstance(part, Atom) and part.kind != "code"}
-    result = [replace(tags[at], kind="code", ordered=True) if at in tags else p for at, p in enumerate(parts)]
+    paired: dict[int, Atom] = {}
     unclosed: list[int] = []
     for at, tag in tags.items():
         if tag.kind == "open":
             unclosed.append(at)
-            continue
-        opened = next((place for place in reversed(unclosed) if partners[place] == partners[at]), None)
-        if opened is not None:
-            del unclosed[unclosed.index(opened) :]
+        elif unclosed and partners[unclosed[-1]] == partners[at]:
+            opened = unclosed.pop()
             identity = (tags[opened].identity, tag.identity)
-            result[opened], result[at] = replace(tags[opened], identity=identity), replace(tag, identity=identity)
-    return result
+            paired[opened], paired[at] = (
+                replace(tags[opened], identity=identity),
+                replace(tag, identity=identity),
+            )
+    if len(paired) < len(tags):
+        paired = {at: replace(tag, kind="code", ordered=True) for at, tag in tags.items()}
+    return [paired.get(at, part) for at, part in enumerate(parts)]

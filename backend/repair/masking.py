@@ -56,7 +56,9 @@ class Masking:
         return self._split(segment, lambda text: target_numbers(text, numbers) if numbers else ())
 
     def _split(self, segment: Segment, numbers: Callable[[str], Iterable[tuple[int, int, str]]]) -> Parts:
-        parts = _carve(split_codes(segment), "literal", lambda t: ((*f.span(), f[0]) for f in find_literals(t)))
+        parts = _carve(
+            split_codes(segment), "literal", lambda t: ((*f.span(), f[0]) for f in find_literals(t))
+        )
         return _carve(_carve(parts, "number", numbers), "literal", self._foreign_runs)
 
     def _foreign_runs(self, text: str) -> Iterator[tuple[int, int, str]]:

@@ -70,7 +70,9 @@ def respell(number: str, before: str, after: str, precedents: Sequence[tuple[str
     new_decimal = learnt.get(decimal, new_decimal)
     if new_group == new_decimal:  # The memory keeps the source's decimal sign, so it keeps its grouping.
         new_group = group
-    return re.sub(r"[^0-9]", lambda s: learnt.get(s[0], new_decimal if s[0] == decimal else new_group), number)
+    return re.sub(
+        r"[^0-9]", lambda s: learnt.get(s[0], new_decimal if s[0] == decimal else new_group), number
+    )
 
 
 def _separators(number: str) -> list[str]:

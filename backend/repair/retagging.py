@@ -55,4 +55,6 @@ def _kind(code: Code) -> Hashable:
 
 
 def _replaced(segment: Segment, mapping: dict[Code, Code]) -> Segment:
-    return Segment(tuple(part if isinstance(part, str) else mapping.get(part, part) for part in segment.parts))
+    return Segment(
+        tuple(part if isinstance(part, str) else mapping.get(part, part) for part in segment.parts)
+    )

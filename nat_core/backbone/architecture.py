@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-from torch import Tensor
+if TYPE_CHECKING:
+    from torch import Tensor
 
 Side = Literal["source", "target"]
 
@@ -45,4 +46,4 @@ class Subwords:
 class Checkpoint:
     architecture: Architecture
     subwords: Subwords
-    weights: dict[str, Tensor]  # under the names that `Transformer` reads
+    weights: dict[str, "Tensor"]  # under the names that `Transformer` reads

@@ -9,7 +9,9 @@ from torch import Tensor
 def bucket(distance: Tensor, buckets: int, max_distance: int) -> Tensor:
     """Near distances get a bucket each, and far ones share buckets on a log scale."""
     exact = buckets // 2
-    far = torch.log(distance.clamp(min=1).float() / exact) / math.log(max_distance / exact) * (buckets - exact)
+    far = (
+        torch.log(distance.clamp(min=1).float() / exact) / math.log(max_distance / exact) * (buckets - exact)
+    )
     return torch.where(distance < exact, distance, (exact + far.long()).clamp(max=buckets - 1))
 
 

@@ -111,7 +111,9 @@ class Decoder(Stack):
         buckets = bucket(ahead.abs(), self.architecture.buckets, self.architecture.max_distance)
         behind = torch.zeros_like(self.future) if self.distances is None else self.distances
         later = (
-            torch.full_like(behind, _HIDDEN) if causal else behind + _FUTURE_OFFSET + _FUTURE_RATE * self.future
+            torch.full_like(behind, _HIDDEN)
+            if causal
+            else behind + _FUTURE_OFFSET + _FUTURE_RATE * self.future
         )
         table = torch.cat([behind, later])
         return table[buckets + len(behind) * (ahead > 0)].permute(0, 3, 1, 2)

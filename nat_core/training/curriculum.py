@@ -20,7 +20,9 @@ _TYPICAL_LENGTH = 90  # characters; longer units come round less often, as each 
 class Curriculum:
     """Draws from every memory, small ones more often than their size alone would give."""
 
-    def __init__(self, memories: Mapping[str, Sequence[Example]], formatter: Formatter, recipe: Recipe) -> None:
+    def __init__(
+        self, memories: Mapping[str, Sequence[Example]], formatter: Formatter, recipe: Recipe
+    ) -> None:
         self._formatter, self._recipe = formatter, recipe
         self._examples = [example for examples in memories.values() for example in examples]
         weights = [
@@ -33,7 +35,9 @@ class Curriculum:
             matched[bool(example.matches)] += weight  # type: ignore[assignment]
         # Units with no match supply the from-scratch examples; where there are too few, others drop theirs.
         scratch = min(recipe.scratch_share, matched[False] / matched.total()) if matched[True] else 1.0
-        self._match_dropout = max(0.0, (recipe.scratch_share - scratch) / (1 - scratch)) if matched[True] else 0.0
+        self._match_dropout = (
+            max(0.0, (recipe.scratch_share - scratch) / (1 - scratch)) if matched[True] else 0.0
+        )
         window = min(_WINDOW, len(self._examples))
         self._rates = [
             window * weight / matched[bool(example.matches)] * (1 - scratch if example.matches else scratch)
@@ -77,7 +81,9 @@ def lesson(example: Example, formatter: Formatter) -> Lesson:
     match = example.matches[0] if example.matches else None
     sentence = formatter.vocabulary.sentence
     draft = [token.id for token in sentence(match.target)] if match else None
-    return Lesson(formatter.encoding(example.source, match), draft, [t.id for t in sentence(example.reference)])
+    return Lesson(
+        formatter.encoding(example.source, match), draft, [t.id for t in sentence(example.reference)]
+    )
 
 
 def with_tags(example: Example, random: Random) -> Example:

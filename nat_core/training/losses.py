@@ -31,7 +31,9 @@ class Shortlist:
     def __init__(self, model: TmLevT, pieces: set[int]) -> None:
         vocabulary = model.vocabulary
         self._model = model
-        self._pretrained = torch.tensor(sorted(p for p in pieces if p < vocabulary.pretrained), device=model.device)
+        self._pretrained = torch.tensor(
+            sorted(p for p in pieces if p < vocabulary.pretrained), device=model.device
+        )
         added = torch.arange(vocabulary.pretrained, len(vocabulary), device=model.device)
         self._ids = torch.cat([self._pretrained, added])
 
@@ -39,7 +41,9 @@ class Shortlist:
         """The loss of each state, and the id that it would write."""
         logits = self._model.embeddings.logits(states, self._pretrained)
         columns = torch.searchsorted(self._ids, torch.tensor(targets, device=states.device))
-        return functional.cross_entropy(logits, columns, reduction="none"), self._ids[logits.detach().argmax(1)]
+        return functional.cross_entropy(logits, columns, reduction="none"), self._ids[
+            logits.detach().argmax(1)
+        ]
 
 
 class Objective:
@@ -122,7 +126,9 @@ class Objective:
                     weights.append(max(0.2, 0.8 ** (depth - 1)))
         losses, guesses = self._shortlist.losses(states[at], targets)
         weight, guess = losses.new_tensor(weights), iter(guesses.tolist())
-        filled = {row: [next(guess) if t == placeholder else t for t in draft] for row, draft in drafts.items()}
+        filled = {
+            row: [next(guess) if t == placeholder else t for t in draft] for row, draft in drafts.items()
+        }
         return (losses * weight).sum() / weight.sum(), filled
 
     def _with_slots(self, reference: list[int], kept: list[int]) -> list[int]:

@@ -9,7 +9,6 @@ from typing import Self, TypeVar
 import torch
 from torch import Tensor, distributed
 
-
 Item = TypeVar("Item")
 
 

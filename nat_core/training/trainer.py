@@ -53,7 +53,9 @@ class Trainer:
             with mixed_precision(self._model.device):
                 objective = Objective(self._model, recipe, batches[processes.rank], pieces, random)
                 losses = objective.losses(self_prediction=step >= recipe.self_prediction_after)
-            torch.autograd.backward(torch.stack([WEIGHTS[name] * loss for name, loss in losses.items()]).sum())
+            torch.autograd.backward(
+                torch.stack([WEIGHTS[name] * loss for name, loss in losses.items()]).sum()
+            )
             processes.average_gradients(parameters)
             if not torch.nn.utils.clip_grad_norm_(parameters, 1.0).isfinite():
                 raise ModelError("diverged", f"Training diverged at step {step}; lower --learning-rate.")
@@ -89,6 +91,8 @@ class Trainer:
             self._model.load_state_dict(state["model"])
             self._optimiser.load_state_dict(state["optimiser"])
         except (OSError, RuntimeError, KeyError, ValueError, EOFError, pickle.UnpicklingError) as error:
-            raise ModelError("bad_checkpoint", f"Cannot resume from {path}; delete it to start again.") from error
+            raise ModelError(
+                "bad_checkpoint", f"Cannot resume from {path}; delete it to start again."
+            ) from error
         self.progress = Progress(**state["progress"])
         return True

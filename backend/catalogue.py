@@ -1,0 +1,150 @@
+"""Which model serves which language pair. Nothing here loads one, or imports torch."""
+
+import json
+import os
+import shutil
+from dataclasses import dataclass, replace
+from importlib.resources import files
+from pathlib import Path
+
+from backend.errors import UserError
+from backend.settings import Settings
+from nat_core.folder import CONFIG, ModelConfig, read_config
+from tm_store.languages import Pair
+
+SHIPPED = Path(str(files("nat_core") / "shipped"))
+SHIPPED_GATE = SHIPPED / "gate"
+T5_SMALL = "google-t5/t5-small"
+T5_TASKS = {
+    Pair("en", code): f"translate English to {name}:"
+    for code, name in (("fr", "French"), ("de", "German"), ("ro", "Romanian"))
+}
+
+
+@dataclass(frozen=True)
+class Listing:
+    config: ModelConfig
+    folder: Path
+    own: bool  # the user's, not shipped
+
+    @property
+    def method(self) -> str:
+        return "adapter" if self.config.rank else "gate"
+
+    @property
+    def name(self) -> str:
+        config = self.config
+        backbone = Path(config.backbone).name
+        return f"{config.source}-{config.target}/{backbone}+{'own-' * (self.own and config.rank > 0)}{self.method}"
+
+
+class Catalogue:
+    """The user's own model for a pair comes first, then a shipped adapter, then T5 with the copy gate."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._own = settings.home / "models"
+        self._t5 = os.environ.get("RETOUCHE_BACKBONE") or T5_SMALL
+
+    def pairs(self) -> list[Pair]:
+        own = [
+            Pair(*path.parent.name.split("_"))
+            for path in self._own.glob(f"*_*/{CONFIG}")
+            if _is_pair(path.parent)
+        ]
+        return [*dict.fromkeys([*T5_TASKS, *sorted(own)])]
+
+    def find(self, pair: Pair) -> Listing | None:
+        pair = pair.base
+        for folder, own in ((self.own_folder(pair), True), (SHIPPED / str(pair), False)):
+            if (folder / CONFIG).is_file():
+                config = read_config(folder)
+                if config.backbone == T5_SMALL and _is_t5_small(self._t5):
+                    return Listing(replace(config, backbone=self._t5), folder, own)
+                if own:
+                    return Listing(config, folder, own)
+        if pair not in T5_TASKS:
+            return None
+        if _is_marian(self._t5):
+            raise UserError(
+                "bad_backbone",
+                "RETOUCHE_BACKBONE must name a T5 model. Give a Marian model its pair with `retouche models use`.",
+            )
+        return Listing(gate_config(pair, self._t5), SHIPPED_GATE, own=False)
+
+    def own_folder(self, pair: Pair) -> Path:
+        return self._own / f"{pair.base.source}_{pair.base.target}"
+
+    def install(self, pair: Pair, folder: Path) -> None:
+        """Makes a copy of `folder` the pair's model. The one that it replaces is kept beside it."""
+        current = self.own_folder(pair)
+        fresh = current.with_suffix(".new")
+        try:
+            shutil.rmtree(fresh, ignore_errors=True)
+            shutil.copytree(folder, fresh)
+            self.remove(pair)
+            fresh.rename(current)
+        except OSError as error:
+            raise UserError("cannot_write", f"Cannot install the model in {current}: {error}.") from error
+
+    def remove(self, pair: Pair) -> Path | None:
+        """Sets the user's model for the pair aside, and returns where. Hours of training may be in it."""
+        current = self.own_folder(pair)
+        if not current.is_dir():
+            return None
+        number = 1
+        while (aside := current.with_suffix(f".old{number}")).exists():
+            number += 1
+        return current.rename(aside)
+
+
+def gate_config(pair: Pair, backbone: str) -> ModelConfig:
+    pair, gate = pair.base, read_config(SHIPPED_GATE)
+    return replace(gate, source=pair.source, target=pair.target, backbone=backbone, task=task(pair, backbone))
+
+
+def task(pair: Pair, backbone: str) -> str:
+    """T5 is told which way to translate. A Marian model knows only one."""
+    if _is_marian(backbone):
+        return ""
+    if pair.base not in T5_TASKS:
+        raise UserError(
+            "no_model",
+            f"T5 translates only English to French, German and Romanian. For {pair}, name a Marian model "
+            f"such as {marian_name(pair)}.",
+        )
+    return T5_TASKS[pair.base]
+
+
+def marian_name(pair: Pair) -> str:
+    source, target = (language.split("-")[0] for language in (pair.source, pair.target))
+    return f"Helsinki-NLP/opus-mt-{source}-{target}"
+
+
+def portable(backbone: str) -> str:
+    """How a model folder names its backbone, so that it opens from any working directory."""
+    folder = Path(backbone).expanduser()
+    return str(folder.resolve()) if folder.is_dir() else backbone
+
+
+def _is_pair(folder: Path) -> bool:
+    return not folder.suffix and folder.name.count("_") == 1
+
+
+def _is_marian(backbone: str) -> bool:
+    if described := _described(backbone):
+        return described.get("model_type") == "marian"
+    return "opus-mt" in backbone.lower() or "marian" in backbone.lower()
+
+
+def _is_t5_small(backbone: str) -> bool:
+    if described := _described(backbone):
+        return [described.get(key) for key in ("model_type", "d_model", "num_layers")] == ["t5", 512, 6]
+    return backbone in (T5_SMALL, "t5-small")
+
+
+def _described(backbone: str) -> dict[str, object]:
+    """A backbone folder's own config. Loading it reports what is wrong with one that cannot be read."""
+    try:
+        return dict(json.loads((Path(backbone).expanduser() / "config.json").read_text(encoding="utf-8")))
+    except (OSError, ValueError, TypeError):
+        return {}

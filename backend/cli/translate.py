@@ -1,0 +1,68 @@
+"""`retouche translate`: a source on each line in, a target on each line out."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from itertools import islice
+
+from backend.cli.lines import read_lines
+from backend.errors import REFUSALS, UserError
+from backend.settings import Settings
+
+_LINES = 128  # that are decoded together
+_ABOUT_THE_PAIR = ("no_model", "model_unavailable", "decoder")
+
+
+def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
+    summary = "translate each line of standard input, repairing its best match"
+    parser = commands.add_parser("translate", help=summary, description=summary)
+    parser.add_argument("--memory", action="append", default=[], help="a memory to search; may be repeated")
+    parser.add_argument("--from", dest="source", metavar="LANGUAGE", required=True)
+    parser.add_argument("--to", dest="target", metavar="LANGUAGE", required=True)
+    parser.add_argument(
+        "--decoder", choices=("sequential", "parallel", "copy"), help="default: sequential, the most accurate"
+    )
+    parser.add_argument("--json", action="store_true", help="print each whole suggestion, with its warnings")
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from backend.models import Models
+    from backend.suggester import Suggester, finish
+    from backend.suggestion import Request
+    from tm_store import Pair, Segment
+
+    pair, settings = Pair.of(args.source, args.target), Settings.from_environment()
+    told: set[str] = set()
+    with settings.open_store() as store:
+        suggester = Suggester(store, Models(settings))
+        suggester.matches(Request(Segment.of("?"), pair, tuple(args.memory)))  # Refuse before reading input.
+        lines = enumerate(read_lines(), 1)
+        while batch := [*islice(lines, 1 if sys.stdin.isatty() else _LINES)]:
+            repairs = []
+            for number, line in batch:
+                try:
+                    repairs.append(
+                        suggester.prepare(Request(Segment.of(line), pair, tuple(args.memory), args.decoder))
+                    )
+                except REFUSALS as error:
+                    raise UserError(error.code, f"Line {number}: {error}") from error
+            for (number, _), suggestion in zip(batch, finish(repairs), strict=True):
+                notes = [
+                    warning.message for warning in suggestion.warnings if warning.code in _ABOUT_THE_PAIR
+                ]
+                if suggestion.kind == "scratch":
+                    notes.append("Lines with no match are machine translation.")
+                for note in notes:
+                    if note not in told:
+                        told.add(note)
+                        print(f"retouche: line {number}: {note}", file=sys.stderr)
+                if args.json:
+                    print(json.dumps(suggestion.to_wire(), ensure_ascii=False))
+                else:
+                    # A line break from the memory would put the output out of step with the input.
+                    print(suggestion.target.native.replace("\r", "").replace("\n", " "))
+            sys.stdout.flush()
+    return 0

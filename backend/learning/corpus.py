@@ -1,0 +1,64 @@
+"""The examples of several memories, built and decoded by all the processes of a run together."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from tqdm import tqdm
+
+from backend.learning.examples import build_examples, split_memory
+from nat_core.decoding.runtime import Runtime
+from nat_core.evaluation.trials import Trial, run_trials
+from nat_core.example import Example
+from nat_core.training.processes import Processes
+from nat_core.vocabulary import Vocabulary
+from tm_store.languages import Pair
+from tm_store.store import Store
+from tm_store.unit import Unit
+
+_TRIAL_CHUNK = 256
+
+
+class Corpus:
+    def __init__(self, store: Store, memories: Sequence[str], pair: Pair, processes: Processes) -> None:
+        self._store, self._processes = store, processes
+        self.splits = [split_memory(store, memory, pair) for memory in sorted(set(memories))]
+
+    def training(self, vocabulary: Vocabulary, most: int | None = None) -> dict[str, list[Example]]:
+        """By memory; with `most`, from at most that many units of each, evenly spread."""
+        return {
+            split.memory: self._build(
+                at, split.training[:: -(-len(split.training) // most) if most else 1], vocabulary
+            )
+            for at, split in enumerate(self.splits)
+            if split.training
+        }
+
+    def held_out(self, vocabulary: Vocabulary) -> list[Example]:
+        """The memories take turns, so that any first part is a fair sample."""
+        built = [self._build(at, split.held_out, vocabulary) for at, split in enumerate(self.splits)]
+        return [example for turn in zip_longest(*built) for example in turn if example]
+
+    def trials(self, runtime: Runtime, examples: Sequence[Example], decoder: str) -> list[Trial]:
+        processes = self._processes
+        share, trials = examples[processes.rank :: processes.count], []
+        with tqdm(desc=f"Validating ({decoder})", total=len(share), leave=False, disable=self._quiet) as bar:
+            for start in range(0, len(share), _TRIAL_CHUNK):
+                trials += run_trials(runtime, share[start : start + _TRIAL_CHUNK], decoder)
+                bar.update(len(trials) - bar.n)
+        return processes.gather(trials)
+
+    @property
+    def _quiet(self) -> bool | None:
+        """None lets tqdm draw only on a terminal."""
+        return None if self._processes.leads else True
+
+    def _build(self, at: int, units: Sequence[Unit], vocabulary: Vocabulary) -> list[Example]:
+        split, processes = self.splits[at], self._processes
+        share = units[processes.rank :: processes.count]
+        counted = tqdm(
+            share, desc=f"Matching {split.memory}", unit=" units", leave=False, disable=self._quiet
+        )
+        built = processes.gather(
+            [[*build_examples(self._store, split, [unit], vocabulary.covers)] for unit in counted]
+        )
+        return [example for examples in built for example in examples]

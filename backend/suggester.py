@@ -1,0 +1,114 @@
+"""The suggestion service: look a segment up, repair its match, and report each edit as it is made."""
+
+import time
+from collections import defaultdict
+from collections.abc import Generator, Iterator, Sequence
+
+from backend.errors import UserError
+from backend.models import Models
+from backend.repair.parts import Part
+from backend.repair.repair import Repair
+from backend.repair.sentences import MIN_SIMILARITY
+from backend.suggestion import DECODERS, Event, Request, Suggestion
+from nat_core.decoding.outcome import Outcome
+from nat_core.decoding.steering import has_term
+from tm_store.placeholders import find_placeholders
+from tm_store.store import Store
+from tm_store.unit import Match
+
+MATCHES = 3
+MAX_REQUIRED_TERMS = 20  # of those that name no source, and so apply to every segment
+
+
+class Suggester:
+    def __init__(self, store: Store, models: Models) -> None:
+        self._store, self._models = store, models
+
+    def stream(self, request: Request) -> Generator[Event, None, None]:
+        """The events of one request. Decoding goes only as far as the caller reads; closing cancels it."""
+        began = time.monotonic()
+        repair = self.prepare(request)
+        yield repair.start()
+        yield from repair.settled_events()
+        for _, event in run([repair]):
+            yield event
+        done = {"type": "done", **repair.suggestion().to_wire()}
+        yield done | {"ms": round(1000 * (time.monotonic() - began))}
+
+    def suggest(self, request: Request) -> Event:
+        """The `done` event, with the `model` and the `match` of the `start` event."""
+        start, *_, done = self.stream(request)
+        return {key: value for key, value in (start | done).items() if key not in ("type", "tokens")}
+
+    def prepare(self, request: Request) -> Repair:
+        _check(request)
+        return Repair(request, self.matches(request), lambda: self._models.get(request.pair))
+
+    def matches(self, request: Request) -> list[Match]:
+        """The one to repair comes first."""
+        source, memories, pair = request.source, request.memories, request.pair
+        if request.match is not None and not memories:
+            raise UserError("bad_request", "To choose a match, name the memories that hold it.")
+        if not memories:
+            return []
+        found = self._store.nearest(source, memories, pair, MATCHES, MIN_SIMILARITY)
+        found.sort(key=lambda match: -match.score)
+        if request.match is None:
+            return [] if source.blank else found
+        chosen = self._store.match(source, request.match, memories, pair)
+        return [chosen, *(match for match in found if match.unit.id != request.match)][:MATCHES]
+
+
+def finish(repairs: Sequence[Repair]) -> list[Suggestion]:
+    """Decodes many prepared requests together, for a caller that wants only the results."""
+    for repair in repairs:
+        for _ in repair.settled_events():
+            pass
+    for _ in run(repairs):
+        pass
+    return [repair.suggestion() for repair in repairs]
+
+
+def run(repairs: Sequence[Repair]) -> Iterator[tuple[Repair, Event]]:
+    """Puts the passages that share a model and a decoder through the edit loop, in batches of like length."""
+    groups: defaultdict[tuple[int, str], list[tuple[Repair, Part]]] = defaultdict(list)
+    for repair in repairs:
+        groups[id(repair.model), repair.decoder] += ((repair, part) for part in repair.parts if part.job)
+    for group in filter(None, groups.values()):
+        from nat_core.decoding.loop import batches, decode  # Only now: it imports torch.
+
+        model, decoder = group[0][0].model, group[0][0].decoder
+        assert model is not None
+        jobs = [part.job for _, part in group if part.job]
+        for batch in batches(jobs):
+            steps = decode(model.runtime, [jobs[at] for at in batch], decoder)
+            for index, step in steps:
+                repair, part = group[batch[index]]
+                if isinstance(step, Outcome):
+                    part.outcome = step
+                else:
+                    yield from ((repair, event) for event in repair.stream.events(part, step))
+
+
+def _check(request: Request) -> None:
+    request.source.check()
+    if request.prefix:
+        request.prefix.check()
+    if request.decoder not in (None, *DECODERS):
+        raise UserError("bad_request", f"There is no decoder {request.decoder!r}; use {', '.join(DECODERS)}.")
+    for term in request.terms:
+        if not term.target.strip():
+            raise UserError("bad_term", "A term has no target text.")
+        if find_placeholders(term.target):
+            raise UserError("bad_term", f"The term {term.target!r} holds a placeholder or a tag.")
+    required = [term for term in request.terms if not term.forbidden]
+    if sum(not term.source for term in required) > MAX_REQUIRED_TERMS:
+        raise UserError(
+            "bad_term", f"At most {MAX_REQUIRED_TERMS} required terms may come without their source."
+        )
+    for term in request.terms:
+        for other in required if term.forbidden and not term.source else ():
+            if has_term(other.target, term):
+                raise UserError(
+                    "bad_term", f"{other.target!r} is required, but {term.target!r} is forbidden."
+                )

@@ -1,0 +1,90 @@
+"""What a client asks for, and the suggestion that ends its stream."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from nat_core.decoding.steering import Term
+from tm_store.languages import Pair
+from tm_store.segment import Code, Segment
+
+__all__ = ["DECODERS", "Caution", "Edit", "Event", "Pin", "Request", "Span", "Suggestion", "Term"]
+
+DECODERS = ("sequential", "parallel", "copy")  # the first is the default
+Event = dict[str, Any]
+Kind = Literal["exact", "repaired", "copied", "scratch", "none"]
+Origin = Literal["kept", "inserted", "typed"]
+
+
+@dataclass(frozen=True)
+class Pin:
+    """A rejected edit: the match's tokens with ids `start` to `end - 1` stay, and `rejected` stays out."""
+
+    start: int
+    end: int
+    rejected: str = ""
+
+
+@dataclass(frozen=True)
+class Request:
+    source: Segment
+    pair: Pair
+    memories: tuple[str, ...] = ()
+    decoder: str | None = None
+    match: int | None = None
+    prefix: Segment | None = None
+    pinned: tuple[Pin, ...] = ()
+    terms: tuple[Term, ...] = ()
+
+
+@dataclass(frozen=True)
+class Caution:
+    code: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Span:
+    text: str
+    origin: Origin
+    doubtful: bool = False
+    code: Code | None = None
+
+    def to_wire(self) -> Event:
+        wire = {"text": self.text, "origin": self.origin, "doubtful": self.doubtful}
+        return wire | {"code": self.code.to_wire()} if self.code else wire
+
+
+@dataclass(frozen=True)
+class Edit:
+    """`start` and `end` are those of the pin that rejects it."""
+
+    start: int
+    end: int
+    deleted: str
+    inserted: str
+    confidence: float | None
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    kind: Kind
+    stop: str
+    spans: tuple[Span, ...]
+    confidence: float | None = None
+    edits: tuple[Edit, ...] = ()
+    warnings: tuple[Caution, ...] = ()
+
+    @property
+    def target(self) -> Segment:
+        return Segment(tuple(span.code or span.text for span in self.spans))
+
+    def to_wire(self) -> Event:
+        return {
+            "target": self.target.to_wire(),
+            "kind": self.kind,
+            "confidence": self.confidence,
+            "stop": self.stop,
+            "spans": [span.to_wire() for span in self.spans],
+            "edits": [asdict(edit) for edit in self.edits],
+            "warnings": [asdict(warning) for warning in self.warnings],
+        }

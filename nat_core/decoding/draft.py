@@ -1,0 +1,113 @@
+"""The translation under repair. It changes only by the three edits, and records each one."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from rapidfuzz.distance import Indel, Levenshtein
+
+from nat_core.encoding import continues_word
+from nat_core.steps import Delete, Fill, Open, Step
+from nat_core.vocabulary import Token
+
+SLOT = Token(-1, "")
+
+
+@dataclass(eq=False)
+class Cell:
+    id: int
+    token: Token
+    p: float = 1.0  # how sure the model is that the token belongs
+    locked: bool = False  # the decoder may not delete it
+    sealed: bool = False  # nor insert anything before it
+    typed: bool = False  # and nothing at all may change it
+
+    @property
+    def is_slot(self) -> bool:
+        return self.token is SLOT
+
+
+class Draft:
+    """The match's tokens have the ids 0 to n - 1."""
+
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        self.original = tuple(tokens)
+        self.cells = [Cell(index, token) for index, token in enumerate(tokens)]
+        self.end_sealed = False
+        self.round = 1
+        self.deleted: dict[int, float] = {}  # tokens of the match that went, with their probabilities
+        self._ids = count(len(tokens))
+        self._steps: list[Step] = []
+
+    @property
+    def tokens(self) -> list[Token]:
+        return [cell.token for cell in self.cells]
+
+    def is_sealed(self, index: int) -> bool:
+        return self.cells[index].sealed if index < len(self.cells) else self.end_sealed
+
+    def is_word_boundary(self, index: int) -> bool:
+        if not 0 < index < len(self.cells):
+            return True
+        return not continues_word(self.cells[index - 1].token, self.cells[index].token)
+
+    def take_steps(self) -> list[Step]:
+        steps, self._steps = self._steps, []
+        return steps
+
+    def delete(self, doomed: Mapping[Cell, float]) -> None:
+        if doomed:
+            self.cells = [cell for cell in self.cells if cell not in doomed]
+            self.deleted |= {cell.id: p for cell, p in doomed.items() if cell.id < len(self.original)}
+            self._steps.append(Delete(self.round, tuple((cell.id, p) for cell, p in doomed.items())))
+
+    def open(self, sizes: Mapping[int, int]) -> list[Cell]:
+        """`sizes` says how many slots go before the cell at each index. Returns the slots."""
+        gaps = {at: [Cell(next(self._ids), SLOT) for _ in range(n)] for at, n in sorted(sizes.items()) if n}
+        if gaps:
+            named = ((self.cells[at - 1].id if at else None, tuple(s.id for s in gaps[at])) for at in gaps)
+            self._steps.append(Open(self.round, tuple(named)))
+        for at in reversed(gaps):
+            self.cells[at:at] = gaps[at]
+        return [slot for slots in gaps.values() for slot in slots]
+
+    def fill(self, fills: Iterable[tuple[Cell, Token, float]]) -> None:
+        named = []
+        for cell, token, p in fills:
+            cell.token, cell.p = token, p
+            named.append((cell.id, token, p))
+        if named:
+            self._steps.append(Fill(self.round, tuple(named)))
+
+    def splice(self, start: int, end: int, tokens: Sequence[Token], p: float = 1.0) -> list[Cell]:
+        """Replaces a run of cells, and returns the new ones."""
+        self.delete(dict.fromkeys(self.cells[start:end], p))
+        slots = self.open({start: len(tokens)})
+        self.fill((slot, token, p) for slot, token in zip(slots, tokens, strict=True))
+        return slots
+
+    def respell(self, index: int, text: str) -> None:
+        """A token's text never changes in the stream, so it is replaced by its like."""
+        old = self.cells[index]
+        if old.token.text != text:
+            (new,) = self.splice(index, index + 1, [old.token._replace(text=text)], old.p)
+            new.locked, new.sealed, new.typed = old.locked, old.sealed, old.typed
+
+    def rewrite(self, tokens: Sequence[Token], end: int | None = None) -> None:
+        """Turns the cells before `end` into `tokens`, in one step of each kind."""
+        cells = self.cells[:end]
+        blocks = Indel.opcodes([cell.token for cell in cells], tokens).as_matching_blocks()
+        kept = {block.a + i: block.b + i for block in blocks for i in range(block.size)}
+        self.delete({cell: 1.0 for at, cell in enumerate(cells) if at not in kept})
+        places = [-1, *kept.values(), len(tokens)]
+        slots = self.open({at: places[at + 1] - places[at] - 1 for at in range(len(places) - 1)})
+        fresh = (token for at, token in enumerate(tokens) if at not in places)
+        self.fill((slot, token, 1.0) for slot, token in zip(slots, fresh, strict=True))
+
+    def type(self, tokens: Sequence[Token]) -> None:
+        """Puts the translator's opening in the place of the opening that is most like it."""
+        typed, held = ([token.body.casefold() for token in side] for side in (tokens, self.tokens))
+        ends = [at for at in range(min(len(held), 2 * len(typed)) + 1) if self.is_word_boundary(at)]
+        self.rewrite(tokens, min(ends, key=lambda at: Levenshtein.distance(typed, held[:at])))
+        for cell in self.cells[: len(tokens)]:
+            cell.locked = cell.sealed = cell.typed = True

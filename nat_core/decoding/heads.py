@@ -1,0 +1,29 @@
+"""The first two edits of a round, which both decoders share: delete, then open slots."""
+
+from nat_core.decoding.job import Job
+from nat_core.decoding.runtime import Reading
+
+Jobs = dict[int, Job]  # by row of the reading
+
+
+def delete(reading: Reading, jobs: Jobs, above: float) -> None:
+    drafted = {row: job.ids for row, job in jobs.items() if job.draft.cells}
+    for row, verdict in reading.judge(drafted).items():
+        job = jobs[row]
+        judged = dict(zip(job.draft.cells, verdict.deletions, strict=True))
+        for cell, p in judged.items():
+            cell.p = min(cell.p, 1 - p)
+        doomed = {cell: p for cell, p in judged.items() if p > above and not cell.locked}
+        job.draft.delete(doomed | job.stale())
+        if job.draft.round == 1:
+            job.first_deletion, job.first_deleted = verdict.deletions, {*job.draft.deleted}
+
+
+def open_slots(reading: Reading, jobs: Jobs) -> None:
+    for row, verdict in reading.judge({row: job.ids for row, job in jobs.items()}).items():
+        draft = jobs[row].draft
+        room, sizes = max(0, jobs[row].max_length - len(draft.cells)), {}
+        for at, size in enumerate(verdict.gaps if draft.cells else [max(1, verdict.gaps[0])]):
+            sizes[at] = 0 if draft.is_sealed(at) else min(size, room)
+            room -= sizes[at]
+        draft.open(sizes)

@@ -1,0 +1,114 @@
+"""The one edit loop: a batched generator of steps that serves the stream, batch jobs and evaluation."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from nat_core.decoding import heads, parallel, sequential
+from nat_core.decoding.confidence import evidence, probability
+from nat_core.decoding.guarantees import conform, strike_forbidden
+from nat_core.decoding.heads import Jobs
+from nat_core.decoding.job import Job
+from nat_core.decoding.outcome import Outcome
+from nat_core.decoding.placing import Placer
+from nat_core.decoding.runtime import Reading, Runtime
+from nat_core.decoding.shortcuts import carry_numbers, match_is_harmless
+from nat_core.folder import Calibration
+from nat_core.steps import Step
+
+_BATCH_TOKENS = 1200
+_BATCH_ROWS = 48
+_RETRIES = 4  # rounds in which the model may find another word for a forbidden term
+
+
+def batches(jobs: Sequence[Job]) -> Iterator[list[int]]:
+    """The places of the jobs, in groups of like length."""
+    batch: list[int] = []
+    for at in sorted(range(len(jobs)), key=lambda at: jobs[at].max_length):
+        if batch and (len(batch) >= _BATCH_ROWS or len(batch) * jobs[at].max_length > 3 * _BATCH_TOKENS):
+            yield batch
+            batch = []
+        batch.append(at)
+    if batch:
+        yield batch
+
+
+def decode(runtime: Runtime, jobs: Sequence[Job], decoder: str) -> Iterator[tuple[int, Step | Outcome]]:
+    """Yields each job's steps as they are made, then its outcome. Nothing is computed ahead of the caller.
+
+    `decoder` is "sequential" or "parallel".
+    """
+    calibration = runtime.config.calibration.get(decoder)
+    for _ in _passes(runtime, jobs, decoder):
+        for index, job in enumerate(jobs):
+            yield from ((index, step) for step in job.draft.take_steps())
+    for index, job in enumerate(jobs):
+        outcome = _judged(job, calibration)
+        yield from ((index, step) for step in job.draft.take_steps())
+        yield index, outcome
+
+
+def _passes(runtime: Runtime, batch: Sequence[Job], decoder: str) -> Iterator[None]:
+    jobs = dict(enumerate(job for job in batch if not carry_numbers(job)))
+    yield
+    if not jobs:
+        return
+    tuning = runtime.config.tuning
+    reading = runtime.read([job.example for job in jobs.values()])
+    unfinished = jobs
+    for retry in range(_RETRIES + 1):
+        for job in unfinished.values():
+            job.draft.round += retry > 0
+        if decoder == "parallel":
+            yield from parallel.refine(reading, unfinished, tuning)
+        else:
+            yield from _sequential_round(runtime, reading, unfinished)
+        unfinished = {
+            row: job
+            for row, job in unfinished.items()
+            if strike_forbidden(job) and job.draft.round < tuning.max_rounds
+        }
+        if not unfinished:
+            break
+    for row, job in jobs.items():
+        conform(job, Placer(reading, row, job))
+        yield
+
+
+def _sequential_round(runtime: Runtime, reading: Reading, jobs: Jobs) -> Iterator[None]:
+    tuning = runtime.config.tuning
+    if runtime.has_heads:
+        heads.delete(reading, jobs, tuning.delete_above)
+        yield
+        heads.open_slots(reading, jobs)
+    else:
+        for job in jobs.values():
+            job.draft.delete(job.stale())
+    yield
+    yield from sequential.walk(reading, jobs, tuning)
+
+
+def _judged(job: Job, calibration: Calibration | None) -> Outcome:
+    """Takes the edits back if the repair is doubtful or ran away, and the raw match would break nothing."""
+    facts = evidence(job)
+    outcome = Outcome(job.stop, facts)
+    if calibration and job.stop != "numbers":
+        confidence = probability(
+            calibration.repair if job.example.matches else calibration.scratch, facts.whole
+        )
+        by_edit = {span: probability(calibration.edit, features) for span, features in facts.edits}
+        outcome = replace(
+            outcome, confidence=confidence, edit_confidence=by_edit if job.example.matches else {}
+        )
+        outcome = replace(outcome, doubtful=bool(job.example.matches) and confidence < calibration.threshold)
+    if (
+        (outcome.doubtful or job.stop == "length")
+        and facts.edits
+        and not job.steering
+        and match_is_harmless(job)
+    ):
+        job.draft.rewrite(job.draft.original)
+        stop = "length" if job.stop == "length" else "low_confidence"
+        return replace(
+            outcome, stop=stop, edit_confidence={}, withdrawn=tuple(span for span, _ in facts.edits)
+        )
+    return outcome

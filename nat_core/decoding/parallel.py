@@ -1,0 +1,78 @@
+"""The paper's decoder: delete, open slots, fill them side by side, and go round again."""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+from math import ceil, exp
+
+from torch import Tensor
+
+from nat_core.decoding import heads
+from nat_core.decoding.draft import Cell
+from nat_core.decoding.heads import Jobs
+from nat_core.decoding.job import Job
+from nat_core.decoding.ledger import Ledger
+from nat_core.decoding.runtime import Reading
+from nat_core.folder import Tuning
+from nat_core.vocabulary import Token
+
+_CANDIDATES = 8
+
+
+def refine(reading: Reading, jobs: Jobs, tuning: Tuning) -> Iterator[None]:
+    """Yields after each pass, when the drafts have steps to send."""
+    # Deleting a word and putting it back can go on for ever, so any draft seen before ends the loop.
+    seen = {row: {tuple(job.ids)} for row, job in jobs.items()}
+    while jobs:
+        heads.delete(reading, jobs, tuning.delete_above)
+        yield
+        heads.open_slots(reading, jobs)
+        yield
+        for passes_left in range(tuning.fill_passes, 0, -1):
+            wanted = {row: places for row, job in jobs.items() if (places := _next_slots(job, passes_left))}
+            if not wanted:
+                break
+            drafts = {row: jobs[row].ids for row in wanted}
+            for row, scores in zip(wanted, reading.slots(drafts, wanted), strict=True):
+                _fill(jobs[row], wanted[row], scores)
+            yield
+        unsettled = {row: job for row, job in jobs.items() if tuple(job.ids) not in seen[row]}
+        jobs = {}
+        for row, job in unsettled.items():
+            if job.draft.round >= tuning.max_rounds:
+                job.stop = "max_rounds"
+            else:
+                seen[row].add(tuple(job.ids))
+                job.draft.round += 1
+                jobs[row] = job
+
+
+def _next_slots(job: Job, passes_left: int) -> list[int]:
+    """The head of every gap, since a slot is predicted from what stands to its left."""
+    cells = job.draft.cells
+    gaps = [[*run] for is_gap, run in groupby(range(len(cells)), lambda at: cells[at].is_slot) if is_gap]
+    return [at for gap in gaps for at in gap[: ceil(len(gap) / passes_left)]]
+
+
+def _fill(job: Job, places: Sequence[int], scores: Tensor) -> None:
+    cells = job.draft.cells
+    tokens: list[Token | None] = [cell.token for cell in cells]
+    ledger = Ledger(job.allowance, (cell.token.symbol for cell in cells))
+    doubled = {a.id for a, b in pairwise(job.draft.original) if a.id == b.id}
+    best = scores.topk(_CANDIDATES)
+    fills: list[tuple[Cell, Token, float]] = []
+    unused: dict[Cell, float] = {}
+    for at, ids, values in zip(places, best.indices.tolist(), best.values.tolist(), strict=True):
+        previous = next(filter(None, reversed(tokens[:at])), None)
+        choices = ((job.token(i, previous), value) for i, value in zip(ids, values, strict=True))
+        allowed = ((t, value) for t, value in choices if t and (not t.symbol or ledger.has_room(t.symbol)))
+        token, value = next(allowed, (None, 0.0))
+        # Slots that cannot see each other's choice stutter when a gap is too wide.
+        neighbours = [neighbour.id for neighbour in (previous, *tokens[at + 1 : at + 2]) if neighbour]
+        if token is None or (token.id in neighbours and token.id not in doubled and not token.symbol):
+            tokens[at], unused[cells[at]] = None, exp(value)
+        else:
+            tokens[at] = token
+            ledger.write(token.symbol)
+            fills.append((cells[at], token, exp(value)))
+    job.draft.delete(unused)
+    job.draft.fill(fills)

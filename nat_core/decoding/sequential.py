@@ -1,0 +1,122 @@
+"""Fills the gaps from left to right, and checks each run of kept tokens in one causal pass."""
+
+from collections.abc import Iterator
+from math import exp
+
+from torch import Tensor
+
+from nat_core.decoding.cursor import Choice, Cursor
+from nat_core.decoding.heads import Jobs
+from nat_core.decoding.job import Job
+from nat_core.decoding.ledger import Ledger
+from nat_core.decoding.runtime import Reading
+from nat_core.decoding.word_bias import NEVER
+from nat_core.folder import Tuning
+from nat_core.vocabulary import Token
+
+_CANDIDATES = 8
+_LONGEST_RUN = 16  # what follows a rejected token was read for nothing
+_LONGEST_LOOP = 24
+
+
+def walk(reading: Reading, jobs: Jobs, tuning: Tuning) -> Iterator[None]:
+    """Yields after each pass, when the drafts have steps to send."""
+    writers = {row: _Writer(job, tuning.keep_bias) for row, job in jobs.items()}
+    scan = reading.scan([*writers])
+    while writers:
+        runs = {row: writer.cursor.run(_LONGEST_RUN) for row, writer in writers.items()}
+        histories = {row: writer.history + runs[row] for row, writer in writers.items()}
+        offsets = [len(writer.history) - 1 for writer in writers.values()]
+        for row, scores in zip(writers, scan.advance(histories, offsets), strict=True):
+            writers[row].check(runs[row], scores)
+        writers = {row: writer for row, writer in writers.items() if not writer.finished}
+        yield
+
+
+class _Writer:
+    """Chooses one row's tokens. With no bias and nothing locked, they are those of greedy decoding."""
+
+    def __init__(self, job: Job, keep_bias: float) -> None:
+        self._job, self._keep_bias = job, keep_bias
+        self._end = Token(job.vocabulary.end, "")
+        self._ledger = Ledger(job.allowance)
+        self._previous: Token | None = None
+        vocabulary = job.vocabulary
+        given = (job.draft.original, vocabulary.sentence(job.example.source, "source"))
+        self._given = ["".join(chr(token.id) for token in tokens) for tokens in given]
+        self.cursor = Cursor(job.draft)
+        self.history = [vocabulary.start]
+        self.finished = False
+
+    def check(self, run: list[int], scores: Tensor) -> None:
+        """`scores` [len(run) + 1, vocabulary] are valid for as long as the choices follow `run`."""
+        best = scores.topk(_CANDIDATES).indices.tolist()
+        for at, expected in enumerate([*run, None]):
+            choice = self._choose(scores[at], best[at])
+            if choice.token is self._end:
+                self.cursor.finish(choice.p)
+                self.finished = True
+                return
+            self.cursor.write(choice)
+            self._ledger.write(choice.token.symbol)
+            self._previous = choice.token
+            self.history.append(choice.token.id)
+            if choice.token.id != expected:
+                return
+
+    def _choose(self, scores: Tensor, candidates: list[int]) -> Choice:
+        job, cursor = self._job, self.cursor
+        kept = cursor.next_kept()
+        if kept and kept.typed:
+            return Choice(kept.token, 1.0)
+        if job.unfinished_word:
+            return self._finish_word(scores)
+        if cursor.is_sealed():
+            return Choice(kept.token, 1.0) if kept else Choice(self._end, 1.0)
+        if kept and kept.token.id == job.vocabulary.unknown and not cursor.has_slot():
+            return Choice(kept.token, 1.0)  # The model cannot judge a character that it cannot read.
+        token = self._end
+        if len(self.history) > job.max_length:
+            job.stop = "length"
+        else:
+            token = self._best(scores, candidates, kept.token if kept else self._end)
+        if lock := cursor.lock_in_the_way(None if token is self._end else token):
+            return Choice(lock.token, 1.0, skips_to=lock)
+        return Choice(token, exp(float(scores[token.id])))
+
+    def _best(self, scores: Tensor, candidates: list[int], kept: Token) -> Token:
+        best = next(filter(None, map(self._allowed, candidates)), None)
+        if best is None:
+            ranked = scores.topk(min(256, len(scores))).indices.tolist()
+            best = next(filter(None, map(self._allowed, ranked)), self._end)
+        if self._keep_bias and not self.cursor.has_slot():
+            favoured = scores[kept.id] + self._keep_bias > scores[best.id]
+            return (favoured and self._allowed(kept.id)) or best
+        return best
+
+    def _allowed(self, token_id: int) -> Token | None:
+        if token_id == self._end.id:
+            return self._end if self._previous else None
+        token = self._job.token(token_id, self._previous)
+        if token is None or (token.symbol and not self._ledger.allows_next(token.symbol)):
+            return None
+        return None if self._loops(token_id) else token
+
+    def _loops(self, token_id: int) -> bool:
+        """Whether the token would complete a third copy of a run, where the input has no such repetition."""
+        ids = [*self.history[-3 * _LONGEST_LOOP :], token_id]
+        for period in range(1, len(ids) // 3 + 1):
+            if ids[-1 - period] == token_id and ids[-3 * period :] == ids[-period:] * 3:
+                loop = "".join(map(chr, ids[-3 * period :]))
+                return not any(loop in text for text in self._given)
+        return False
+
+    def _finish_word(self, scores: Tensor) -> Choice:
+        """The likeliest piece that agrees with the typed letters. It may run on past them."""
+        job, rest = self._job, self._job.unfinished_word
+        pieces = job.vocabulary.pieces
+        fitting = [i for i, piece in pieces.items() if piece.startswith(rest) or rest.startswith(piece)]
+        best = fitting[int(scores[fitting].clamp(min=NEVER).argmax())]
+        job.unfinished_word = rest[len(pieces[best]) :]
+        token = job.typography.set(self._previous, Token(best, pieces[best]))
+        return Choice(token, exp(float(scores[best])), typed=True)

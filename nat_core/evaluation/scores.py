@@ -1,0 +1,61 @@
+"""BLEU and chrF by similarity band, beside those of the raw match."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from sacrebleu.metrics import BLEU, CHRF
+
+WORSE_BY = 5.0  # chrF points under the raw match, at which a repair counts as bad
+
+
+def band(similarity: float) -> str:
+    return "close" if similarity > 0.6 else "fair" if similarity >= 0.4 else "none"
+
+
+@dataclass(frozen=True)
+class Result:
+    band: str
+    hypothesis: str
+    reference: str
+    match: str
+
+    @cached_property
+    def chrf(self) -> float:
+        return CHRF().sentence_score(self.hypothesis, [self.reference]).score
+
+    @cached_property
+    def gain(self) -> float:
+        """In chrF, over the raw match."""
+        return self.chrf - CHRF().sentence_score(self.match, [self.reference]).score
+
+
+def score(results: Sequence[Result]) -> dict[str, float]:
+    references = [[result.reference for result in results]]
+    hypotheses, matches = [result.hypothesis for result in results], [result.match for result in results]
+    figures = {
+        "bleu": BLEU(force=True).corpus_score(hypotheses, references).score,
+        "chrf": CHRF().corpus_score(hypotheses, references).score,
+        "copy_bleu": BLEU(force=True).corpus_score(matches, references).score,
+        "copy_chrf": CHRF().corpus_score(matches, references).score,
+        "equal_percent": 100
+        * sum(result.hypothesis == result.reference for result in results)
+        / len(results),
+        "worse_percent": 100 * sum(result.gain < -WORSE_BY for result in results) / len(results),
+    }
+    return {"segments": len(results)} | {name: round(value, 2) for name, value in figures.items()}
+
+
+def score_bands(results: Sequence[Result]) -> dict[str, dict[str, float]]:
+    bands = {
+        name: [r for r in results if name in (r.band, "all")] for name in ("close", "fair", "none", "all")
+    }
+    return {name: score(members) for name, members in bands.items() if members}
+
+
+def calibration_error(predictions: Sequence[tuple[float, bool]], bins: int = 10) -> float:
+    """The expected calibration error: how far confidence is from the share that is right, over equal bins."""
+    gaps = [0.0] * bins
+    for confidence, right in predictions:
+        gaps[min(bins - 1, int(confidence * bins))] += confidence - right
+    return sum(map(abs, gaps)) / max(1, len(predictions))

@@ -1,0 +1,89 @@
+"""Decodes examples whose references are known, and notes what each edit was worth."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rapidfuzz.distance import Indel
+
+from nat_core.decoding.confidence import Features
+from nat_core.decoding.job import Job
+from nat_core.decoding.loop import batches, decode
+from nat_core.decoding.outcome import Outcome
+from nat_core.decoding.runtime import Runtime
+from nat_core.decoding.shortcuts import match_is_harmless
+from nat_core.evaluation.scores import Result, band
+from nat_core.example import Example, Text, spell
+from nat_core.oracle import alignment
+from nat_core.vocabulary import Token
+
+
+class Deletions(NamedTuple):
+    """Counts of the match's tokens."""
+
+    deleted: int  # by the first step
+    oracle: int
+    both: int
+    put_back: int  # deleted by the first step, and in the repair after all
+
+
+@dataclass(frozen=True)
+class Trial:
+    """`result` is the model's own repair, even where the threshold would take it back."""
+
+    result: Result
+    features: Features | None  # None where no model was needed
+    edits: list[tuple[Features, bool]]  # and whether the edit, made alone, brings the match nearer
+    can_withdraw: bool
+    deletions: Deletions
+
+
+def run_trials(runtime: Runtime, examples: Sequence[Example], decoder: str) -> list[Trial]:
+    jobs = [Job(example, runtime.vocabulary, runtime.config.target) for example in examples]
+    trials: dict[int, Trial] = {}
+    for batch in batches(jobs):
+        for index, step in decode(runtime, [jobs[at] for at in batch], decoder):
+            if isinstance(step, Outcome):
+                at = batch[index]
+                trials[at] = judge(jobs[at], step, examples[at].reference)
+    return [trials[at] for at in range(len(jobs))]
+
+
+def judge(job: Job, outcome: Outcome, reference: Text) -> Trial:
+    evidence, original, matches = outcome.evidence, job.draft.original, job.example.matches
+    wanted = _words(spell(reference))
+    distance = Indel.distance(_words(_text(original)), wanted)
+    edits = []
+    for span, features in evidence.edits if matches else ():
+        alone = [*original[: span.start], *evidence.tokens[span.at : span.to], *original[span.end :]]
+        edits.append((features, Indel.distance(_words(_text(alone)), wanted) < distance))
+    ids = [token.id for token in original]
+    oracle = alignment(ids, [token.id for token in job.vocabulary.sentence(reference)])
+    survived = alignment(ids, [token.id for token in evidence.tokens])
+    deletions = Deletions(
+        len(job.first_deleted),
+        oracle.count(None) if job.first_deletion else 0,
+        sum(oracle[at] is None for at in job.first_deleted),
+        sum(survived[at] is not None for at in job.first_deleted),
+    )
+    similarity = matches[0].similarity if matches else 0.0
+    result = Result(band(similarity), _text(evidence.tokens), spell(reference), _text(original))
+    features = None if outcome.stop == "numbers" else evidence.whole
+    return Trial(result, features, edits, match_is_harmless(job), deletions)
+
+
+def deletion_scores(trials: Sequence[Trial]) -> dict[str, float]:
+    deleted, oracle, both, put_back = (sum(trial.deletions[at] for trial in trials) for at in range(4))
+    return {
+        "f1": round(2 * both / max(1, deleted + oracle), 3),
+        "put_back": round(put_back / max(1, deleted), 3),
+    }
+
+
+def _text(tokens: Sequence[Token]) -> str:
+    return "".join(token.text for token in tokens).strip()
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+|[^\w\s]", text.replace("’", "'"))
