@@ -10,14 +10,14 @@ from starlette.staticfiles import StaticFiles
 
 from ui.guard import LocalOnly
 from ui.relay import Relay
-from ui.upstream import configured_upstream
+from ui.upstream import open_upstream
 
 HERE = Path(__file__).parent
 
 # The Windows registry can say that .js is text/plain, and browsers refuse to run such a module.
 mimetypes.add_type("text/javascript", ".js")
 
-relay = Relay(configured_upstream())
+relay = Relay(open_upstream())
 app = st.App(
     HERE / "views" / "editor.py",
     routes=[*relay.routes(), Mount("/editor", StaticFiles(directory=HERE / "editor"))],

@@ -1,7 +1,6 @@
 """Pass the browser's websocket and REST calls on to the backend, so that the page has one origin."""
 
 import asyncio
-import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
@@ -30,11 +29,6 @@ class Relay:
     @asynccontextmanager
     async def lifespan(self, _app: object) -> AsyncIterator[None]:
         try:
-            try:
-                await asyncio.to_thread(self._upstream.url)
-            except ConnectionError:
-                # The backend has said why. A page that could never work is worse than none.
-                sys.exit(2)
             yield
         finally:
             await asyncio.to_thread(self._upstream.stop)

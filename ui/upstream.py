@@ -63,10 +63,16 @@ class ChildBackend:
         self._url = self._process.stdout.readline().strip()
 
 
-def configured_upstream() -> Upstream:
+def open_upstream() -> Upstream:
+    """Exits if there can be no backend: a page that could never work is worse than none."""
     address = os.environ.get("RETOUCHE_BACKEND_URL", "").rstrip("/")
     if not address:
-        return ChildBackend()
+        child = ChildBackend()
+        try:
+            child.url()
+        except ConnectionError:
+            raise SystemExit(2) from None  # It has said why, on the standard error that we share.
+        return child
     if urlsplit(address).scheme not in ("http", "https"):
         print(
             f"retouche: RETOUCHE_BACKEND_URL must begin with http:// or https://: {address}", file=sys.stderr

@@ -27,6 +27,7 @@ def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") ->
 
 
 def run(args: argparse.Namespace) -> int:
+    from click import Abort
     from streamlit.web.cli import main as streamlit
 
     from backend import demo
@@ -48,7 +49,10 @@ def run(args: argparse.Namespace) -> int:
     threading.Thread(target=_announce, args=(port, not args.no_browser), daemon=True).start()
     # The same path as `streamlit run ui/app.py`: the page starts its backend, and stops it on exit.
     options = [f"--server.address={HOST}", f"--server.port={port}", "--logger.hideWelcomeMessage=true"]
-    streamlit(["run", str(files("ui") / "app.py"), *options], standalone_mode=False)
+    try:
+        streamlit(["run", str(files("ui") / "app.py"), *options], standalone_mode=False)
+    except Abort:  # Streamlit's command line turns Ctrl+C into this.
+        raise KeyboardInterrupt from None
     return 0
 
 

@@ -1,5 +1,6 @@
 """`streamlit run ui/app.py` by itself: its own backend or a configured one, and who may reach it."""
 
+import subprocess
 import sys
 from importlib.resources import files
 
@@ -8,8 +9,9 @@ import socketio
 from playwright.sync_api import expect
 
 from tests.backend.server.client import Client
-from tests.processes import RETOUCHE, free_port, http, load_demo, running
+from tests.processes import PATIENCE, RETOUCHE, answers, free_port, http, load_demo, running
 from tests.ui.editor_page import EditorPage
+from ui.upstream import ChildBackend
 
 STREAMLIT = (sys.executable, "-m", "streamlit", "run", str(files("ui") / "app.py"), "--server.port=0")
 
@@ -58,6 +60,28 @@ def test_a_killed_backend_loses_no_draft_and_the_page_reconnects(page, home, tmp
             editor.press("Control+Enter")
             expect(editor.source).to_contain_text("Tighten")
             assert editor.stored("Open the valve.") == ["Ouvrez le robinet."]
+
+
+def test_a_backend_that_cannot_start_ends_it_with_the_backends_message(monkeypatch):
+    monkeypatch.setenv("RETOUCHE_DATABASE_URL", "nonsense")
+    ended = subprocess.run(STREAMLIT, capture_output=True, text=True, timeout=PATIENCE)
+    (message,) = ended.stderr.splitlines()
+    assert ended.returncode == 2
+    assert "database" in message.lower()
+
+
+def test_its_own_backend_is_started_again_if_it_dies_and_not_once_stopped():
+    backend = ChildBackend()
+    try:
+        backend.url()
+        backend._process.kill()
+        backend._process.wait()
+        assert answers(url := backend.url())
+    finally:
+        backend.stop()
+    assert not answers(url)
+    with pytest.raises(ConnectionError):
+        backend.url()
 
 
 @pytest.mark.parametrize("headers", [{"Origin": "http://pages.example"}, {"Host": "pages.example"}], ids=str)

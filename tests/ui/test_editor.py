@@ -6,33 +6,52 @@ import pytest
 from playwright.sync_api import expect
 
 from backend import demo
+from tests.backend.server.client import VALVE, Client
 
 TAGGED = demo.document()[5].to_wire()
 
 
+def a_replacement(editor, decoder):
+    """The first demo segment in which this decoder replaces words, with its match and its repair.
+
+    Asking the model keeps the test true of whichever adapter is shipped.
+    """
+    with Client(editor.url) as client:
+        for number, source in enumerate(demo.document()[:-1]):
+            asked = {**VALVE, "source": source.to_wire(), "memories": [editor.memory], "decoder": decoder}
+            events = client.ask(number, asked)
+            replaces = any(
+                edit["deleted"].strip() and edit["inserted"].strip() for edit in events[-1]["edits"]
+            )
+            # Numbers are carried over by rule, and would show nothing about the decoder.
+            plain = not source.codes and not re.search(r"\d", source.text)
+            if plain and replaces and events[1]["type"] == "delete":
+                return number, source, events[0]["match"], events[-1]["target"]
+    pytest.fail(f"{decoder} replaces no word in the whole demo")
+
+
 @pytest.mark.parametrize("decoder", ["sequential", "parallel"])
 def test_a_deletion_then_an_insertion_then_a_confirmed_unit(editor, decoder):
+    number, source, match, repair = a_replacement(editor, decoder)
     editor.open("Wear safety gloves")
-    editor.settle()
     editor.choose("Decoder", decoder)
+    editor.settle()
     editor.watch()
-    editor.open("The red light")
+    editor.open(source.text)
     editor.settle()
 
     edited = [state for state in editor.seen() if state["deleted"] or state["inserted"]]
-    assert "vert" in " ".join(edited[0]["deleted"])
+    assert edited[0]["deleted"][0] in match["target"]
     assert edited[0]["inserted"] == []
-    assert edited[-1]["inserted"]
-    expect(editor.match.locator(".score")).to_have_text("90%")
-    expect(editor.match.locator("del")).to_contain_text("green")
-    expect(editor.match.locator("ins")).to_contain_text("red")
-    repair = editor.target.text_content()
     assert edited[-1]["inserted"][0] in repair
-    assert editor.stored("The red light shows that the pump is ready.") == []
+    expect(editor.match.locator(".score")).to_have_text(f"{match['score']}%")
+    expect(editor.match.locator("ins").first).to_be_visible()
+    expect(editor.target).to_have_text(repair)
+    assert editor.stored(source.text) == []
 
     editor.press("Control+Enter")
-    expect(editor.source).to_contain_text("Press the")
-    assert editor.stored("The red light shows that the pump is ready.") == [repair]
+    expect(editor.rows.nth(number + 1)).to_have_attribute("aria-current", "true")
+    assert editor.stored(source.text) == [repair]
     editor.press("Alt+ArrowUp")
     expect(editor.match.locator(".score")).to_have_text("100%")
     expect(editor.repair).to_contain_text("Exact match")

@@ -85,7 +85,7 @@ export class Player {
       return false;
     }
     if (last.type === "start") this.#view.start(last);
-    const runs = wordRuns(this.#replay.tokens);
+    const runs = wordRuns(this.#replay.tokens, last.type === "done");
     const changed = !same(runs, this.#shown);
     if (changed) this.#view.runs((this.#shown = runs));
     if (last.type === "done") this.#view.done(last);

@@ -40,7 +40,7 @@ function touchedTokens(tokens) {
  * A replay's tokens as runs of whole words: {kept}, or {deleted, inserted, waiting}, where `waiting`
  * says that a slot is still empty. Words that were deleted and then put back count as kept.
  */
-export function wordRuns(replayTokens) {
+export function wordRuns(replayTokens, finished) {
   const tokens = replayTokens.filter((token) => !(token.inserted && token.deleted));
   const touched = touchedTokens(tokens);
   const runs = [];
@@ -52,6 +52,9 @@ export function wordRuns(replayTokens) {
     const deleted = fromTokens(run.filter(inMatch));
     const inserted = fromTokens(run.filter(inTarget));
     const waiting = run.some((token) => token.empty);
-    return same(deleted, inserted) && !waiting ? { kept: inserted } : { deleted, inserted, waiting };
+    if (same(deleted, inserted) && !waiting) return { kept: inserted };
+    // What a deletion leaves of a word is a stump. It is shown once it grows, or turns out to be the word.
+    const stump = !finished && !run.some((token) => token.inserted && !token.empty);
+    return { deleted, inserted: stump ? "" : inserted, waiting };
   });
 }

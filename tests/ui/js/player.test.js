@@ -48,6 +48,15 @@ test("an edited ending replaces its whole word", () => {
   assert.equal(seen.at(-2), "la[- vanne-]{+ vannes+}.");
 });
 
+test("the stump of a word is not shown as an insertion", () => {
+  assert.deepEqual(frames(start("Ferm", "ez"), remove(1), open(0, 2), fill(2, "er"), done).slice(1), [
+    "[-Fermez-]",
+    "[-Fermez-]{+Fermer+}",
+    "done",
+  ]);
+  assert.equal(frames(start("vanne", "s"), remove(1), done).at(-2), "[-vannes-]{+vanne+}");
+});
+
 test("a word that is put back shows as kept", () => {
   const seen = frames(start("la", " vanne"), remove(1), open(0, 2), fill(2, " vanne"), done);
   assert.deepEqual(seen.slice(1), ["la[- vanne-]", "la vanne", "done"]);
