@@ -1,6 +1,6 @@
 // Building elements. Strings become text nodes and never markup, whoever wrote them.
 
-import { fromParts, isBlank, isText, partsOf } from "./segment.js";
+import { isBlank, isText, partsOf, trimmed } from "./segment.js";
 
 /** `el("p.note", {title: "…", onclick}, "text", child)`. Children that are false or null are left out. */
 export function el(name, properties = {}, ...children) {
@@ -32,13 +32,13 @@ export function chip(code) {
 
 export const segmentNodes = (segment) => partsOf(segment).map((part) => (isText(part) ? part : chip(part)));
 
-/** The space before a word stays outside its mark, unless the space is the whole edit. */
+/** The space around a word stays outside its mark, unless the space is the whole edit. */
 export function marked(tag, segment) {
   if (segment === "") return null;
-  const [first, ...rest] = partsOf(segment);
-  if (isBlank(segment) || !isText(first)) return el(tag, {}, segmentNodes(segment));
-  const word = first.trimStart();
-  return [first.slice(0, first.length - word.length), el(tag, {}, segmentNodes(fromParts([word, ...rest])))];
+  if (isBlank(segment)) return el(tag, {}, segment);
+  const parts = partsOf(segment);
+  const space = (part, pattern) => isText(part) && part.match(pattern)[0];
+  return [space(parts[0], /^\s*/), el(tag, {}, segmentNodes(trimmed(segment))), space(parts.at(-1), /\s*$/)];
 }
 
 export const pairLabel = ({ from, to }) => `${from} → ${to}`;

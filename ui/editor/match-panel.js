@@ -20,7 +20,7 @@ export class MatchPanel {
       heading(
         "Match",
         el(`span.badge.score.${band}`, { title: "How alike the two sources are" }, `${match.score}%`),
-        penalties && el("span.quiet", {}, `less for: ${penalties}`),
+        penalties && el("span.quiet", {}, `penalty: ${penalties}`),
         el("span.quiet.aside", {}, origin.filter(Boolean).join(" · ")),
       ),
       el("p.text.diff", { dir: "auto", lang: from }, match.diff.map(({ op, text }) => marked(DIFF_TAGS[op], text))),

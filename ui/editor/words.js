@@ -33,6 +33,11 @@ function touchedTokens(tokens) {
       if (word.some((token) => touched.has(token))) word.forEach((token) => touched.add(token));
     }
   }
+  // A kept space between two edits would split what reads as one.
+  tokens.forEach((token, at) => {
+    const between = touched.has(tokens[at - 1]) && touched.has(tokens[at + 1]);
+    if (between && /^\s+$/.test(token.text)) touched.add(token);
+  });
   return touched;
 }
 

@@ -57,6 +57,11 @@ test("the stump of a word is not shown as an insertion", () => {
   assert.equal(frames(start("vanne", "s"), remove(1), done).at(-2), "[-vannes-]{+vanne+}");
 });
 
+test("two edits with only a space between them read as one", () => {
+  const seen = frames(start("filtre", " ", "à"), open(0, 3), fill(3, " avec"), remove(2), done);
+  assert.equal(seen.at(-2), "filtre[- à-]{+ avec +}");
+});
+
 test("a word that is put back shows as kept", () => {
   const seen = frames(start("la", " vanne"), remove(1), open(0, 2), fill(2, " vanne"), done);
   assert.deepEqual(seen.slice(1), ["la[- vanne-]", "la vanne", "done"]);
