@@ -34,8 +34,8 @@ class Listing:
     @property
     def name(self) -> str:
         config = self.config
-        backbone = Path(config.backbone).name
-        return f"{config.source}-{config.target}/{backbone}+{'own-' * (self.own and config.rank > 0)}{self.method}"
+        method = "own-adapter" if self.own and config.rank else self.method
+        return f"{config.source}-{config.target}/{Path(config.backbone).name}+{method}"
 
 
 class Catalogue:
@@ -67,7 +67,7 @@ class Catalogue:
         if _is_marian(self._t5):
             raise UserError(
                 "bad_backbone",
-                "RETOUCHE_BACKBONE must name a T5 model. Give a Marian model its pair with `retouche models use`.",
+                "RETOUCHE_BACKBONE must name a T5 model. For Marian, run `retouche models use`.",
             )
         return Listing(gate_config(pair, self._t5), SHIPPED_GATE, own=False)
 

@@ -56,8 +56,9 @@ class Models:
         if listing is None:
             return Caution(
                 "no_model",
-                f"There is no repair model for {pair}, so matches are shown as they are. `retouche models use "
-                f"--from {pair.source} --to {pair.target}` adds {marian_name(pair)}, if that exists.",
+                f"There is no repair model for {pair}, so matches are shown as they are. "
+                f"`retouche models use --from {pair.source} --to {pair.target}` "
+                f"adds {marian_name(pair)}, if that exists.",
             )
         version = listing, (listing.folder / CONFIG).stat().st_mtime_ns
         with self._locks[pair]:

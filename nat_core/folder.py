@@ -1,4 +1,4 @@
-"""A model folder: `config.json`, `adapter.safetensors` and `scores.json`. Reading the config needs no torch."""
+"""A model folder: its config, its weights and its scores. Reading the config needs no torch."""
 
 import json
 import os

@@ -126,7 +126,7 @@ class TmLevT(nn.Module):
         pasts: Sequence[Past] = (),
         offsets: Sequence[int] = (0,),
     ) -> tuple[Tensor, Rows]:
-        """Causal states: each predicts the token after its own. A row's first run begins with the start token."""
+        """Causal states, each of which predicts the next token. A row begins with the start token."""
         ids, rows = pack_ids(runs, self.device)
         return self.decoder(self.embeddings(ids), rows, encoded, True, pasts, offsets), rows
 

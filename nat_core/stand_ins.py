@@ -14,7 +14,35 @@ WORD_START = "\u2581"
 Blend = dict[int, float]  # weights of pretrained pieces, the main one first
 
 # The ones that t5-small copies most surely come first.
-_ACRONYMS = ["NU", "TR", "VI", "SH", "GA", "CH", "SW", "IV", "VR", "FM", "CL", "RAM", "UV", "VA", "BO", "PE", "WI", "SD", "ET", "NC", "NA", "EN", "FO", "LG", "PO", "GT", "BC"]
+_ACRONYMS = [
+    "NU",
+    "TR",
+    "VI",
+    "SH",
+    "GA",
+    "CH",
+    "SW",
+    "IV",
+    "VR",
+    "FM",
+    "CL",
+    "RAM",
+    "UV",
+    "VA",
+    "BO",
+    "PE",
+    "WI",
+    "SD",
+    "ET",
+    "NC",
+    "NA",
+    "EN",
+    "FO",
+    "LG",
+    "PO",
+    "GT",
+    "BC",
+]
 _NUMBERS = ["21", "32", "42", "31", "51", "41", "95", "52", "22", "56", "54", "64", "46", "17", "45", "19"]
 _CHARACTERS = (
     string.ascii_letters

@@ -105,8 +105,8 @@ class AdapterRun:
         if held_out < MIN_HELD_OUT and self._order.output is None:
             raise UserError(
                 "too_few_units",
-                f"Only {held_out} units can be held out, and {MIN_HELD_OUT} are needed to tell whether a new model "
-                f"is better. Train when the memory has about {12 * MIN_HELD_OUT} units, or name an --output.",
+                f"Only {held_out} units can be held out, and {MIN_HELD_OUT} are needed to judge a new model. "
+                f"Train when the memory has about {12 * MIN_HELD_OUT} units, or name an --output.",
             )
 
     def _recipe(self) -> Recipe:

@@ -19,8 +19,8 @@ from nat_core.training.processes import Processes
 from nat_core.weights import save_weights
 from tm_store.languages import Pair
 
-_UNITS = 2400  # a few thousand parameters need no more
-_HELD_OUT = 700
+_UNITS = 1400  # a few thousand parameters need no more
+_HELD_OUT = 490
 
 
 def train_gate(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from backend.repair.codes import Atom, code_problem, split_codes
+from backend.repair.codes import CODE_MARK, Atom, code_problem, split_codes
 from backend.repair.literals import find_literals
 from backend.repair.numbers import source_numbers, target_numbers
 from backend.repair.parts import applies
@@ -18,7 +18,8 @@ _NEGATIONS = {
     language: re.compile(rf"\b(?:{words})\b", re.IGNORECASE)
     for language, words in {
         "en": r"not|no|never|cannot|\w+n['’]t|without|none|neither|nor|nothing",
-        "fr": r"pas|non|jamais|aucune?|sans|ni|rien|nulle?|ne|n(?=['’])|impossible|introuvable|échec|interdite?",
+        "fr": r"pas|non|jamais|aucune?|sans|ni|rien|nulle?|ne|n(?=['’])"
+        r"|impossible|introuvable|échec|interdite?",
         "de": r"nicht|kein\w*|nie|niemals|ohne|nichts|nein|weder",
         "ro": r"nu|niciun\w*|nicio|niciodată|fără|nimic|nici",
         "es": r"no|nunca|jamás|sin|ningun\w*|ningún|nada|ni",
@@ -39,7 +40,7 @@ def check_target(
     elif match and _reorders_arguments(*match):
         yield Caution(
             "placeholder_order",
-            "The match reorders its placeholders. These are in the source's order: check what each stands for.",
+            "The match reorders its placeholders. These are in the source's order: check each one.",
         )
     source_text, target_text = _prose(source), _prose(target)
     numbers = [number[0] for number in source_numbers(source_text)]
@@ -108,7 +109,7 @@ def _describe(change: Change) -> str:
 
 
 def _prose(segment: Segment) -> str:
-    return "".join("\ufffc" if isinstance(part, Atom) else part for part in split_codes(segment))
+    return "".join(CODE_MARK if isinstance(part, Atom) else part for part in split_codes(segment))
 
 
 def _reorders_arguments(source: Segment, target: Segment) -> bool:

@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from nat_core.example import SymbolKind
 from tm_store.placeholders import Placeholder, find_placeholders
 from tm_store.segment import Code, Segment
 
+CODE_MARK = "\ufffc"  # stands for a code in a plain string
 _KINDS: dict[str, SymbolKind] = {"open": "open", "close": "close", "standalone": "code"}
 _ARGUMENT = re.compile(r"%[^$(]*(?:[diouxXeEfFgGcsp@>]|p[A-Z])")
 _DATE_FIELDS = frozenset({"%Y", "%y", "%H", "%M", "%b", "%B", "%A", "%I"})
@@ -25,29 +27,70 @@ class Atom:
     code: Code | None = None
 
 
+class TextTag(Code):
+    """An HTML tag in the text, marked as one so that it is still known when cut off from its partner."""
+
+
 def split_codes(segment: Segment) -> list[str | Atom]:
+    text = "".join(part if isinstance(part, str) else CODE_MARK for part in segment.parts)
+    ends = accumulate(len(part) if isinstance(part, str) else 1 for part in segment.parts)
+    inline = {end - 1: part for end, part in zip(ends, segment.parts, strict=True) if isinstance(part, Code)}
+    # Searched as one text, since an HTML tag is known by its partner, which may lie beyond an inline code.
+    found = [p for p in find_placeholders(text) if inline.keys().isdisjoint(range(p.start, p.end))]
+    is_date = any(placeholder.text in _DATE_FIELDS for placeholder in found)
+    # By start: the end, the atom, and what it has in common with its partner.
+    atoms: dict[int, tuple[int, Atom, Hashable]] = {}
+    for p in found:
+        ordered = not is_date and _takes_next_argument(p)
+        atoms[p.start] = p.end, Atom(_KINDS[p.kind], p.text, p.text, ordered), p.name
+    for at, code in inline.items():
+        if isinstance(code, TextTag):
+            atoms[at] = at + 1, Atom(_KINDS[code.kind], code.native, code.native), code.id
+        else:
+            atoms[at] = at + 1, Atom(_KINDS[code.kind], code, "", code=code), ("inline", code.id)
     parts: list[str | Atom] = []
-    partners: dict[int, Hashable] = {}  # what an open and its close have in common, by their places
-    for part in segment.parts:
-        if isinstance(part, Code):
-            partners[len(parts)] = ("inline", part.id)
-            parts.append(Atom(_KINDS[part.kind], part, "", code=part))
-            continue
-        found, done = find_placeholders(part), 0
-        is_date = any(placeholder.text in _DATE_FIELDS for placeholder in found)
-        for placeholder in found:
-            parts.append(part[done : placeholder.start])
-            partners[len(parts)] = placeholder.name
-            ordered = not is_date and _takes_next_argument(placeholder)
-            parts.append(Atom(_KINDS[placeholder.kind], placeholder.text, placeholder.text, ordered))
-            done = placeholder.end
-        parts.append(part[done:])
-    return [part for part in _paired(parts, partners) if part]
+    partners, done = {}, 0
+    for start, (end, atom, partner) in sorted(atoms.items()):
+        parts += [text[done:start], atom]
+        partners[len(parts) - 1], done = partner, end
+    return [part for part in _paired([*parts, text[done:]], partners) if part]
+
+
+def mark_tags(segment: Segment, whole: Segment) -> Segment:
+    """Marks the HTML tags of `whole` wherever they stand in `segment`: itself, or a translation of it."""
+    found = (p for p in find_placeholders(whole.text) if p.syntax == "html")
+    tags = {p.text: TextTag(p.name, p.kind, p.text) for p in found}
+    if not tags:
+        return segment
+    pattern = re.compile(f"({'|'.join(map(re.escape, tags))})")
+    runs = (pattern.split(part) if isinstance(part, str) else [part] for part in segment.parts)
+    return Segment(
+        tuple(tags.get(item, item) if isinstance(item, str) else item for run in runs for item in run)
+    )
+
+
+def adopt_tags(parts: list[str | Atom], source: list[str | Atom]) -> list[str | Atom]:
+    """A tag can be paired in the source and alone in a typed opening or a match, or the other way round."""
+    own = [part for part in source if isinstance(part, Atom)]
+    adopted: list[str | Atom] = []
+    unclosed: list[Hashable] = []
+    for part in parts:
+        if isinstance(part, Atom):
+            likes = [atom for atom in own if (atom.code, atom.text) == (part.code, part.text)]
+            if likes and likes[0].kind != part.kind:
+                part = next((atom for atom in likes if [atom.identity] == unclosed[-1:]), likes[0])
+            if part.kind == "open":
+                unclosed.append(part.identity)
+            elif part.kind == "close":
+                del unclosed[-1:]
+        adopted.append(part)
+    return adopted
 
 
 def code_problem(source: Segment, target: Segment) -> str | None:
     """How the target's codes differ from the source's, in words, or None if they do not."""
-    wanted, found = ([p for p in split_codes(side) if isinstance(p, Atom)] for side in (source, target))
+    sides = (mark_tags(source, source), mark_tags(target, source))
+    wanted, found = ([part for part in split_codes(side) if isinstance(part, Atom)] for side in sides)
     wanted_counts, found_counts = (Counter(a.code or a.text for a in atoms) for atoms in (wanted, found))
     complaints = [
         f"{verb} {', '.join(map(_name, codes.elements()))}"

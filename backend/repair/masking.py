@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
 
-from backend.repair.codes import Atom, split_codes
+from backend.repair.codes import Atom, adopt_tags, split_codes
 from backend.repair.literals import find_literals
 from backend.repair.numbers import respell, source_numbers, target_numbers
 from backend.repair.retagging import retag
@@ -33,6 +33,7 @@ class Masking:
         self._covers = covers
         self._slots: dict[tuple[SymbolKind, Hashable], int] = {}
         self._used = Counter[SymbolKind]()
+        self._codes = split_codes(source)
         self._parts = self._source_parts(source)
         sides: list[tuple[Parts, Parts, float]] = []
         for old_source, old_target, similarity in matches:
@@ -56,9 +57,8 @@ class Masking:
         return self._split(segment, lambda text: target_numbers(text, numbers) if numbers else ())
 
     def _split(self, segment: Segment, numbers: Callable[[str], Iterable[tuple[int, int, str]]]) -> Parts:
-        parts = _carve(
-            split_codes(segment), "literal", lambda t: ((*f.span(), f[0]) for f in find_literals(t))
-        )
+        parts = adopt_tags(split_codes(segment), self._codes)
+        parts = _carve(parts, "literal", lambda text: ((*f.span(), f[0]) for f in find_literals(text)))
         return _carve(_carve(parts, "number", numbers), "literal", self._foreign_runs)
 
     def _foreign_runs(self, text: str) -> Iterator[tuple[int, int, str]]:

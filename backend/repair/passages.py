@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
-from backend.repair.codes import Atom, code_problem, split_codes
+from backend.repair.codes import Atom, code_problem, mark_tags, split_codes
 from backend.repair.edges import Peeled, peel, trim
 from backend.repair.masking import Earlier
 from backend.repair.retagging import retag
@@ -45,7 +46,7 @@ def plan(source: Segment, matches: Sequence[Earlier], prefix: Segment, vocabular
     """None if the segment is too long to repair, and its raw match would break nothing."""
     new = peel(source)
     typed = _after(prefix, new.head)
-    if typed is None or (new.layers and _closes_more_than_it_opens(typed)):
+    if typed is None or (new.layers and _closes_more_than_it_opens(mark_tags(typed, source))):
         new, typed = peel(source, 0), prefix
     retagged = [(*retag(source, old_source, old_target), alike) for old_source, old_target, alike in matches]
     olds = [_peel_match(old_source, old_target, new.layers) for old_source, old_target, _ in retagged]
@@ -55,7 +56,7 @@ def plan(source: Segment, matches: Sequence[Earlier], prefix: Segment, vocabular
     lead = old_target.lead if olds and old_source.lead == new.lead else new.lead
     if typed.parts:
         lead, core, after = trim(typed)
-        typed = Segment((*core.parts, after))
+        typed = mark_tags(Segment((*core.parts, after)), source)
     padded = not (lead or new.layers)
     fits = _window(vocabulary, _MAX_TOKENS, MAX_CHARS)
     body = _divide(
@@ -178,6 +179,5 @@ def _characters(segment: Segment) -> list[str | Code]:
 
 
 def _closes_more_than_it_opens(typed: Segment) -> bool:
-    atoms = [part for part in split_codes(typed) if isinstance(part, Atom)]
-    lone = [atom for atom in atoms if atom.kind == "code"]
-    return any(atom.code.kind == "close" if atom.code else atom.text.startswith("</") for atom in lone)
+    steps = ({"open": 1, "close": -1}.get(code.kind, 0) for code in typed.codes)
+    return any(depth < 0 for depth in accumulate(steps))

@@ -33,6 +33,7 @@ class Repair:
         self, request: Request, matches: Sequence[Match], model: Callable[[], Loaded | Caution]
     ) -> None:
         self._request, self._prefix = request, request.prefix or EMPTY
+        self.matches = matches
         self._match = matches[0] if matches else None
         self._sides = (
             retag(request.source, matches[0].unit.source, matches[0].unit.target) if matches else None

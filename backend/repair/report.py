@@ -26,7 +26,8 @@ def read_spans(parts: Sequence[Part], padded: bool, prefix: Segment) -> tuple[Sp
     for (origin, doubtful, code), run in groupby(
         marked, lambda span: (span.origin, span.doubtful, span.code)
     ):
-        merged += run if code else [Span("".join(span.text for span in run), origin, doubtful)]
+        alike = [*run]
+        merged += alike if code else [Span("".join(span.text for span in alike), origin, doubtful)]
     return tuple(merged)
 
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Callable, Hashable
 
+from backend.repair.codes import TextTag
 from tm_store.segment import Code, Segment
 
 
 def retag(source: Segment, match_source: Segment, match_target: Segment) -> tuple[Segment, Segment]:
     """The match's two sides. A code with no counterpart in `source` stays as it was."""
-    if not (source.codes and match_source.codes):
+    if not (_inline(source) and _inline(match_source)):
         return match_source, match_target
     if source.shape == match_source.shape:
-        mapping = dict(zip(match_source.codes, source.codes, strict=True))
+        mapping = dict(zip(_inline(match_source), _inline(source), strict=False))
     else:
         mapping = _counterparts(match_source, source, (_markup, _kind))
     within = _counterparts(match_target, match_source, (_id, _markup, _kind))
@@ -23,11 +24,11 @@ def _counterparts(
 ) -> dict[Code, Code]:
     """Pairs codes off in order, by the strictest likeness first. A close follows its open."""
     mapping: dict[Code, Code] = {}
-    free = [*new.codes]
-    closes = {code.id: code for code in old.codes if code.kind == "close"}
-    opened = {code.id for code in old.codes if code.kind == "open"}
+    free = _inline(new)
+    closes = {code.id: code for code in _inline(old) if code.kind == "close"}
+    opened = {code.id for code in _inline(old) if code.kind == "open"}
     for likeness in likenesses:
-        for code in old.codes:
+        for code in _inline(old):
             if code in mapping or (code.kind == "close" and code.id in opened):
                 continue
             other = next((other for other in free if likeness(other) == likeness(code)), None)
@@ -40,6 +41,10 @@ def _counterparts(
                 mapping[closes[code.id]] = close
                 free.remove(close)
     return mapping
+
+
+def _inline(segment: Segment) -> list[Code]:
+    return [code for code in segment.codes if not isinstance(code, TextTag)]
 
 
 def _id(code: Code) -> Hashable:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from backend.repair.codes import Atom, split_codes
+from backend.repair.codes import CODE_MARK, Atom, TextTag, mark_tags, split_codes
 from backend.repair.literals import find_literals
 from tm_store.segment import Code, Segment
 from tm_store.similarity import similarity
@@ -48,7 +48,7 @@ def shortened(sentence: Sentence, fits: Callable[[Segment], bool]) -> Iterator[S
 
 
 def pair_off(new: Sequence[Segment], old: Sequence[Segment]) -> dict[int, tuple[int, float]]:
-    """For each new sentence that has one: the place of its old sentence, and their similarity. Order is kept."""
+    """By each new sentence's place: that of its old one, if any, and their similarity. Order is kept."""
     Chain = tuple[float, tuple[tuple[int, int, float], ...]]
     previous: list[Chain] = [(0.0, ())] * (len(old) + 1)
     # Far-apart sentences are not compared, which keeps a paragraph of a thousand short lines quick.
@@ -71,9 +71,11 @@ class _Flat:
     def __init__(self, segment: Segment) -> None:
         self._items: list[str | Code] = []
         text = []
-        for part in split_codes(segment):
-            self._items += [part.code or part.text] if isinstance(part, Atom) else part
-            text.append("\ufffc" if isinstance(part, Atom) else part)
+        marked = mark_tags(segment, segment)
+        tags = {code.native: code for code in marked.codes if isinstance(code, TextTag)}
+        for part in split_codes(marked):
+            self._items += [part.code or tags.get(part.text, part.text)] if isinstance(part, Atom) else part
+            text.append(CODE_MARK if isinstance(part, Atom) else part)
         self.text = "".join(text)
 
     def breaks(self, pattern: re.Pattern[str]) -> list[re.Match[str]]:

@@ -1,4 +1,4 @@
-"""Turns a left-to-right choice of tokens into edits of a draft: a token is kept, filled in, or passed over."""
+"""Turns a left-to-right choice of tokens into edits: a token is kept, filled in, or passed over."""
 
 from typing import NamedTuple
 

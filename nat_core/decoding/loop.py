@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from nat_core.decoding import heads, parallel, sequential
 from nat_core.decoding.confidence import evidence, probability
-from nat_core.decoding.guarantees import conform, strike_forbidden
+from nat_core.decoding.guarantees import conform
 from nat_core.decoding.heads import Jobs
 from nat_core.decoding.job import Job
 from nat_core.decoding.outcome import Outcome
 from nat_core.decoding.placing import Placer
 from nat_core.decoding.runtime import Reading, Runtime
 from nat_core.decoding.shortcuts import carry_numbers, match_is_harmless
+from nat_core.decoding.terms import strike_forbidden
 from nat_core.folder import Calibration
 from nat_core.steps import Step
 

@@ -93,7 +93,7 @@ class Placer:
     def _fluency(self, sentences: Sequence[list[int]]) -> list[float]:
         end = self._job.vocabulary.end
         return [
-            # A piece that the model may not write counts the same in every candidate, and must not drown the rest.
+            # A piece that the model may not write is in every candidate, and must not drown the rest.
             float(scores[range(len(ids) + 1), [*ids, end]].clamp(min=-25.0).sum())
             for ids, scores in zip(sentences, self._reading.forced(self._row, sentences), strict=True)
         ]

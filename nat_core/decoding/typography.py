@@ -52,7 +52,7 @@ class Typography:
             draft.respell(at, space + cell.token.body)
 
     def restore(self, draft: Draft, typed_spaces: dict[int, str]) -> None:
-        """Gives untouched words their exact characters back, and a replacement the space of what it replaced."""
+        """Gives untouched words their exact characters back, and a new word the space of the old."""
         self.mend(draft, typed_spaces)
         original, tokens = draft.original, draft.tokens
         kept, edits = compare(original, tokens)

@@ -1,0 +1,97 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from backend.repair.codes import code_problem
+from backend.repair.masking import Masking, unmask
+from backend.repair.retagging import retag
+from backend.repair.sentences import sentences
+from nat_core.example import spell, symbols
+from tests.backend.repair.conftest import EN_FR
+from tests.backend.repair.test_guarantees import tagged
+from tm_store import Code, Pair, Segment
+
+
+def masking(source, match=None, pair=EN_FR):
+    matches = [(*map(Segment.of, match), 0.8)] if match else []
+    return Masking(Segment.of(source), matches, pair, lambda character: ord(character) < 0x2100)
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(tagged(1), tagged(1) | st.text().map(Segment.of))
+def test_a_masked_target_comes_back_whole(source, target):
+    assert unmask(Masking(source, [], EN_FR, str.isascii).target(target)) == target
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(tagged(1))
+def test_sentences_join_to_their_paragraph(paragraph):
+    parts = [part for lead, sentence in sentences(paragraph) for part in (lead, *sentence.parts)]
+    assert Segment(tuple(parts)).native == paragraph.native
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("Hi %1$s, {{user.name}}", [("code", "%1$s"), ("code", "{{user.name}}")]),
+        ("<b>Go</b> to <path>", [("open", "<b>"), ("close", "</b>")]),
+        ("See https://example.org/a?b=1.", [("literal", "https://example.org/a?b=1")]),
+        ("Use ``x < 1`` or :func:`len`", [("literal", "``x < 1``"), ("literal", ":func:`len`")]),
+        ("See :ref:`the guide <howto>`", [("literal", "<howto>")]),
+        ("--dry-run on the 2nd x86 of 15Nm", [("literal", "--dry-run"), ("number", "15")]),
+        ("Sa_ve 阀门", [("literal", "阀门")]),
+    ],
+)
+def test_what_becomes_a_symbol(source, expected):
+    assert [(symbol.kind, symbol.text) for symbol in symbols(masking(source).example.source)] == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "match", "expected"),
+    [
+        ("15.5 Nm", ("12.5 Nm", "12,5 Nm"), "15,5 Nm"),
+        ("15.5 Nm", ("12.5 Nm", "12.5 Nm"), "15.5 Nm"),
+        ("15.5 Nm", ("12 Nm", "12 Nm"), "15,5 Nm"),
+        ("125 Nm", ("12.5 Nm", "12,5 Nm"), "125 Nm"),
+        ("2,400.75 kg", ("1,200.5 kg", "1\u00a0200,5 kg"), "2\u00a0400,75 kg"),
+        ("2,400 kg", ("1,200 kg", "1200 kg"), "2400 kg"),
+        ("2,400 kg", None, "2\u202f400 kg"),
+        ("Added in 3.13", ("Added in 3.12", "Ajouté dans 3.12"), "Added in 3.13"),
+        ("Needs Python 3.13 today", None, "Needs Python 3.13 today"),
+        ("See section 4.2 below", None, "See section 4.2 below"),
+        ("Host 10.0.0.1 takes 0.5", ("Host takes 1.5", "Il prend 1,5"), "Host 10.0.0.1 takes 0,5"),
+    ],
+)
+def test_numbers_are_spelled_as_the_target_spells_them(source, match, expected):
+    assert spell(masking(source, match).example.source) == expected
+
+
+def test_numbers_follow_the_locales_of_the_pair():
+    assert spell(masking("1.200,5 kg", pair=Pair("de", "en")).example.source) == "1,200.5 kg"
+
+
+def pair(code_id, native, text):
+    return Code(code_id, "open", f"<{native}>"), text, Code(code_id, "close", f"</{native}>")
+
+
+def test_a_match_takes_the_tags_of_this_segment_by_their_markup_even_when_reordered():
+    source = Segment((*pair("7", "i", "new"), " and ", *pair("8", "b", "red")))
+    old_source = Segment((*pair("1", "b", "red"), " or ", *pair("2", "i", "old")))
+    old_target = Segment((*pair("2", "i", "vieux"), " ou ", *pair("1", "b", "rouge")))
+    assert retag(source, old_source, old_target)[1] == Segment(
+        (*pair("7", "i", "vieux"), " ou ", *pair("8", "b", "rouge"))
+    )
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "problem"),
+    [
+        ("%s of %d", "%s sur %d", None),
+        ("%1 of %2", "%2 : %1", None),
+        ("%s of %d", "%s sur %s", "lacks %d and adds %s"),
+        ("%s of %d", "%d de %s", "has its placeholders in another order"),
+        ("<b><i>a</i></b>", "<b><i>a</b></i>", "has tags that do not nest"),
+    ],
+)
+def test_code_problems_are_named(source, target, problem):
+    assert code_problem(Segment.of(source), Segment.of(target)) == problem

@@ -1,0 +1,191 @@
+"""The translator's cases, with the shipped models."""
+
+import pytest
+
+from backend.errors import UserError
+from backend.repair.checks import check_answers
+from backend.suggestion import Pin, Term
+from tests.backend.repair.conftest import EN_FR
+from tm_store import Code, Pair, Segment
+
+DECODERS = pytest.mark.parametrize("decoder", ["sequential", "parallel"])
+FILE = ("Close the file.", "Fermer le fichier.")
+ERROR = ('could not open file "%s": %m', "impossible d’ouvrir le fichier «\u00a0%s\u00a0»\u202f: %m")
+
+
+def bold(code_id, text):
+    return Code(code_id, "open", "<b>"), text, Code(code_id, "close", "</b>")
+
+
+@DECODERS
+def test_one_word_changes_and_nothing_else_moves(suggest, decoder):
+    done = suggest("Open the file.", FILE, decoder=decoder)
+    assert (done["target"], done["kind"], done["warnings"]) == ("Ouvrir le fichier.", "repaired", [])
+    assert [(span["text"], span["origin"]) for span in done["spans"]] == [
+        ("Ouvrir", "inserted"),
+        (" le fichier.", "kept"),
+    ]
+    assert [(edit["deleted"], edit["inserted"]) for edit in done["edits"]] == [("Fermer", "Ouvrir")]
+    assert 0.5 < done["edits"][0]["confidence"] < 1
+    assert 0.5 < done["confidence"] < 1
+    assert suggest.events[1]["type"] == "delete"
+
+
+@DECODERS
+def test_untouched_text_keeps_its_spaces_and_apostrophes(suggest, decoder):
+    done = suggest('could not open directory "%s": %m', ERROR, decoder=decoder)
+    assert done["target"] == ERROR[1].replace("fichier", "répertoire")
+
+
+def test_line_breaks_and_accelerators_survive(suggest):
+    match = ("_Close the file\nand quit.\n", "_Fermer le fichier\net quitter.\n")
+    assert suggest("_Close the window\nand quit.\n", match)["target"] == "_Fermer la fenêtre\net quitter.\n"
+
+
+@DECODERS
+@pytest.mark.parametrize(
+    ("source", "match", "expected"),
+    [
+        ("Tighten to 15.5 Nm", ("Tighten to 12.5 Nm", "Serrez à 12,5\u00a0Nm"), "Serrez à 15,5\u00a0Nm"),
+        ("Move from 20 to 10.", ("Move from 10 to 20.", "Passez de 10 à 20."), "Passez de 20 à 10."),
+    ],
+)
+def test_changed_numbers_carry_over(suggest, decoder, source, match, expected):
+    assert suggest(source, match, decoder=decoder)["target"] == expected
+
+
+def test_an_exact_match_takes_this_segments_tags_and_needs_no_model(suggest, monkeypatch):
+    monkeypatch.setattr(suggest.models, "get", None)
+    match = (Segment(("Press ", *bold("1", "Stop"))), Segment((*bold("1", "Arrêt"), " : appuyez  ")))
+    done = suggest(Segment(("Press ", *bold("9", "Stop"))), match)
+    assert (done["kind"], len(suggest.events)) == ("exact", 2)
+    assert Segment.from_wire(done["target"]) == Segment((*bold("9", "Arrêt"), " : appuyez  "))
+
+
+def test_outer_tags_stay_outside(suggest):
+    done = suggest(Segment(bold("4", "Open the file.")), FILE)
+    assert Segment.from_wire(done["target"]) == Segment(bold("4", "Ouvrir le fichier."))
+
+
+def test_with_no_match_it_translates_from_scratch_line_by_line(suggest):
+    done = suggest("The file is empty.\nSee https://example.org/a_b for 阀门.")
+    first, second = done["target"].split("\n")
+    assert (done["kind"], first) == ("scratch", "Le fichier est vide.")
+    assert "https://example.org/a_b" in second
+    assert "阀门" in second
+
+
+def paragraph(template, numbers):
+    return " ".join(template.format(number) for number in numbers)
+
+
+def test_a_long_paragraph_is_repaired_sentence_by_sentence(suggest):
+    english, french = "Drain the oil from tank {} of the unit.", "Vidangez l’huile de la cuve\u00a0{}."
+    match = (f"{paragraph(english, range(30))} {FILE[0]}", f"{paragraph(french, range(30))} {FILE[1]}")
+    kept = [*range(3), *range(4, 30)]
+    done = suggest(f"{paragraph(english, kept)} Open the file.", match)
+    assert done["target"] == f"{paragraph(french, kept)} Ouvrir le fichier."
+    assert len(done["edits"]) == 2
+
+
+def test_a_long_paragraph_whose_match_cannot_be_aligned_falls_back_with_a_warning(suggest):
+    source = paragraph("Drain the oil from tank {} of the unit.", range(30))
+    done = suggest(f"{source} Then stop.", (source, "Vidangez toutes les cuves."))
+    assert (done["target"], done["kind"], done["stop"]) == (
+        "Vidangez toutes les cuves.",
+        "copied",
+        "too_long",
+    )
+    assert done["cautions"][0] == "too_long"
+
+
+def test_an_added_negation_is_translated_or_flagged(suggest):
+    done = suggest("Do not close the file.", FILE)
+    assert " pas " in done["target"] or "unanswered" in done["cautions"]
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "flagged"),
+    [
+        ("Do not close the file.", "Fermer le fichier.", True),
+        ("Do not close the file.", "Veuillez fermer le fichier.", True),
+        ("Do not close the file.", "Ne pas fermer le fichier.", False),
+        ("Close the file slowly.", "Fermer le fichier.", True),
+        ("Open the file slowly.", "Ouvrir le fichier.", True),
+        ("Open the file slowly.", "Ouvrir lentement le fichier.", False),
+        ("Close a file", "Fermer le fichier.", False),
+    ],
+)
+def test_source_changes_that_the_target_ignores_are_flagged(source, target, flagged):
+    match = tuple(map(Segment.of, FILE))
+    assert bool([*check_answers(Segment.of(source), Segment.of(target), match, EN_FR)]) == flagged
+
+
+@pytest.mark.parametrize("typed", ["Veuillez", "Veuillez ", "Veuillez ouv"])
+def test_the_suggestion_continues_from_what_was_typed(suggest, typed):
+    assert suggest("Open the file.", FILE, prefix=typed)["target"] == "Veuillez ouvrir le fichier."
+
+
+def test_typing_may_stop_inside_a_placeholder(suggest):
+    done = suggest('could not read file "%s": %m', ERROR, prefix="lecture impossible de « %")
+    assert done["target"].startswith("lecture impossible de « %s")
+    assert (done["target"].count("%"), "codes" in done["cautions"]) == (2, False)
+
+
+def test_rejecting_one_edit_keeps_the_other(suggest):
+    match = ("Close the file and delete the image.", "Fermer le fichier et supprimer l'image.")
+    source = "Open the file and save the image."
+    first, second = suggest(source, match)["edits"]
+    done = suggest(source, match, pinned=(Pin(first["start"], first["end"], first["inserted"]),))
+    assert done["target"] == f"Fermer le fichier et {second['inserted']} l'image."
+
+
+def test_a_term_is_used_and_the_sentence_agrees_with_it(suggest):
+    terms = (Term("fiche", source="file"), Term("pompe", source="pump"))
+    assert suggest("Open the file.", FILE, terms=terms)["target"] == "Ouvrir la fiche."
+
+
+def test_another_word_is_found_for_a_forbidden_term(suggest):
+    words = suggest("Open the file.", FILE, terms=(Term("fichier", forbidden=True),))["target"].split()
+    assert len(words) >= 2
+    assert "fichier." not in words
+
+
+@pytest.mark.parametrize(
+    ("options", "code"),
+    [
+        ({"pinned": (Pin(2, 400),)}, "bad_pin"),
+        ({"pinned": (Pin(3, 1),)}, "bad_pin"),
+        ({"terms": (Term(" "),)}, "bad_term"),
+        ({"terms": (Term("%s"),)}, "bad_term"),
+        ({"terms": (Term("fiche"), Term("Fiche", forbidden=True))}, "bad_term"),
+        ({"decoder": "beam"}, "bad_request"),
+    ],
+)
+def test_impossible_wishes_are_refused(suggest, options, code):
+    with pytest.raises(UserError) as refusal:
+        suggest("Open the file.", FILE, **options)
+    assert refusal.value.code == code
+
+
+@pytest.mark.parametrize(
+    ("language", "match", "kept"),
+    [
+        ("de-AT", "Die Tabelle »%s« ist schreibgeschützt", "Die Tabelle »%s« ist "),
+        ("ro", "Tabelul „%s” este protejat", "Tabelul „%s” este "),
+    ],
+)
+def test_the_gate_repairs_a_pair_that_has_no_adapter(suggest, language, match, kept):
+    done = suggest(
+        'The table "%s" is empty', ('The table "%s" is protected', match), pair=Pair("en", language)
+    )
+    assert suggest.events[0]["model"].endswith("+gate")
+    assert done["kind"] == "repaired"
+    assert done["target"].startswith(kept)
+    assert done["target"] != match
+
+
+def test_a_pair_with_no_model_is_a_plain_memory_and_says_so(suggest):
+    done = suggest("Open the file.", ("Close the file.", "Sulje tiedosto."), pair=Pair("en", "fi"))
+    assert (done["target"], done["kind"], done["cautions"][0]) == ("Sulje tiedosto.", "copied", "no_model")
+    assert suggest("Hello", pair=Pair("en", "fi"))["kind"] == "none"

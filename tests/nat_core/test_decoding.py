@@ -1,0 +1,96 @@
+from dataclasses import replace
+
+import pytest
+import torch
+
+from nat_core.decoding.job import Job
+from nat_core.decoding.loop import decode
+from nat_core.decoding.outcome import Outcome
+from nat_core.decoding.runtime import Runtime
+from nat_core.example import Example, Precedent, Symbol
+from nat_core.folder import Calibration, Tuning
+from nat_core.steps import Delete, Fill, Open
+
+
+def example(source, *match):
+    return Example((source,), (Precedent((match[0],), (match[1],), 0.7),) if match else ())
+
+
+EXAMPLES = [
+    example("Open the file.", "Close the file.", "Fermer le fichier."),
+    example(
+        "The selected layer cannot be moved", "The selected image is empty", "L'image sélectionnée est vide"
+    ),
+    example("The weather is fine today."),
+]
+
+
+def run(runtime, examples, decoder, **changes):
+    runtime = Runtime(runtime.model, replace(runtime.config, **{"calibration": {}} | changes))
+    jobs = [Job(example, runtime.vocabulary, "fr") for example in examples]
+    return jobs, [*decode(runtime, jobs, decoder)]
+
+
+@pytest.mark.parametrize("decoder", ["sequential", "parallel"])
+def test_a_batch_gives_what_each_row_gives_alone(shipped, decoder):
+    together, steps = run(shipped, EXAMPLES, decoder)
+    alone = [run(shipped, [example], decoder)[0][0] for example in EXAMPLES]
+    assert [job.text for job in together] == [job.text for job in alone]
+    for row in range(len(EXAMPLES)):
+        *edits, last = (step for index, step in steps if index == row)
+        assert isinstance(last, Outcome)
+        assert all(isinstance(step, Delete | Open | Fill) and step.round <= 10 for step in edits)
+
+
+@pytest.mark.parametrize("example", EXAMPLES)
+def test_with_no_bias_sequential_is_greedy_decoding(shipped, example):
+    reading, ids = shipped.read([example]), []
+    while (best := int(reading.forced(0, [ids])[0][-1].argmax())) != shipped.vocabulary.end:
+        ids.append(best)
+    (job,), _ = run(shipped, [example], "sequential", tuning=Tuning(keep_bias=0.0))
+    assert job.ids == ids
+
+
+def test_a_run_of_kept_tokens_is_checked_in_one_pass(shipped, monkeypatch):
+    passes, proceed = [], shipped.model.proceed
+    monkeypatch.setattr(shipped.model, "proceed", lambda *arguments: passes.append(1) or proceed(*arguments))
+    rest, suite = (
+        " the file before you save the image to the disk",
+        " le fichier avant d'enregistrer l'image sur le disque",
+    )
+    (job,), _ = run(shipped, [example("Open" + rest, "Close" + rest, "Fermer" + suite)], "sequential")
+    assert job.text.endswith(suite)
+    assert len(passes) < len(job.ids) / 2
+
+
+def test_the_first_step_comes_before_any_word_is_decoded(shipped, monkeypatch):
+    monkeypatch.setattr(shipped.model, "proceed", None)
+    _, step = next(decode(shipped, [Job(EXAMPLES[0], shipped.vocabulary, "fr")], "sequential"))
+    assert isinstance(step, Delete)
+
+
+HOPELESS = {"sequential": Calibration({}, {"bias": -3.0}, {}, threshold=0.5)}
+
+
+def test_a_doubtful_repair_is_taken_back_by_steps(shipped):
+    (job,), steps = run(shipped, EXAMPLES[:1], "sequential", calibration=HOPELESS)
+    outcome = steps[-1][1]
+    assert (job.text, outcome.stop) == (" Fermer le fichier.", "low_confidence")
+    assert outcome.withdrawn[0].start == 0
+    assert isinstance(steps[-2][1], Fill)
+
+
+def test_a_doubtful_repair_stands_if_the_raw_match_lacks_a_code(shipped):
+    with_code = replace(EXAMPLES[0], source=("Open the file ", Symbol("code", 0, "%s"), "."))
+    (job,), steps = run(shipped, [with_code], "sequential", calibration=HOPELESS)
+    assert "%s" in job.text
+    assert steps[-1][1].doubtful
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+@pytest.mark.parametrize("decoder", ["sequential", "parallel"])
+def test_cuda_agrees_with_the_cpu(shipped, decoder):
+    from copy import deepcopy
+
+    on_gpu = Runtime(deepcopy(shipped.model).to("cuda"), shipped.config)
+    assert run(on_gpu, EXAMPLES[:1], decoder)[0][0].text == run(shipped, EXAMPLES[:1], decoder)[0][0].text
