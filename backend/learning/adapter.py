@@ -73,7 +73,8 @@ class AdapterRun:
                 "too_few_units", "No unit can be trained on: all are too long or have wrong codes."
             )
         held_out = corpus.held_out(model.vocabulary)
-        trainer = Trainer(model, Curriculum(examples, runtime.formatter, recipe), recipe, self._processes)
+        curriculum = Curriculum(examples, runtime.formatter, recipe, self._config.target)
+        trainer = Trainer(model, curriculum, recipe, self._processes)
         if trainer.resume(self._work):
             self._display.say(f"Resuming at step {trainer.progress.step} of {recipe.steps}.")
         self._train(trainer, recipe, lambda: self._validate_quickly(runtime, held_out))
@@ -115,6 +116,9 @@ class AdapterRun:
         recipe = Recipe(steps=max(20, min(2500, units // 7)) // self._processes.count)
         if self._origin:
             recipe = replace(recipe, learning_rate=6e-4, head_learning_rate=3e-4, self_prediction_after=0)
+        if not self._order.fresh:
+            # One client's memory has one style, and learning it is the point.
+            recipe = replace(recipe, imperative_share=0.0)
         return replace(recipe, **self._order.recipe)
 
     def _claim(self, recipe: Recipe) -> None:

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 _STOPS = {
     "low_confidence": "The repair was too doubtful, so this is the raw match. The words in doubt are marked.",
     "length": "The model did not come to an end, so check this suggestion with care.",
+    "max_rounds": "The model was still editing at its last round, so check this suggestion with care.",
 }
 
 

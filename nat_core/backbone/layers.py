@@ -89,8 +89,7 @@ class Block(nn.Module):
     def split_heads(self, packed: Tensor, rows: Rows) -> Tensor:
         """[tokens, parts * heads * head_width] -> [parts, rows, heads, width, head_width]"""
         shape = (-1, self.architecture.heads, self.architecture.head_width)
-        parted: Tensor = rows.pad(packed).unflatten(2, shape)
-        return parted.permute(2, 0, 3, 1, 4)
+        return torch.unflatten(rows.pad(packed), 2, shape).permute(2, 0, 3, 1, 4)
 
     def attend(self, query: Tensor, keys: Tensor, values: Tensor, bias: Tensor, rows: Rows) -> Tensor:
         mixed = functional.scaled_dot_product_attention(

@@ -24,7 +24,7 @@ class Rows:
         if self._places is not None:
             room = packed.new_zeros(len(self.lengths) * self.width, *packed.shape[1:])
             packed = room.index_copy_(0, self._places, packed)
-        return packed.unflatten(0, (len(self.lengths), self.width))
+        return torch.unflatten(packed, 0, (len(self.lengths), self.width))
 
     def pack(self, padded: Tensor) -> Tensor:
         flat = padded.flatten(0, 1)

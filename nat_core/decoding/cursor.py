@@ -40,7 +40,7 @@ class Cursor:
         """The ids that are expected next."""
         cells = self._draft.cells
         start = cells.index(self._likenesses(self._held.token)[0]) + 1 if self._held else self._at
-        run = []
+        run: list[int] = []
         for cell in cells[start:]:
             if cell.is_slot or (len(run) >= longest and not cell.typed):
                 break

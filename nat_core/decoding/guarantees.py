@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from rapidfuzz.distance import Indel
 
 from nat_core.decoding.draft import Cell
 from nat_core.decoding.false_codes import unspell_codes
 from nat_core.decoding.job import Job
-from nat_core.decoding.ledger import Ledger
+from nat_core.decoding.ledger import Key, Ledger
 from nat_core.decoding.placing import Placer
 from nat_core.decoding.terms import enforce_terms
 from nat_core.example import Symbol
@@ -30,11 +31,26 @@ def conform(job: Job, placer: Placer) -> None:
     for number in job.allowance.numbers:
         if number.key not in {symbol.key for symbol in _symbols(job.draft.cells)}:
             placer.place_symbol(number)
+    _drop_bare_spaces(job)
     job.typography.restore(job.draft, job.typed_spaces)
     unspell_codes(job)
     for at, space in job.typed_spaces.items():
         if at == len(job.draft.cells):
             job.draft.splice(at, at, job.vocabulary.encode((space,)))
+
+
+def _drop_bare_spaces(job: Job) -> None:
+    """A space that SentencePiece cut off a piece is left over if that piece has gone."""
+    cells, vocabulary = job.draft.cells, job.vocabulary
+    job.draft.delete(
+        {
+            cell: 1.0
+            for cell, following in zip_longest(cells, cells[1:])
+            if cell.token.id == vocabulary.space
+            and not cell.typed
+            and (following is None or vocabulary.is_spaced(following.token.id))
+        }
+    )
 
 
 def _drop_misplaced(job: Job) -> None:
@@ -99,7 +115,7 @@ def _place_code(job: Job, placer: Placer, code: Symbol) -> None:
     order = job.allowance.order
     cells = job.draft.cells
 
-    def arguments(run: Sequence[Cell]) -> list[object]:
+    def arguments(run: Sequence[Cell]) -> list[Key]:
         return [symbol.key for symbol in _symbols(run) if symbol.key in order]
 
     def in_order(at: int) -> bool:

@@ -2,6 +2,7 @@
 
 from itertools import accumulate
 
+from nat_core.decoding.draft import Cell
 from nat_core.decoding.job import Job
 from nat_core.decoding.placing import Placer
 from nat_core.decoding.steering import PLURAL, has_term, term_pattern
@@ -11,7 +12,8 @@ from nat_core.encoding import words
 def strike_forbidden(job: Job) -> bool:
     """Deletes forbidden terms, and bans the step that began each. Returns whether there was one."""
     job.typography.mend(job.draft, job.typed_spaces)
-    cells, doomed = job.draft.cells, {}
+    cells = job.draft.cells
+    doomed: dict[Cell, float] = {}
     for term in job.steering.terms:
         for found in term_pattern(term.target).finditer(job.text) if term.forbidden else ():
             hit = [at for at in _cells_within(job, *found.span()) if not cells[at].token.symbol]

@@ -12,22 +12,24 @@ _HIGH_PUNCTUATION = frozenset(":;!?»%")
 
 
 class Typography:
+    """`matches` are the targets of the matches. The others settle only what the first leaves open."""
+
     def __init__(
-        self, match: Sequence[Token], language: str, lead: str, is_spaced: Callable[[int], bool]
+        self, matches: Sequence[Sequence[Token]], language: str, lead: str, is_spaced: Callable[[int], bool]
     ) -> None:
         self._lead, self._is_spaced = lead, is_spaced
         self._default = _NO_BREAK if language.split("-")[0] == "fr" else " "
         self._between: dict[tuple[str, str], str] = {}
         self._at_sign: dict[str, str] = {}
-        apostrophes = set()
-        for previous, token in pairwise(_lettered(match)):
+        self._apostrophe: str | None = None
+        for previous, token in (pair for match in matches for pair in pairwise(_lettered(match))):
+            if token.space and "\n" not in token.space and (sign := _sign(previous, token)):
+                self._at_sign.setdefault(sign, token.space)
+            if _is_elision(previous, token):
+                self._apostrophe = self._apostrophe or token.text
+        for previous, token in pairwise(_lettered(matches[0] if matches else ())):
             if token.space and "\n" not in token.space:
                 self._between.setdefault((previous.body, token.body), token.space)
-                if sign := _sign(previous, token):
-                    self._at_sign.setdefault(sign, token.space)
-            if _is_elision(previous, token):
-                apostrophes.add(token.text)
-        self._apostrophe = apostrophes.pop() if len(apostrophes) == 1 else None
 
     def set(self, previous: Token | None, token: Token) -> Token:
         """An inserted token, as it is to read after `previous`."""

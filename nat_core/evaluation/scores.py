@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu.metrics.bleu import BLEU
+from sacrebleu.metrics.chrf import CHRF
 
 WORSE_BY = 5.0  # chrF points under the raw match, at which a repair counts as bad
 
@@ -22,12 +23,12 @@ class Result:
 
     @cached_property
     def chrf(self) -> float:
-        return CHRF().sentence_score(self.hypothesis, [self.reference]).score
+        return float(CHRF().sentence_score(self.hypothesis, [self.reference]).score)
 
     @cached_property
     def gain(self) -> float:
         """In chrF, over the raw match."""
-        return self.chrf - CHRF().sentence_score(self.match, [self.reference]).score
+        return self.chrf - float(CHRF().sentence_score(self.match, [self.reference]).score)
 
 
 def score(results: Sequence[Result]) -> dict[str, float]:

@@ -69,8 +69,8 @@ def judge(job: Job, outcome: Outcome, reference: Text) -> Trial:
     )
     similarity = matches[0].similarity if matches else 0.0
     result = Result(band(similarity), _text(evidence.tokens), spell(reference), _text(original))
-    features = None if outcome.stop == "numbers" else evidence.whole
-    return Trial(result, features, edits, match_is_harmless(job), deletions)
+    whole = None if outcome.stop == "numbers" else evidence.whole
+    return Trial(result, whole, edits, match_is_harmless(job), deletions)
 
 
 def deletion_scores(trials: Sequence[Trial]) -> dict[str, float]:

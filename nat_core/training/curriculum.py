@@ -9,6 +9,7 @@ from random import Random
 
 from nat_core.encoding import Formatter
 from nat_core.example import Example, Precedent, Symbol, Text, symbols
+from nat_core.training.french_mood import FrenchMood
 from nat_core.training.losses import Lesson
 from nat_core.training.recipe import Recipe
 
@@ -21,20 +22,21 @@ class Curriculum:
     """Draws from every memory, small ones more often than their size alone would give."""
 
     def __init__(
-        self, memories: Mapping[str, Sequence[Example]], formatter: Formatter, recipe: Recipe
+        self, memories: Mapping[str, Sequence[Example]], formatter: Formatter, recipe: Recipe, language: str
     ) -> None:
         self._formatter, self._recipe = formatter, recipe
         self._examples = [example for examples in memories.values() for example in examples]
+        self._mood = FrenchMood(e.reference for e in self._examples) if language == "fr" else None
         weights = [
             len(examples) ** -0.5 * min(1.0, _TYPICAL_LENGTH / _length(example.reference)) ** 0.7
             for examples in memories.values()
             for example in examples
         ]
-        matched = Counter[bool]()
+        matched = {True: 0.0, False: 0.0}
         for example, weight in zip(self._examples, weights, strict=True):
-            matched[bool(example.matches)] += weight  # type: ignore[assignment]
+            matched[bool(example.matches)] += weight
         # Units with no match supply the from-scratch examples; where there are too few, others drop theirs.
-        scratch = min(recipe.scratch_share, matched[False] / matched.total()) if matched[True] else 1.0
+        scratch = min(recipe.scratch_share, matched[False] / sum(weights)) if matched[True] else 1.0
         self._match_dropout = (
             max(0.0, (recipe.scratch_share - scratch) / (1 - scratch)) if matched[True] else 0.0
         )
@@ -72,8 +74,11 @@ class Curriculum:
         else:
             matches = []
         example = replace(example, matches=tuple(matches))
-        if random.random() < self._recipe.tagged_share:
+        lot = random.random()
+        if lot < self._recipe.tagged_share:
             example = with_tags(example, random)
+        elif self._mood and lot > 1 - self._recipe.imperative_share:
+            example = self._mood.imperative(example)
         return lesson(example, self._formatter)
 
 

@@ -16,6 +16,7 @@ from nat_core.folder import ADAPTER, CONFIG, ModelConfig, read_config, write_con
 from nat_core.loading import load_model
 from nat_core.training.calibration import calibrate
 from nat_core.training.curriculum import Curriculum, with_tags
+from nat_core.training.french_mood import FrenchMood
 from nat_core.training.processes import Processes
 from nat_core.training.recipe import Recipe
 from nat_core.training.trainer import CHECKPOINT, Trainer
@@ -32,7 +33,7 @@ EXAMPLES = [
 def trainer(backbone, recipe):
     torch.manual_seed(0)
     model = load_model(ModelConfig("en", "fr", str(backbone), "", rank=4), None, CPU)
-    curriculum = Curriculum({"manual": EXAMPLES}, Formatter(model.vocabulary, ""), recipe)
+    curriculum = Curriculum({"manual": EXAMPLES}, Formatter(model.vocabulary, ""), recipe, "fr")
     return model, Trainer(model, curriculum, recipe, Processes(CPU))
 
 
@@ -73,7 +74,7 @@ def test_a_damaged_checkpoint_is_named(tmp_path):
 def test_the_curriculum_mixes_in_examples_with_no_match_and_sees_every_unit():
     model, _ = trainer(tiny.t5(), Recipe())
     recipe = Recipe(scratch_share=0.3, tagged_share=0)
-    groups = Curriculum({"manual": EXAMPLES}, Formatter(model.vocabulary, ""), recipe).groups(2)
+    groups = Curriculum({"manual": EXAMPLES}, Formatter(model.vocabulary, ""), recipe, "fr").groups(2)
     lessons = [lesson for group in islice(groups, 60) for batch in group for lesson in batch]
     assert sum(lesson.draft is None for lesson in lessons) / len(lessons) == pytest.approx(0.3, abs=0.05)
     times = Counter(tuple(lesson.reference) for lesson in lessons)
@@ -87,6 +88,21 @@ def test_made_up_tags_go_round_cognates_and_change_no_text():
     assert tagged.reference[2] == tagged.source[2] == "document"
     assert [symbol.kind for symbol in symbols(tagged.reference)] == ["open", "close"]
     assert spell(tagged.source) == spell(plain.source)
+
+
+def test_a_french_instruction_and_its_match_change_mood_together():
+    mood = FrenchMood([("Fermez-la.",)])
+
+    def changed(match, reference):
+        example = mood.imperative(Example(("-",), (Precedent(("-",), (match,), 0.7),), (reference,)))
+        return spell(example.matches[0].target), spell(example.reference)
+
+    assert changed("Fermer la vanne", "Ne pas ouvrir la vanne") == (
+        "Fermez la vanne",
+        "N'ouvrez pas la vanne",
+    )
+    for reference in ("Fichier de la vanne", "Ouvrir et fermer la vanne"):
+        assert changed("Fermer la vanne", reference) == ("Fermer la vanne", reference)
 
 
 def test_calibration_recovers_the_odds_and_takes_back_only_losing_repairs():
