@@ -65,7 +65,8 @@ def check_answers(
     old_source, old_target = match
     changes = [change for change in SourceDiff(old_source, source).changes() if _matters(change)]
     edits = SourceDiff(old_target, target).changes()
-    unanswered = [change for change in changes if not _is_answered(change, edits, len(edits) >= len(changes))]
+    enough = len(edits) >= len(changes) or _growth(edits) >= _growth(changes) > 0
+    unanswered = [change for change in changes if not _is_answered(change, edits, enough)]
     negation, in_target = (_NEGATIONS.get(tag.split("-")[0]) for tag in (pair.source, pair.target))
     if negation and in_target:
         shift = len(negation.findall(source.text)) - len(negation.findall(old_source.text))
@@ -95,8 +96,12 @@ def _matters(change: Change) -> bool:
     return removed != added
 
 
+def _growth(changes: Sequence[Change]) -> int:
+    return sum(len(change.added.split()) - len(change.removed.split()) for change in changes)
+
+
 def _is_answered(change: Change, edits: Sequence[Change], enough_edits: bool) -> bool:
-    """With an edit for every change, word order may have moved them anywhere."""
+    """With edits enough for every change, word order may have moved them anywhere, or joined them."""
     near = [edit for edit in edits if enough_edits or abs(edit.place - change.place) <= _SAME_REGION]
     return any(edit.added if _SMALL_WORDS.sub("", change.added) else edit.removed for edit in near)
 

@@ -37,7 +37,7 @@ class Job:
         )
         self.banned_pairs: set[tuple[int, int]] = set()  # ids that may not follow each other
         self.typed_spaces: dict[int, str] = {}  # by cell index
-        self.unfinished_word = ""  # typed letters that the next tokens must begin with
+        self.unfinished_word: list[int] = []  # typed pieces, whose letters the next tokens must begin with
         self.first_deletion: list[float] = []  # the delete head's verdict on each token of the match
         self.first_deleted: set[int] = set()  # and the tokens that the first step deleted
         self.stop = "done"
@@ -110,7 +110,7 @@ class Job:
         if is_space or (finish_words and readable):
             tokens = tokens[: -len(last)]
             self.typed_spaces[len(tokens)] = last[0].space
-            self.unfinished_word = " " * self.vocabulary.is_spaced(last[0].id) + body if finish_words else ""
+            self.unfinished_word = [token.id for token in last] if finish_words else []
         self.draft.type(tokens)
 
     def _hint_terms(self) -> None:

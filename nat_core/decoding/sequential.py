@@ -10,7 +10,6 @@ from nat_core.decoding.heads import Jobs
 from nat_core.decoding.job import Job
 from nat_core.decoding.ledger import Ledger
 from nat_core.decoding.runtime import Reading
-from nat_core.decoding.word_bias import NEVER
 from nat_core.folder import Tuning
 from nat_core.vocabulary import Token
 
@@ -112,11 +111,12 @@ class _Writer:
         return False
 
     def _finish_word(self, scores: Tensor) -> Choice:
-        """The likeliest piece that agrees with the typed letters. It may run on past them."""
-        job, rest = self._job, self._job.unfinished_word
-        pieces = job.vocabulary.pieces
-        fitting = [i for i, piece in pieces.items() if piece.startswith(rest) or rest.startswith(piece)]
-        best = fitting[int(scores[fitting].clamp(min=NEVER).argmax())]
-        job.unfinished_word = rest[len(pieces[best]) :]
+        """The next typed piece, or a likelier one that holds all the typed letters and runs on past them."""
+        job, pieces = self._job, self._job.vocabulary.pieces
+        typed, *later = job.unfinished_word
+        letters = "".join(pieces[piece] for piece in job.unfinished_word)
+        fitting = [typed, *(i for i, piece in pieces.items() if piece.startswith(letters))]
+        best = fitting[int(scores[fitting].argmax())]
+        job.unfinished_word = later if best == typed else []
         token = job.typography.set(self._previous, Token(best, pieces[best]))
         return Choice(token, exp(float(scores[best])), typed=True)

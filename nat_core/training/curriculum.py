@@ -15,6 +15,7 @@ from nat_core.training.recipe import Recipe
 
 _WINDOW = 1024  # examples that are sorted by length together
 _MATCH_ODDS = (0.75, 0.15, 0.1)  # users repair the best match, so it is seen most
+_INSTRUCTION_WEIGHT = 4  # one unit in twenty can change its mood, which is too few to learn from
 _TYPICAL_LENGTH = 90  # characters; longer units come round less often, as each costs more
 
 
@@ -26,9 +27,12 @@ class Curriculum:
     ) -> None:
         self._formatter, self._recipe = formatter, recipe
         self._examples = [example for examples in memories.values() for example in examples]
-        self._mood = FrenchMood(e.reference for e in self._examples) if language == "fr" else None
+        teaches_mood = language == "fr" and recipe.imperative_share > 0
+        self._mood = FrenchMood(example.reference for example in self._examples) if teaches_mood else None
         weights = [
-            len(examples) ** -0.5 * min(1.0, _TYPICAL_LENGTH / _length(example.reference)) ** 0.7
+            len(examples) ** -0.5
+            * min(1.0, _TYPICAL_LENGTH / _length(example.reference)) ** 0.7
+            * (_INSTRUCTION_WEIGHT if self._mood and self._mood.imperative(example) is not example else 1)
             for examples in memories.values()
             for example in examples
         ]

@@ -14,7 +14,7 @@ class Recipe:
     seed: int = 1
     scratch_share: float = 0.12  # of examples that are given no match
     tagged_share: float = 0.05  # of examples that get a made-up pair of tags, which corpora mostly lack
-    imperative_share: float = 0.5  # of French instructions that are changed from the infinitive
+    imperative_share: float = 0.6  # of French instructions that are changed from the infinitive
     self_prediction_after: int = 150  # steps before the model's own deletions join the oracle's
     # The share of rows that each non-causal pass sees. The causal pass and the first deletion see all.
     gap_share: float = 0.5

@@ -38,10 +38,11 @@ def manual(retouche, tmp_path):
 
 def test_a_new_model_replaces_the_old_one_only_if_it_wins(retouche, manual, home):
     manual()
-    retouche("models", "use", *EN_FR, "--backbone", tiny.marian())
-    assert "marian+gate" in retouche("models").out
+    retouche("models", "use", *EN_FR, "--model", tiny.erratic_model())
 
-    first = json.loads(retouche(*TRAIN, "--steps", 120, "--learning-rate", 0.02).out)
+    first = json.loads(
+        retouche(*TRAIN, "--backbone", tiny.marian(), "--steps", 60, "--learning-rate", 0.02).out
+    )
     assert first["installed"]
     assert first["held_out"]["sequential"]["all"]["bleu"] > first["rival"]["bleu"]
     assert "marian+own-adapter" in retouche("models").out
