@@ -18,8 +18,8 @@ class Tuning:
     """Settings of the edit loop, chosen on held-out units."""
 
     delete_above: float = 0.5  # the delete head's probability at which a token goes
-    keep_bias: float = 0.0  # added to a kept token's logit when `sequential` checks it
-    fill_passes: int = 1  # in which `parallel` fills one round's slots
+    keep_bias: float = 1.0  # added to a kept token's logit when `sequential` checks it
+    fill_passes: int = 3  # in which `parallel` fills one round's slots
     max_rounds: int = 10
 
 

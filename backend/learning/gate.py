@@ -10,7 +10,7 @@ from backend.learning.corpus import Corpus
 from backend.learning.progress import Display
 from nat_core.decoding.gated import GatedRuntime
 from nat_core.evaluation.scores import score_bands
-from nat_core.folder import GATE, SCORES, ModelConfig, write_config, write_json
+from nat_core.folder import GATE, SCORES, ModelConfig, Tuning, write_config, write_json
 from nat_core.gate import CopyGate
 from nat_core.loading import load_model
 from nat_core.training.calibration import calibrate, calibration_scores
@@ -28,6 +28,7 @@ def train_gate(
 ) -> dict[str, Any]:
     display, pair = Display(processes.leads), pair.base
     config = ModelConfig(pair.source, pair.target, portable(backbone), task(pair, backbone), rank=0)
+    config = replace(config, tuning=Tuning(keep_bias=0.0))  # The gate is itself a bias toward keeping.
     runtime = GatedRuntime(load_model(config, None, processes.device), config, CopyGate())
     memories = corpus.training(runtime.vocabulary, most=max(1, _UNITS // len(corpus.splits)))
     examples = [example for built in memories.values() for example in built if example.matches]

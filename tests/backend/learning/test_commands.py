@@ -131,15 +131,15 @@ def test_another_t5_is_served_by_the_gate(retouche, monkeypatch):
 
 
 def test_translate_keeps_its_lines_in_step(retouche, manual):
-    manual([("Close the file.", "Fermer le fichier.")])
-    lines = "Open the file.\n\nClose the file.\r\nThe sky is blue today\n"
+    manual([("Close the valve.", "Fermez la vanne.")])
+    lines = "Open the valve.\n\nClose the valve.\r\nThe sky is blue today\n"
     out, err = retouche("translate", "--memory", "manual", *EN_FR, stdin=lines)
     *repaired, scratch = out.splitlines()
-    assert repaired == ["Ouvrir le fichier.", "", "Fermer le fichier."]
+    assert repaired == ["Ouvrez la vanne.", "", "Fermez la vanne."]
     assert "ciel" in scratch
     assert "line 4: Lines with no match are machine translation" in err
     copied = retouche("translate", "--memory", "manual", *EN_FR, "--decoder", "copy", stdin=lines).out
-    assert copied == "Fermer le fichier.\n\nFermer le fichier.\n\n"
+    assert copied == "Fermez la vanne.\n\nFermez la vanne.\n\n"
     assert (
         "Line 2"
         in retouche("translate", *EN_FR, "--decoder", "copy", stdin="a\n" + "b" * 10_001, status=2).err
