@@ -15,6 +15,8 @@ from nat_core.example import SLOTS, Symbol, SymbolKind, Text
 from nat_core.stand_ins import WORD_START, Blend, StandIns
 
 _WORD = re.compile(r"(\s*)(\S*)")
+# Other added signs are too rare to learn, and would come out as their stand-ins: "[" for "{".
+_COMMON_SIGNS = "`<~…’«»"
 
 
 class Token(NamedTuple):
@@ -64,8 +66,9 @@ class Vocabulary:
         return self.pretrained + len(self.blends)
 
     def covers(self, character: str) -> bool:
-        """Whether the model can read and write the character. Others it can only keep or copy."""
-        return character in self._alphabet or character in self._added or character.isspace()
+        """Whether the model can be trusted to write the character. Others are safer copied as symbols."""
+        added = character in self._added and (character.isalpha() or character in _COMMON_SIGNS)
+        return added or character in self._alphabet or character.isspace()
 
     def symbol_ids(self, symbol: Symbol) -> tuple[int, int]:
         glued = self._added[symbol.key]

@@ -63,7 +63,7 @@ class Masking:
 
     def _foreign_runs(self, text: str) -> Iterator[tuple[int, int, str]]:
         start = 0
-        for covered, characters in () if text.isascii() else groupby(text, self._covers):
+        for covered, characters in groupby(text, self._covers):
             end = start + len([*characters])
             if not covered:
                 yield start, end, text[start:end]

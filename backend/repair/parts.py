@@ -50,8 +50,8 @@ def inline_code(token: Token) -> Code | None:
 class Builder:
     """Turns the pieces of a plan into parts, and hands each its share of the translator's wishes."""
 
-    def __init__(self, request: Request, finish_words: bool) -> None:
-        self._request, self._finish_words = request, finish_words
+    def __init__(self, request: Request, finish_words: bool = False, has_match: bool = True) -> None:
+        self._request, self._finish_words, self._has_match = request, finish_words, has_match
         self._next_id = 0
         self._unplaced = [term for term in request.terms if not term.forbidden]
         self.parts: list[Part] = []
@@ -84,7 +84,7 @@ class Builder:
         if passage.finished:
             job.draft.rewrite(plain_tokens(Segment((passage.lead, *passage.typed.parts))))
             return
-        pins = self._pins(part)
+        pins = self._pins(part) if self._has_match else ()
         if pins and not passage.matches and not any(s.is_code for s in symbols(masking.example.source)):
             return  # The translator has rejected this new sentence.
         terms = (*self._terms(passage, is_last), *self._rejected_words(job))

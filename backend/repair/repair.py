@@ -129,7 +129,7 @@ class Repair:
         self.model, self._padded, self._stop = loaded, division.padded, "done"
         passages = [piece for piece in division.pieces if isinstance(piece, Passage)]
         self._kind = "copied" if any(passage.matches for passage in passages) else "scratch"
-        builder = Builder(request, finish_words=self.decoder == "sequential")
+        builder = Builder(request, self.decoder == "sequential", has_match=self._kind != "scratch")
         for piece in division.pieces:
             if isinstance(piece, Fixed):
                 builder.add_fixed(piece)
@@ -139,7 +139,7 @@ class Repair:
         return builder.parts
 
     def _without_model(self) -> list[Part]:
-        builder = Builder(self._request, finish_words=False)
+        builder = Builder(self._request)
         builder.add_plain(self._request.source if self._request.source.blank else self._raw())
         return builder.parts
 

@@ -12,7 +12,7 @@ from tm_store.similarity import similarity
 MIN_SIMILARITY = 0.4
 _SENTENCE_END = re.compile(
     r"\s*\n\s*"
-    r"|(?<!\b\w\.)(?<!\b(?:Mr|Ms|Dr|No|vs|cf|ex)\.)(?<!\b(?:Mrs|Fig|Mme|bzw|Abb)\.)"
+    r"|(?<!\b[^\W\d]\.)(?<!\b(?:Mr|Ms|Dr|No|vs|cf|ex)\.)(?<!\b(?:Mrs|Fig|Mme|bzw|Abb)\.)"
     r"(?:(?<=[.!?…])|(?<=[.!?…][\"”»)\ufffc]))[ \t]+(?=[^\sa-zß-ÿ0-9»])"
     r"|(?<=[。！？])(?=\S)"
 )

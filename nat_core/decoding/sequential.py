@@ -88,6 +88,9 @@ class _Writer:
         if best is None:
             ranked = scores.topk(min(256, len(scores))).indices.tolist()
             best = next(filter(None, map(self._allowed, ranked)), self._end)
+        vocabulary = self._job.vocabulary
+        if kept.id >= vocabulary.first_character and best.id == vocabulary.stand_in(kept.id):
+            return self._allowed(kept.id) or best  # It read "œ" as "o", and means to copy it.
         if self._keep_bias and not self.cursor.has_slot():
             favoured = scores[kept.id] + self._keep_bias > scores[best.id]
             return (favoured and self._allowed(kept.id)) or best

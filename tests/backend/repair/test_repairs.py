@@ -40,6 +40,17 @@ def test_untouched_text_keeps_its_spaces_and_apostrophes(suggest, decoder):
     assert "fichier" not in done["target"]
 
 
+def test_the_frame_of_a_plural_and_rare_characters_survive(suggest):
+    english = "{count, plural, one {# node} other {# nodes}} ^ "
+    french = "{count, plural, one {# nœud} other {# nœuds}} ^ "
+    target = suggest(english + "deleted", (english + "saved", french + "enregistrés"))["target"]
+    assert target.startswith(french + "supprim")
+
+
+def test_a_pin_cannot_empty_a_translation_from_scratch(suggest):
+    assert suggest("Hello", pinned=(Pin(0, 0),))["target"]
+
+
 def test_line_breaks_and_accelerators_survive(suggest):
     match = ("_Close the file\nand quit.\n", "_Fermer le fichier\net quitter.\n")
     assert suggest("_Close the window\nand quit.\n", match)["target"] == "_Fermer la fenêtre\net quitter.\n"
