@@ -3,9 +3,11 @@
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
+
+from pydantic import BaseModel, FiniteFloat, PositiveInt, TypeAdapter, ValidationError
 
 from nat_core.errors import ModelError
 
@@ -17,10 +19,10 @@ CONFIG, ADAPTER, GATE, SCORES = "config.json", "adapter.safetensors", "gate.safe
 class Tuning:
     """Settings of the edit loop, chosen on held-out units."""
 
-    delete_above: float = 0.5  # the delete head's probability at which a token goes
-    keep_bias: float = 1.0  # added to a kept token's logit when `sequential` checks it
-    fill_passes: int = 3  # in which `parallel` fills one round's slots
-    max_rounds: int = 10
+    delete_above: FiniteFloat = 0.5  # the delete head's probability at which a token goes
+    keep_bias: FiniteFloat = 1.0  # added to a kept token's logit when `sequential` checks it
+    fill_passes: PositiveInt = 3  # in which `parallel` fills one round's slots
+    max_rounds: PositiveInt = 10
 
 
 @dataclass(frozen=True)
@@ -45,22 +47,29 @@ class ModelConfig:
     calibration: dict[str, Calibration] = field(default_factory=dict)  # by decoder
 
 
+_CONFIG = TypeAdapter(ModelConfig)
+
+
+class _Header(BaseModel):
+    format: int
+
+
 def read_config(folder: Path) -> ModelConfig:
     path = folder / CONFIG
     try:
         values = json.loads(path.read_text(encoding="utf-8-sig"))
-        if values["format"] > FORMAT:
+        if _Header.model_validate(values).format > FORMAT:
             raise ModelError(
                 "bad_model", f"{folder} has model format {values['format']}; upgrade Retouche to open it."
             )
-        known = {item.name: values[item.name] for item in fields(ModelConfig) if item.name in values}
-        known["tuning"] = Tuning(**known.get("tuning", {}))
-        known["calibration"] = {name: Calibration(**c) for name, c in known.get("calibration", {}).items()}
-        return ModelConfig(**known)
+        return _CONFIG.validate_python(values)
     except OSError as error:
         raise ModelError("bad_model", f"Cannot read {path}: {error.strerror}.") from error
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise ModelError("bad_model", f"{path} is not a Retouche model's config: {error!r}.") from error
+    except ValueError as error:
+        cause = str(error)
+        if isinstance(error, ValidationError):
+            cause = "; ".join(f"{'.'.join(map(str, f['loc']))}: {f['msg']}" for f in error.errors()[:3])
+        raise ModelError("bad_model", f"{path} is not a Retouche model's config. {cause}.") from error
 
 
 def write_config(folder: Path, config: ModelConfig) -> None:

@@ -141,7 +141,18 @@ def test_a_model_folder_holds_no_backbone_weights_and_loads_again(tmp_path):
     ("content", "message"),
     [
         ({"format": 99}, "upgrade Retouche"),
-        ({"format": 1}, "not a Retouche model"),
+        ({"format": 1}, "source: Field required"),
+        (
+            {
+                "format": 1,
+                "source": "en",
+                "target": "fr",
+                "backbone": "b",
+                "task": "",
+                "tuning": {"fill_passes": 0},
+            },
+            "tuning.fill_passes",
+        ),
         ([], "not a Retouche model"),
     ],
 )
