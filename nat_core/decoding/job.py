@@ -110,7 +110,7 @@ class Job:
         if is_space or (finish_words and readable):
             tokens = tokens[: -len(last)]
             self.typed_spaces[len(tokens)] = last[0].space
-            self.unfinished_word = [token.id for token in last] if finish_words else []
+            self.unfinished_word = [] if is_space else [token.id for token in last]
         self.draft.type(tokens)
 
     def _hint_terms(self) -> None:

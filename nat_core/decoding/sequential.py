@@ -99,7 +99,10 @@ class _Writer:
     def _allowed(self, token_id: int) -> Token | None:
         if token_id == self._end.id:
             return self._end if self._previous else None
-        token = self._job.token(token_id, self._previous)
+        job = self._job
+        if job.typed_spaces.get(len(self.history) - 1) and not job.vocabulary.is_spaced(token_id):
+            return None  # The translator has ended the word.
+        token = job.token(token_id, self._previous)
         if token is None or (token.symbol and not self._ledger.allows_next(token.symbol)):
             return None
         return None if self._loops(token_id) else token

@@ -140,6 +140,12 @@ def test_the_suggestion_continues_from_what_was_typed(suggest, typed):
     assert suggest("Open the valve.", VALVE, prefix=typed)["target"] == "Veuillez ouvrir la vanne."
 
 
+def test_a_typed_space_may_be_followed_by_a_code(suggest):
+    source, match = "cannot read %s: %m", ("cannot open %s: %m", "impossible d’ouvrir %s\u00a0: %m")
+    target = suggest(source, match, prefix="impossible de lire ")["target"]
+    assert target == "impossible de lire %s\u00a0: %m"
+
+
 def test_typing_may_stop_inside_a_placeholder(suggest):
     done = suggest('could not read file "%s": %m', ERROR, prefix="lecture impossible de « %")
     assert done["target"].startswith("lecture impossible de « %s")
