@@ -9,14 +9,13 @@ from backend.models import Models
 from backend.repair.parts import Part
 from backend.repair.repair import Repair
 from backend.repair.sentences import MIN_SIMILARITY
-from backend.suggestion import DECODERS, Event, Request, Suggestion
+from backend.suggestion import DECODERS, MATCHES, Event, Request, Suggestion
 from nat_core.decoding.outcome import Outcome
 from nat_core.decoding.steering import has_term
 from tm_store.placeholders import find_placeholders
 from tm_store.store import Store
 from tm_store.unit import Match
 
-MATCHES = 3
 MAX_REQUIRED_TERMS = 20  # of those that name no source, and so apply to every segment
 
 

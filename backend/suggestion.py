@@ -7,9 +7,10 @@ from nat_core.decoding.steering import Term
 from tm_store.languages import Pair
 from tm_store.segment import Code, Segment
 
-__all__ = ["DECODERS", "Caution", "Edit", "Event", "Pin", "Request", "Span", "Suggestion", "Term"]
+__all__ = ["DECODERS", "MATCHES", "Caution", "Edit", "Event", "Pin", "Request", "Span", "Suggestion", "Term"]
 
 DECODERS = ("sequential", "parallel", "copy")  # the first is the default
+MATCHES = 3  # that a repair is given
 Event = dict[str, Any]
 Kind = Literal["exact", "repaired", "copied", "scratch", "none"]
 Origin = Literal["kept", "inserted", "typed"]

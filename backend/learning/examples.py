@@ -5,19 +5,20 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from backend.repair.codes import code_problem
-from backend.repair.edges import trim
+from backend.repair.edges import peel
 from backend.repair.masking import Earlier, Masking, TooManyCodesError
+from backend.repair.passages import MAX_CHARS
 from backend.repair.retagging import retag
+from backend.repair.sentences import MIN_SIMILARITY
+from backend.suggestion import MATCHES
 from nat_core.example import Example, spell
 from tm_store.languages import Pair
+from tm_store.segment import Segment
 from tm_store.store import Store
 from tm_store.unit import Match, Unit
 
-MIN_SIMILARITY = 0.4
-MATCHES = 3
 HELD_OUT_SHARE = 0.1
 MAX_HELD_OUT = 300  # of each memory
-MAX_CHARS = 700  # of either side: about what the model's window holds
 
 
 @dataclass(frozen=True)
@@ -56,12 +57,13 @@ def build_examples(
 ) -> Iterator[Example]:
     """Leaves out units that are too long, and those whose codes the decoder would not be allowed to write."""
     for unit in units:
-        source, target = trim(unit.source).core, trim(retag(unit.source, unit.source, unit.target)[1]).core
-        if not _fits(unit) or code_problem(source, target):
+        layers = peel(unit.source).layers
+        source, target = _inside(*retag(unit.source, unit.source, unit.target), layers)
+        if not _fits(unit) or target.blank or code_problem(source, target):
             continue
         matches = [match for match in fuzzy_matches(store, split, unit) if _fits(match.unit)]
         try:
-            masking = Masking(source, earlier(matches), split.pair, covers)
+            masking = Masking(source, earlier(matches, layers), split.pair, covers)
         except TooManyCodesError:
             continue
         example = replace(masking.example, reference=masking.target(target))
@@ -69,8 +71,14 @@ def build_examples(
             yield example
 
 
-def earlier(matches: Sequence[Match]) -> list[Earlier]:
-    return [(trim(m.unit.source).core, trim(m.unit.target).core, m.similarity) for m in matches]
+def earlier(matches: Sequence[Match], layers: int = 0) -> list[Earlier]:
+    return [(*_inside(m.unit.source, m.unit.target, layers), m.similarity) for m in matches]
+
+
+def _inside(source: Segment, target: Segment, layers: int) -> tuple[Segment, Segment]:
+    """Without the outer tags, which a repair also keeps from the model."""
+    peeled = peel(source, layers)
+    return peeled.core, peel(target, peeled.layers).core
 
 
 def _fits(unit: Unit) -> bool:
