@@ -50,11 +50,11 @@ class Suggester:
             raise UserError("bad_request", "To choose a match, name the memories that hold it.")
         if not memories:
             return []
-        found = self._store.nearest(source, memories, pair, MATCHES, MIN_SIMILARITY)
+        found = self._store.nearest(source, memories, pair, MATCHES, MIN_SIMILARITY, context=request.context)
         found.sort(key=lambda match: -match.score)
         if request.match is None:
             return [] if source.blank else found
-        chosen = self._store.match(source, request.match, memories, pair)
+        chosen = self._store.match(source, request.match, memories, pair, request.context)
         return [chosen, *(match for match in found if match.unit.id != request.match)][:MATCHES]
 
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 from nat_core.decoding.steering import Term
 from tm_store.languages import Pair
 from tm_store.segment import Code, Segment
+from tm_store.unit import Context
 
 __all__ = ["DECODERS", "MATCHES", "Caution", "Edit", "Event", "Pin", "Request", "Span", "Suggestion", "Term"]
 
@@ -35,6 +36,8 @@ class Request:
     prefix: Segment | None = None
     pinned: tuple[Pin, ...] = ()
     terms: tuple[Term, ...] = ()
+    glossaries: tuple[str, ...] = ()
+    context: Context | None = None
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,28 @@ class BadFileError(StoreError):
     code = "bad_file"
 
 
+class NoUnitsError(BadFileError):
+    """The file is sound, but has nothing for the pair."""
+
+
+class UnknownGlossaryError(StoreError):
+    code = "unknown_glossary"
+
+
+class UnknownDocumentError(StoreError):
+    code = "unknown_document"
+
+
+class UnknownImportError(StoreError):
+    code = "unknown_import"
+
+
+class ConflictError(StoreError):
+    """Someone else changed the thing since the caller read it."""
+
+    code = "conflict"
+
+
 class DatabaseError(StoreError):
     """The database cannot be opened, is locked by a long write, or has run out of space."""
 

@@ -8,22 +8,14 @@ from pathlib import Path
 
 from tm_store.errors import BadAuthorError, BadFileError, BadSegmentError, SegmentTooLongError
 from tm_store.formats.reading import Quoting, ReadOptions, Record, Remark
-from tm_store.formats.tmx import read_tmx
-from tm_store.formats.tsv import read_tsv
+from tm_store.gathering import READERS, MemoryFile, check_importable, gather
 from tm_store.languages import Pair
 from tm_store.segment import MAX_MARKUP_CHARS, MAX_SEGMENT_CHARS
 from tm_store.store import Store
 from tm_store.unit import Entry
 from tm_store.writer import MemoryWriter, check_entry
 
-READERS = {
-    ".tmx": read_tmx,
-    ".xml": read_tmx,
-    ".tsv": read_tsv,
-    ".tab": read_tsv,
-    ".csv": read_tsv,
-    ".txt": read_tsv,
-}
+__all__ = ["MAX_LISTED", "READERS", "ImportReport", "check_importable", "import_files"]
 
 #: Lines listed for each reason. All are counted.
 MAX_LISTED = 20
@@ -81,42 +73,24 @@ def import_files(
     A unit that cannot be kept is skipped and reported. A file that cannot be read, or that has no unit to
     offer, raises `BadFileError`, and then none of the files has changed anything.
     """
-    files = [Path(path) for path in paths]
-    for path in files:
-        check_importable(path)
     report = ImportReport()
-    with store.writing(memory) as writer:
-        for path in files:
+    with gather([Path(path) for path in paths], pair) as gathered, store.writing(memory) as writer:
+        for file in gathered.files:
             options = ReadOptions(pair, _usual_pair(writer.pairs), encoding, quoting, progress)
             try:
-                _import_file(writer, path, options, report)
+                _import_file(writer, file, options, report)
             except OSError as error:
-                raise BadFileError(f"{path} cannot be read: {error.strerror}.") from error
+                raise BadFileError(f"{file.name} cannot be read: {error.strerror}.") from error
     return report
-
-
-def check_importable(path: Path) -> int:
-    """The size of a file that has a reader. Checked for every file first, so a typo costs no long import."""
-    try:
-        size = path.stat().st_size
-    except OSError as error:
-        raise BadFileError(f"{path} cannot be read: {error.strerror}.") from error
-    if not path.is_file():
-        raise BadFileError(f"{path} is not a file. Name the files to import, not their folder.")
-    if path.suffix.lower() not in READERS:
-        raise BadFileError(f"{path} is not in a format that can be imported: {', '.join(READERS)}.")
-    if size == 0:
-        raise BadFileError(f"{path} is empty.")
-    return size
 
 
 def _usual_pair(pairs: Sequence[Pair]) -> Pair | None:
     return pairs[0] if pairs and all(pair.overlaps(pairs[0]) for pair in pairs) else None
 
 
-def _import_file(writer: MemoryWriter, path: Path, options: ReadOptions, report: ImportReport) -> None:
-    earlier_reasons = report.reasons.copy()
-    entries = _usable_entries(READERS[path.suffix.lower()](path, options), path, report)
+def _import_file(writer: MemoryWriter, file: MemoryFile, options: ReadOptions, report: ImportReport) -> None:
+    path, earlier_reasons = file.name, report.reasons.copy()
+    entries = _usable_entries(file.read(options), path, report)
     offered = 0
     while batch := list(islice(entries, _BATCH_UNITS)):
         added = writer.add(batch)

@@ -9,7 +9,7 @@ from sqlalchemy import Row
 
 from tm_store.sections import Section
 from tm_store.segment import Code, Segment
-from tm_store.unit import Entry, Unit
+from tm_store.unit import Context, Entry, Property, Unit
 
 
 def pack_codes(segment: Segment) -> str | None:
@@ -53,6 +53,14 @@ def digest(entry: Entry) -> bytes:
     return blake2b(json.dumps(sides).encode(), digest_size=16).digest()
 
 
+def pack_details(entry: Entry) -> str | None:
+    if not (entry.creator or entry.properties or entry.contexts):
+        return None
+    properties = [[p.name, p.value, p.kind, p.side] for p in entry.properties]
+    contexts = [[context.before, context.after, context.key] for context in entry.contexts]
+    return json.dumps([entry.creator, properties, contexts], ensure_ascii=False, separators=(",", ":"))
+
+
 def entry_columns(entry: Entry) -> dict[str, object]:
     return {
         "source": entry.source.text,
@@ -63,10 +71,12 @@ def entry_columns(entry: Entry) -> dict[str, object]:
         "author": entry.author,
         "created": to_stored_date(entry.created),
         "changed": to_stored_date(entry.changed),
+        "details": pack_details(entry),
     }
 
 
 def unit_from_row(row: "Row[*tuple[Any, ...]]", section: Section) -> Unit:
+    creator, properties, contexts = json.loads(row.details) if row.details else (None, (), ())
     return Unit(
         id=row.id,
         memory=section.memory,
@@ -77,6 +87,9 @@ def unit_from_row(row: "Row[*tuple[Any, ...]]", section: Section) -> Unit:
         created=row.created and row.created.replace(tzinfo=UTC),
         changed=row.changed and row.changed.replace(tzinfo=UTC),
         revision=row.revision,
+        creator=creator,
+        properties=tuple(Property(*fields) for fields in properties),
+        contexts=tuple(Context(*fields) for fields in contexts),
     )
 
 

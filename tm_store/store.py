@@ -17,7 +17,7 @@ from tm_store.rows import unit_from_row
 from tm_store.scoring import score_units
 from tm_store.sections import Section, all_sections, find_sections
 from tm_store.segment import Segment
-from tm_store.unit import Entry, Match, Unit
+from tm_store.unit import Context, Entry, Match, Unit
 from tm_store.writer import MemoryWriter, check_entry
 
 _PAGE_UNITS = 2000
@@ -37,6 +37,11 @@ class Store:
     def __init__(self, url: str) -> None:
         self._database = Database(url)
         self._retriever = Retriever()
+
+    @property
+    def database(self) -> Database:
+        """For the stores of glossaries, documents and keys, which share it."""
+        return self._database
 
     def close(self) -> None:
         self._database.close()
@@ -77,10 +82,16 @@ class Store:
             yield MemoryWriter(connection, memory)
 
     def confirm(
-        self, memory: str, pair: Pair, source: Segment, target: Segment, author: str | None = None
+        self,
+        memory: str,
+        pair: Pair,
+        source: Segment,
+        target: Segment,
+        author: str | None = None,
+        context: Context | None = None,
     ) -> Unit:
         """Store a translation as the newest of its memory, which is created if need be."""
-        entry = Entry(pair, source, target, author or None)
+        entry = Entry(pair, source, target, author or None, contexts=(context,) if context else ())
         check_entry(entry)
         with self._database.writing() as connection:
             return _read_unit(connection, MemoryWriter(connection, memory).confirm(entry))
@@ -96,10 +107,16 @@ class Store:
         return self._pages({section.id: section for section in sections})
 
     def lookup(
-        self, source: Segment, memories: Sequence[str], pair: Pair, limit: int = 3, min_score: int = 40
+        self,
+        source: Segment,
+        memories: Sequence[str],
+        pair: Pair,
+        limit: int = 3,
+        min_score: int = 40,
+        context: Context | None = None,
     ) -> list[Match]:
         """The nearest units that reach `min_score`: by score, then similarity, then the newest."""
-        matches = self.nearest(source, memories, pair, limit, min_score / 100)
+        matches = self.nearest(source, memories, pair, limit, min_score / 100, context=context)
         return sorted((match for match in matches if match.score >= min_score), key=lambda m: -m.score)
 
     def nearest(
@@ -110,6 +127,7 @@ class Store:
         limit: int,
         min_similarity: float,
         exclude: Collection[int] = (),
+        context: Context | None = None,
     ) -> list[Match]:
         """The most similar units that are not in `exclude`. Ties go to an exact match, then the newest."""
         source.check()
@@ -117,7 +135,14 @@ class Store:
             sections = find_sections(connection, memories, pair)
             return self._retriever.nearest(connection, sections, source, limit, min_similarity, exclude)
 
-    def match(self, source: Segment, unit_id: int, memories: Sequence[str], pair: Pair) -> Match:
+    def match(
+        self,
+        source: Segment,
+        unit_id: int,
+        memories: Sequence[str],
+        pair: Pair,
+        context: Context | None = None,
+    ) -> Match:
         """Score one unit against `source`. It must be one that a look-up in `memories` could have found."""
         source.check()
         with self._database.reading() as connection:

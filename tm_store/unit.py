@@ -2,12 +2,36 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Literal
 
 from tm_store.languages import Pair
 from tm_store.segment import Segment
 
 EXACT_SCORE = 100
+IN_CONTEXT_SCORE = 101
 MAX_NAME_CHARS = 200  # of an author or a memory
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """Where a segment stands: the text of the sources on either side, and its key, such as a `msgctxt`.
+
+    None is a neighbour that is not known. An empty one is the start or the end of the document.
+    """
+
+    before: str | None = None
+    after: str | None = None
+    key: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Property:
+    """What a file says of a unit, or of one side: TMX's <prop>, <note> or an attribute like `tuid`."""
+
+    name: str
+    value: str
+    kind: Literal["prop", "note", "attribute"] = "prop"
+    side: Literal["unit", "source", "target"] = "unit"
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +44,9 @@ class Entry:
     author: str | None = None
     created: datetime | None = None
     changed: datetime | None = None
+    creator: str | None = None  # if that is not the author, who made the last change
+    properties: tuple[Property, ...] = ()
+    contexts: tuple[Context, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +62,9 @@ class Unit:
     created: datetime | None = None
     changed: datetime | None = None
     revision: int = 0
+    creator: str | None = None
+    properties: tuple[Property, ...] = ()
+    contexts: tuple[Context, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,4 +93,5 @@ class Match:
             "memory": unit.memory,
             "author": unit.author,
             "created": unit.created.isoformat(timespec="seconds") if unit.created else None,
+            "changed": unit.changed.isoformat(timespec="seconds") if unit.changed else None,
         }

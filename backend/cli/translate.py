@@ -10,6 +10,7 @@ from itertools import islice
 from backend.cli.lines import read_lines
 from backend.errors import REFUSALS, UserError
 from backend.settings import Settings
+from backend.suggestion import DECODERS
 
 _LINES = 128  # that are decoded together
 _ABOUT_THE_PAIR = ("no_model", "model_unavailable", "decoder")
@@ -21,9 +22,7 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
     parser.add_argument("--memory", action="append", default=[], help="a memory to search; may be repeated")
     parser.add_argument("--from", dest="source", metavar="LANGUAGE", required=True)
     parser.add_argument("--to", dest="target", metavar="LANGUAGE", required=True)
-    parser.add_argument(
-        "--decoder", choices=("sequential", "parallel", "copy"), help="default: sequential, the most accurate"
-    )
+    parser.add_argument("--decoder", choices=DECODERS, help="default: sequential, the most accurate")
     parser.add_argument("--json", action="store_true", help="print each whole suggestion, with its warnings")
     parser.set_defaults(run=run)
 

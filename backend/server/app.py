@@ -20,7 +20,7 @@ from tm_store import Store
 
 def create_app(store: Store, models: Models, suggester: Suggester, workers: Workers) -> WSGIApplication:
     app = flask.Flask(__name__, static_folder=None)
-    app.config["MAX_CONTENT_LENGTH"] = MAX_MESSAGE_BYTES
+    app.config["MAX_CONTENT_LENGTH"] = MAX_MESSAGE_BYTES  # An upload raises its own.
     app.register_blueprint(rest.api(store, models, suggester, workers))
     app.register_error_handler(Exception, _as_json)
 

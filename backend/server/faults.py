@@ -7,10 +7,10 @@ from backend.errors import REFUSALS
 log = logging.getLogger(__name__)
 
 _STATUS = {
-    "unknown_memory": 404,
-    "unknown_pair": 404,
-    "unknown_match": 404,
-    "unknown_glossary": 404,
+    "unauthorised": 401,
+    "forbidden": 403,
+    "conflict": 409,
+    "too_many_requests": 429,
     "internal_error": 500,
     "database_error": 503,
 }
@@ -24,4 +24,4 @@ def describe(error: Exception) -> dict[str, str]:
 
 
 def http_status(code: str) -> int:
-    return _STATUS.get(code, 400)
+    return 404 if code.startswith("unknown_") else _STATUS.get(code, 400)

@@ -1,84 +1,123 @@
-"""The REST routes under /api/v1."""
+"""Serves the routes under /api/v1: reads each request, runs its handler off gevent's thread, and answers."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import cache, partial
+from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryDirectory
+from typing import Any, get_origin, get_type_hints
 
 import flask
+import gevent
 from werkzeug.exceptions import BadRequest
 
-from backend import demo
 from backend.errors import UserError
 from backend.models import Models
 from backend.server import wire
+from backend.server.access import KEYLESS
+from backend.server.faults import describe
+from backend.server.routes import all_routes
+from backend.server.routing import Call, Download, Reply, Route, Upload, safe_file_name
 from backend.server.workers import Payload, Workers
 from backend.suggester import Suggester
 from tm_store import Store
 
+PREFIX = "/api/v1"
+NDJSON = "application/x-ndjson"
+MAX_UPLOAD_BYTES = 4_000_000_000
+MAX_ID = 2**31 - 1
+
+_PROGRESS_SECONDS = 0.25
+
 
 def api(store: Store, models: Models, suggester: Suggester, workers: Workers) -> flask.Blueprint:
-    routes = flask.Blueprint("v1", __name__, url_prefix="/api/v1")
+    blueprint = flask.Blueprint("v1", __name__, url_prefix=PREFIX)
+    call = partial(Call, store, models, suggester, workers)
+    for route in all_routes():
+        rule = re.sub(r"\{(\w+)\}", rf"<int(max={MAX_ID}):\1>", route.path)
+        name = f"{route.method} {route.path}".replace(".", "_")
+        blueprint.add_url_rule(rule, name, partial(_serve, route, call), methods=[route.method])
+    return blueprint
 
-    @routes.post("/suggest")
-    def suggest() -> Payload:
-        # Step by step rather than in one call, so that a batch client takes turns with live editors.
-        start, *_, done = workers.steps(suggester.stream(_body(wire.Suggest).to_request()))
-        return {**done, "model": start["model"], "match": start["match"]}
 
-    @routes.post("/matches")
-    def matches() -> Payload:
-        asked = _body(wire.Lookup)
-        found = workers.store(
-            lambda: store.lookup(asked.source, asked.memories, asked.pair(), asked.limit, asked.min_score)
+def _serve(route: Route, new_call: Callable[..., Call], **numbers: int) -> flask.Response:
+    state: Payload = {}
+    with ExitStack() as scratch:
+
+        def folder() -> Path:
+            return Path(folders.enter_context(TemporaryDirectory(prefix="retouche-")))
+
+        folders = scratch.enter_context(ExitStack())
+        call = new_call(KEYLESS, folder, lambda done, total: state.update(done=done, total=total))
+        work = partial(route.handler, call, **numbers, **_arguments(route, call))
+        if route.pool == "long" and NDJSON in flask.request.headers.get("Accept", ""):
+            running = gevent.spawn(_outcome, partial(call.workers.long, work), scratch.pop_all())
+            headers = {"X-Accel-Buffering": "no"}
+            return flask.Response(_with_progress(running, state), mimetype=NDJSON, headers=headers)
+        answer = work() if route.pool == "gevent" else getattr(call.workers, route.pool)(work)
+        if isinstance(answer, Reply):
+            return flask.Response(
+                answer.model_dump_json(by_alias=True), route.status, mimetype="application/json"
+            )
+        response = flask.send_file(
+            answer.path, "application/octet-stream", as_attachment=True, conditional=False
         )
-        return {"matches": [match.to_wire() for match in found]}
-
-    @routes.get("/memories")
-    def memories() -> Payload:
-        return {
-            "memories": [
-                {
-                    "name": memory.name,
-                    "pairs": [{"from": pair.source, "to": pair.target} for pair in memory.pairs],
-                    "units": memory.units,
-                }
-                for memory in workers.store(store.memories)
-            ]
-        }
-
-    @routes.post("/memories")
-    def create_memory() -> tuple[Payload, int]:
-        asked = _body(wire.NewMemory)
-        pair = asked.pair()
-        workers.store(lambda: store.create_memory(asked.name, pair))
-        return {"name": asked.name, "from": pair.source, "to": pair.target}, 201
-
-    @routes.post("/units")
-    def confirm() -> tuple[Payload, int]:
-        asked = _body(wire.Confirm)
-        unit = workers.store(
-            lambda: store.confirm(asked.memory, asked.pair(), asked.source, asked.target, asked.author)
-        )
-        return {"id": unit.id, "memory": unit.memory}, 201
-
-    @routes.get("/models")
-    def served_pairs() -> Payload:
-        return {"models": workers.store(models.status)}
-
-    @routes.get("/demo")
-    def demo_document() -> Payload:
-        return {
-            "memory": demo.MEMORY,
-            "from": demo.PAIR.source,
-            "to": demo.PAIR.target,
-            "segments": [segment.to_wire() for segment in workers.store(demo.document)],
-        }
-
-    @routes.post("/demo")
-    def load_demo() -> Payload:
-        workers.store(lambda: demo.load_memory(store))
-        return demo_document()
-
-    return routes
+        response.direct_passthrough = False  # Or werkzeug would not call what follows.
+        response.call_on_close(scratch.pop_all().close)
+        return response
 
 
-def _body(shape: type[wire.M]) -> wire.M:
+def _outcome(work: Callable[[], Reply | Download], scratch: ExitStack) -> Payload:
+    with scratch:
+        try:
+            answer = work()
+            if isinstance(answer, Download):
+                raise UserError("bad_request", f"This route answers with a file, not with {NDJSON}.")
+        except Exception as error:
+            return {"error": describe(error)}
+        return {"result": answer.model_dump(mode="json", by_alias=True)}
+
+
+def _with_progress(running: gevent.Greenlet, state: Payload) -> Iterator[str]:
+    """The work goes on to its end if the client leaves."""
+    while not gevent.wait([running], _PROGRESS_SECONDS):
+        yield json.dumps({"progress": {"done": 0, "total": 0, **state}}) + "\n"
+    yield json.dumps(running.value) + "\n"
+
+
+@cache
+def inputs(route: Route) -> dict[str, Any]:
+    """The types of the handler's query, body and upload, by parameter."""
+    hints = get_type_hints(route.handler)
+    return {name: kind for name, kind in hints.items() if name != "return" and kind not in (Call, int)}
+
+
+def _arguments(route: Route, call: Call) -> Payload:
+    arguments: Payload = {}
+    kinds = inputs(route)
+    # The upload comes last, so that a bad query is refused before gigabytes are read.
+    for name, kind in sorted(kinds.items(), key=lambda item: item[1] is Upload):
+        if kind is Upload:
+            arguments[name] = _upload(call.folder())
+        elif issubclass(kind, wire.Query):
+            arguments[name] = _query(kind, ignore=("filename",) if Upload in kinds.values() else ())
+        else:
+            arguments[name] = json_body(kind)
+    return arguments
+
+
+def _query(shape: type[wire.M], ignore: tuple[str, ...]) -> wire.M:
+    lists = {f.alias or name for name, f in shape.model_fields.items() if get_origin(f.annotation) is list}
+    given = flask.request.args.lists()
+    return wire.parse(
+        shape, {k: values if k in lists else values[-1] for k, values in given if k not in ignore}
+    )
+
+
+def json_body(shape: type[wire.M]) -> wire.M:
     if not flask.request.is_json:
         raise UserError("bad_request", "Send JSON, with the header Content-Type: application/json.")
     try:
@@ -86,3 +125,16 @@ def _body(shape: type[wire.M]) -> wire.M:
     except (BadRequest, RecursionError):
         raise UserError("bad_request", "The body is not valid JSON.") from None
     return wire.parse(shape, payload)
+
+
+def _upload(folder: Path) -> Upload:
+    name = safe_file_name(flask.request.args.get("filename", ""))
+    if not name:
+        raise UserError("bad_request", "Give the file's name as `filename`: its extension tells the format.")
+    flask.request.max_content_length = MAX_UPLOAD_BYTES
+    try:
+        with (folder / name).open("wb") as file:
+            copyfileobj(flask.request.stream, file)
+    except OSError as error:
+        raise UserError("bad_file", f"{name} could not be received: {error.strerror}.") from error
+    return Upload(folder / name)

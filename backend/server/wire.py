@@ -2,26 +2,63 @@
 
 from typing import Annotated, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, PlainValidator, ValidationError, field_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    ValidationError,
+    WithJsonSchema,
+    field_validator,
+)
 
 from backend.errors import UserError
 from backend.suggestion import DECODERS, Pin, Request, Term
-from tm_store import Pair, Segment
+from tm_store import Pair, Segment, unit
 
 MAX_MESSAGE_BYTES = 4_000_000
 MAX_NAME_CHARS = 200
+
+_CODE = {
+    "type": "object",
+    "properties": {
+        "code": {"type": "string", "minLength": 1},
+        "kind": {"enum": ["open", "close", "standalone"]},
+        "native": {"type": "string"},
+    },
+    "required": ["code", "kind"],
+}
+
+
+def _segment(value: object) -> Segment:
+    return value if isinstance(value, Segment) else Segment.from_wire(value)
+
 
 # A length limit also makes pydantic refuse half a surrogate pair, which JSON can carry and UTF-8 cannot.
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_CHARS)]
 Text = Annotated[str, Field(max_length=10_000)]
 # The store's own error passes through pydantic, and keeps its code (`segment_too_long`).
-WireSegment = Annotated[Segment, PlainValidator(Segment.from_wire)]
+WireSegment = Annotated[
+    Segment,
+    PlainValidator(_segment),
+    PlainSerializer(Segment.to_wire),
+    WithJsonSchema(
+        {"anyOf": [{"type": "string"}, {"type": "array", "items": {"anyOf": [{"type": "string"}, _CODE]}}]}
+    ),
+]
 Index = Annotated[int, Field(ge=0, lt=2**31)]
 
 
 class Message(BaseModel):
     # A misspelt `memory` for `memories` would otherwise translate with no memory, and look like success.
     model_config = ConfigDict(strict=True, extra="forbid")
+
+
+class Query(Message):
+    """The fields of a query string, which are all text until they are converted."""
+
+    model_config = ConfigDict(strict=False)
 
 
 class PairMessage(Message):
@@ -49,6 +86,10 @@ class Context(Message):
     after: WireSegment | None = None
     key: Text | None = None
 
+    def to_context(self) -> unit.Context:
+        before, after = (side.text if side else None for side in (self.before, self.after))
+        return unit.Context(before, after, self.key or "")
+
 
 class Suggest(PairMessage):
     source: WireSegment
@@ -69,11 +110,6 @@ class Suggest(PairMessage):
         return decoder
 
     def to_request(self) -> Request:
-        if self.glossaries:
-            raise UserError(
-                "unknown_glossary",
-                f"There is no glossary named {self.glossaries[0]!r}. Send its entries as 'terms'.",
-            )
         return Request(
             source=self.source,
             pair=self.pair(),
@@ -83,6 +119,8 @@ class Suggest(PairMessage):
             prefix=self.prefix,
             pinned=tuple(Pin(pin.start, pin.end, pin.rejected) for pin in self.pinned),
             terms=tuple(Term(term.target, term.forbidden, term.source) for term in self.terms),
+            glossaries=tuple(self.glossaries),
+            context=self.context.to_context() if self.context else None,
         )
 
 
@@ -91,6 +129,7 @@ class Lookup(PairMessage):
     memories: list[Name] = Field(min_length=1, max_length=100)
     limit: int = Field(default=3, ge=1, le=100)
     min_score: int = Field(default=40, ge=0, le=100, alias="min")
+    context: Context | None = None
 
 
 class NewMemory(PairMessage):
@@ -102,6 +141,7 @@ class Confirm(PairMessage):
     source: WireSegment
     target: WireSegment
     author: Name | None = None
+    context: Context | None = None
 
 
 M = TypeVar("M", bound=Message)

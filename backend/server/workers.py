@@ -13,10 +13,11 @@ Payload = dict[str, Any]
 
 
 class Workers:
-    """Three pools, so that no kind of work waits in line behind a slower kind."""
+    """Four pools, so that no kind of work waits in line behind a slower kind."""
 
     def __init__(self) -> None:
         self._store = ThreadPool(4)
+        self._long = ThreadPool(2)
         # A stream's first step is its look-up, but it also waits for a model that is still downloading.
         self._opening = ThreadPool(16)
         # torch spreads one step over the cores by itself. Streams take turns here, a step at a time.
@@ -24,6 +25,10 @@ class Workers:
 
     def store(self, call: Callable[[], T]) -> T:
         return _run(self._store, call)
+
+    def long(self, call: Callable[[], T]) -> T:
+        """For work on a whole file or memory."""
+        return _run(self._long, call)
 
     def steps(
         self, stream: Generator[Payload, None, None], wanted: Callable[[], bool] = lambda: True
@@ -44,6 +49,7 @@ class Workers:
 
     def finish_writes(self) -> None:
         self._store.join()
+        self._long.join()
 
 
 def _run(pool: ThreadPool, call: Callable[[], T]) -> T:

@@ -1,4 +1,4 @@
-"""The SQL tables. A change here needs a migration in `migrations/versions`; a test compares the two."""
+"""The tables of memories and their units."""
 
 from sqlalchemy import (
     BigInteger,
@@ -8,22 +8,13 @@ from sqlalchemy import (
     Index,
     Integer,
     LargeBinary,
-    MetaData,
     String,
     Table,
     Text,
     UniqueConstraint,
 )
 
-# SQLite can only alter constraints that have names.
-metadata = MetaData(
-    naming_convention={
-        "pk": "pk_%(table_name)s",
-        "fk": "fk_%(table_name)s_%(column_0_name)s",
-        "uq": "uq_%(table_name)s_%(column_0_N_name)s",
-        "ix": "ix_%(table_name)s_%(column_0_N_name)s",
-    }
-)
+from tm_store.schema.base import metadata
 
 # One row: the last revision handed out. Every writer locks it first, so revisions are committed in order
 # and "the units past the last revision I saw" misses nothing, whichever process wrote them.
@@ -70,9 +61,19 @@ units = Table(
     Column("author", Text),
     Column("created", DateTime),
     Column("changed", DateTime),
+    Column("details", Text),  # the creator, properties and contexts, as JSON
     UniqueConstraint("section_id", "digest"),
     Index(None, "section_id", "source_hash", "revision"),
     Index(None, "section_id", "revision"),
     # Clients hold on to ids, so one must never be given out twice.
     sqlite_autoincrement=True,
+)
+
+# Units that were deleted, so that every process's index can catch up with that too.
+removals = Table(
+    "removals",
+    metadata,
+    Column("section_id", ForeignKey("sections.id", ondelete="CASCADE"), primary_key=True),
+    Column("revision", BigInteger, primary_key=True),
+    Column("unit_id", Integer, primary_key=True),
 )

@@ -1,0 +1,82 @@
+"""How a REST route is declared. Its handler's annotations are its schema, for checking and for OpenAPI.
+
+A handler takes a `Call`, then any of: integers named in its path, a `wire.Query` (the query string), another
+`wire.Message` (the JSON body), and an `Upload` (the raw body). It returns a `Reply` or a `Download`.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+from backend.models import Models
+from backend.server.access import Access
+from backend.server.workers import Workers
+from backend.suggester import Suggester
+from tm_store import Store
+
+Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
+#: Where a handler runs. `store` and `long` are native threads, so it may block; only `long` reports progress.
+#: `gevent` is the server's own thread, for a handler that hands its work to `Call.workers` itself.
+Pool = Literal["store", "long", "gevent"]
+
+_NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f<>:"|?*]')
+
+
+class Reply(BaseModel):
+    model_config = ConfigDict(populate_by_name=True, extra="forbid")
+
+
+@dataclass(frozen=True)
+class Upload:
+    path: Path  # in the call's folder, under the name that the query's `filename` gave
+
+
+@dataclass(frozen=True)
+class Download:
+    path: Path  # its name is the one that the client is offered
+
+
+@dataclass(frozen=True)
+class Call:
+    store: Store
+    models: Models
+    suggester: Suggester
+    workers: Workers
+    access: Access
+    #: Gives an empty folder that is deleted when the answer has been sent.
+    folder: Callable[[], Path]
+    #: Tells a client that accepts `application/x-ndjson` how much is done, of how much.
+    progress: Callable[[int, int], None]
+
+
+@dataclass(frozen=True)
+class Route:
+    method: Method
+    path: str
+    handler: Callable[..., Reply | Download]
+    status: int
+    pool: Pool
+
+
+H = TypeVar("H", bound=Callable[..., Reply | Download])
+
+
+class Routes(list[Route]):
+    """Each module of `backend.server.routes` has one, named `routes`."""
+
+    def add(self, method: Method, path: str, status: int = 200, pool: Pool = "store") -> Callable[[H], H]:
+        def register(handler: H) -> H:
+            self.append(Route(method, path, handler, status, pool))
+            return handler
+
+        return register
+
+
+def safe_file_name(name: str) -> str:
+    """The last part of a path, as any system can store it. A long one loses its start, not its extension."""
+    last = _NOT_IN_FILE_NAMES.sub("_", re.split(r"[/\\]", name)[-1]).strip(". ")
+    return last.encode(errors="replace")[-200:].decode(errors="ignore")

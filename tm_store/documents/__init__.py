@@ -1,0 +1,1 @@
+"""Documents: the files that are translated, and the work done on them."""

@@ -1,0 +1,1 @@
+"""Glossaries: their terms, and the files that they come in."""

@@ -1,0 +1,1 @@
+"""The tables of documents and the work done on them."""

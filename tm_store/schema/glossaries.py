@@ -1,0 +1,1 @@
+"""The tables of glossaries and their terms."""
