@@ -7,11 +7,11 @@ import sys
 from collections.abc import Sequence
 
 from backend import __version__
-from backend.cli import batch, glossaries, memories, models, serve, start, train, translate
+from backend.cli import batch, glossaries, lookup, memories, models, serve, start, train, translate
 from backend.errors import REFUSALS
 
 # These modules import torch, Flask and Streamlit inside their functions, so that `--help` is instant.
-COMMANDS = (start, serve, memories, glossaries, translate, batch, train, models)
+COMMANDS = (start, serve, memories, lookup, glossaries, translate, batch, train, models)
 
 
 def build_parser() -> argparse.ArgumentParser:
