@@ -1,0 +1,219 @@
+"""XML that is changed in place: each element knows where it stands, and every other byte is left alone."""
+
+import codecs
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator
+from pathlib import Path
+from xml.parsers import expat
+
+from tm_store.errors import BadFileError
+from tm_store.formats.textfile import TextFile
+from tm_store.formats.xmlspans_element import Element, Splice
+
+__all__ = ["Element", "Splice", "XmlFile"]
+
+MAX_DEPTH = 200
+#: Of an element that is held in memory, and of any one tag or comment.
+MAX_ELEMENT_BYTES = 10_000_000
+MAX_ENTITY_CHARS = 100
+
+_CHUNK = 1 << 18
+# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
+_MARKED = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
+_LATE_DECLARATION = re.compile(rb"\A(?:\xef\xbb\xbf)*+\s+<\?xml\s[^>]*>")
+_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
+_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_REFERENCE = re.compile(rb"&#(?:x([0-9A-Fa-f]{1,8})|([0-9]{1,8}));")
+# References come in runs, because Java and .NET tools write an emoji as two surrogates.
+_REFERENCES = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|(?:&#x?[0-9A-Fa-f]{1,8};)++", re.DOTALL)
+# Stands in for the bytes of a forbidden character while the file is parsed, so that no offset moves.
+_FILLER = "\x7f"
+
+
+class XmlFile:
+    """Offsets count the bytes of `source`, which is the file in UTF-8. `name` is for messages."""
+
+    def __init__(self, data: bytes, name: str, encoding: str = "utf-8") -> None:
+        self.name = name
+        self._data = data
+        marked = next((each for each in _MARKED if data.startswith("\ufeff".encode(each))), None)
+        self._encoding = marked or codecs.lookup(encoding).name.removesuffix("-sig")
+        try:
+            text = data.decode(self._encoding)
+        except UnicodeError as error:
+            valid = data[: getattr(error, "start", 0)].decode(self._encoding, "replace")
+            reason = f"The text is not valid {self._encoding.upper()}."
+            advice = "Save it as UTF-8, or name its encoding with --encoding."
+            raise self.error(valid.count("\n") + 1, f"{reason} {advice}") from error
+        self.source = data if self._encoding == "utf-8" else text.encode(errors="surrogatepass")
+        self.newline = "\r\n" if text[: text.find("\n") + 1].endswith("\r\n") else "\n"
+
+    @classmethod
+    def open(cls, path: Path, encoding: str | None, max_bytes: int) -> "XmlFile":
+        size = path.stat().st_size
+        if size > max_bytes:
+            raise BadFileError(f"{path} has {size:,} bytes; the limit is {max_bytes:,}.")
+        if size == 0:
+            raise BadFileError(f"{path} is empty.")
+        return cls(path.read_bytes(), str(path), TextFile(path, encoding).encoding)
+
+    def error(self, line: int, reason: str) -> BadFileError:
+        return BadFileError(f"{self.name}, line {line}: {reason}")
+
+    def elements(
+        self, names: Collection[str], progress: Callable[[int], object] | None = None
+    ) -> Iterator[Element]:
+        """Each outermost element with one of these local names, whole, and last of all the root.
+
+        What lies outside them is not kept: their ancestors have attributes, but no children.
+        """
+        source = _mended(self.source)
+        builder = _Builder(self, names, filled=source != self.source)
+        reported = 0
+        for start in range(0, len(source), _CHUNK):
+            end = min(start + _CHUNK, len(source))
+            yield from builder.feed(source[start:end], end)
+            if progress:
+                done = end * len(self._data) // len(source)
+                progress(done - reported)
+                reported = done
+        yield from builder.feed(b"", len(source))
+
+    def escape(self, text: str) -> str:
+        """Text as content, with the file's line ends, and without the characters that XML forbids."""
+        text = _allowed(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+        return text.replace("\r", "&#13;").replace("\n", self.newline)
+
+    def markup(self, start: int, end: int) -> str:
+        return self.source[start:end].decode()
+
+    def spliced(self, splices: Iterable[Splice]) -> bytes:
+        """The file with these changes, which must not overlap. Insertions at one place keep their order."""
+        pieces: list[bytes] = []
+        position = original = 0
+        for start, end, markup in sorted(splices, key=lambda splice: splice[:2]):
+            if start < position:
+                raise ValueError(f"Two changes overlap at byte {start}.")
+            kept = self._original_length(position, start)
+            pieces += self._data[original : original + kept], self._encode(markup)
+            position, original = end, original + kept + self._original_length(start, end)
+        return b"".join([*pieces, self._data[original:]])
+
+    def _original_length(self, start: int, end: int) -> int:
+        # The bytes are copied, not encoded again: Windows-932 has two spellings of some characters.
+        if self._encoding == "utf-8":
+            return end - start
+        return len(self.markup(start, end).encode(self._encoding))
+
+    def _encode(self, markup: str) -> bytes:
+        def spell(found: re.Match[str]) -> str:
+            held = found[0].encode(self._encoding, "replace").decode(self._encoding, "replace") == found[0]
+            return found[0] if held else f"&#{ord(found[0])};"
+
+        if self._encoding not in _MARKED:
+            markup = re.sub("[^\x00-\x7f]", spell, markup)
+        return markup.encode(self._encoding)
+
+
+def _allowed(text: str) -> str:
+    # Word's line and page breaks stand between words, which must not run together.
+    return _FORBIDDEN.sub(lambda forbidden: " " if forbidden[0] in "\v\f" else "", text)
+
+
+def _mended(source: bytes) -> bytes:
+    """As many bytes, without the faults that CAT tools write and that expat would stop at."""
+
+    def mend(run: re.Match[bytes]) -> bytes:
+        if run[0].startswith(b"<"):
+            return run[0]
+        points = [int(x, 16) if x else int(decimal) for x, decimal in _REFERENCE.findall(run[0])]
+        text = "".join([chr(point) if point <= 0x10FFFF else "\x00" for point in points])
+        if not _FORBIDDEN.search(text):
+            return run[0]
+        text = _allowed(text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass"))
+        kept = re.sub("[<>&\"'\r]", lambda sign: f"&#{ord(sign[0])};", text)
+        return kept.encode().ljust(len(run[0]), _FILLER.encode())
+
+    if late := _LATE_DECLARATION.match(source):
+        source = re.sub(rb"\S", b" ", late[0]) + source[late.end() :]
+    if b"&#" in source:
+        source = _REFERENCES.sub(mend, source)
+    fillers = "".join([_allowed(chr(control)) or _FILLER for control in _CONTROLS])
+    return source.translate(bytes.maketrans(_CONTROLS, fillers.encode()))
+
+
+class _Builder:
+    """Turns expat's events into elements. Expat loads nothing from outside unless it is given a way to."""
+
+    def __init__(self, file: XmlFile, names: Collection[str], filled: bool) -> None:
+        self._file, self._names, self._filled = file, frozenset(names), filled
+        self._open: Element | None = None
+        self._held: Element | None = None
+        self._depth = 0
+        self._finished: list[Element] = []
+        self._parser = parser = expat.ParserCreate("utf-8")
+        parser.buffer_text = parser.specified_attributes = True
+        parser.StartElementHandler = self._start
+        parser.EndElementHandler = self._end
+        parser.CharacterDataHandler = self._text
+        parser.EntityDeclHandler = self._entity
+        parser.SkippedEntityHandler = self._unknown_entity
+
+    def feed(self, chunk: bytes, end: int) -> list[Element]:
+        """The elements that this chunk completes. An empty chunk ends the file."""
+        try:
+            self._parser.Parse(chunk, not chunk)
+        except expat.ExpatError as error:
+            fault = "The XML is malformed" if chunk else "The file is cut short, or its XML is malformed"
+            raise self._file.error(error.lineno, f"{fault}: {expat.ErrorString(error.code)}.") from error
+        if end - (self._held.start if self._held else self._parser.CurrentByteIndex) > MAX_ELEMENT_BYTES:
+            what = f"A <{self._held.name}>" if self._held else "A tag or a comment"
+            raise self._error(f"{what} is longer than {MAX_ELEMENT_BYTES:,} bytes.")
+        finished, self._finished = self._finished, []
+        return finished
+
+    def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise self._error(f"Elements are nested more than {MAX_DEPTH} deep.")
+        if self._filled:
+            attributes = {name: value.replace(_FILLER, "") for name, value in attributes.items()}
+        parent, parser = self._open, self._parser
+        element = self._open = Element(
+            self._file.source, tag, attributes, parent, parser.CurrentByteIndex, parser.CurrentLineNumber
+        )
+        if self._held and parent:
+            parent.children.append(element)
+        elif element.name in self._names:
+            self._held = element
+
+    def _end(self, _tag: str) -> None:
+        if element := self._open:
+            element.closed_at = self._parser.CurrentByteIndex
+            self._open = element.parent
+            self._depth -= 1
+            if element is self._held or not self._open:
+                self._held = None
+                self._finished.append(element)
+
+    def _text(self, text: str) -> None:
+        if self._held and self._open:
+            children = self._open.children
+            text = text.replace(_FILLER, "") if self._filled else text
+            if children and isinstance(children[-1], str):
+                children[-1] += text
+            else:
+                children.append(text)
+
+    def _entity(self, name: str, _is_parameter: bool, value: str | None, *_location: str | None) -> None:
+        if value is None or len(value) > MAX_ENTITY_CHARS or "<" in value or "&" in value:
+            raise self._error(
+                f"The entity {name[:40]!r} is refused: an entity can stand only for plain text, "
+                f"of up to {MAX_ENTITY_CHARS} characters."
+            )
+
+    def _unknown_entity(self, name: str, _is_parameter: bool) -> None:
+        raise self._error(f"The entity {name[:40]!r} is not defined in the file.")
+
+    def _error(self, reason: str) -> BadFileError:
+        return self._file.error(self._parser.CurrentLineNumber, reason)
