@@ -1,4 +1,4 @@
-"""`streamlit run ui/app.py`: the editor's page, its modules and a relay to the backend, on one port."""
+"""`streamlit run ui/app.py`: the pages, the editor's modules and a relay to the backend, on one port."""
 
 import mimetypes
 from pathlib import Path
@@ -8,18 +8,18 @@ from starlette.middleware import Middleware
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
+from ui.client import upstream
 from ui.guard import LocalOnly
 from ui.relay import Relay
-from ui.upstream import open_upstream
 
 HERE = Path(__file__).parent
 
 # The Windows registry can say that .js is text/plain, and browsers refuse to run such a module.
 mimetypes.add_type("text/javascript", ".js")
 
-relay = Relay(open_upstream())
+relay = Relay(upstream())
 app = st.App(
-    HERE / "views" / "editor.py",
+    HERE / "views" / "navigation.py",
     routes=[*relay.routes(), Mount("/editor", StaticFiles(directory=HERE / "editor"))],
     middleware=[Middleware(LocalOnly)],
     lifespan=relay.lifespan,
