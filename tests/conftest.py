@@ -24,6 +24,29 @@ def home(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture(scope="session")
+def postgresql():
+    from tests.postgresql import cluster
+
+    with cluster() as started:
+        yield started
+
+
+@pytest.fixture
+def sqlite_url(tmp_path):
+    return f"sqlite:///{tmp_path / 'store.db'}"
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def url(request, sqlite_url):
+    """An empty database of each kind."""
+    if request.param == "sqlite":
+        yield sqlite_url
+    else:
+        with request.getfixturevalue("postgresql").database() as made:
+            yield made
+
+
+@pytest.fixture(scope="session")
 def shared():
     """Other people's corpora and sample files, which are not part of the repository."""
     folder = ROOT.parent / "shared"

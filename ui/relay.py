@@ -1,12 +1,13 @@
 """Pass the browser's websocket and REST calls on to the backend, so that the page has one origin."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 
-import requests
-from starlette.requests import Request
-from starlette.responses import JSONResponse, Response
+import httpx2
+from starlette.background import BackgroundTask
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Route, WebSocketRoute
 from starlette.websockets import WebSocket, WebSocketDisconnect
 from websockets.asyncio.client import ClientConnection, connect
@@ -14,15 +15,30 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from ui.upstream import Upstream
 
+_REQUEST_HEADERS = ("accept", "content-length", "content-type")
+_ANSWER_HEADERS = (
+    "content-disposition",
+    "content-length",
+    "content-type",
+    "retry-after",
+    "x-accel-buffering",
+)
+
 
 class Relay:
     def __init__(self, upstream: Upstream) -> None:
         self._upstream = upstream
+        self._client = httpx2.AsyncClient(
+            trust_env=False,  # A proxy from the environment would be sent the user's text.
+            timeout=httpx2.Timeout(None, connect=10),
+            limits=httpx2.Limits(max_connections=None),
+            headers={"Accept-Encoding": "identity"},
+        )
 
     def routes(self) -> list[BaseRoute]:
         return [
             Route("/health", self._http),
-            Route("/api/{path:path}", self._http, methods=["GET", "POST"]),
+            Route("/api/{path:path}", self._http, methods=["GET", "POST", "PUT", "PATCH", "DELETE"]),
             WebSocketRoute("/socket.io/", self._websocket),
         ]
 
@@ -31,27 +47,30 @@ class Relay:
         try:
             yield
         finally:
+            await self._client.aclose()
             await asyncio.to_thread(self._upstream.stop)
 
     async def _http(self, request: Request) -> Response:
+        """Streamed both ways: a memory can be gigabytes, and a long call reports its progress."""
         try:
-            answer = await asyncio.to_thread(self._forward, request, await request.body())
-        except OSError:
+            address = httpx2.URL(
+                await asyncio.to_thread(self._upstream.url) + request.scope["raw_path"].decode()
+            )
+            has_body = "content-length" in request.headers or "transfer-encoding" in request.headers
+            forwarded = self._client.build_request(
+                request.method,
+                address.copy_with(query=request.scope["query_string"] or None),
+                content=request.stream() if has_body else None,
+                headers=_only(request.headers, _REQUEST_HEADERS),
+            )
+            answer = await self._client.send(forwarded, stream=True)
+        except (OSError, httpx2.TransportError, ClientDisconnect):
             message = "The backend does not answer."
             return JSONResponse({"error": {"code": "backend_unreachable", "message": message}}, 502)
-        return Response(answer.content, answer.status_code, media_type=answer.headers.get("Content-Type"))
-
-    def _forward(self, request: Request, body: bytes) -> requests.Response:
-        with requests.Session() as session:
-            # A proxy from the environment would be sent the user's text.
-            session.trust_env = False
-            return session.request(
-                request.method,
-                self._upstream.url() + request.url.path,
-                data=body,
-                headers={"Content-Type": request.headers.get("Content-Type", "")},
-                timeout=(10, 600),
-            )
+        headers = _only(answer.headers, _ANSWER_HEADERS)
+        return StreamingResponse(
+            answer.aiter_raw(), answer.status_code, headers, background=BackgroundTask(answer.aclose)
+        )
 
     async def _websocket(self, browser: WebSocket) -> None:
         try:
@@ -71,6 +90,10 @@ class Relay:
         async with backend:
             await browser.accept()
             await asyncio.gather(_to_backend(browser, backend), _to_browser(backend, browser))
+
+
+def _only(headers: Mapping[str, str], names: tuple[str, ...]) -> dict[str, str]:
+    return {name: headers[name] for name in names if name in headers}
 
 
 async def _to_backend(browser: WebSocket, backend: ClientConnection) -> None:

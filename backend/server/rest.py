@@ -3,11 +3,10 @@
 import json
 import re
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from functools import cache, partial
 from pathlib import Path
 from shutil import copyfileobj
-from tempfile import TemporaryDirectory
 from typing import Any, get_origin, get_type_hints
 
 import flask
@@ -21,6 +20,7 @@ from backend.server.access import KEYLESS
 from backend.server.faults import describe
 from backend.server.routes import all_routes
 from backend.server.routing import Call, Download, Reply, Route, Upload, safe_file_name
+from backend.server.scratch import Scratch
 from backend.server.workers import Payload, Workers
 from backend.suggester import Suggester
 from tm_store import Store
@@ -45,16 +45,17 @@ def api(store: Store, models: Models, suggester: Suggester, workers: Workers) ->
 
 def _serve(route: Route, new_call: Callable[..., Call], **numbers: int) -> flask.Response:
     state: Payload = {}
-    with ExitStack() as scratch:
+    with ExitStack() as ending:
+        scratch = ending.enter_context(closing(Scratch()))
+        call = new_call(KEYLESS, scratch.folder, lambda done, total: state.update(done=done, total=total))
+        arguments = _arguments(route, call)
 
-        def folder() -> Path:
-            return Path(folders.enter_context(TemporaryDirectory(prefix="retouche-")))
+        def work() -> Reply | Download:
+            with scratch.unmentioned():
+                return route.handler(call, **numbers, **arguments)
 
-        folders = scratch.enter_context(ExitStack())
-        call = new_call(KEYLESS, folder, lambda done, total: state.update(done=done, total=total))
-        work = partial(route.handler, call, **numbers, **_arguments(route, call))
         if route.pool == "long" and NDJSON in flask.request.headers.get("Accept", ""):
-            running = gevent.spawn(_outcome, partial(call.workers.long, work), scratch.pop_all())
+            running = gevent.spawn(_outcome, partial(call.workers.long, work), ending.pop_all())
             headers = {"X-Accel-Buffering": "no"}
             return flask.Response(_with_progress(running, state), mimetype=NDJSON, headers=headers)
         answer = work() if route.pool == "gevent" else getattr(call.workers, route.pool)(work)
@@ -66,12 +67,12 @@ def _serve(route: Route, new_call: Callable[..., Call], **numbers: int) -> flask
             answer.path, "application/octet-stream", as_attachment=True, conditional=False
         )
         response.direct_passthrough = False  # Or werkzeug would not call what follows.
-        response.call_on_close(scratch.pop_all().close)
+        response.call_on_close(ending.pop_all().close)
         return response
 
 
-def _outcome(work: Callable[[], Reply | Download], scratch: ExitStack) -> Payload:
-    with scratch:
+def _outcome(work: Callable[[], Reply | Download], ending: ExitStack) -> Payload:
+    with ending:
         try:
             answer = work()
             if isinstance(answer, Download):

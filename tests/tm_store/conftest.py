@@ -4,11 +4,6 @@ from tm_store import Store
 
 
 @pytest.fixture
-def url(tmp_path):
-    return f"sqlite:///{tmp_path / 'store.db'}"
-
-
-@pytest.fixture
 def store(url):
     with Store(url) as opened:
         yield opened
