@@ -4,9 +4,13 @@ import json
 from pathlib import Path
 
 from tm_store import Pair, Segment, Store
+from tm_store.documents.contents import Row
+from tm_store.documents.document import Document
+from tm_store.documents.store import Documents
 from tm_store.importing import import_files
 
 MEMORY = "demo"
+DOCUMENT = "Pump manual (demo)"
 PAIR = Pair("en", "fr")
 
 _FOLDER = Path(__file__).parent
@@ -20,3 +24,13 @@ def load_memory(store: Store) -> None:
 def document() -> list[Segment]:
     segments = json.loads((_FOLDER / "document.json").read_text("utf-8"))["segments"]
     return [Segment.from_wire(segment) for segment in segments]
+
+
+def store_document(store: Store) -> Document:
+    """The stored demo document, with whatever work has been done on it."""
+    documents = Documents(store)
+    for stored in documents.all():
+        if (stored.name, stored.memories, stored.glossaries) == (DOCUMENT, (MEMORY,), ()):
+            return stored
+    rows = [Row(str(at), source) for at, source in enumerate(document())]
+    return documents.add_rows(DOCUMENT, rows, PAIR, [MEMORY])

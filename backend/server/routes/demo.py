@@ -13,6 +13,10 @@ class Demo(WirePair):
     segments: list[WireSegment]
 
 
+class LoadedDemo(Demo):
+    document: int
+
+
 @routes.add("GET", "/demo")
 def demo_document(call: Call) -> Demo:
     """Get the demo document."""
@@ -23,8 +27,8 @@ def demo_document(call: Call) -> Demo:
 
 
 @routes.add("POST", "/demo")
-def load_demo(call: Call) -> Demo:
-    """Load the demo memory, and get the demo document."""
+def load_demo(call: Call) -> LoadedDemo:
+    """Load the demo memory, and store the demo document unless it is there already."""
     call.access.require("write", [demo.MEMORY])
     demo.load_memory(call.store)
-    return demo_document(call)
+    return LoadedDemo(**dict(demo_document(call)), document=demo.store_document(call.store).id)

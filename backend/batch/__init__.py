@@ -1,0 +1,1 @@
+"""Work on whole documents: analysis, pre-translation and quality checks."""

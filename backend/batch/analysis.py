@@ -1,0 +1,84 @@
+"""The analysis that a job is quoted from: segments and words in each match band."""
+
+import csv
+import io
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from backend.batch.job import Job, Progress
+from backend.suggestion import MATCHES
+from tm_store import Store
+from tm_store.documents.bands import BANDS, LOWEST_FUZZY, Band, band_of
+from tm_store.documents.document import Count, context_of
+from tm_store.documents.words import count_words
+from tm_store.unit import EXACT_SCORE
+
+#: The percentage of the full word rate that each band is paid.
+WEIGHTS: Mapping[Band, float] = dict(zip(BANDS, (10, 30, 30, 50, 60, 70, 100, 100), strict=True))
+
+
+@dataclass(frozen=True)
+class Analysis:
+    bands: Mapping[Band, Count]
+    locked: Count  # in no band, and not in the total
+    floor: int
+    weights: Mapping[Band, float]
+
+    def to_wire(self) -> dict[str, Any]:
+        bands: list[dict[str, Any]] = [
+            {
+                "band": band,
+                **count._asdict(),
+                "weight": self.weights[band],
+                "weighted_words": round(count.words * self.weights[band] / 100, 2),
+            }
+            for band, count in self.bands.items()
+        ]
+        sums = ("segments", "words", "weighted_words")
+        totals = {figure: round(sum(band[figure] for band in bands), 2) for figure in sums}
+        return totals | {"bands": bands, "locked": self.locked._asdict(), "min": self.floor}
+
+    def table(self) -> list[list[str | float]]:
+        """No cell holds a user's text, so a spreadsheet can take none for a formula."""
+        wire = self.to_wire()
+        return [
+            ["Band", "Segments", "Words", "Weight (%)", "Weighted words"],
+            *([*band.values()] for band in wire["bands"]),
+            ["total", wire["segments"], wire["words"], "", wire["weighted_words"]],
+            *([["locked (not in the total)", *self.locked, "", ""]] if self.locked.segments else []),
+        ]
+
+    def to_csv(self) -> bytes:
+        text = io.StringIO()
+        csv.writer(text).writerows(self.table())
+        return text.getvalue().encode()
+
+
+def analyse(
+    store: Store,
+    job: Job,
+    floor: int = LOWEST_FUZZY,
+    weights: Mapping[Band, float] = WEIGHTS,
+    progress: Progress | None = None,
+) -> Analysis:
+    """A match under `floor` counts as new. A repetition with an exact match counts as that match."""
+    bands, locked = dict.fromkeys(BANDS, Count()), Count()
+    inexact: set[Hashable] = set()
+    for at, row in enumerate(job.rows):
+        words = count_words(row.source)
+        band: Band = "repetitions"
+        if row.locked:
+            locked = locked.plus(1, words)
+            continue
+        if row.source.shape not in inexact:
+            context = context_of(job.rows, at)
+            matches = store.lookup(row.source, job.memories, job.pair, MATCHES, floor, context)
+            score = matches[0].score if matches else 0
+            band = band_of(score)
+            if score < EXACT_SCORE:
+                inexact.add(row.source.shape)
+        bands[band] = bands[band].plus(1, words)
+        if progress:
+            progress(at + 1, len(job.rows))
+    return Analysis(bands, locked, floor, {**WEIGHTS, **weights})

@@ -1,0 +1,138 @@
+"""Pre-translation: exact matches go in as they are, and fuzzy ones are repaired as drafts."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from backend.batch.job import Job, Progress
+from backend.batch.quality import Checker
+from backend.repair.retagging import retag
+from backend.suggester import Suggester, finish
+from backend.suggestion import Request, Suggestion
+from tm_store import Match, Segment, Store
+from tm_store.documents.document import Offer, Origin, Translation, carry_over, context_of
+from tm_store.unit import IN_CONTEXT_SCORE
+
+DEFAULT_FLOOR = 75
+
+_DECODED_TOGETHER = 128
+_ABOUT_THE_PAIR = ("no_model", "model_unavailable", "decoder")
+
+Filled = dict[int, Translation]  # by position
+
+
+@dataclass(frozen=True)
+class Options:
+    floor: int = DEFAULT_FLOOR
+    decoder: str | None = None
+    machine: bool = False  # whether to translate what has no match at the floor
+
+
+@dataclass
+class Summary:
+    """Every segment is in just one of the counts that follow `segments`."""
+
+    segments: int = 0
+    exact: int = 0
+    exact_to_review: int = 0  # ambiguous, or with a finding, and so left as drafts
+    repaired: int = 0
+    copied: int = 0
+    machine: int = 0
+    unmatched: int = 0
+    kept: int = 0  # had a translation already
+    locked: int = 0
+    notes: list[str] = field(default_factory=list)
+
+    def count(self, translation: Translation | None) -> None:
+        """Move one segment out of `unmatched`. None is one that someone else translated meanwhile."""
+        name: str = translation.origin if translation and translation.origin else "kept"
+        if translation and (name, translation.state) == ("exact", "draft"):
+            name = "exact_to_review"
+        setattr(self, name, getattr(self, name) + 1)
+        self.unmatched -= 1
+
+
+@dataclass(frozen=True)
+class _Pending:
+    request: Request
+    match: Match | None
+    positions: list[int]  # of the segment and its repetitions
+
+
+class Pretranslation:
+    def __init__(self, store: Store, suggester: Suggester, job: Job, options: Options) -> None:
+        self._suggester, self._job, self._options = suggester, job, options
+        self._checker = Checker(store, job)
+        self._open = [at for at, row in enumerate(job.rows) if row.state == "empty" and not row.locked]
+        locked = sum(row.locked for row in job.rows)
+        kept = len(job.rows) - len(self._open) - locked
+        self.summary = Summary(len(job.rows), unmatched=len(self._open), kept=kept, locked=locked)
+
+    def batches(self, progress: Progress) -> Iterator[Filled]:
+        """Translations as they are ready. The caller counts in `summary` those that it puts in."""
+        exact, pending = self._look_up(progress)
+        yield exact
+        # Segments of like length share a batch of the model's with little padding.
+        pending.sort(key=lambda each: len(each.request.source.text))
+        left = sum(len(each.positions) for each in pending)
+        for start in range(0, len(pending), _DECODED_TOGETHER):
+            progress(len(self._open) - left, len(self._open))
+            batch = pending[start : start + _DECODED_TOGETHER]
+            suggestions = finish([self._suggester.prepare(each.request) for each in batch])
+            yield dict(
+                filled for both in zip(batch, suggestions, strict=True) for filled in self._drafts(*both)
+            )
+            left -= sum(len(each.positions) for each in batch)
+
+    def _look_up(self, progress: Progress) -> tuple[Filled, list[_Pending]]:
+        job, options = self._job, self._options
+        exact: Filled = {}
+        pending: dict[Hashable, _Pending] = {}
+        for at in self._open:
+            source = job.rows[at].source
+            if source.shape in pending:
+                pending[source.shape].positions.append(at)
+                continue
+            context = context_of(job.rows, at)
+            request = Request(
+                source, job.pair, job.memories, options.decoder, glossaries=job.glossaries, context=context
+            )
+            matches = self._suggester.matches(request)
+            if matches and matches[0].exact:
+                exact[at] = self._exact(at, matches)
+            elif matches and matches[0].score >= options.floor:
+                pending[source.shape] = _Pending(request, matches[0], [at])
+            elif options.machine:
+                pending[source.shape] = _Pending(replace(request, memories=()), None, [at])
+            progress(len(exact), len(self._open))
+        return exact, [*pending.values()]
+
+    def _exact(self, at: int, matches: Sequence[Match]) -> Translation:
+        row, best = self._job.rows[at], matches[0]
+        target = _raw(row.source, best)
+        ambiguous = best.score < IN_CONTEXT_SCORE and any(
+            other.exact and _raw(row.source, other) != target for other in matches[1:]
+        )
+        doubtful = ambiguous or self._checker.breaks(replace(row, target=target))
+        return Translation(target, "draft" if doubtful else "confirmed", "exact", best.score)
+
+    def _drafts(self, pending: _Pending, suggestion: Suggestion) -> Iterator[tuple[int, Translation]]:
+        for warning in suggestion.warnings:
+            if warning.code in _ABOUT_THE_PAIR and warning.message not in self.summary.notes:
+                self.summary.notes.append(warning.message)
+        if suggestion.target.blank:
+            return
+        source, match = pending.request.source, pending.match
+        origins: dict[str, Origin] = {"repaired": "repaired", "scratch": "machine"}
+        origin = origins.get(suggestion.kind, "copied")
+        # A match that no model has seen says nothing of what repairs save.
+        repaired = match and origin != "machine" and suggestion.stop not in ("copy", "no_model", "too_long")
+        offer = Offer(suggestion.target, _raw(source, match), match.score) if match and repaired else None
+        score = match.score if match and origin != "machine" else None
+        for at in pending.positions:
+            target = carry_over(suggestion.target, source, self._job.rows[at].source)
+            yield at, Translation(target, "draft", origin, score, offer)
+
+
+def _raw(source: Segment, match: Match) -> Segment:
+    """The match's target, with this segment's inline codes and no others."""
+    return carry_over(retag(source, match.unit.source, match.unit.target)[1], source, source)

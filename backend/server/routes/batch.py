@@ -1,0 +1,104 @@
+"""Work on a whole stored document: checks, analysis and pre-translation."""
+
+from dataclasses import asdict
+from pathlib import PurePath
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from backend.batch.analysis import Analysis, analyse
+from backend.batch.job import Job
+from backend.batch.pretranslation import DEFAULT_FLOOR, Options, Pretranslation
+from backend.batch.quality import Checker
+from backend.server import wire
+from backend.server.routes.documents import WireCount, permitted
+from backend.server.routes.rows import Findings, to_wire
+from backend.server.routing import Call, Download, Reply, Routes, safe_file_name
+from tm_store.documents.bands import LOWEST_FUZZY, Band
+from tm_store.documents.document import Document
+from tm_store.documents.store import Documents
+
+routes = Routes()
+
+
+class AnalysisOptions(wire.Message):
+    floor: int = Field(default=LOWEST_FUZZY, ge=LOWEST_FUZZY, le=100, alias="min")
+    weights: dict[Band, Annotated[float, Field(ge=0, le=100)]] = Field(default={})  # percentages
+
+
+class PretranslationOptions(wire.Message):
+    floor: int = Field(default=DEFAULT_FLOOR, ge=0, le=100, alias="min")
+    decoder: Literal["sequential", "parallel", "copy"] | None = None
+    machine: bool = False
+
+
+class AnalysedBand(WireCount):
+    band: Band
+    weight: float
+    weighted_words: float
+
+
+class Analysed(WireCount):
+    weighted_words: float
+    bands: list[AnalysedBand]
+    locked: WireCount
+    min: int
+
+
+class Pretranslated(Reply):
+    segments: int
+    exact: int
+    exact_to_review: int
+    repaired: int
+    copied: int
+    machine: int
+    unmatched: int
+    kept: int
+    locked: int
+    notes: list[str]
+
+
+@routes.add("POST", "/documents/{id}/check", pool="long")
+def check_document(call: Call, id: int) -> Findings:
+    """Run the quality checks on every row."""
+    document = permitted(call, id, "read")
+    job = Job.of(document, Documents(call.store).rows(id))
+    return Findings(findings=to_wire(Checker(call.store, job).all()))
+
+
+@routes.add("POST", "/documents/{id}/analysis", pool="long")
+def analyse_document(call: Call, id: int, asked: AnalysisOptions) -> Analysed:
+    """Count segments and words by match band. The bands sum to the total; locked rows are counted apart."""
+    return Analysed.model_validate(_analysis(call, permitted(call, id, "read"), asked).to_wire())
+
+
+@routes.add("POST", "/documents/{id}/analysis/csv", pool="long")
+def download_analysis(call: Call, id: int, asked: AnalysisOptions) -> Download:
+    """Download the analysis as CSV, with its weights."""
+    document = permitted(call, id, "read")
+    path = call.folder() / safe_file_name(f"{PurePath(document.name).stem}-analysis.csv")
+    path.write_bytes(_analysis(call, document, asked).to_csv())
+    return Download(path)
+
+
+@routes.add("POST", "/documents/{id}/pretranslate", pool="long")
+def pretranslate_document(call: Call, id: int, asked: PretranslationOptions) -> Pretranslated:
+    """Fill in the empty rows that have a match of at least `min`, or all of them with `machine`.
+
+    Repairs are drafts. The memory does not grow, and a row that someone changes meanwhile is left to them.
+    """
+    document, documents = permitted(call, id, "write"), Documents(call.store)
+    rows = documents.rows(id)
+    options = Options(asked.floor, asked.decoder, asked.machine)
+    work = Pretranslation(call.store, call.suggester, Job.of(document, rows), options)
+    for batch in work.batches(call.progress):
+        _, filled = documents.fill(id, [(rows[at], translation) for at, translation in batch.items()])
+        positions = {stored.position for stored in filled}
+        for at, translation in batch.items():
+            work.summary.count(translation if at in positions else None)
+    return Pretranslated(**asdict(work.summary))
+
+
+def _analysis(call: Call, document: Document, asked: AnalysisOptions) -> Analysis:
+    job = Job.of(document, Documents(call.store).rows(document.id))
+    return analyse(call.store, job, asked.floor, asked.weights, call.progress)

@@ -1,0 +1,166 @@
+"""The rows of a document: reading them, saving drafts, confirming."""
+
+from dataclasses import replace
+from typing import Annotated, Self
+
+from pydantic import Field
+
+from backend.batch.job import Job
+from backend.batch.quality import Check, Checker, Finding
+from backend.server import wire
+from backend.server.routes.documents import DocumentProgress, permitted
+from backend.server.routing import Call, Reply, Routes
+from tm_store.documents.contents import MAX_ROWS, State
+from tm_store.documents.document import Document, Offer, Origin, StoredRow
+from tm_store.documents.editing import Save
+from tm_store.documents.store import Documents
+from tm_store.unit import IN_CONTEXT_SCORE
+
+routes = Routes()
+
+Score = Annotated[int, Field(ge=0, le=IN_CONTEXT_SCORE)]
+Author = Annotated[wire.Name, Field(pattern=r"^[^\x00-\x1f]+$")]
+
+
+class Since(wire.Query):
+    since: wire.Index | None = None
+
+
+class OfferedRepair(wire.Message):
+    repair: wire.WireSegment
+    match: wire.WireSegment  # the raw match's target
+    score: Score
+
+
+class RowTarget(wire.Message):
+    target: wire.WireSegment
+
+
+class RowDraft(RowTarget):
+    version: wire.Index
+    origin: Origin | None = None  # `typed`, unless it is given or the text is the same
+    score: Score | None = None
+    offer: OfferedRepair | None = None
+
+    def to_save(self, position: int, author: str | None) -> Save:
+        offer = Offer(self.offer.repair, self.offer.match, self.offer.score) if self.offer else None
+        return Save(position, self.version, self.target, author, self.origin, self.score, offer)
+
+
+class RowSave(RowDraft):
+    author: Author | None = None
+    confirm: bool = False
+
+
+class PlacedDraft(RowDraft):
+    position: wire.Index
+
+
+class RowDrafts(wire.Message):
+    rows: list[PlacedDraft] = Field(max_length=MAX_ROWS)
+    author: Author | None = None
+
+
+class WireRow(Reply):
+    position: int  # from 0
+    source: wire.WireSegment
+    target: wire.WireSegment
+    state: State
+    locked: bool
+    key: str
+    note: str
+    words: int
+    version: int
+    author: str | None
+    score: int | None
+    origin: Origin | None
+
+    @classmethod
+    def of(cls, stored: StoredRow) -> Self:
+        row = stored.row
+        return cls(
+            position=stored.position,
+            source=row.source,
+            target=row.target,
+            state=row.state,
+            locked=row.locked,
+            key=row.key,
+            note=row.note,
+            words=stored.words,
+            version=stored.version,
+            author=stored.author,
+            score=stored.score,
+            origin=stored.origin,
+        )
+
+
+class WireFinding(Reply):
+    position: int
+    code: Check
+    message: str
+
+
+class Findings(Reply):
+    findings: list[WireFinding]
+
+
+class Rows(Reply):
+    revision: int
+    progress: DocumentProgress
+    rows: list[WireRow]
+
+
+class SavedRows(Rows, Findings):
+    """The saved row comes first. Others may have saved too, so `revision` is not a value for `since`."""
+
+
+def to_wire(findings: list[Finding]) -> list[WireFinding]:
+    return [WireFinding.model_validate(finding, from_attributes=True) for finding in findings]
+
+
+def _rows(document: Document, rows: list[StoredRow]) -> Rows:
+    return Rows(
+        revision=document.revision, progress=DocumentProgress.of(document), rows=[*map(WireRow.of, rows)]
+    )
+
+
+def _findings(call: Call, document: Document, stored: StoredRow) -> list[WireFinding]:
+    return to_wire(Checker(call.store, Job.of(document, [])).row(stored.position, stored.row))
+
+
+@routes.add("GET", "/documents/{id}/rows")
+def read_rows(call: Call, id: int, asked: Since) -> Rows:
+    """Get a document's rows, or with `since` those that changed after the `revision` of an earlier answer."""
+    return _rows(permitted(call, id, "read"), Documents(call.store).rows(id, asked.since))
+
+
+@routes.add("PUT", "/documents/{id}/rows/{position}")
+def save_row(call: Call, id: int, position: int, asked: RowSave) -> SavedRows:
+    """Save a row's target as a draft, or confirm it.
+
+    `version` is the one that the row was read with. If the row has other text by now, the answer is 409 and
+    nothing changes. A confirm also writes the first memory, fills in repetitions, records what the `offer`
+    saved, and answers with the row's findings.
+    """
+    permitted(call, id, "write")
+    documents, save = Documents(call.store), asked.to_save(position, asked.author or call.access.name)
+    document, rows = documents.confirm(id, save) if asked.confirm else documents.save(id, [save])
+    findings = _findings(call, document, rows[0]) if asked.confirm else []
+    return SavedRows(**dict(_rows(document, rows)), findings=findings)
+
+
+@routes.add("PUT", "/documents/{id}/rows")
+def save_rows(call: Call, id: int, asked: RowDrafts) -> Rows:
+    """Save many drafts, as after replace-all. If one is stale, the answer is 409 and none is saved."""
+    permitted(call, id, "write")
+    saves = [draft.to_save(draft.position, asked.author or call.access.name) for draft in asked.rows]
+    return _rows(*Documents(call.store).save(id, saves))
+
+
+@routes.add("POST", "/documents/{id}/rows/{position}/check")
+def check_row(call: Call, id: int, position: int, asked: RowTarget) -> Findings:
+    """Check a target for a row, without saving it."""
+    document = permitted(call, id, "read")
+    stored = Documents(call.store).row(id, position)
+    unsaved = replace(stored, row=replace(stored.row, target=asked.target))
+    return Findings(findings=_findings(call, document, unsaved))

@@ -1,0 +1,91 @@
+"""A stored document, and the work on each of its rows."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from tm_store.documents.contents import Row, State
+from tm_store.languages import Pair
+from tm_store.segment import Segment
+from tm_store.unit import Context
+
+#: Where a target came from. `copied` is a fuzzy match as it stood, and `machine` a translation of no match.
+Origin = Literal["exact", "repaired", "copied", "machine", "propagated", "typed", "file"]
+Status = Literal["empty", "draft", "confirmed", "locked"]
+
+
+class Count(NamedTuple):
+    segments: int = 0
+    words: int = 0
+
+    def plus(self, segments: int, words: int) -> "Count":
+        return Count(self.segments + segments, self.words + words)
+
+
+@dataclass(frozen=True)
+class Document:
+    id: int
+    name: str
+    format: str
+    encoding: str | None
+    pair: Pair
+    memories: tuple[str, ...]  # by priority; the first is written to
+    glossaries: tuple[str, ...]
+    revision: int
+    tally: Mapping[Status, Count]
+    created: datetime
+    changed: datetime
+
+    @property
+    def total(self) -> Count:
+        return Count(*map(sum, zip(*self.tally.values(), strict=True)))
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """A fuzzy match's target and its repair, as the translator was shown them."""
+
+    repair: Segment
+    match: Segment
+    score: int
+
+
+@dataclass(frozen=True, slots=True)
+class Translation:
+    """What is put in a row."""
+
+    target: Segment
+    state: State
+    origin: Origin | None = None
+    score: int | None = None
+    offer: Offer | None = None
+    author: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class StoredRow:
+    position: int
+    row: Row
+    words: int
+    version: int = 0  # the document's revision when this row last changed
+    origin: Origin | None = None
+    score: int | None = None
+    offer: Offer | None = None
+    author: str | None = None
+
+    @property
+    def status(self) -> Status:
+        return "locked" if self.row.locked else self.row.state
+
+
+def context_of(rows: Sequence[Row], at: int) -> Context:
+    before = rows[at - 1].source.text if at else ""
+    after = rows[at + 1].source.text if at + 1 < len(rows) else ""
+    return Context(before, after, rows[at].key)
+
+
+def carry_over(target: Segment, source: Segment, repetition: Segment) -> Segment:
+    """A translation of `source`, with the inline codes of a repetition of it."""
+    own = dict(zip(source.codes, repetition.codes, strict=True))
+    return Segment(tuple(part if isinstance(part, str) else own.get(part, "") for part in target.parts))

@@ -1,0 +1,181 @@
+"""Changing the rows of one document, inside one transaction."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from itertools import islice
+
+from sqlalchemy import Connection, bindparam, update
+
+from tm_store.documents import savings
+from tm_store.documents.document import (
+    Document,
+    Offer,
+    Origin,
+    StoredRow,
+    Translation,
+    carry_over,
+    context_of,
+)
+from tm_store.documents.records import read_document, read_rows, work_columns
+from tm_store.errors import ConflictError, StoreError
+from tm_store.rows import source_hash, to_stored_date
+from tm_store.schema.documents import documents, rows
+from tm_store.segment import Segment
+from tm_store.unit import EXACT_SCORE, Entry
+from tm_store.writer import MemoryWriter, check_entry
+
+_POSITIONS_A_QUERY = 500
+
+
+class UnknownRowError(StoreError):
+    code = "unknown_row"
+
+
+class LockedRowError(StoreError):
+    code = "locked_row"
+
+
+@dataclass(frozen=True)
+class Save:
+    """A new target for the row as it was at `version`. A score or an offer that is left out stays."""
+
+    position: int
+    version: int
+    target: Segment
+    author: str | None = None
+    origin: Origin | None = None
+    score: int | None = None
+    offer: Offer | None = None
+
+
+class Editing:
+    """Holds the document's lock, so that no other process comes between reading a version and writing."""
+
+    def __init__(self, connection: Connection, document_id: int) -> None:
+        self._connection = connection
+        self._document = read_document(connection, document_id, lock=True)
+        self._tally = dict(self._document.tally)
+        self._changed: dict[int, StoredRow] = {}
+        self._now = datetime.now(UTC).replace(microsecond=0)
+
+    def draft(self, saves: Sequence[Save]) -> list[StoredRow]:
+        """The rows as they now are. Saving the text that a row has already leaves it confirmed, if it was."""
+        saved = []
+        for save, stored in zip(saves, self._rows([save.position for save in saves]), strict=True):
+            translation = _translation(stored, save)
+            saved.append(
+                stored if translation.target == stored.row.target else self._put(stored, translation)
+            )
+        return saved
+
+    def confirm(self, save: Save) -> list[StoredRow]:
+        """The row, then the repetitions that it filled in."""
+        (stored,) = self._rows([save.position])
+        translation = replace(_translation(stored, save), state="confirmed")
+        if save.version != stored.version and stored.row.state == "confirmed":
+            # The first try got through. Its answer was the rows that changed together.
+            together = read_rows(self._connection, self._document.id, rows.c.version == stored.version)
+            return [stored, *(other for other in together if other.position != stored.position)]
+        self._remember(stored, translation)
+        confirmed = self._put(stored, translation)
+        savings.record(self._connection, self._document, confirmed, self._now.date())
+        return [confirmed, *self._propagate(confirmed)]
+
+    def fill(self, fillings: Sequence[tuple[StoredRow, Translation]]) -> list[StoredRow]:
+        """Fill in those of the rows that nobody has changed since they were read."""
+        current = self._rows([read.position for read, _ in fillings])
+        return [
+            self._put(stored, translation)
+            for (read, translation), stored in zip(fillings, current, strict=True)
+            if stored.version == read.version
+        ]
+
+    def finish(self) -> Document:
+        document = self._document
+        if not self._changed:
+            return document
+        self._connection.execute(
+            update(rows).where(rows.c.document_id == document.id, rows.c.position == bindparam("at")),
+            [work_columns(stored) | {"at": at} for at, stored in self._changed.items()],
+        )
+        document = replace(document, revision=document.revision + 1, tally=self._tally, changed=self._now)
+        self._connection.execute(
+            update(documents)
+            .where(documents.c.id == document.id)
+            .values(revision=document.revision, tally=self._tally, changed=to_stored_date(self._now))
+        )
+        return document
+
+    def _rows(self, positions: Sequence[int]) -> Iterator[StoredRow]:
+        remaining = iter(positions)
+        while some := [*islice(remaining, _POSITIONS_A_QUERY)]:
+            found = read_rows(self._connection, self._document.id, rows.c.position.in_(some))
+            by_position = {stored.position: stored for stored in found}
+            for position in some:
+                if position not in by_position:
+                    raise UnknownRowError(f"The document has no row at position {position}.")
+                yield self._changed.get(position, by_position[position])
+
+    def _put(self, stored: StoredRow, new: Translation) -> StoredRow:
+        row = replace(stored.row, target=new.target, state=new.state)
+        version = self._document.revision + 1
+        changed = StoredRow(
+            stored.position, row, stored.words, version, new.origin, new.score, new.offer, new.author
+        )
+        self._tally[stored.status] = self._tally[stored.status].plus(-1, -stored.words)
+        self._tally[changed.status] = self._tally[changed.status].plus(1, changed.words)
+        self._changed[stored.position] = changed
+        return changed
+
+    def _remember(self, stored: StoredRow, translation: Translation) -> None:
+        document, at = self._document, stored.position
+        around = read_rows(self._connection, document.id, rows.c.position.between(at - 1, at + 1))
+        context = context_of([near.row for near in around], at - around[0].position)
+        entry = Entry(
+            document.pair, stored.row.source, translation.target, translation.author, contexts=(context,)
+        )
+        check_entry(entry)
+        MemoryWriter(self._connection, document.memories[0]).confirm(entry)
+
+    def _propagate(self, confirmed: StoredRow) -> Iterator[StoredRow]:
+        """As drafts, since the same words may need another translation in another place."""
+        source = confirmed.row.source
+        for other in read_rows(
+            self._connection, self._document.id, rows.c.source_hash == source_hash(source)
+        ):
+            someones_work = other.status == "draft" and other.origin in ("typed", "file")
+            if (
+                other.position == confirmed.position
+                or other.status in ("locked", "confirmed")
+                or someones_work
+            ):
+                continue
+            target = carry_over(confirmed.row.target, source, other.row.source)
+            if (target, "draft") != (other.row.target, other.row.state):
+                filling = Translation(target, "draft", "propagated", EXACT_SCORE, author=confirmed.author)
+                yield self._put(other, filling)
+
+
+def _translation(stored: StoredRow, save: Save) -> Translation:
+    """What the save would put in the row, as a draft. Raises unless it may."""
+    row, number = stored.row, stored.position + 1
+    if row.locked:
+        raise LockedRowError(f"Segment {number} is locked in the file, and cannot be changed.")
+    save.target.check()
+    # The markup of a code is the document's own, whatever a client says that it is.
+    own = {(code.id, code.kind): code for code in (*row.target.codes, *row.source.codes)}
+    target = Segment(
+        tuple(p if isinstance(p, str) else own.get((p.id, p.kind), p) for p in save.target.parts)
+    )
+    # A stale save of the very text that is there overwrites nothing: it is a retry whose answer was lost.
+    if save.version != stored.version and target != row.target:
+        who = stored.author or "Someone else"
+        raise ConflictError(f"{who} changed segment {number} since you read it. Your text was not saved.")
+    origin = save.origin or (stored.origin if target == row.target else "typed")
+    # On coming back to a confirmed row, the translator is offered their own translation. That is no repair.
+    offer = save.offer if save.offer and save.offer.score < EXACT_SCORE else stored.offer
+    score = stored.score if save.score is None else save.score
+    if target.blank:
+        return Translation(target, "empty", None, score, offer, save.author)
+    return Translation(target, "draft", origin, score, offer, save.author)

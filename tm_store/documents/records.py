@@ -1,0 +1,95 @@
+"""How documents and their rows are spelled in SQL."""
+
+import json
+from datetime import UTC
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import Row as Record
+
+from tm_store.documents.contents import Row
+from tm_store.documents.document import Count, Document, Offer, StoredRow
+from tm_store.errors import UnknownDocumentError
+from tm_store.languages import Pair
+from tm_store.rows import pack_codes, source_hash, unpack_segment
+from tm_store.schema.documents import documents, rows
+from tm_store.segment import Segment
+
+_MAX_ID = 2**31 - 1  # Drivers raise on a number that the column could not hold.
+
+
+def unknown_document(document_id: int) -> UnknownDocumentError:
+    return UnknownDocumentError(f"There is no document {document_id}.")
+
+
+def read_document(connection: Connection, document_id: int, lock: bool = False) -> Document:
+    query = select(documents).where(documents.c.id == min(document_id, _MAX_ID))
+    record = connection.execute(query.with_for_update() if lock else query).first()
+    if record is None:
+        raise unknown_document(document_id)
+    return to_document(record)
+
+
+def to_document(record: "Record[*tuple[Any, ...]]") -> Document:
+    return Document(
+        id=record.id,
+        name=record.name,
+        format=record.format,
+        encoding=record.encoding,
+        pair=Pair(record.source_language, record.target_language),
+        memories=tuple(record.memories),
+        glossaries=tuple(record.glossaries),
+        revision=record.revision,
+        tally={status: Count(*count) for status, count in record.tally.items()},
+        created=record.created.replace(tzinfo=UTC),
+        changed=record.changed.replace(tzinfo=UTC),
+    )
+
+
+def read_rows(connection: Connection, document_id: int, *where: ColumnElement[bool]) -> list[StoredRow]:
+    # Sorted here: asked for an order, SQLite would walk the whole document rather than use an index.
+    records = connection.execute(select(rows).where(rows.c.document_id == document_id, *where)).all()
+    return sorted(map(_to_row, records), key=lambda stored: stored.position)
+
+
+def _to_row(record: "Record[*tuple[Any, ...]]") -> StoredRow:
+    # Unpacking is several times faster than reading by name, which tells at 10,000 rows.
+    _, position, anchor, source, source_codes, _, key, note, locked, words, *work = record
+    target, target_codes, state, version, author, score, origin, offer = work
+    sides = unpack_segment(source, source_codes), unpack_segment(target, target_codes)
+    row = Row(anchor, *sides, state, locked, key, note)
+    return StoredRow(position, row, words, version, origin, score, offer and _unpack_offer(offer), author)
+
+
+def fixed_columns(stored: StoredRow) -> dict[str, object]:
+    row = stored.row
+    return {
+        "position": stored.position,
+        "anchor": row.anchor,
+        "source": row.source.text,
+        "source_codes": pack_codes(row.source),
+        "source_hash": source_hash(row.source),
+        "key": row.key,
+        "note": row.note,
+        "locked": row.locked,
+        "words": stored.words,
+    }
+
+
+def work_columns(stored: StoredRow) -> dict[str, object]:
+    offer = stored.offer
+    return {
+        "target": stored.row.target.text,
+        "target_codes": pack_codes(stored.row.target),
+        "state": stored.row.state,
+        "version": stored.version,
+        "author": stored.author,
+        "score": stored.score,
+        "origin": stored.origin,
+        "offer": offer and json.dumps([offer.repair.to_wire(), offer.match.to_wire(), offer.score]),
+    }
+
+
+def _unpack_offer(packed: str) -> Offer:
+    repair, match, score = json.loads(packed)
+    return Offer(Segment.from_wire(repair), Segment.from_wire(match), score)

@@ -1,0 +1,177 @@
+"""Documents in SQL: the original file, and the work on each row."""
+
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import get_args
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from tm_store.documents import pasted
+from tm_store.documents.contents import OpenOptions, Row
+from tm_store.documents.document import Count, Document, Status, StoredRow, Translation
+from tm_store.documents.editing import Editing, Save, UnknownRowError
+from tm_store.documents.files import FORMATS, OpenFile
+from tm_store.documents.records import fixed_columns, read_document, read_rows, to_document, work_columns
+from tm_store.documents.words import count_words
+from tm_store.errors import BadFileError, BadMemoryNameError
+from tm_store.languages import Pair
+from tm_store.rows import to_stored_date
+from tm_store.schema import documents as tables
+from tm_store.sections import find_sections
+from tm_store.store import Store
+from tm_store.writer import MemoryWriter
+
+Saved = tuple[Document, list[StoredRow]]
+
+
+class Documents:
+    def __init__(self, store: Store) -> None:
+        self._database = store.database
+
+    def all(self) -> list[Document]:
+        """The one that changed last comes first."""
+        query = select(tables.documents).order_by(
+            tables.documents.c.changed.desc(), tables.documents.c.id.desc()
+        )
+        with self._database.reading() as connection:
+            return [to_document(record) for record in connection.execute(query)]
+
+    def get(self, document_id: int) -> Document:
+        with self._database.reading() as connection:
+            return read_document(connection, document_id)
+
+    def add(self, file: OpenFile, memories: Sequence[str], glossaries: Sequence[str] = ()) -> Document:
+        """The first memory is the one that is written to. It is created if need be."""
+        about = {"name": file.path.name, "format": file.format.name, "encoding": file.encoding}
+        return self._add(about, file.path.read_bytes(), file.rows, file.pair, memories, glossaries)
+
+    def add_rows(
+        self,
+        name: str,
+        rows: Sequence[Row],
+        pair: Pair,
+        memories: Sequence[str],
+        glossaries: Sequence[str] = (),
+    ) -> Document:
+        """A document with no file behind it."""
+        about = {"name": name, "format": pasted.PASTED.name}
+        return self._add(about, pasted.pack(rows), rows, pair, memories, glossaries)
+
+    def change(
+        self,
+        document_id: int,
+        name: str | None = None,
+        memories: Sequence[str] | None = None,
+        glossaries: Sequence[str] | None = None,
+    ) -> Document:
+        with self._database.writing() as connection:
+            document = read_document(connection, document_id, lock=True)
+            values = {"name": name or document.name} | _resources(
+                connection, document.pair, memories, glossaries
+            )
+            connection.execute(update(tables.documents).filter_by(id=document_id).values(values))
+            return read_document(connection, document_id)
+
+    def remove(self, document_id: int) -> None:
+        """What was confirmed stays in the memory."""
+        with self._database.writing() as connection:
+            read_document(connection, document_id, lock=True)
+            connection.execute(delete(tables.documents).filter_by(id=document_id))
+
+    def rows(self, document_id: int, since: int | None = None) -> list[StoredRow]:
+        """All of them, or those that changed after the revision `since`."""
+        newer = () if since is None else (tables.rows.c.version > since,)
+        with self._database.reading() as connection:
+            return read_rows(connection, document_id, *newer)
+
+    def row(self, document_id: int, position: int) -> StoredRow:
+        with self._database.reading() as connection:
+            for stored in read_rows(connection, document_id, tables.rows.c.position == position):
+                return stored
+        raise UnknownRowError(f"The document has no row at position {position}.")
+
+    def save(self, document_id: int, saves: Sequence[Save]) -> Saved:
+        """Save drafts: all of them, or none if one is stale."""
+        return self._edit(document_id, lambda editing: editing.draft(saves))
+
+    def confirm(self, document_id: int, save: Save) -> Saved:
+        """The row, the memory, the repetitions and the savings change together, or not at all."""
+        return self._edit(document_id, lambda editing: editing.confirm(save))
+
+    def fill(self, document_id: int, fillings: Sequence[tuple[StoredRow, Translation]]) -> Saved:
+        """Store a pre-translation, which leaves the memory alone."""
+        return self._edit(document_id, lambda editing: editing.fill(fillings))
+
+    def written(self, document: Document) -> bytes:
+        """The original file, with the targets and states of today."""
+        with self._database.reading() as connection:
+            original = connection.scalar(
+                select(tables.originals.c.content).filter_by(document_id=document.id)
+            )
+            rows = [stored.row for stored in read_rows(connection, document.id)]
+            read_document(connection, document.id)  # It may have been removed meanwhile.
+        with TemporaryDirectory(prefix="retouche-") as folder:
+            path = Path(folder, f"document.{document.format}")
+            path.write_bytes(original or b"")
+            return FORMATS[document.format].write(path, rows, OpenOptions(document.pair, document.encoding))
+
+    def _edit(self, document_id: int, change: Callable[[Editing], list[StoredRow]]) -> Saved:
+        with self._database.writing() as connection:
+            editing = Editing(connection, document_id)
+            changed = change(editing)
+            return editing.finish(), changed
+
+    def _add(
+        self,
+        about: dict[str, str | None] | dict[str, str],
+        original: bytes,
+        rows: Sequence[Row],
+        pair: Pair,
+        memories: Sequence[str],
+        glossaries: Sequence[str],
+    ) -> Document:
+        if not rows:
+            raise BadFileError(f"{about['name']} has no text to translate.")
+        stored_rows = [
+            StoredRow(at, row, count_words(row.source), origin=None if row.state == "empty" else "file")
+            for at, row in enumerate(rows)
+        ]
+        tally: dict[Status, Count] = dict.fromkeys(get_args(Status), Count())
+        for stored in stored_rows:
+            tally[stored.status] = tally[stored.status].plus(1, stored.words)
+        records = [fixed_columns(stored) | work_columns(stored) for stored in stored_rows]
+        now = to_stored_date(datetime.now(UTC).replace(microsecond=0))
+        with self._database.writing() as connection:
+            new = insert(tables.documents).values(
+                **about,
+                **_resources(connection, pair, memories, glossaries),
+                source_language=pair.source,
+                target_language=pair.target,
+                revision=0,
+                tally=tally,
+                created=now,
+                changed=now,
+            )
+            document_id = connection.execute(new.returning(tables.documents.c.id)).scalar_one()
+            connection.execute(insert(tables.originals).values(document_id=document_id, content=original))
+            connection.execute(insert(tables.rows).values(document_id=document_id), records)
+            return read_document(connection, document_id)
+
+
+def _resources(
+    connection: Connection, pair: Pair, memories: Sequence[str] | None, glossaries: Sequence[str] | None
+) -> dict[str, object]:
+    """The columns for those that are given, once they are known to exist."""
+    columns: dict[str, object] = {}
+    if memories is not None:
+        if not memories:
+            raise BadMemoryNameError("A document needs a memory, to keep what is confirmed.")
+        MemoryWriter(connection, memories[0]).offer(pair)
+        for memory in memories[1:]:
+            find_sections(connection, [memory], pair)
+        columns["memories"] = [*dict.fromkeys(memories)]
+    if glossaries is not None:
+        columns["glossaries"] = [*dict.fromkeys(glossaries)]
+    return columns
