@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
+from functools import partial
 
 from backend.errors import UserError
 from backend.models import Models
@@ -10,6 +11,7 @@ from backend.repair.parts import Part
 from backend.repair.repair import Repair
 from backend.repair.sentences import MIN_SIMILARITY
 from backend.suggestion import DECODERS, MATCHES, Event, Request, Suggestion
+from backend.terminology import GlossedRepair, Terminology
 from nat_core.decoding.outcome import Outcome
 from nat_core.decoding.steering import has_term
 from tm_store.placeholders import find_placeholders
@@ -22,6 +24,7 @@ MAX_REQUIRED_TERMS = 20  # of those that name no source, and so apply to every s
 class Suggester:
     def __init__(self, store: Store, models: Models) -> None:
         self._store, self._models = store, models
+        self._terminology = Terminology(store)
 
     def stream(self, request: Request) -> Generator[Event, None, None]:
         """The events of one request. Decoding goes only as far as the caller reads; closing cancels it."""
@@ -41,7 +44,10 @@ class Suggester:
 
     def prepare(self, request: Request) -> Repair:
         _check(request)
-        return Repair(request, self.matches(request), lambda: self._models.get(request.pair))
+        matches, model = self.matches(request), partial(self._models.get, request.pair)
+        if request.glossaries:
+            return GlossedRepair(request, matches, model, self._terminology)
+        return Repair(request, matches, model)
 
     def matches(self, request: Request) -> list[Match]:
         """The one to repair comes first."""

@@ -1,0 +1,70 @@
+import pytest
+
+PAIR = {"from": "en", "to": "fr"}
+
+
+def add(api, source, target, **more):
+    return api("POST", "/terms", {"glossary": "a/b", **PAIR, "source": source, "target": target, **more})
+
+
+def found(api, source):
+    terms = api("POST", "/terms/find", {"source": source, "glossaries": ["a/b"], **PAIR})["terms"]
+    return [(term["words"], term["target"], term["forbidden"]) for term in terms]
+
+
+def test_a_term_is_added_found_edited_and_deleted(api):
+    banned = add(api, "valve", "soupape", forbidden=True)
+    term = add(api, " valve ", "vane", note="typo")
+    assert term == {"id": 2, "glossary": "a/b", **PAIR} | {
+        "source": "valve",
+        "target": "vane",
+        "forbidden": False,
+        "note": "typo",
+    }
+    api("PUT", "/terms/2", {"source": "valve", "target": "vanne"})
+    assert found(api, "Valves, Valves!") == [("Valves", "vanne", False), ("Valves", "soupape", True)]
+    api("DELETE", f"/terms/{banned['id']}")
+    assert found(api, "a valve") == [("valve", "vanne", False)]
+    assert api("GET", "/glossaries") == {"glossaries": [{"name": "a/b", "pairs": [PAIR], "terms": 1}]}
+    api("DELETE", "/glossaries", name="a/b")
+    assert api("GET", "/glossaries") == {"glossaries": []}
+
+
+def test_terms_are_listed_by_the_page_and_searched(api):
+    api("POST", "/glossaries", {"name": "a/b", **PAIR})
+    assert api("GET", "/terms", glossary="a/b") == {"terms": [], "next": None}
+    for source, target in (("nut", "Écrou"), ("100%", "tout"), ("bolt", "boulon")):
+        add(api, source, target)
+    first = api("GET", "/terms", glossary="a/b", limit=2)
+    rest = api("GET", "/terms", glossary="a/b", limit=2, after=first["next"])
+    assert [term["source"] for term in first["terms"] + rest["terms"]] == ["nut", "100%", "bolt"]
+    assert rest["next"] is None
+    for search, source in (("éCR", "nut"), ("%", "100%")):
+        assert [term["source"] for term in api("GET", "/terms", glossary="a/b", search=search)["terms"]] == [
+            source
+        ]
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body", "status", "code"),
+    [
+        ("POST", "/terms", {"glossary": "g", **PAIR, "target": "vanne"}, 400, "bad_term"),
+        (
+            "POST",
+            "/terms",
+            {"glossary": " g", **PAIR, "source": "a", "target": "b"},
+            400,
+            "bad_glossary_name",
+        ),
+        ("PUT", "/terms/2", {"source": "nut", "target": "écrou"}, 409, "conflict"),
+        ("DELETE", "/terms/99", None, 404, "unknown_term"),
+        ("POST", "/terms/find", {"source": "a", "glossaries": ["g"], **PAIR}, 404, "unknown_glossary"),
+        ("POST", "/suggest", {"source": "a", "glossaries": ["g"], **PAIR}, 404, "unknown_glossary"),
+    ],
+)
+def test_refusals(api, method, path, body, status, code):
+    add(api, "nut", "écrou")
+    add(api, "bolt", "boulon")
+    answer = api.send(method, path, body)
+    assert (answer.status_code, answer.json["error"]["code"]) == (status, code)
+    assert [glossary["terms"] for glossary in api("GET", "/glossaries")["glossaries"]] == [2]
