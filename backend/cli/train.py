@@ -5,12 +5,17 @@ from __future__ import annotations
 import argparse
 import json
 import math
+import os
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from backend.errors import UserError
 from backend.settings import Settings
+
+if TYPE_CHECKING:
+    from backend.learning.job_log import JobLog
 
 _RECIPE = ("steps", "batch_tokens", "learning_rate", "scratch_share", "seed")
 
@@ -46,14 +51,31 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
         "--scratch-share", type=_number(float, 0, 0.99), help="examples with no match (default: 0.12)"
     )
     parser.add_argument(
-        "--validate-every", type=_number(int, 1), default=500, metavar="STEPS", help="default: 500"
+        "--validate-every", type=_number(int, 1), metavar="STEPS", help="default: 500, or a tenth of a job"
     )
     parser.add_argument("--seed", type=_number(int, 0, 2**32), help="default: 1")
+    parser.add_argument(
+        "--job",
+        type=Path,
+        metavar="FOLDER",
+        help="keep the log, the checkpoint and the model here, and judge but do not install it",
+    )
     parser.add_argument("--json", action="store_true", help="print the scores as JSON")
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
+    from backend.learning.job_log import open_job
+
+    if args.job and (args.output or args.gate or "WORLD_SIZE" in os.environ):
+        raise UserError("bad_request", "--job cannot be used with --output, --gate or torchrun.")
+    # Before Python 3.13, argparse makes an empty list of `--memory=--`.
+    args.memory = ["--" if name == [] else name for name in args.memory]
+    with open_job(args.job) if args.job else nullcontext() as job:
+        return _train(args, job)
+
+
+def _train(args: argparse.Namespace, job: JobLog | None) -> int:
     from tm_store import Pair
 
     pair, settings = Pair.of(args.source, args.target), Settings.from_environment()
@@ -71,7 +93,7 @@ def run(args: argparse.Namespace) -> int:
         from nat_core.training.processes import Processes
 
         with Processes(configured_device()) as processes:
-            corpus = Corpus(store, args.memory, pair, processes)
+            corpus = Corpus(store, args.memory, pair, processes, job.count if job else None)
             if args.gate:
                 report = train_gate(
                     corpus, pair, args.backbone or T5_SMALL, args.output, args.seed or 1, processes
@@ -87,14 +109,15 @@ def run(args: argparse.Namespace) -> int:
                     output=args.output,
                     restart=args.restart,
                     validate_every=args.validate_every,
+                    job=job,
                 )
                 report = AdapterRun(order, settings, corpus, processes).run()
     if processes.leads:
-        print(json.dumps(report, ensure_ascii=False) if args.json else _summary(report))
+        print(json.dumps(report, ensure_ascii=False) if args.json else _summary(report, job is None))
     return 0
 
 
-def _summary(report: dict[str, Any]) -> str:
+def _summary(report: dict[str, Any], may_install: bool) -> str:
     lines = []
     if scores := report["held_out"].get("sequential", {}).get("all"):
         rows = [("the raw match", scores["copy_bleu"], scores["copy_chrf"])]
@@ -105,7 +128,7 @@ def _summary(report: dict[str, Any]) -> str:
             lines.append(f"  BLEU {bleu:5.1f}  chrF {chrf:5.1f}  {name}")
     if report["installed"]:
         lines.append(f"The new model is better, and is now in use: {report['folder']}")
-    elif "rival" in report:
+    elif "rival" in report and may_install:
         lines.append(f"The new model is not better, so nothing has changed. It is kept in {report['folder']}")
     else:
         lines.append(f"The model is in {report['folder']}")

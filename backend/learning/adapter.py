@@ -4,6 +4,7 @@ import json
 import shutil
 import time
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,9 @@ import torch
 from backend.catalogue import T5_SMALL, Catalogue, Listing, portable, task
 from backend.errors import UserError
 from backend.learning.corpus import Corpus
+from backend.learning.examples import require_held_out
+from backend.learning.job_folder import MODEL, Comparison, Event, digest
+from backend.learning.job_log import JobLog
 from backend.learning.progress import Display
 from backend.settings import Settings
 from nat_core.decoding.runtime import Runtime
@@ -29,7 +33,6 @@ from nat_core.training.trainer import CHECKPOINT, Trainer
 from nat_core.weights import save_weights
 from tm_store.languages import Pair
 
-MIN_HELD_OUT = 20  # with fewer, a win would be luck
 _QUICK_VALIDATION = 200
 _SAVE_SECONDS = 60
 _RUN = "run.json"
@@ -45,39 +48,46 @@ class Order:
     source_diff: bool = True
     output: Path | None = None  # where the model goes instead of being installed
     restart: bool = False
-    validate_every: int = 500
+    validate_every: int | None = None  # steps; by default 500, or a tenth of a job
+    job: JobLog | None = None  # a job's model is judged, and left for the user to install
 
 
 class AdapterRun:
     def __init__(self, order: Order, settings: Settings, corpus: Corpus, processes: Processes) -> None:
         self._order, self._corpus, self._processes = order, corpus, processes
         self._catalogue = Catalogue(settings)
-        self._work = settings.home / "training" / self._catalogue.own_folder(order.pair).name
-        self._display = Display(processes.leads)
+        by_pair = settings.home / "training" / self._catalogue.own_folder(order.pair).name
+        self._work = order.job.folder.path if order.job else by_pair
+        self._display = Display(processes.leads, order.job)
         self._current = self._catalogue.find(order.pair)
         self._config, self._origin = _starting_point(order, self._current)
 
     def run(self) -> dict[str, Any]:
         """Returns what the model folder's `scores.json` holds, and where the model is."""
-        order, corpus = self._order, self._corpus
-        self._check_size()
+        order, corpus, job = self._order, self._corpus, self._order.job
+        if order.output is None:
+            require_held_out(corpus.splits, "choose more memories" if job else "name an --output")
         recipe = self._recipe()
         self._claim(recipe)
         torch.manual_seed(recipe.seed)
         model = load_model(self._config, self._origin, self._processes.device)
         runtime = Runtime(model, self._config)
-        self._display.say("Finding each unit's matches.")
+        self._display.begin("Finding each unit's matches")
         examples = {name: built for name, built in corpus.training(model.vocabulary).items() if built}
         if not examples:
             raise UserError(
                 "too_few_units", "No unit can be trained on: all are too long or have wrong codes."
             )
         held_out = corpus.held_out(model.vocabulary)
+        if job and not held_out:
+            raise UserError(
+                "too_few_units", "No held-out unit can judge a model: all are too long or have wrong codes."
+            )
         curriculum = Curriculum(examples, runtime.formatter, recipe, self._config.target)
         trainer = Trainer(model, curriculum, recipe, self._processes)
         if trainer.resume(self._work):
             self._display.say(f"Resuming at step {trainer.progress.step} of {recipe.steps}.")
-        self._train(trainer, recipe, lambda: self._validate_quickly(runtime, held_out))
+        self._train(trainer, recipe, lambda: self._validate_quickly(runtime, held_out, trainer.progress.step))
 
         model.merge()
         config, scores = self._calibrated(runtime, held_out)
@@ -88,27 +98,23 @@ class AdapterRun:
             "memories": {split.memory: len(split.training) for split in corpus.splits},
             "held_out": scores,
         }
+        if job:
+            self._current = self._catalogue.find(order.pair)  # Hours may have passed.
+        rival_digest = digest(self._current.folder) if self._current else ""
         wins = order.output is None and self._wins(report, held_out)
-        folder = order.output or self._work / "model"
+        folder = order.output or self._work / MODEL
         if self._processes.leads:
             save_weights(model, folder / ADAPTER)
             write_json(folder / SCORES, report)
             write_config(folder, config)
-            if wins:
+            if job:
+                self._display.log(Event(comparison=Comparison.of(report, wins, folder, rival_digest)))
+            elif wins:
                 self._catalogue.install(order.pair, folder)
                 shutil.rmtree(folder)
                 folder = self._catalogue.own_folder(order.pair)
             (self._work / CHECKPOINT).unlink(missing_ok=True)
-        return report | {"installed": wins, "folder": str(folder)}
-
-    def _check_size(self) -> None:
-        held_out = sum(len(split.held_out) for split in self._corpus.splits)
-        if held_out < MIN_HELD_OUT and self._order.output is None:
-            raise UserError(
-                "too_few_units",
-                f"Only {held_out} units can be held out, and {MIN_HELD_OUT} are needed to judge a new model. "
-                f"Train when the memory has about {12 * MIN_HELD_OUT} units, or name an --output.",
-            )
+        return report | {"installed": wins and not job, "folder": str(folder)}
 
     def _recipe(self) -> Recipe:
         """About two passes over a small memory. An adapter that is trained already needs a gentler rate."""
@@ -147,31 +153,41 @@ class AdapterRun:
             _check_output(output)
 
     def _train(self, trainer: Trainer, recipe: Recipe, validate: Callable[[], None]) -> None:
-        saved = time.monotonic()
-        for progress in self._display.follow(trainer.steps(), trainer.progress.step, recipe.steps):
-            due = progress.step % self._order.validate_every == 0
-            if self._processes.leads and (
-                due or progress.step == recipe.steps or time.monotonic() > saved + _SAVE_SECONDS
-            ):
-                trainer.save(self._work)
-                saved = time.monotonic()
-            if due and progress.step < recipe.steps:
+        job, first = self._order.job, trainer.progress.step
+        every = self._order.validate_every or (max(5, recipe.steps // 10) if job else 500)
+        self._display.log(Event(activity="Training", step=first, steps=recipe.steps))
+        # A job's curve begins before the first step, and a stop may have cut a later point short.
+        if job and first % every == 0 and first < recipe.steps:
+            validate()
+        steps = self._display.follow(trainer.steps(), first, recipe.steps)
+        while trainer.progress.step < recipe.steps:
+            with job.unsaved() if job else nullcontext():
+                save_at = time.monotonic() + _SAVE_SECONDS
+                for progress in steps:
+                    due = progress.step % every == 0 or time.monotonic() > save_at
+                    if progress.step < recipe.steps and (due or (job and job.stop_asked())):
+                        break
+                if self._processes.leads:
+                    trainer.save(self._work)
+            step = trainer.progress.step
+            if step < recipe.steps and step % every == 0:
                 validate()
+        if job:
+            validate()
 
-    def _validate_quickly(self, runtime: Runtime, held_out: Sequence[Example]) -> None:
+    def _validate_quickly(self, runtime: Runtime, held_out: Sequence[Example], step: int) -> None:
         sample = [example for example in held_out if example.matches][:_QUICK_VALIDATION]
         if sample:
-            figures = score([trial.result for trial in self._corpus.trials(runtime, sample, "sequential")])
-            self._display.say(
-                f"Held out: BLEU {figures['bleu']:.1f}; copying the match, {figures['copy_bleu']:.1f}."
-            )
+            self._display.log(Event(activity=f"Scoring {len(sample)} held-out units"))
+            trials = self._corpus.trials(runtime, sample, "sequential")
+            self._display.held_out(step, score([trial.result for trial in trials]))
 
     def _calibrated(
         self, runtime: Runtime, held_out: Sequence[Example]
     ) -> tuple[ModelConfig, dict[str, Any]]:
         config, scores = self._config, {}
         for decoder in ("sequential", "parallel") if held_out else ():
-            self._display.say(f"Scoring {decoder} on {len(held_out)} held-out units.")
+            self._display.begin(f"Scoring {decoder} on {len(held_out)} held-out units")
             trials = self._corpus.trials(runtime, held_out, decoder)
             calibration = calibrate(trials, config.calibration.get(decoder))
             config = replace(config, calibration=config.calibration | {decoder: calibration})
@@ -190,7 +206,7 @@ class AdapterRun:
         new = report["held_out"]["sequential"]["all"]
         rival = {"name": "the raw match", "bleu": new["copy_bleu"], "chrf": new["copy_chrf"]}
         if current := self._current:
-            self._display.say(f"Scoring {current.name} on the same units.")
+            self._display.begin(f"Scoring {current.name} on the same units")
             runtime = load_runtime(current.config, current.folder, self._processes.device)
             old = score([trial.result for trial in self._corpus.trials(runtime, held_out, "sequential")])
             rival = {"name": current.name, "bleu": old["bleu"], "chrf": old["chrf"]}

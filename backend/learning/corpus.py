@@ -1,6 +1,6 @@
 """The examples of several memories, built and decoded by all the processes of a run together."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
 from tqdm import tqdm
@@ -19,8 +19,16 @@ _TRIAL_CHUNK = 256
 
 
 class Corpus:
-    def __init__(self, store: Store, memories: Sequence[str], pair: Pair, processes: Processes) -> None:
-        self._store, self._processes = store, processes
+    def __init__(
+        self,
+        store: Store,
+        memories: Sequence[str],
+        pair: Pair,
+        processes: Processes,
+        count: Callable[[int, int], None] | None = None,
+    ) -> None:
+        """`count` is told how many of a memory's units have their matches, of how many."""
+        self._store, self._processes, self._count = store, processes, count
         self.splits = [split_memory(store, memory, pair) for memory in sorted(set(memories))]
 
     def training(self, vocabulary: Vocabulary, most: int | None = None) -> dict[str, list[Example]]:
@@ -58,7 +66,9 @@ class Corpus:
         counted = tqdm(
             share, desc=f"Matching {split.memory}", unit=" units", leave=False, disable=self._quiet
         )
-        built = processes.gather(
-            [[*build_examples(self._store, split, [unit], vocabulary.covers)] for unit in counted]
-        )
-        return [example for examples in built for example in examples]
+        built = []
+        for unit in counted:
+            built.append([*build_examples(self._store, split, [unit], vocabulary.covers)])
+            if self._count:
+                self._count(len(built), len(share))
+        return [example for examples in processes.gather(built) for example in examples]

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from backend.errors import UserError
 from backend.repair.codes import code_problem
 from backend.repair.edges import peel
 from backend.repair.masking import Earlier, Masking, TooManyCodesError
@@ -18,6 +19,7 @@ from tm_store.store import Store
 from tm_store.unit import Match, Unit
 
 HELD_OUT_SHARE = 0.1
+MIN_HELD_OUT = 20  # with fewer, a win would be luck
 MAX_HELD_OUT = 300  # of each memory
 
 
@@ -40,6 +42,16 @@ def split_memory(store: Store, memory: str, pair: Pair) -> Split:
     held_out = sorted((unit for unit in units if lots[unit.id] < limit), key=lambda unit: lots[unit.id])
     training = [unit for unit in units if lots[unit.id] >= limit]
     return Split(memory, pair, training, held_out, frozenset(unit.id for unit in held_out))
+
+
+def require_held_out(splits: Iterable[Split], otherwise: str = "choose more memories") -> None:
+    held_out = sum(len(split.held_out) for split in splits)
+    if held_out < MIN_HELD_OUT:
+        raise UserError(
+            "too_few_units",
+            f"Only {held_out} units can be held out, and {MIN_HELD_OUT} are needed to judge a new model. "
+            f"Train when the memory has about {12 * MIN_HELD_OUT} units, or {otherwise}.",
+        )
 
 
 def fuzzy_matches(store: Store, split: Split, unit: Unit) -> list[Match]:

@@ -1,20 +1,35 @@
-"""What the trainer says on standard error: a bar on a terminal, and a line now and then in a log."""
+"""What the trainer says: a bar on a terminal, a line now and then in a log, and a job's events."""
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from statistics import fmean
 
 from tqdm import tqdm
 
+from backend.learning.job_folder import Event
+from backend.learning.job_log import JobLog
+from nat_core.training.losses import WEIGHTS
 from nat_core.training.trainer import Progress
 
 _LINE_STEPS = 20
 
 
 class Display:
-    def __init__(self, speaks: bool) -> None:
-        self._speaks = speaks
+    def __init__(self, speaks: bool, job: JobLog | None = None) -> None:
+        self._speaks, self._job = speaks, job
+
+    def begin(self, activity: str) -> None:
+        self.say(f"{activity}.")
+        self.log(Event(activity=activity))
+
+    def held_out(self, step: int, figures: Mapping[str, float]) -> None:
+        self.say(f"Held out: BLEU {figures['bleu']:.1f}; copying the match, {figures['copy_bleu']:.1f}.")
+        self.log(Event(step=step, bleu=figures["bleu"], raw_bleu=figures["copy_bleu"], activity="Training"))
+
+    def log(self, event: Event) -> None:
+        if self._job:
+            self._job.folder.append(event)
 
     def say(self, message: str) -> None:
         if self._speaks:
@@ -33,4 +48,6 @@ class Display:
                 pace = f"{progress.examples} examples in {progress.seconds:.0f} s"
                 self.say(f"Step {progress.step} of {total}, {pace}. Losses: {losses}.")
                 recent.clear()
+            whole = sum(WEIGHTS[name] * loss for name, loss in progress.losses.items())
+            self.log(Event(step=progress.step, loss=whole, seconds=progress.seconds))
             yield progress

@@ -1,0 +1,126 @@
+"""Training as a background job, through its routes, on tiny backbones."""
+
+from inspect import signature
+from unittest.mock import Mock
+
+import pytest
+
+from backend.cli.main import main
+from backend.errors import UserError
+from backend.learning.job_folder import Event, JobFolder
+from backend.learning.job_status import read_status
+from backend.server.access import Access
+from backend.server.routes import models, trainings
+from tests import tiny
+from tests.backend.api import open_api
+from tests.processes import wait_until
+
+EN_FR = {"from": "en", "to": "fr"}
+
+
+def fill(tmp_path, name, units=tiny.UNITS[:260], target="fr"):
+    path = tmp_path / "manual.tsv"
+    path.write_text("".join(f"{unit[0]}\t{unit[1]}\n" for unit in units), encoding="utf-8")
+    assert main(["import", str(path), f"--memory={name}", "--from=en", f"--to={target}"]) == 0
+
+
+def reached(api, condition):
+    def job():
+        return api("GET", "/trainings/1")
+
+    wait_until(lambda: condition(now := job()) or now["state"] not in ("running", "stopping"))
+    assert condition(job()), job()
+    return job()
+
+
+@pytest.fixture
+def api(api):
+    yield api
+    for job in api("GET", "/trainings")["trainings"]:
+        api("POST", f"/trainings/{job['id']}/stop")
+
+
+def test_a_job_is_stopped_resumed_by_another_backend_and_promoted(api, tmp_path, home):
+    fill(tmp_path, "--restart")
+    assert main(["models", "use", "--from=en", "--to=fr", f"--model={tiny.erratic_model()}"]) == 0
+    weights = home / "models" / "en_fr" / "adapter.safetensors"
+    before = weights.read_bytes()
+    order = {"memories": ["--restart"], "steps": 100_000, **EN_FR}
+    assert api("POST", "/trainings", order)["state"] == "running"
+    assert "Training 1 is running" in api.send("POST", "/trainings", order).json["error"]["message"]
+    for method, path in (("DELETE", ""), ("POST", "/promote"), ("POST", "/resume")):
+        assert api.send(method, f"/trainings/1{path}").status_code == 409
+
+    reached(api, lambda job: job["step"] > 0)
+    api("POST", "/trainings/1/stop")
+    stopped = reached(api, lambda job: job["state"] == "stopped")
+    assert [point["step"] for point in stopped["bleu"]] == [0]
+    assert stopped["raw_bleu"] > 30
+
+    last = stopped["step"] + 2
+    asked = home / "jobs" / "1" / "order.json"
+    asked.write_text(asked.read_text().replace("100000", str(last)))
+    with open_api() as restarted:
+        restarted("POST", "/trainings/1/resume")
+        finished = reached(restarted, lambda job: job["state"] == "finished")
+    assert f"Resuming at step {stopped['step']} " in (asked.parent / "output.txt").read_text()
+    assert [point["step"] for point in finished["bleu"]] == [0, last]
+    assert finished["loss"][-1]["step"] == last
+    verdict = finished["verdict"]
+    assert verdict["rival_in_use"] and not verdict["promoted"]
+    assert weights.read_bytes() == before
+
+    verdict = api("POST", "/trainings/1/promote")["verdict"]
+    assert verdict["promoted"] and not verdict["rival_in_use"]
+    assert weights.read_bytes() == (asked.parent / "model" / weights.name).read_bytes() != before
+
+    api("DELETE", "/trainings/1")
+    assert api.send("GET", "/trainings/1").status_code == 404
+    assert api("GET", "/models")["models"][0]["own"]
+    api("DELETE", "/models", from_="en", to="fr")
+    assert api("GET", "/models")["models"][0]["model"] == "en-fr/t5-small+adapter"
+
+
+def test_what_cannot_be_trained_is_refused_with_its_cause(api, tmp_path):
+    fill(tmp_path, "small", tiny.UNITS[:30])
+    fill(tmp_path, "spanish", target="es")
+    for name, target, cause in (
+        ("small", "fr", "about 240 units, or choose more memories"),
+        ("spanish", "es", "retouche models use --from en --to es"),
+        ("nowhere", "fr", "nowhere"),
+    ):
+        answer = api.send("POST", "/trainings", {"memories": [name], "from": "en", "to": target})
+        assert cause in answer.json["error"]["message"]
+    assert api("GET", "/trainings") == {"trainings": []}
+    assert [pair["memories"] for pair in api("GET", "/models")["used"]] == [["spanish"], ["small"]]
+
+
+def test_a_run_that_fails_leaves_its_cause(tmp_path):
+    fill(tmp_path, "other", tiny.UNITS[:3])
+    assert main(["train", f"--job={tmp_path / 'job'}", "--memory=--", "--from=en", "--to=fr"]) == 2
+    status = read_status(JobFolder(tmp_path / "job"))
+    assert status.state == "failed"
+    assert "'--'" in status.error
+
+
+def test_a_killed_run_is_interrupted_and_its_curve_goes_back_to_the_checkpoint(tmp_path):
+    folder = JobFolder(tmp_path)
+    folder.append(Event(step=0, steps=2000))
+    for step in range(1, 1001):
+        folder.append(Event(step=step, loss=1 / step))
+    with folder.log.open("a") as log:
+        log.write('\n{"step":1001,"lo')
+    status = read_status(folder)
+    assert (status.state, status.step, len(status.loss_curve())) == ("interrupted", 1000, 200)
+    folder.append(Event(step=3, steps=2000))
+    with folder.lock():
+        status = read_status(folder)
+    assert (status.state, status.loss_curve()) == ("running", [(1, 1), (2, 1 / 2), (3, 1 / 3)])
+
+
+@pytest.mark.parametrize("route", [*trainings.routes, models.routes[-1]], ids=lambda r: r.handler.__name__)
+def test_only_an_administrator_may(route):
+    call = Mock(spec=["access"], access=Access("a translator"))
+    others = len(signature(route.handler).parameters) - 1
+    with pytest.raises(UserError, match="administrator"):
+        route.handler(call, *[None] * others)
