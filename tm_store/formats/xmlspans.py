@@ -5,10 +5,12 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from xml.parsers import expat
+from xml.sax import saxutils
 
 from tm_store.errors import BadFileError
 from tm_store.formats.textfile import TextFile
 from tm_store.formats.xmlspans_element import Element, Splice
+from tm_store.formats.xmlstream import ILLEGAL_IN_XML
 
 __all__ = ["Element", "Splice", "XmlFile"]
 
@@ -22,7 +24,6 @@ _CHUNK = 1 << 18
 _MARKED = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
 _LATE_DECLARATION = re.compile(rb"\A(?:\xef\xbb\xbf)*+\s+<\?xml\s[^>]*>")
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
-_FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _REFERENCE = re.compile(rb"&#(?:x([0-9A-Fa-f]{1,8})|([0-9]{1,8}));")
 # References come in runs, because Java and .NET tools write an emoji as two surrogates.
 _REFERENCES = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|(?:&#x?[0-9A-Fa-f]{1,8};)++", re.DOTALL)
@@ -81,8 +82,13 @@ class XmlFile:
 
     def escape(self, text: str) -> str:
         """Text as content, with the file's line ends, and without the characters that XML forbids."""
-        text = _allowed(text).replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-        return text.replace("\r", "&#13;").replace("\n", self.newline)
+        return saxutils.escape(_allowed(text), {"\r": "&#13;"}).replace("\n", self.newline)
+
+    def cdata(self, text: str) -> str:
+        """Text as a CDATA section, or escaped if that cannot hold it."""
+        if "]]>" in text or "\r" in text or not (self._encoding in _MARKED or text.isascii()):
+            return self.escape(text)
+        return "<![CDATA[" + _allowed(text).replace("\n", self.newline) + "]]>"
 
     def markup(self, start: int, end: int) -> str:
         return self.source[start:end].decode()
@@ -117,7 +123,7 @@ class XmlFile:
 
 def _allowed(text: str) -> str:
     # Word's line and page breaks stand between words, which must not run together.
-    return _FORBIDDEN.sub(lambda forbidden: " " if forbidden[0] in "\v\f" else "", text)
+    return ILLEGAL_IN_XML.sub(lambda forbidden: " " if forbidden[0] in "\v\f" else "", text)
 
 
 def _mended(source: bytes) -> bytes:
@@ -128,7 +134,7 @@ def _mended(source: bytes) -> bytes:
             return run[0]
         points = [int(x, 16) if x else int(decimal) for x, decimal in _REFERENCE.findall(run[0])]
         text = "".join([chr(point) if point <= 0x10FFFF else "\x00" for point in points])
-        if not _FORBIDDEN.search(text):
+        if not ILLEGAL_IN_XML.search(text):
             return run[0]
         text = _allowed(text.encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass"))
         kept = re.sub("[<>&\"'\r]", lambda sign: f"&#{ord(sign[0])};", text)

@@ -1,0 +1,196 @@
+"""From a file to its units and their rows."""
+
+from collections.abc import Callable, Iterator
+
+from tm_store.documents.contents import Row
+from tm_store.formats.xliff import states
+from tm_store.formats.xliff.header import HEADER_ELEMENTS, Header, language, note_texts
+from tm_store.formats.xliff.inline import Natives, markup_in, number_tags, read_parts, segment_of
+from tm_store.formats.xliff.states import Status, Verdict
+from tm_store.formats.xliff.units import Languages, Slot, Unit, child, segment_marks
+from tm_store.formats.xmlspans import Element, XmlFile
+
+MAX_NOTE_CHARS = 2_000
+
+_UNITS = ("trans-unit", "unit")
+_UNIT_PARENTS = ("body", "group", "bin-unit", "file")
+
+
+def read_units(file: XmlFile, progress: Callable[[int], object] | None = None) -> Iterator[Unit]:
+    """Those with something to show a translator."""
+    comments: dict[str, str] = {}
+    header: Header | None = None
+    number = 0
+    for element in file.elements((*_UNITS, *HEADER_ELEMENTS, "cmt-def"), progress):
+        root, owner = element, None
+        while root.parent:
+            root, owner = root.parent, root
+        if root.name != "xliff":
+            raise file.error(root.line, f"The root element is <{root.name[:40]}>, not <xliff>.")
+        if element.name == "cmt-def":
+            texts = [comment.text for comment in element.descendants() if comment.name == "Comment"]
+            comments[element.get("id")] = "\n".join(texts)[:MAX_NOTE_CHARS]
+        elif element.parent and owner and owner.name == "file":
+            if not header or header.file is not owner:
+                header = Header(owner, root, comments)
+            if element.name not in _UNITS:
+                header.take(element, element.parent)
+            elif element.parent.name in _UNIT_PARENTS:
+                number += 1
+                if (unit := _UnitReader(element, header, number).read()).slots:
+                    yield unit
+
+
+class _UnitReader:
+    def __init__(self, element: Element, header: Header, number: int) -> None:
+        self._element, self._header, self._number = element, header, number
+        self._natives: Natives = header.natives
+        self._key = element.get("resname") or element.get("name")
+        if header.ids_are_keys:
+            self._key = self._key or element.get("id")
+        notes = note_texts(element.find_all("note", "notes", "comments"))
+        if element.parent in header.group_notes:
+            notes += header.group_notes[element.parent][:10]
+        self._note = _joined(notes)
+        self._unit = Unit(element, header, 2 if element.name == "unit" else 1, Languages(None, None), [])
+        self._monolingual = False
+
+    def read(self) -> Unit:
+        if self._unit.version == 2:
+            self._read_version_2()
+        elif (source := child(self._element, "source")) and (
+            self._element.get("restype") != "x-gettext-domain-header"
+        ):
+            self._read_version_1(source)
+        return self._unit
+
+    def _read_version_1(self, source: Element) -> None:
+        element, header = self._element, self._header
+        target = child(element, "target")
+        self._set_languages(
+            header.file.get("source-language"), header.file.get("target-language"), source, target
+        )
+        verdict = states.unit_verdict(element, target)
+        status = states.unit_status(element, header.memoq, header.phrase)
+        locked = element.inherited("translate") == "no" or (
+            target is not None and target.get("state-qualifier") == "x-manual-notrans"  # XTM's lock
+        )
+        sources = segment_marks(child(element, "seg-source") or source)
+        if not sources:
+            self._add(0, source, target, verdict, status, locked)
+            return
+        definitions = element.find("seg-defs")
+        trados = (
+            {seg.get("id"): states.trados_status(seg) for seg in definitions.find_all()}
+            if definitions
+            else {}
+        )
+        targets = segment_marks(target)
+        if (
+            target
+            and not targets
+            and target.text.strip()
+            and not (verdict.stage == "new" and target.text == source.text)
+        ):
+            # There is no telling which words of the translation go with which segment.
+            self._add(0, source, target, verdict, next(iter(trados.values()), status), locked)
+            return
+        for position, (mid, mark) in enumerate(sources.items()):
+            translated = targets.get(mid)
+            own = (
+                translated
+                and verdict.stage != "confirmed"
+                and states.named_verdict(translated.get(states.OWN_STATE))
+            )
+            # Trados calls the halves of a split segment "1 a" and "1 b", and a `mid` cannot hold a space.
+            seg = trados.get(mid[0].replace("_x0020_", " "))
+            self._add(position, mark, translated, own or verdict, seg or status, locked)
+
+    def _read_version_2(self) -> None:
+        element, root = self._element, self._header.root
+        if data := child(element, "originalData"):
+            self._natives = {
+                (each.get("id"), "standalone"): markup_in(each) for each in data.find_all("data")
+            }
+        spans = {"": element.inherited("translate") != "no"}
+        for position, part in enumerate(element.find_all("segment", "ignorable")):
+            if source := child(part, "source"):
+                runs = list(_translatable_runs(source, spans))
+                locked = not any(runs) if runs else not next(reversed(spans.values()))
+                if part.name == "segment":
+                    target = child(part, "target")
+                    self._set_languages(root.get("srcLang"), root.get("trgLang"), source, target)
+                    self._add(position, source, target, states.segment_verdict(part), None, locked)
+
+    def _set_languages(
+        self, source_tag: str, target_tag: str, source: Element, target: Element | None
+    ) -> None:
+        original = language(source_tag) or language(source.get("xml:lang"))
+        translated = language(target_tag) or language(target.get("xml:lang") if target else "")
+        # Xcode exports the development language as a translation into itself.
+        self._monolingual = original is not None and original == translated
+        self._unit.languages = Languages(original, None if self._monolingual else translated)
+
+    def _add(
+        self,
+        position: int,
+        source: Element,
+        target: Element | None,
+        verdict: Verdict,
+        status: Status | None,
+        locked: bool,
+    ) -> None:
+        keep_layout = source.name == "mrk"
+        source_parts = read_parts(source, self._natives, keep_layout)
+        target_parts = read_parts(target, self._natives, keep_layout)
+        number_tags(source_parts, target_parts)
+        original, translation = segment_of(source_parts), segment_of(target_parts)
+        if status:
+            verdict, locked = status.verdict() or verdict, locked or status.locked
+        if original.blank or (locked and not original.text.strip()):
+            return
+        copied = translation == original
+        if self._monolingual and copied:
+            verdict = Verdict("new")
+        state = verdict.state(translation.blank, copied)
+        row = Row(
+            f"{self._number}.{position}",
+            original,
+            segment_of(()) if state == "empty" else translation,
+            state,
+            locked,
+            self._key,
+            self._with_comments(source, target),
+        )
+        self._unit.slots.append(Slot(row, source, target, source_parts, target_parts, verdict, status))
+
+    def _with_comments(self, source: Element, target: Element | None) -> str:
+        comments = [
+            mark.get("comment")
+            or (mark.get("value") if mark.get("type") == "comment" else "")
+            or self._header.comments.get(mark.get("sdl:cid"), "")
+            for content in (source, target)
+            if content
+            for mark in content.descendants()
+            if mark.name in ("mrk", "sm")
+        ]
+        return _joined([self._note, *comments]) if comments else self._note
+
+
+def _joined(notes: list[str]) -> str:
+    return "\n".join(dict.fromkeys(filter(None, map(str.strip, notes))))[:MAX_NOTE_CHARS]
+
+
+def _translatable_runs(content: Element, spans: dict[str, bool]) -> Iterator[bool]:
+    """Whether each run of text is to be translated. `spans` has the annotations that are still open."""
+    for part in content.children:
+        if isinstance(part, str):
+            if not part.isspace():
+                yield next(reversed(spans.values()))
+            continue
+        span = f"#{part.get('startRef') or part.get('id')}"
+        if part.name in ("sm", "mrk") and part.get("translate"):
+            spans[span] = part.get("translate") != "no"
+        yield from _translatable_runs(part, spans)
+        if part.name in ("em", "mrk"):
+            spans.pop(span, None)

@@ -1,0 +1,153 @@
+"""How far a translation has got, in the words of the standard and of each tool."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from tm_store.documents.contents import State
+from tm_store.formats.xmlspans import Element, Splice
+
+MEMOQ = "MQXliff"
+PHRASE = "http://www.memsource.com/mxlf/2.0"
+#: XLIFF 1.2 has one state for all the segments of a unit. One that differs from it gets this attribute.
+OWN_STATE = "retouche:state"
+
+_OWN_NAMESPACE = "urn:retouche:xliff"
+_DRAFT_SUBSTATE = "retouche:draft"
+_NEW = ("new", "needs-translation", "initial")
+_FINISHED = ("translated", "reviewed", "signed-off", "final")
+_UNACCEPTED = ("rejected-", "mt-suggestion", "tm-suggestion")
+_UNREVIEWED = (*_UNACCEPTED, "fuzzy-match", "leveraged-mt", "x-fuzzy")
+
+VERSION_1: Mapping[State, str] = {
+    "empty": "needs-translation",
+    "draft": "needs-review-translation",
+    "confirmed": "translated",
+}
+
+
+class Verdict(NamedTuple):
+    """What the file says of a target, and in which words. A "new" one may only be a copy of the source."""
+
+    stage: Literal["new", "draft", "confirmed"]
+    words: str = ""
+
+    def state(self, blank: bool, copied: bool) -> State:
+        if self.stage == "new":
+            return "empty" if blank or copied else "draft"
+        return "empty" if blank else self.stage
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    """A tool's own vocabulary, which outranks the standard's."""
+
+    name: str
+    written: Mapping[State, str | None]
+    confirmed: tuple[str, ...]
+    new: tuple[str, ...]
+
+
+_TRADOS = Tool(
+    "Trados",
+    {"empty": None, "draft": "Draft", "confirmed": "Translated"},
+    ("Translated", "ApprovedTranslation", "ApprovedSignOff"),
+    ("", "Unspecified"),
+)
+_MEMOQ = Tool(
+    "memoQ",
+    {"empty": "NotStarted", "draft": "PartiallyEdited", "confirmed": "ManuallyConfirmed"},
+    ("ManuallyConfirmed", "Reviewer1Confirmed", "Reviewer2Confirmed", "Proofread"),
+    ("NotStarted",),
+)
+# Phrase's value is the step of the workflow at which the segment was confirmed.
+_PHRASE = Tool(
+    "Phrase", {"empty": "0", "draft": "0", "confirmed": "1"}, (*map(str, range(1, 16)), "true"), ()
+)
+_WORLDSERVER = Tool(
+    "WorldServer", {"empty": "pending", "draft": "pending", "confirmed": "finished"}, ("finished",), ()
+)
+# What Trados says of the match that a target came from, which is no longer true of another text.
+_TRADOS_MATCH = ("percent", "origin-system", "text-match", "struct-match")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Status:
+    """The attribute in which a tool keeps the state of a segment."""
+
+    tool: Tool
+    element: Element
+    attribute: str
+    locked: bool
+
+    def verdict(self) -> Verdict | None:
+        value = self.element.get(self.attribute)
+        if value in self.tool.confirmed:
+            return Verdict("confirmed")
+        if value in self.tool.new:
+            return Verdict("new", f"not translated, in {self.tool.name}")
+        words = "unconfirmed" if self.tool is _PHRASE else value
+        return Verdict("draft", f"{words}, in {self.tool.name}") if value else None
+
+    def splices(self, state: State, retyped: bool) -> Iterator[Splice]:
+        yield self.element.with_attribute(self.attribute, self.tool.written[state])
+        if self.tool is _TRADOS and retyped:
+            yield self.element.with_attribute("origin", None if state == "empty" else "interactive")
+            yield from (self.element.with_attribute(name, None) for name in _TRADOS_MATCH)
+
+
+def trados_status(seg: Element) -> Status:
+    return Status(_TRADOS, seg, "conf", seg.get("locked") in ("true", "1"))
+
+
+def unit_status(unit: Element, memoq: str | None, phrase: str | None) -> Status | None:
+    """Given the prefixes that the file has for these tools."""
+    if memoq:
+        return Status(_MEMOQ, unit, f"{memoq}status", unit.get(f"{memoq}locked") in ("locked", "true"))
+    if phrase:
+        return Status(_PHRASE, unit, f"{phrase}confirmed", unit.get(f"{phrase}locked") == "true")
+    if (metadata := unit.find("segment-metadata")) and (status := metadata.find("status")):
+        return Status(_WORLDSERVER, status, "translation_status", status.get("lock_status") == "locked")
+    return None
+
+
+def named_verdict(state: str) -> Verdict | None:
+    if state in _FINISHED:
+        return Verdict("confirmed")
+    if state in _NEW:
+        return Verdict("new", state)
+    unfinished = any(word in state for word in ("needs-", "draft", "fuzzy", "rejected", "machine"))
+    return Verdict("draft", state) if unfinished else None
+
+
+def unit_verdict(unit: Element, target: Element | None) -> Verdict:
+    """In XLIFF 1. A target of which nothing is said counts as a translation."""
+    if target is None or unit.get("approved") == "yes":
+        return Verdict("confirmed")
+    state, qualifier = target.get("state"), target.get("state-qualifier")
+    verdict = named_verdict(state)
+    if qualifier.startswith(_UNREVIEWED if not verdict else _UNACCEPTED if state == "translated" else ()):
+        return Verdict("draft", qualifier)
+    return verdict or (Verdict("draft", "not approved") if unit.get("approved") else Verdict("confirmed"))
+
+
+def segment_verdict(segment: Element) -> Verdict:
+    """In XLIFF 2, which has no state between "initial" and "translated"."""
+    verdict = named_verdict(segment.get("state")) or Verdict("confirmed")
+    if verdict.stage == "new" and segment.get("subState") == _DRAFT_SUBSTATE:
+        return Verdict("draft", "a draft")
+    return verdict
+
+
+def segment_attributes(state: State) -> dict[str, str | None]:
+    return {
+        "state": "translated" if state == "confirmed" else "initial",
+        "subState": _DRAFT_SUBSTATE if state == "draft" else None,
+    }
+
+
+def own_attributes(state: State | None) -> dict[str, str | None]:
+    return {
+        "xmlns:retouche": _OWN_NAMESPACE if state else None,
+        OWN_STATE: VERSION_1[state] if state else None,
+    }
