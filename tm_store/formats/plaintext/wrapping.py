@@ -1,0 +1,110 @@
+"""Telling a line end that closes a paragraph from one that only wraps it, and wrapping a translation."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from tm_store.segmentation import UNSPACED, Span
+
+LINE_END = re.compile(r"\r\n?|\n")
+
+#: Nobody wraps prose narrower or wider than this, in columns.
+_WIDTHS = range(40, 133)
+_LINE = re.compile(r"[^\r\n\f\v\x85\u2028\u2029\x1a]+")
+_MARKER = re.compile(r"[\s\ufeff]*+(?:(?:[-*+•–>]|#{1,6}|\d{1,2}(?:\.\d{1,2}){0,3}[.)])\s+)?")
+_CELL = re.compile(r"[^\t]+")
+_SOFT_BREAK = re.compile(r"(?<![ \t])[ \t]*+(?:\r\n?|\n)[ \t]*+")
+_CLOSED = re.compile(r"[.!?:…。！？：؟।][\"'”’»)」』\s]{0,4}$")
+# A word with the spaces before it. Chinese and Japanese break anywhere but before a closing mark.
+_WORD = re.compile(f" *+(?:{UNSPACED.pattern}[、。，！？：；）」』]*|(?:(?!{UNSPACED.pattern})[^ ])+)")
+
+
+def paragraph_spans(text: str) -> Iterator[Span]:
+    """Each line, or run of wrapped lines, without its indent and bullet. A tab divides it, as in a table."""
+    for block in _blocks(text):
+        for start, end in _paragraphs(block):
+            if "\n" in text[start:end] or "\r" in text[start:end]:
+                yield start, end
+            else:
+                yield from (cell.span() for cell in _CELL.finditer(text, start, end))
+
+
+def unwrap(text: str) -> str:
+    def joint(found: re.Match[str]) -> str:
+        beside = text[found.start() - 1 : found.start()] + text[found.end() : found.end() + 1]
+        return "" if len(UNSPACED.findall(beside)) == 2 else " "
+
+    return _SOFT_BREAK.sub(joint, text)
+
+
+def rewrap(translation: str, text: str, start: int, end: int) -> str:
+    """Give a translation the width and the indent of the paragraph `text[start:end]`, if that is wrapped."""
+    first, *others = LINE_END.split(text[start:end])
+    if not others:
+        return translation
+    column = _columns(LINE_END.split(text[max(start - _WIDTHS.stop, 0) : start])[-1])
+    width = max(column + _columns(first), *map(_columns, others))
+    indent = others[0].removesuffix(others[0].lstrip())
+    pieces: list[str] = []
+    for word in _WORD.findall(translation):
+        if pieces and column + _columns(word) > width:
+            pieces.append("\n")
+            word, column = indent + word.lstrip(" "), 0
+        pieces.append(word)
+        column += _columns(word)
+    return "".join(pieces)
+
+
+def _blocks(text: str) -> Iterator[list[re.Match[str]]]:
+    """Runs of lines with no empty one between them."""
+    block: list[re.Match[str]] = []
+    for line in _LINE.finditer(text):
+        if line[0].isspace():
+            continue
+        if block and not LINE_END.fullmatch(text, block[-1].end(), line.start()):
+            yield block
+            block = []
+        block.append(line)
+    if block:
+        yield block
+
+
+def _paragraphs(block: Sequence[re.Match[str]]) -> Iterator[Span]:
+    width = max(_columns(line[0]) for line in block)
+    first = 0
+    for last, line in enumerate(block):
+        if last + 1 < len(block) and width in _WIDTHS and _is_full(line[0], block[last + 1][0], width):
+            continue
+        run = block[first : last + 1]
+        if _is_wrapped([each[0] for each in run]):
+            yield run[0].start() + len(_marker(run[0][0])), line.end()
+        else:
+            yield from ((each.start() + len(_marker(each[0])), each.end()) for each in run)
+        first = last + 1
+
+
+def _is_full(line: str, following: str, width: int) -> bool:
+    """Whether the next line's first word would hardly have fitted on this one."""
+    word = _WORD.match(following.lstrip())
+    if word is None or _marker(following).strip() or "\t" in line.strip() or not word[0].strip("-=_*~"):
+        return False
+    return _columns(line) + 1 + _columns(word[0]) > 0.8 * width
+
+
+def _is_wrapped(lines: Sequence[str]) -> bool:
+    """A list of long titles has full lines too, but no sentence that runs on from one line to the next."""
+    runs_on = any(not _CLOSED.search(line[-6:]) for line in lines[:-1])
+    if _CLOSED.search(lines[-1].rstrip()[-6:]):
+        return runs_on
+    return runs_on and any(
+        one.lstrip()[0].isupper() and other.lstrip()[0].islower() for one, other in pairwise(lines)
+    )
+
+
+def _marker(line: str) -> str:
+    found = _MARKER.match(line)
+    return found[0] if found else ""
+
+
+def _columns(text: str) -> int:
+    return len(text.expandtabs()) + (0 if text.isascii() else len(UNSPACED.findall(text)))

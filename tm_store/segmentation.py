@@ -1,0 +1,71 @@
+"""Dividing a paragraph into sentences, and putting translated sentences side by side again."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import sentencex
+
+Span = tuple[int, int]
+
+#: sentencex is quadratic in Chinese, so it sees this much at a time. It is also the longest sentence.
+WINDOW_CHARS = 2_000
+
+#: Chinese and Japanese letters and punctuation, which take no space on either side.
+UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")
+_UNSPACED_END = re.compile(f"{UNSPACED.pattern}[”’]?$")
+# What sentencex takes for a whole sentence, or for the end of one: "1.", "M." and the shorthand of manuals.
+_LABEL = re.compile(r"\W*(?:[\d.]+|[^\W\d]|[IVX]+)\.")
+_BEFORE_NUMBER = re.compile(r"\b(?:approx|ca|chap|env|incl|max|min|nr|pos|réf|ref|sect|tab|tel)\.$", re.I)
+_JAPANESE_QUOTATIVE = re.compile("[」』）](?:と|って|[をがはのに])")
+
+
+def sentence_spans(text: str, language: str | None) -> list[Span]:
+    """Where each sentence starts and ends. Only white space lies outside them, and a line end is a space."""
+    flat = re.sub(r"\s", " ", text)
+    cuts = [0, *_cuts(flat, (language or "en").partition("-")[0]), len(flat)]
+    spans = []
+    for start, end in pairwise(cuts):
+        piece = flat[start:end]
+        if words := piece.strip():
+            first = end - len(piece.lstrip())
+            spans.append((first, first + len(words)))
+    return spans
+
+
+def gap_between(before: str, gap: str) -> str:
+    """What follows the translated sentence `before`, where `gap` followed its source."""
+    if gap.strip(" \u3000"):
+        return gap
+    if _UNSPACED_END.search(before[-2:]):
+        return gap.replace(" ", "")
+    return gap.replace("\u3000", " ") or ("" if before[-1:].isspace() else " ")
+
+
+def _cuts(text: str, language: str) -> Iterator[int]:
+    start = 0
+    while True:
+        window = text[start : start + WINDOW_CHARS]
+        last = 0
+        for sentence in sentencex.get_sentence_boundaries(language, window):
+            cut = sentence["start_index"]
+            if cut > last and _is_boundary(window, last, cut):
+                yield start + cut
+                last = cut
+        if start + WINDOW_CHARS >= len(text):
+            return
+        if not last:
+            last = window.rfind(" ") + 1 or WINDOW_CHARS
+            yield start + last
+        start += last
+
+
+def _is_boundary(text: str, start: int, cut: int) -> bool:
+    """A sentence cut in two cannot be translated, while two that stay together can: so doubt joins them."""
+    before, following = text[start:cut].strip(), text[cut:].lstrip()[:1]
+    return not (
+        (following.islower() and following.title() != following)  # Georgian has no capitals to begin with.
+        or (len(before) < 12 and _LABEL.fullmatch(before))
+        or (following.isdigit() and _BEFORE_NUMBER.search(before[-8:]))
+        or _JAPANESE_QUOTATIVE.match(text, cut - 1)
+    )
