@@ -1,61 +1,27 @@
 """Importing files into a memory: all of them, or nothing."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from tm_store.errors import BadAuthorError, BadFileError, BadSegmentError, SegmentTooLongError
+from tm_store.errors import BadAuthorError, BadFileError, BadSegmentError, NoUnitsError, SegmentTooLongError
 from tm_store.formats.reading import Quoting, ReadOptions, Record, Remark
-from tm_store.gathering import READERS, MemoryFile, check_importable, gather
+from tm_store.gathering import READERS, Gathered, MemoryFile, check_importable, gather
+from tm_store.import_log import begin_import, end_import
+from tm_store.import_report import MAX_LISTED, ImportReport, passed_over_message
 from tm_store.languages import Pair
+from tm_store.sections import all_sections
 from tm_store.segment import MAX_MARKUP_CHARS, MAX_SEGMENT_CHARS
+from tm_store.staging import BATCH_UNITS, Staging, staging
 from tm_store.store import Store
 from tm_store.unit import Entry
-from tm_store.writer import MemoryWriter, check_entry
+from tm_store.writer import check_author, check_entry, check_memory_name
 
-__all__ = ["MAX_LISTED", "READERS", "ImportReport", "check_importable", "import_files"]
+__all__ = ["MAX_LISTED", "READERS", "ImportReport", "check_importable", "import_files", "import_gathered"]
 
-#: Lines listed for each reason. All are counted.
-MAX_LISTED = 20
-
-_BATCH_UNITS = 900  # Each is a parameter of one query, and old SQLite builds allow 999.
+_MAX_EXPLAINED = 5
 _TOO_LONG = f"A segment has over {MAX_SEGMENT_CHARS:,} characters of text or {MAX_MARKUP_CHARS:,} of markup."
-
-
-@dataclass
-class ImportReport:
-    """`reasons` counts the skipped units, and `notes` what was mended or assumed; `remarks` says where."""
-
-    added: int = 0
-    duplicates: int = 0
-    skipped: int = 0
-    pairs: set[Pair] = field(default_factory=set)
-    reasons: Counter[str] = field(default_factory=Counter)
-    notes: Counter[str] = field(default_factory=Counter)
-    remarks: list[tuple[Path, Remark]] = field(default_factory=list)
-
-    def record(self, path: Path, remark: Remark) -> None:
-        counts = self.reasons if remark.skipped else self.notes
-        counts[remark.reason] += 1
-        self.skipped += remark.skipped
-        if counts[remark.reason] <= MAX_LISTED:
-            self.remarks.append((path, remark))
-
-    def to_wire(self) -> dict[str, object]:
-        return {
-            "added": self.added,
-            "duplicates": self.duplicates,
-            "skipped": self.skipped,
-            "pairs": [{"from": pair.source, "to": pair.target} for pair in sorted(self.pairs)],
-            "reasons": dict(self.reasons),
-            "notes": dict(self.notes),
-            "remarks": [
-                {"file": str(path), "line": remark.line, "reason": remark.reason, "skipped": remark.skipped}
-                for path, remark in self.remarks
-            ],
-        }
 
 
 def import_files(
@@ -67,20 +33,38 @@ def import_files(
     *,
     encoding: str | None = None,
     quoting: Quoting = "auto",
+    author: str | None = None,
 ) -> ImportReport:
     """Add the files' units to `memory`, creating it if need be. `progress` is given each step, in bytes.
 
-    A unit that cannot be kept is skipped and reported. A file that cannot be read, or that has no unit to
-    offer, raises `BadFileError`, and then none of the files has changed anything.
+    A unit that cannot be kept is skipped and reported. A file that cannot be read, or a named one that has no
+    unit to offer, raises `BadFileError`, and then none of the files has changed anything.
     """
-    report = ImportReport()
-    with gather([Path(path) for path in paths], pair) as gathered, store.writing(memory) as writer:
+    options = ReadOptions(pair, None, encoding, quoting, progress)
+    with gather([Path(path) for path in paths], pair) as gathered:
+        return import_gathered(store, gathered, memory, options, author)
+
+
+def import_gathered(
+    store: Store, gathered: Gathered, memory: str, options: ReadOptions, author: str | None = None
+) -> ImportReport:
+    """The same, for a caller that needs the files' sizes first. `author` goes in the list of imports."""
+    check_memory_name(memory)
+    check_author(author)
+    report = ImportReport(passed_over=list(gathered.passed_over))
+    with staging(store.database) as staged:
+        held = [section.pair for section in all_sections(staged.connection) if section.memory == memory]
         for file in gathered.files:
-            options = ReadOptions(pair, _usual_pair(writer.pairs), encoding, quoting, progress)
-            try:
-                _import_file(writer, file, options, report)
-            except OSError as error:
-                raise BadFileError(f"{file.name} cannot be read: {error.strerror}.") from error
+            _stage_file(staged, file, replace(options, usual_pair=_usual_pair(held + staged.pairs)), report)
+        if not staged.count:
+            raise _nothing_found(report.passed_over)
+        writer = staged.writer(memory)
+        report.id = begin_import(staged.connection, writer, report.files, author)
+        report.added = staged.merge(writer, report.id)
+        report.duplicates = staged.count - report.added
+        report.pairs.update(staged.pairs)
+        end_import(staged.connection, report.id, report.added, report.duplicates, report.skipped)
+        staged.connection.commit()
     return report
 
 
@@ -88,20 +72,31 @@ def _usual_pair(pairs: Sequence[Pair]) -> Pair | None:
     return pairs[0] if pairs and all(pair.overlaps(pairs[0]) for pair in pairs) else None
 
 
-def _import_file(writer: MemoryWriter, file: MemoryFile, options: ReadOptions, report: ImportReport) -> None:
-    path, earlier_reasons = file.name, report.reasons.copy()
-    entries = _usable_entries(file.read(options), path, report)
-    offered = 0
-    while batch := list(islice(entries, _BATCH_UNITS)):
-        added = writer.add(batch)
-        report.added += added
-        report.duplicates += len(batch) - added
-        report.pairs.update(entry.pair for entry in batch)
-        offered += len(batch)
-    if not offered:
-        reasons = (report.reasons - earlier_reasons).most_common(3)
-        why = "".join(f" {count:,} skipped: {reason}" for reason, count in reasons)
-        raise BadFileError(f"{path} holds no units that can be imported.{why}")
+def _stage_file(staged: Staging, file: MemoryFile, options: ReadOptions, report: ImportReport) -> None:
+    own, earlier = ImportReport(), staged.count
+    try:
+        entries = _usable_entries(file.read(options), file.name, own)
+        while batch := list(islice(entries, BATCH_UNITS)):
+            staged.add(batch)
+        if staged.count == earlier:
+            why = "".join(f" {count:,} skipped: {reason}" for reason, count in own.reasons.most_common(3))
+            raise NoUnitsError(f"{file.name} holds no units that can be imported.{why}")
+    except OSError as error:
+        raise BadFileError(f"{file.name} cannot be read: {error.strerror}.") from error
+    except NoUnitsError as error:
+        if file.named:
+            raise
+        report.passed_over.append((file.name, str(error)))
+    else:
+        report.include(file.name, own)
+
+
+def _nothing_found(passed_over: Sequence[tuple[Path, str]]) -> NoUnitsError:
+    # The files that were read come last, and their reasons name the languages found.
+    reasons = [passed_over_message(path, reason) for path, reason in passed_over[-_MAX_EXPLAINED:]]
+    if len(passed_over) > _MAX_EXPLAINED:
+        reasons.append(f"{len(passed_over) - _MAX_EXPLAINED:,} more files were passed over.")
+    return NoUnitsError(" ".join(["There is nothing to import.", *reasons]))
 
 
 def _usable_entries(items: Iterable[Record | Remark], path: Path, report: ImportReport) -> Iterator[Entry]:

@@ -1,8 +1,10 @@
 """How segments and units are spelled in the `units` table."""
 
 import json
+from collections.abc import Sequence
 from datetime import UTC, datetime
 from hashlib import blake2b
+from itertools import starmap
 from typing import Any
 
 from sqlalchemy import Row
@@ -10,6 +12,20 @@ from sqlalchemy import Row
 from tm_store.sections import Section
 from tm_store.segment import Code, Segment
 from tm_store.unit import Context, Entry, Property, Unit
+
+MAX_ID = 2**31 - 1  # Drivers raise on a number that the column could not hold.
+ENTRY_COLUMNS = (
+    "source",
+    "source_codes",
+    "target",
+    "target_codes",
+    "source_hash",
+    "digest",
+    "author",
+    "created",
+    "changed",
+    "details",
+)
 
 
 def pack_codes(segment: Segment) -> str | None:
@@ -53,30 +69,49 @@ def digest(entry: Entry) -> bytes:
     return blake2b(json.dumps(sides).encode(), digest_size=16).digest()
 
 
-def pack_details(entry: Entry) -> str | None:
-    if not (entry.creator or entry.properties or entry.contexts):
+def pack_details(
+    creator: str | None, properties: Sequence[Property], contexts: Sequence[Context]
+) -> str | None:
+    if not (creator or properties or contexts):
         return None
-    properties = [[p.name, p.value, p.kind, p.side] for p in entry.properties]
-    contexts = [[context.before, context.after, context.key] for context in entry.contexts]
-    return json.dumps([entry.creator, properties, contexts], ensure_ascii=False, separators=(",", ":"))
+    details = [
+        creator,
+        [[p.name, p.value, p.kind, p.side] for p in properties],
+        [[c.before, c.after, c.key] for c in contexts],
+    ]
+    return json.dumps(details, ensure_ascii=False, separators=(",", ":"))
+
+
+def unpack_details(details: str | None) -> tuple[str | None, tuple[Property, ...], tuple[Context, ...]]:
+    if details is None:
+        return None, (), ()
+    creator, properties, contexts = json.loads(details)
+    return creator, tuple(starmap(Property, properties)), tuple(starmap(Context, contexts))
+
+
+def entry_values(entry: Entry) -> tuple[object, ...]:
+    """The values of `ENTRY_COLUMNS` as a driver takes them, for writing in bulk."""
+    return (
+        entry.source.text,
+        pack_codes(entry.source),
+        entry.target.text,
+        pack_codes(entry.target),
+        source_hash(entry.source),
+        digest(entry),
+        entry.author,
+        entry.created and _date_text(entry.created),
+        entry.changed and _date_text(entry.changed),
+        pack_details(entry.creator, entry.properties, entry.contexts),
+    )
 
 
 def entry_columns(entry: Entry) -> dict[str, object]:
-    return {
-        "source": entry.source.text,
-        "source_codes": pack_codes(entry.source),
-        "target": entry.target.text,
-        "target_codes": pack_codes(entry.target),
-        "source_hash": source_hash(entry.source),
-        "author": entry.author,
-        "created": to_stored_date(entry.created),
-        "changed": to_stored_date(entry.changed),
-        "details": pack_details(entry),
-    }
+    dates = {"created": to_stored_date(entry.created), "changed": to_stored_date(entry.changed)}
+    return dict(zip(ENTRY_COLUMNS, entry_values(entry), strict=True)) | dates
 
 
 def unit_from_row(row: "Row[*tuple[Any, ...]]", section: Section) -> Unit:
-    creator, properties, contexts = json.loads(row.details) if row.details else (None, (), ())
+    creator, properties, contexts = unpack_details(row.details)
     return Unit(
         id=row.id,
         memory=section.memory,
@@ -84,14 +119,22 @@ def unit_from_row(row: "Row[*tuple[Any, ...]]", section: Section) -> Unit:
         source=unpack_segment(row.source, row.source_codes),
         target=unpack_segment(row.target, row.target_codes),
         author=row.author,
-        created=row.created and row.created.replace(tzinfo=UTC),
-        changed=row.changed and row.changed.replace(tzinfo=UTC),
+        created=from_stored_date(row.created),
+        changed=from_stored_date(row.changed),
         revision=row.revision,
         creator=creator,
-        properties=tuple(Property(*fields) for fields in properties),
-        contexts=tuple(Context(*fields) for fields in contexts),
+        properties=properties,
+        contexts=contexts,
     )
 
 
 def to_stored_date(date: datetime | None) -> datetime | None:
     return date.astimezone(UTC).replace(tzinfo=None) if date else None
+
+
+def from_stored_date(date: datetime | None) -> datetime | None:
+    return date.replace(tzinfo=UTC) if date else None
+
+
+def _date_text(date: datetime) -> str:
+    return date.astimezone(UTC).isoformat(" ", "microseconds")[:-6]

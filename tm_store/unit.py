@@ -1,6 +1,7 @@
 """Translation units, before and after they are stored, and a unit matched against a source."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from typing import Literal
 
@@ -10,6 +11,7 @@ from tm_store.segment import Segment
 EXACT_SCORE = 100
 IN_CONTEXT_SCORE = 101
 MAX_NAME_CHARS = 200  # of an author or a memory
+MAX_CONTEXTS = 20  # of one unit; the oldest make way
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +50,20 @@ class Entry:
     properties: tuple[Property, ...] = ()
     contexts: tuple[Context, ...] = ()
 
+    def to_wire(self) -> dict[str, object]:
+        return {
+            "from": self.pair.source,
+            "to": self.pair.target,
+            "source": self.source.to_wire(),
+            "target": self.target.to_wire(),
+            "author": self.author,
+            "creator": self.creator,
+            "created": wire_date(self.created),
+            "changed": wire_date(self.changed),
+            "properties": [asdict(one) for one in self.properties],
+            "contexts": [asdict(one) for one in self.contexts],
+        }
+
 
 @dataclass(frozen=True, slots=True)
 class Unit:
@@ -65,6 +81,24 @@ class Unit:
     creator: str | None = None
     properties: tuple[Property, ...] = ()
     contexts: tuple[Context, ...] = ()
+
+    @property
+    def entry(self) -> Entry:
+        """What the unit says, apart from where it is stored."""
+        return Entry(*(getattr(self, field.name) for field in fields(Entry)))
+
+    def to_wire(self) -> dict[str, object]:
+        return {"id": self.id, "memory": self.memory, "revision": self.revision, **self.entry.to_wire()}
+
+
+def wire_date(date: datetime | None) -> str | None:
+    return date.isoformat(timespec="seconds") if date else None
+
+
+def join_contexts(older: Iterable[Context], newer: Iterable[Context]) -> tuple[Context, ...]:
+    """Each once, with the newest last."""
+    newest_first = dict.fromkeys(reversed([*older, *newer]))
+    return tuple(reversed([*newest_first][:MAX_CONTEXTS]))
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +126,6 @@ class Match:
             "penalties": list(self.penalties),
             "memory": unit.memory,
             "author": unit.author,
-            "created": unit.created.isoformat(timespec="seconds") if unit.created else None,
-            "changed": unit.changed.isoformat(timespec="seconds") if unit.changed else None,
+            "created": wire_date(unit.created),
+            "changed": wire_date(unit.changed),
         }

@@ -3,18 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, insert, literal, select, update
 
 from tm_store import schema
 from tm_store.errors import BadAuthorError, BadMemoryNameError, BadSegmentError
 from tm_store.languages import Pair
-from tm_store.rows import digest, entry_columns, to_stored_date
-from tm_store.sections import all_sections
-from tm_store.unit import MAX_NAME_CHARS, Entry
+from tm_store.rows import digest, entry_columns, unit_from_row
+from tm_store.sections import Section, all_sections
+from tm_store.unit import MAX_NAME_CHARS, Entry, Unit, join_contexts
 
 _NOT_IN_NAMES = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+
+_units = schema.units.c
 
 
 def check_entry(entry: Entry) -> None:
@@ -23,29 +26,41 @@ def check_entry(entry: Entry) -> None:
         if segment.blank:
             raise BadSegmentError(f"The {side} is empty.")
         segment.check()
-    if entry.author and not _is_name(entry.author):
+    check_author(entry.author)
+
+
+def check_author(author: str | None) -> None:
+    if author and not _is_name(author):
         raise BadAuthorError(f"An author's name must be one line of at most {MAX_NAME_CHARS} characters.")
+
+
+def check_memory_name(memory: str) -> None:
+    if not memory or memory != memory.strip() or not _is_name(memory):
+        raise BadMemoryNameError(
+            f"A memory's name must be one line of 1 to {MAX_NAME_CHARS} characters, "
+            "with no space at either end."
+        )
 
 
 def _is_name(name: str) -> bool:
     return len(name) <= MAX_NAME_CHARS and not _NOT_IN_NAMES.search(name)
 
 
+def lock_clock(connection: Connection) -> int:
+    """The last revision. Until the transaction ends, no other one can change a memory."""
+    revision: int = connection.execute(select(schema.clock.c.revision).with_for_update()).scalar_one()
+    return revision
+
+
 class MemoryWriter:
     """Creates the memory and its sections as they are needed. Entries must have passed `check_entry`."""
 
     def __init__(self, connection: Connection, memory: str) -> None:
-        if not memory or memory != memory.strip() or not _is_name(memory):
-            raise BadMemoryNameError(
-                f"A memory's name must be one line of 1 to {MAX_NAME_CHARS} characters, "
-                "with no space at either end."
-            )
+        check_memory_name(memory)
         self._connection = connection
         self._memory = memory
-        self._now = datetime.now(UTC).replace(microsecond=0)
-        self._revision: int = connection.execute(
-            select(schema.clock.c.revision).with_for_update()
-        ).scalar_one()
+        self.revision = lock_clock(connection)
+        self.now = datetime.now(UTC).replace(microsecond=0)
         self._sections = {s.pair: s.id for s in all_sections(connection) if s.memory == memory}
 
     @property
@@ -54,20 +69,8 @@ class MemoryWriter:
 
     def offer(self, pair: Pair) -> None:
         """Make the memory answer look-ups for `pair`, even while it has no units."""
-        if not any(held.overlaps(pair) for held in self._sections):
-            self._section(pair)
-
-    def _section(self, pair: Pair) -> int:
-        """The id of the section for exactly this pair."""
-        if pair not in self._sections:
-            new = insert(schema.sections).values(
-                memory_id=self._memory_id(),
-                source_language=pair.source,
-                target_language=pair.target,
-                revision=0,
-            )
-            self._sections[pair] = self._connection.execute(new.returning(schema.sections.c.id)).scalar_one()
-        return self._sections[pair]
+        wanted = schema.sections.c.id.in_(self.overlapping(pair) or [self.section(pair)])
+        self._connection.execute(update(schema.sections).where(wanted).values(imported=False))
 
     def add(self, entries: Sequence[Entry]) -> int:
         """Store the entries that are not duplicates, and say how many those were."""
@@ -78,51 +81,79 @@ class MemoryWriter:
 
     def confirm(self, entry: Entry) -> int:
         """Make the entry the newest unit, whether or not it was there already, and return its id."""
-        key = digest(entry)
-        is_new = self._add_new(entry.pair, {key: entry})
-        unit_id, section_id = self._find(entry.pair, [key])[key]
-        if not is_new:
-            self._revision += 1
-            self._connection.execute(
-                update(schema.units)
-                .where(schema.units.c.id == unit_id)
-                .values(revision=self._revision, changed=to_stored_date(self._now))
+        twin = self.twin(entry)
+        if twin is None:
+            return self.insert(entry)
+        self.absorb(twin, entry)
+        return twin.id
+
+    def twin(self, entry: Entry, other_than: int = 0) -> Unit | None:
+        """The unit of which the entry is a duplicate."""
+        same = _units.section_id.in_(self.overlapping(entry.pair)), _units.digest == digest(entry)
+        row = self._connection.execute(select(schema.units).where(*same, _units.id != other_than)).first()
+        if row is None:
+            return None
+        pair = next(pair for pair, section in self._sections.items() if section == row.section_id)
+        return unit_from_row(row, Section(row.section_id, self._memory, pair, self.revision))
+
+    def insert(self, entry: Entry, unit_id: int | None = None) -> int:
+        """Store an entry that has no twin. A deleted unit that comes back has its `unit_id`."""
+        row = self._new_row(entry) | ({"id": unit_id} if unit_id else {})
+        new_id: int = self._connection.execute(insert(schema.units).returning(_units.id), row).scalar_one()
+        self.publish(self.section(entry.pair))
+        return new_id
+
+    def absorb(self, unit: Unit, duplicate: Entry) -> None:
+        """Make the unit the newest, and give it its duplicate's author, contexts and properties."""
+        properties = [new for new in duplicate.properties if new not in unit.properties]
+        joined = replace(
+            unit.entry,
+            properties=(*unit.properties, *properties),
+            contexts=join_contexts(unit.contexts, duplicate.contexts),
+        )
+        self.rewrite(unit.id, self.signed(joined, duplicate.author or unit.author))
+
+    def signed(self, entry: Entry, author: str | None) -> Entry:
+        """The entry as changed now, by `author`."""
+        creator = entry.creator or entry.author
+        return replace(entry, author=author, changed=self.now, creator=None if creator == author else creator)
+
+    def rewrite(self, unit_id: int, entry: Entry) -> None:
+        self.revision += 1
+        values = entry_columns(entry) | {"revision": self.revision}
+        self._connection.execute(update(schema.units).where(_units.id == unit_id), values)
+        self.publish(self.section(entry.pair))
+
+    def remove(self, pair: Pair, which: ColumnElement[bool]) -> int:
+        """Delete some of a section's units, and say how many."""
+        section = self.section(pair)
+        chosen = _units.section_id == section, which
+        removed = select(_units.section_id, literal(self.revision + 1), _units.id).where(*chosen)
+        self._connection.execute(insert(schema.removals).from_select(schema.removals.c.keys(), removed))
+        count = self._connection.execute(delete(schema.units).where(*chosen)).rowcount
+        if count:
+            self.revision += 1
+            self.publish(section)
+        return count
+
+    def overlapping(self, pair: Pair) -> list[int]:
+        """The ids of the sections in which a unit for `pair` could have a duplicate."""
+        return [section for other, section in self._sections.items() if other.overlaps(pair)]
+
+    def section(self, pair: Pair, imported: bool = False) -> int:
+        """The id of the section for exactly this pair."""
+        if pair not in self._sections:
+            new = insert(schema.sections).values(
+                memory_id=self.memory_id(),
+                source_language=pair.source,
+                target_language=pair.target,
+                revision=0,
+                imported=imported,
             )
-            self._publish(section_id)
-        return unit_id
+            self._sections[pair] = self._connection.execute(new.returning(schema.sections.c.id)).scalar_one()
+        return self._sections[pair]
 
-    def _add_new(self, pair: Pair, entries: dict[bytes, Entry]) -> int:
-        stored = self._find(pair, entries)
-        rows = []
-        for key, entry in entries.items():
-            if key not in stored:
-                self._revision += 1
-                row = entry_columns(entry)
-                row.update(section_id=self._section(pair), digest=key, revision=self._revision)
-                row["created"] = row["created"] or to_stored_date(self._now)
-                rows.append(row)
-        if rows:
-            self._connection.execute(insert(schema.units), rows)
-            self._publish(self._section(pair))
-        return len(rows)
-
-    def _find(self, pair: Pair, digests: Collection[bytes]) -> dict[bytes, tuple[int, int]]:
-        """The unit and section ids of the digests that the memory already holds for this pair."""
-        units = schema.units.c
-        sections = [section for other, section in self._sections.items() if other.overlaps(pair)]
-        query = select(units.digest, units.id, units.section_id).where(
-            units.section_id.in_(sections), units.digest.in_(list(digests))
-        )
-        return {key: (unit, section) for key, unit, section in self._connection.execute(query)}
-
-    def _publish(self, section_id: int) -> None:
-        """Tell every process's index that the section has moved on."""
-        self._connection.execute(update(schema.clock).values(revision=self._revision))
-        self._connection.execute(
-            update(schema.sections).where(schema.sections.c.id == section_id).values(revision=self._revision)
-        )
-
-    def _memory_id(self) -> int:
+    def memory_id(self) -> int:
         memories = schema.memories
         found: int | None = self._connection.scalar(
             select(memories.c.id).where(memories.c.name == self._memory)
@@ -131,3 +162,27 @@ class MemoryWriter:
             new = insert(memories).values(name=self._memory).returning(memories.c.id)
             found = int(self._connection.execute(new).scalar_one())
         return found
+
+    def publish(self, section_id: int) -> None:
+        """Tell every process's index that the section has moved on to `revision`."""
+        self._connection.execute(update(schema.clock).values(revision=self.revision))
+        self._connection.execute(
+            update(schema.sections).where(schema.sections.c.id == section_id).values(revision=self.revision)
+        )
+
+    def _add_new(self, pair: Pair, entries: dict[bytes, Entry]) -> int:
+        stored = self._stored(pair, entries)
+        rows = [self._new_row(entry) for key, entry in entries.items() if key not in stored]
+        if rows:
+            self._connection.execute(insert(schema.units), rows)
+            self.publish(self.section(pair))
+        return len(rows)
+
+    def _stored(self, pair: Pair, digests: Collection[bytes]) -> set[bytes]:
+        held = _units.section_id.in_(self.overlapping(pair)), _units.digest.in_(list(digests))
+        return set(self._connection.scalars(select(_units.digest).where(*held)))
+
+    def _new_row(self, entry: Entry) -> dict[str, object]:
+        self.revision += 1
+        columns = entry_columns(entry if entry.created else replace(entry, created=self.now))
+        return columns | {"section_id": self.section(entry.pair), "revision": self.revision}

@@ -2,6 +2,18 @@
 
 from tm_store.schema import documents, glossaries
 from tm_store.schema.base import metadata
-from tm_store.schema.memory import clock, memories, removals, sections, units
+from tm_store.schema.memory import changes, claims, clock, imports, memories, removals, sections, units
 
-__all__ = ["clock", "documents", "glossaries", "memories", "metadata", "removals", "sections", "units"]
+__all__ = [
+    "changes",
+    "claims",
+    "clock",
+    "documents",
+    "glossaries",
+    "imports",
+    "memories",
+    "metadata",
+    "removals",
+    "sections",
+    "units",
+]

@@ -2,6 +2,7 @@
 
 from sqlalchemy import (
     BigInteger,
+    Boolean,
     Column,
     DateTime,
     ForeignKey,
@@ -41,6 +42,7 @@ sections = Table(
     Column("source_language", String(35), nullable=False),
     Column("target_language", String(35), nullable=False),
     Column("revision", BigInteger, nullable=False),  # of its newest unit
+    Column("imported", Boolean),  # Only an import asked for it, so an undo that empties it removes it.
     UniqueConstraint("memory_id", "source_language", "target_language"),
     sqlite_autoincrement=True,
 )
@@ -62,6 +64,7 @@ units = Table(
     Column("created", DateTime),
     Column("changed", DateTime),
     Column("details", Text),  # the creator, properties and contexts, as JSON
+    Column("import_id", Integer),  # the import whose undoing would remove it
     UniqueConstraint("section_id", "digest"),
     Index(None, "section_id", "source_hash", "revision"),
     Index(None, "section_id", "revision"),
@@ -76,4 +79,45 @@ removals = Table(
     Column("section_id", ForeignKey("sections.id", ondelete="CASCADE"), primary_key=True),
     Column("revision", BigInteger, primary_key=True),
     Column("unit_id", Integer, primary_key=True),
+)
+
+# Each edit, deletion and restoration of a unit. The versions are JSON; a deleted unit has none.
+changes = Table(
+    "changes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("section_id", ForeignKey("sections.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("unit_id", Integer, nullable=False, index=True),
+    Column("action", String(10), nullable=False),
+    Column("author", Text),
+    Column("date", DateTime, nullable=False),
+    Column("old_version", Text),
+    Column("new_version", Text),
+    Column("merged_into", Integer),
+    sqlite_autoincrement=True,
+)
+
+imports = Table(
+    "imports",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("memory_id", ForeignKey("memories.id", ondelete="CASCADE"), nullable=False),
+    Column("revision", BigInteger, nullable=False),  # A unit of its own past this was touched since.
+    Column("files", Text, nullable=False),  # their names, as JSON
+    Column("author", Text),
+    Column("date", DateTime, nullable=False),
+    Column("added", Integer, nullable=False),
+    Column("duplicates", Integer, nullable=False),
+    Column("skipped", Integer, nullable=False),
+    Column("undone", DateTime),
+    sqlite_autoincrement=True,
+)
+
+# Imported units that a later import met as duplicates. If the first import is undone, they pass to that one.
+claims = Table(
+    "claims",
+    metadata,
+    Column("unit_id", Integer, primary_key=True),
+    Column("import_id", ForeignKey("imports.id", ondelete="CASCADE"), primary_key=True),
+    sqlite_with_rowid=False,
 )

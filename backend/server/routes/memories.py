@@ -1,8 +1,15 @@
 """Memories as wholes."""
 
+from typing import Literal
+
+from pydantic import Field
+
+from backend.errors import UserError
 from backend.server import wire
 from backend.server.replies import WirePair
-from backend.server.routing import Call, Reply, Routes
+from backend.server.routing import Call, Download, Reply, Routes, safe_file_name
+from tm_store import Pair, editing
+from tm_store.exporting import export_memory
 
 routes = Routes()
 
@@ -19,6 +26,34 @@ class Memories(Reply):
 
 class Created(WirePair):
     name: str
+
+
+class Named(wire.Query):
+    name: wire.Name
+
+
+class Deleted(Reply):
+    name: str
+    units: int
+
+
+class InMemory(wire.Query):
+    """A memory, and perhaps one of its pairs."""
+
+    memory: wire.Name
+    source_language: wire.Name | None = Field(default=None, alias="from")
+    target_language: wire.Name | None = Field(default=None, alias="to")
+
+    def pair(self) -> Pair | None:
+        if self.source_language and self.target_language:
+            return Pair.of(self.source_language, self.target_language)
+        if self.source_language or self.target_language:
+            raise UserError("bad_language", "Give both `from` and `to`, or neither.")
+        return None
+
+
+class Export(InMemory):
+    format: Literal["tmx", "tsv", "csv", "xlsx"] = "tmx"
 
 
 @routes.add("GET", "/memories")
@@ -44,3 +79,19 @@ def create_memory(call: Call, asked: wire.NewMemory) -> Created:
     pair = asked.pair()
     call.store.create_memory(asked.name, pair)
     return Created(name=asked.name, source_language=pair.source, target_language=pair.target)
+
+
+@routes.add("DELETE", "/memories", pool="long")
+def delete_memory(call: Call, asked: Named) -> Deleted:
+    """Delete a memory for good, with its units, their history and its list of imports."""
+    call.access.require("write", [asked.name])
+    return Deleted(name=asked.name, units=editing.delete_memory(call.store, asked.name))
+
+
+@routes.add("GET", "/export", pool="long")
+def export(call: Call, asked: Export) -> Download:
+    """Download a memory, or one of its pairs. Only TMX can hold several pairs."""
+    call.access.require("read", [asked.memory])
+    path = call.folder() / safe_file_name(f"{safe_file_name(asked.memory) or 'memory'}.{asked.format}")
+    export_memory(call.store, asked.memory, path, asked.pair())
+    return Download(path)

@@ -1,14 +1,97 @@
-"""Single units."""
+"""Units: confirming, browsing, editing, deleting, and their history."""
+
+from typing import Annotated
+
+from pydantic import Field
 
 from backend.server import wire
+from backend.server.access import Right
+from backend.server.replies import WirePair
+from backend.server.routes.memories import InMemory
 from backend.server.routing import Call, Reply, Routes
+from backend.server.wire import WireSegment
+from tm_store import Unit, editing
+from tm_store.browsing import MAX_PAGE_UNITS, browse
+from tm_store.history import Action, Change, memory_changes
+from tm_store.rows import MAX_ID
+from tm_store.unit import Context, Property
 
 routes = Routes()
+
+Revision = Annotated[int, Field(ge=0, lt=2**63)]
 
 
 class Confirmed(Reply):
     id: int
     memory: str
+
+
+class Version(WirePair):
+    source: WireSegment
+    target: WireSegment
+    author: str | None
+    creator: str | None
+    created: str | None
+    changed: str | None
+    properties: list[Property]
+    contexts: list[Context]
+
+
+class WireUnit(Version):
+    id: int
+    memory: str
+    revision: int
+
+
+class Browse(InMemory):
+    search: wire.Text = ""
+    after: wire.Index = 0
+    limit: int = Field(default=50, ge=1, le=MAX_PAGE_UNITS)
+
+
+class Units(Reply):
+    units: list[WireUnit]
+    next: int | None
+
+
+class Signed(wire.Message):
+    author: wire.Name | None = None
+    revision: Revision | None = None
+
+
+class Edit(Signed):
+    source: WireSegment | None = None
+    target: WireSegment | None = None
+
+
+class Restore(Signed):
+    change: wire.Index | None = None
+
+
+class Deletion(wire.Query):
+    author: wire.Name | None = None
+    revision: Revision | None = None
+
+
+class WireChange(Reply):
+    id: int
+    unit: int
+    action: Action
+    author: str | None
+    date: str | None
+    before: Version | None
+    after: Version | None
+    merged_into: int | None
+
+
+class History(Reply):
+    changes: list[WireChange]
+
+
+class WhichChanges(wire.Query):
+    memory: wire.Name
+    before: wire.Index = MAX_ID
+    limit: int = Field(default=50, ge=1, le=MAX_PAGE_UNITS)
 
 
 @routes.add("POST", "/units", 201)
@@ -18,3 +101,80 @@ def confirm(call: Call, asked: wire.Confirm) -> Confirmed:
     context = asked.context.to_context() if asked.context else None
     unit = call.store.confirm(asked.memory, asked.pair(), asked.source, asked.target, asked.author, context)
     return Confirmed(id=unit.id, memory=unit.memory)
+
+
+@routes.add("GET", "/units")
+def units(call: Call, asked: Browse) -> Units:
+    """List a page of a memory's units, oldest first. `next` is the `after` of the next page.
+
+    `search` keeps those that hold the text in either side, whatever its case.
+    """
+    call.access.require("read", [asked.memory])
+    page = browse(call.store, asked.memory, asked.search, asked.after, asked.limit, asked.pair())
+    return Units(units=[_unit(unit) for unit in page.units], next=page.next)
+
+
+@routes.add("GET", "/units/{id}")
+def unit(call: Call, id: int) -> WireUnit:
+    """Get a unit, with its properties, its contexts and the `revision` that an edit should name."""
+    found = _record(call, id, "read").unit
+    if found is None:
+        raise editing.UnknownUnitError(id)
+    return _unit(found)
+
+
+@routes.add("PUT", "/units/{id}")
+def edit(call: Call, id: int, asked: Edit) -> WireUnit:
+    """Change a unit's source, its target or both. A `revision` that is no longer the unit's is a conflict.
+
+    If the memory already holds the result, the two are merged, and the answer has the other unit's id.
+    """
+    _record(call, id, "write")
+    author = asked.author or call.access.name
+    return _unit(editing.edit_unit(call.store, id, asked.source, asked.target, author, asked.revision))
+
+
+@routes.add("DELETE", "/units/{id}")
+def delete(call: Call, id: int, asked: Deletion) -> WireChange:
+    """Delete a unit. It stays in the history, from which it can be restored."""
+    _record(call, id, "write")
+    return _change(editing.delete_unit(call.store, id, asked.author or call.access.name, asked.revision))
+
+
+@routes.add("POST", "/units/{id}/restore")
+def restore(call: Call, id: int, asked: Restore) -> WireUnit:
+    """Bring back a unit, deleted or not, as it was before `change`: by default, before its last one."""
+    _record(call, id, "write")
+    author = asked.author or call.access.name
+    return _unit(editing.restore_unit(call.store, id, asked.change, author, asked.revision))
+
+
+@routes.add("GET", "/units/{id}/history")
+def history(call: Call, id: int) -> History:
+    """List the edits, deletions and restorations of a unit, newest first."""
+    return History(changes=[_change(change) for change in _record(call, id, "read").changes])
+
+
+@routes.add("GET", "/history")
+def memory_history(call: Call, asked: WhichChanges) -> History:
+    """List the newest changes to a memory's units, deleted ones included. `before` is a change's id."""
+    call.access.require("read", [asked.memory])
+    changes = memory_changes(call.store, asked.memory, asked.limit, asked.before)
+    return History(changes=[_change(change) for change in changes])
+
+
+def _record(call: Call, unit_id: int, right: Right) -> editing.UnitRecord:
+    """To a caller who may not read its memory, a unit does not exist."""
+    record = editing.unit_record(call.store, unit_id)
+    if not call.access.allows("read", record.memory):
+        raise editing.UnknownUnitError(unit_id)
+    call.access.require(right, [record.memory])
+    return record
+
+
+def _unit(unit: Unit) -> WireUnit:
+    return WireUnit.model_validate(unit.to_wire())
+
+
+def _change(change: Change) -> WireChange:
+    return WireChange.model_validate(change.to_wire())

@@ -1,0 +1,122 @@
+"""Importing files into a memory, and undoing that."""
+
+import os
+
+from backend.server import wire
+from backend.server.replies import WirePair
+from backend.server.routes.memories import InMemory
+from backend.server.routing import Call, Reply, Routes, Upload
+from tm_store import import_log
+from tm_store.formats.reading import Quoting, ReadOptions
+from tm_store.gathering import gather
+from tm_store.importing import import_gathered
+
+routes = Routes()
+
+
+class NewImport(InMemory):
+    encoding: wire.Name | None = None
+    quoting: Quoting = "auto"
+    author: wire.Name | None = None
+
+
+class WireRemark(Reply):
+    file: str
+    line: int
+    reason: str
+    skipped: bool
+
+
+class PassedOver(Reply):
+    file: str
+    reason: str
+
+
+class Imported(Reply):
+    id: int
+    added: int
+    duplicates: int
+    skipped: int
+    pairs: list[WirePair]
+    reasons: dict[str, int]
+    notes: dict[str, int]
+    remarks: list[WireRemark]
+    passed_over: list[PassedOver]
+
+
+class WhichImports(wire.Query):
+    memory: wire.Name | None = None
+
+
+class WireImport(Reply):
+    id: int
+    memory: str
+    files: list[str]
+    author: str | None
+    date: str
+    added: int
+    duplicates: int
+    skipped: int
+    undone: str | None
+
+
+class Imports(Reply):
+    imports: list[WireImport]
+
+
+class Undone(Reply):
+    id: int
+    memory: str
+    removed: int
+    touched: int
+    shared: int
+    shared_with: list[int]
+    memory_deleted: bool
+    message: str
+
+
+@routes.add("POST", "/imports", 201, pool="long")
+def import_file(call: Call, asked: NewImport, upload: Upload) -> Imported:
+    """Import a file, or a zip of files, into a memory, which is created if need be.
+
+    All of it is imported, or nothing. Progress is counted in bytes read.
+    """
+    call.access.require("write", [asked.memory])
+    pair, done = asked.pair(), 0
+    with gather([upload.path], pair) as gathered:
+        total = sum(file.size for file in gathered.files)
+
+        def advance(size: int) -> None:
+            nonlocal done
+            done += size
+            call.progress(min(done, total), total)
+
+        options = ReadOptions(pair, None, asked.encoding, asked.quoting, advance)
+        report = import_gathered(
+            call.store, gathered, asked.memory, options, asked.author or call.access.name
+        )
+    folder = f"{upload.path.parent}{os.sep}"
+    return Imported.model_validate(report.to_wire(lambda text: text.replace(folder, "")))
+
+
+@routes.add("GET", "/imports")
+def imports(call: Call, asked: WhichImports) -> Imports:
+    """List the imports into one memory, or into all that the caller may read, newest first."""
+    call.access.require("read", [asked.memory] if asked.memory else [])
+    found = import_log.list_imports(call.store, asked.memory)
+    readable = [one.to_wire() for one in found if call.access.allows("read", one.memory)]
+    return Imports.model_validate({"imports": readable})
+
+
+@routes.add("DELETE", "/imports/{id}", pool="long")
+def undo(call: Call, id: int) -> Undone:
+    """Undo an import: remove the units that it added.
+
+    Those that were confirmed or edited since (`touched`) stay, and so do those that a later import holds too
+    (`shared`). A memory that only imports made is deleted when it becomes empty.
+    """
+    memory = import_log.find_import(call.store, id).memory
+    if not call.access.allows("read", memory):
+        raise import_log.unknown_import(id)
+    call.access.require("write", [memory])
+    return Undone.model_validate(import_log.undo_import(call.store, id).to_wire())

@@ -1,0 +1,80 @@
+"""What an import tells the user."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from tm_store.formats.reading import Remark
+from tm_store.languages import Pair
+
+#: Lines listed for each reason. All are counted.
+MAX_LISTED = 20
+
+
+@dataclass
+class ImportReport:
+    """`reasons` counts the skipped units, and `notes` what was mended or assumed; `remarks` says where."""
+
+    added: int = 0
+    duplicates: int = 0
+    skipped: int = 0
+    pairs: set[Pair] = field(default_factory=set)
+    reasons: Counter[str] = field(default_factory=Counter)
+    notes: Counter[str] = field(default_factory=Counter)
+    remarks: list[tuple[Path, Remark]] = field(default_factory=list)
+    id: int = 0  # in the list of imports
+    files: list[Path] = field(default_factory=list)
+    passed_over: list[tuple[Path, str]] = field(default_factory=list)  # each with the reason
+
+    def record(self, path: Path, remark: Remark) -> None:
+        counts = self.reasons if remark.skipped else self.notes
+        counts[remark.reason] += 1
+        self.skipped += remark.skipped
+        if counts[remark.reason] <= MAX_LISTED:
+            self.remarks.append((path, remark))
+
+    def include(self, path: Path, other: "ImportReport") -> None:
+        """Take in what was recorded of one file."""
+        self.files.append(path)
+        counted = self.reasons + self.notes
+        for _, remark in other.remarks:
+            counted[remark.reason] += 1
+            if counted[remark.reason] <= MAX_LISTED:
+                self.remarks.append((path, remark))
+        self.skipped += other.skipped
+        self.reasons += other.reasons
+        self.notes += other.notes
+
+    def to_wire(self, name: Callable[[str], str] = str) -> dict[str, object]:
+        """`name` rewrites whatever may hold a path."""
+        return {
+            "id": self.id,
+            "added": self.added,
+            "duplicates": self.duplicates,
+            "skipped": self.skipped,
+            "pairs": [{"from": pair.source, "to": pair.target} for pair in sorted(self.pairs)],
+            "reasons": dict(self.reasons),
+            "notes": dict(self.notes),
+            "remarks": [
+                {
+                    "file": name(str(path)),
+                    "line": remark.line,
+                    "reason": remark.reason,
+                    "skipped": remark.skipped,
+                }
+                for path, remark in self.remarks
+            ],
+            "passed_over": [
+                {"file": name(str(path)), "reason": name(reason)} for path, reason in self.passed_over
+            ],
+        }
+
+
+def passed_over_message(path: Path, reason: str) -> str:
+    """A reader's reason begins with the file's name already."""
+    return reason if reason.startswith(str(path)) else f"{path}: {reason}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
