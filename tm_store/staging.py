@@ -16,7 +16,6 @@ from sqlalchemy import (
     MetaData,
     Table,
     bindparam,
-    exc,
     exists,
     func,
     literal,
@@ -134,9 +133,9 @@ class Staging(ABC):
         change = update(self._table).where(staged.position == bindparam("first"))
         with self.connection.execute(query.execution_options(yield_per=1000)) as rows:
             for _, duplicates in groupby(rows, lambda row: row[:2]):
-                first = next(duplicates)
+                first, *others = duplicates
                 creator, properties, contexts = unpack_details(first.details)
-                for row in duplicates:
+                for row in others:
                     contexts = join_contexts(contexts, unpack_details(row.details)[2])
                 if (details := pack_details(creator, properties, contexts)) != first.details:
                     self.connection.execute(change, {"first": first.position, "details": details})
@@ -188,12 +187,9 @@ class _PostgresqlStaging(Staging):
     def _append(self, values: list[object]) -> None:
         width = len(self._table.c)
         statement = f"COPY {self._table.fullname} FROM STDIN"
-        try:
-            with closing(self.connection.connection.cursor()) as cursor, cursor.copy(statement) as copy:
-                for start in range(0, len(values), width):
-                    copy.write_row(values[start : start + width])
-        except self.connection.dialect.loaded_dbapi.Error as error:
-            raise exc.OperationalError(statement, None, error) from error
+        with closing(self.connection.connection.cursor()) as cursor, cursor.copy(statement) as copy:
+            for start in range(0, len(values), width):
+                copy.write_row(values[start : start + width])
 
     def _begin(self) -> None:
         # Nothing else gathers statistics on a temporary table, and the joins are planned by them.
