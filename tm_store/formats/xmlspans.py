@@ -3,21 +3,21 @@
 import codecs
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 from xml.parsers import expat
 from xml.sax import saxutils
 
 from tm_store.errors import BadFileError
 from tm_store.formats.textfile import TextFile
-from tm_store.formats.xmlspans_element import Element, Splice
+from tm_store.formats.xmlspans_element import Element, Splice, start_tag
 from tm_store.formats.xmlstream import ILLEGAL_IN_XML
 
-__all__ = ["Element", "Splice", "XmlFile"]
+__all__ = ["Element", "Splice", "XmlFile", "start_tag"]
 
 MAX_DEPTH = 200
 #: Of an element that is held in memory, and of any one tag or comment.
 MAX_ELEMENT_BYTES = 10_000_000
-MAX_ENTITY_CHARS = 100
 
 _CHUNK = 1 << 18
 # UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
@@ -159,6 +159,7 @@ class _Builder:
         self._finished: list[Element] = []
         self._parser = parser = expat.ParserCreate("utf-8")
         parser.buffer_text = parser.specified_attributes = True
+        parser.buffer_size = _CHUNK
         parser.StartElementHandler = self._start
         parser.EndElementHandler = self._end
         parser.CharacterDataHandler = self._text
@@ -212,11 +213,14 @@ class _Builder:
                 children.append(text)
 
     def _entity(self, name: str, _is_parameter: bool, value: str | None, *_location: str | None) -> None:
-        if value is None or len(value) > MAX_ENTITY_CHARS or "<" in value or "&" in value:
-            raise self._error(
-                f"The entity {name[:40]!r} is refused: an entity can stand only for plain text, "
-                f"of up to {MAX_ENTITY_CHARS} characters."
-            )
+        if value is None or "<" in value or "&" in value:
+            raise self._error(f"The entity {name[:40]!r} is refused: one can stand only for plain text.")
+        if len(value) * self._references > MAX_ELEMENT_BYTES:
+            raise self._error(f"The entity {name[:40]!r} is refused: it could make the file far larger.")
+
+    @cached_property
+    def _references(self) -> int:
+        return self._file.source.count(b"&")
 
     def _unknown_entity(self, name: str, _is_parameter: bool) -> None:
         raise self._error(f"The entity {name[:40]!r} is not defined in the file.")

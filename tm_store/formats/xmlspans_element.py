@@ -1,7 +1,7 @@
 """An XML element that knows where it stands in its file, and the changes that can be made to it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 from xml.sax.saxutils import escape
 
@@ -16,6 +16,14 @@ class Splice(NamedTuple):
     start: int
     end: int
     markup: str
+
+
+def start_tag(tag: str, attributes: Mapping[str, str | None]) -> str:
+    """For a new element. An attribute that is None is left out."""
+    given = [
+        f' {name}="{escape(value, _IN_ATTRIBUTE)}"' for name, value in attributes.items() if value is not None
+    ]
+    return f"<{tag}{''.join(given)}>"
 
 
 class Element:
@@ -78,9 +86,11 @@ class Element:
         return None
 
     def descendants(self) -> "Iterator[Element]":
-        for child in self.find_all():
-            yield child
-            yield from child.descendants()
+        waiting = self.children[::-1]
+        while waiting:
+            if not isinstance(child := waiting.pop(), str):
+                yield child
+                waiting += child.children[::-1]
 
     @property
     def text(self) -> str:

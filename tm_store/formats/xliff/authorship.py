@@ -43,7 +43,7 @@ def _authorship(author: str, changed: str, creator: str = "", created: str = "")
 
 
 def _name(text: str) -> str | None:
-    return " ".join(text.split())[:MAX_NAME_CHARS] or None
+    return " ".join(text[:MAX_NAME_CHARS].split()) or None
 
 
 def _date(text: str) -> datetime | None:

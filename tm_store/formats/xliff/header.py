@@ -10,7 +10,8 @@ from tm_store.languages import normalise_language
 from tm_store.segment import CodeKind
 
 #: The elements that `Header.take` wants.
-HEADER_ELEMENTS = ("tag", "tool", "phase", "user", "note", "notes")
+HEADER_ELEMENTS = ("tag", "tool", "phase", "user", "note", "notes", "context-group")
+MAX_NOTE_CHARS = 2_000
 
 _TRADOS_KINDS: dict[str, CodeKind] = {"bpt": "open", "ept": "close", "ph": "standalone", "st": "standalone"}
 
@@ -26,7 +27,8 @@ class Header:
     natives: dict[tuple[str, CodeKind], str] = field(default_factory=dict)
     phases: dict[str, Element] = field(default_factory=dict)
     users: dict[str, str] = field(default_factory=dict)
-    group_notes: dict[Element, list[str]] = field(default_factory=dict)
+    group_notes: dict[Element, str] = field(default_factory=dict)
+    group_keys: dict[Element, str] = field(default_factory=dict)
     #: Whether a unit's id is the name of a string, and not a running number.
     ids_are_keys: bool = False
 
@@ -44,13 +46,22 @@ class Header:
         elif element.name == "user":
             self.users[element.get("id")] = element.get("username")
         elif parent.name == "group":
-            self.group_notes.setdefault(parent, []).extend(note_texts([element]))
+            # Phrase puts each unit in a group, with its key.
+            contexts = {context.get("context-type"): context.text for context in element.find_all("context")}
+            if "x-key" in contexts:
+                self.group_keys[parent] = contexts["x-key"]
+            notes = [self.group_notes.get(parent, ""), contexts.get("x-key-note", ""), *note_texts([element])]
+            self.group_notes[parent] = one_note(notes)
 
 
 def note_texts(elements: list[Element]) -> list[str]:
     """Of <note>s, <notes> and memoQ's <comments>, but not Angular's lists of source lines."""
     notes = [note for e in elements for note in ([e] if e.name == "note" else e.find_all("note", "comment"))]
     return [n.text for n in notes if n.get("category") != "location" and n.get("deleted") != "true"]
+
+
+def one_note(notes: list[str]) -> str:
+    return "\n".join(dict.fromkeys(filter(None, map(str.strip, notes))))[:MAX_NOTE_CHARS]
 
 
 @lru_cache(maxsize=256)

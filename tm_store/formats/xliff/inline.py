@@ -4,6 +4,7 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from tm_store.formats.xmlspans import Element
 from tm_store.segment import UNSTORABLE, Code, CodeKind, Segment
@@ -23,7 +24,8 @@ _OPENERS = {"ept": "bpt", "ex": "bx", "ec": "sc", "em": "sm"}
 _SPANS = ("g", "pc", "mrk")
 _COMMENTS = ("comment", "x-sdl-comment", "x-sdl-feedback-comment")
 _DELETIONS = ("x-sdl-deleted", "x-sdl-feedback-deleted")
-_NOT_CODES = (*_COMMENTS, "seg", "x-sdl-added", "x-sdl-feedback-added", "x-sdl-location", "x-mq-tc")
+_REVISIONS = ("x-sdl-added", "x-sdl-feedback-added", "x-mq-tc")
+_NOT_CODES = (*_COMMENTS, *_REVISIONS, "seg", "x-sdl-location", "x-mq-range")
 _SPACE = re.compile(r"[ \t\n]+")
 _HEX = re.compile(r"0*(?:10|[0-9A-Fa-f])?[0-9A-Fa-f]{1,4}")
 
@@ -38,6 +40,7 @@ class Tag:
     spans: bool = False
     partner: "Tag | None" = None
     id: str = ""
+    spelling: str = ""  # of a code that is written in the text of `element`
 
     @property
     def code(self) -> Code:
@@ -47,19 +50,24 @@ class Tag:
 Parts = Sequence[str | Tag]
 
 
-def read_parts(content: Element | None, natives: Natives, keep_layout: bool) -> Parts:
+def read_parts(content: Element, natives: Natives) -> Parts:
     """The text and tags of a source, a target or one segment of them, with tracked changes accepted."""
-    if content is None or not content.children:
+    if not content.children:
         return ()
     first = content.children[0]
     parts: list[str | Tag]
     if isinstance(first, str) and len(content.children) == 1:
         parts = [first]
     else:
-        parts = list(_flatten(content, natives))
+        parts = []
+        for is_text, run in groupby(_flatten(content, natives), lambda part: isinstance(part, str)):
+            parts += ["".join(map(str, run))] if is_text else run
         _pair_up(tags_of(parts))
-    laid_out = not keep_layout and any(isinstance(part, str) and LAYOUT.search(part) for part in parts)
-    return _without_layout(parts) if laid_out and content.inherited("xml:space") != "preserve" else parts
+    if not any(isinstance(part, str) and LAYOUT.search(part) for part in parts):
+        return parts
+    # Tools that mark segments keep all the space inside them.
+    kept = content.name == "mrk" or content.inherited("xml:space") == "preserve"
+    return parts if kept else _without_layout(parts)
 
 
 def tags_of(parts: Parts) -> list[Tag]:
@@ -205,11 +213,13 @@ def _set_id(tag: Tag, code: str) -> None:
 
 
 def _file_id(tag: Tag) -> str:
-    return tag.element.get("id") or tag.element.get("startRef") or tag.element.get("mid")
+    return tag.spelling or tag.element.get("id") or tag.element.get("startRef") or tag.element.get("mid")
 
 
 def _looks(tag: Tag) -> Hashable:
     """What tells a code from others, but for a running number. None if nothing does."""
+    if tag.spelling:
+        return tag.spelling
     attributes = sorted(
         (name, value)
         for name, value in tag.element.attributes.items()

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from tm_store.formats.reading import closest_languages
 from tm_store.formats.xliff.units import Languages
-from tm_store.languages import Pair
+from tm_store.languages import Pair, base_language
 
 
 def serving(found: Collection[Languages], pair: Pair) -> set[Languages]:
@@ -22,11 +22,16 @@ def serving(found: Collection[Languages], pair: Pair) -> set[Languages]:
 
 def only_pair(found: Collection[Languages]) -> Languages | None:
     """None if the languages that are named make more than one pair."""
-    sources = {each.source for each in found if each.source}
-    targets = {each.target for each in found if each.target}
+    sources = _varieties({each.source for each in found if each.source})
+    targets = _varieties({each.target for each in found if each.target})
     if len(sources) > 1 or len(targets) > 1:
         return None
     return Languages(next(iter(sources), None), next(iter(targets), None))
+
+
+def _varieties(tags: set[str]) -> set[str]:
+    """Without `en` if `en-US` is there too."""
+    return tags - {base_language(tag) for tag in tags if base_language(tag) != tag}
 
 
 def list_pairs(found: Collection[Languages]) -> str:

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator
 
 from tm_store.documents.contents import Row
 from tm_store.formats.xliff import states
-from tm_store.formats.xliff.header import HEADER_ELEMENTS, Header, language, note_texts
-from tm_store.formats.xliff.inline import Natives, markup_in, number_tags, read_parts, segment_of
+from tm_store.formats.xliff.header import HEADER_ELEMENTS, Header, language, note_texts, one_note
+from tm_store.formats.xliff.inline import Natives, Parts, markup_in, number_tags, read_parts, segment_of
+from tm_store.formats.xliff.phrase import phrase_marks, with_phrase_tags
 from tm_store.formats.xliff.states import Status, Verdict
 from tm_store.formats.xliff.units import Languages, Slot, Unit, child, segment_marks
 from tm_store.formats.xmlspans import Element, XmlFile
 
-MAX_NOTE_CHARS = 2_000
+MAX_KEY_CHARS = 1_000
 
 _UNITS = ("trans-unit", "unit")
 _UNIT_PARENTS = ("body", "group", "bin-unit", "file")
@@ -29,7 +30,7 @@ def read_units(file: XmlFile, progress: Callable[[int], object] | None = None) -
             raise file.error(root.line, f"The root element is <{root.name[:40]}>, not <xliff>.")
         if element.name == "cmt-def":
             texts = [comment.text for comment in element.descendants() if comment.name == "Comment"]
-            comments[element.get("id")] = "\n".join(texts)[:MAX_NOTE_CHARS]
+            comments[element.get("id")] = one_note(texts)
         elif element.parent and owner and owner.name == "file":
             if not header or header.file is not owner:
                 header = Header(owner, root, comments)
@@ -45,13 +46,12 @@ class _UnitReader:
     def __init__(self, element: Element, header: Header, number: int) -> None:
         self._element, self._header, self._number = element, header, number
         self._natives: Natives = header.natives
-        self._key = element.get("resname") or element.get("name")
-        if header.ids_are_keys:
-            self._key = self._key or element.get("id")
+        group = element.parent or element
+        other_key = element.get("id") if header.ids_are_keys else header.group_keys.get(group, "")
+        self._key = (element.get("resname") or element.get("name") or other_key)[:MAX_KEY_CHARS]
         notes = note_texts(element.find_all("note", "notes", "comments"))
-        if element.parent in header.group_notes:
-            notes += header.group_notes[element.parent][:10]
-        self._note = _joined(notes)
+        self._note = one_note([*notes, header.group_notes.get(group, "")])
+        self._phrase_marks = phrase_marks(element) if header.phrase else None
         self._unit = Unit(element, header, 2 if element.name == "unit" else 1, Languages(None, None), [])
         self._monolingual = False
 
@@ -140,9 +140,7 @@ class _UnitReader:
         status: Status | None,
         locked: bool,
     ) -> None:
-        keep_layout = source.name == "mrk"
-        source_parts = read_parts(source, self._natives, keep_layout)
-        target_parts = read_parts(target, self._natives, keep_layout)
+        source_parts, target_parts = self._parts(source), self._parts(target) if target else ()
         number_tags(source_parts, target_parts)
         original, translation = segment_of(source_parts), segment_of(target_parts)
         if status:
@@ -164,6 +162,12 @@ class _UnitReader:
         )
         self._unit.slots.append(Slot(row, source, target, source_parts, target_parts, verdict, status))
 
+    def _parts(self, content: Element) -> Parts:
+        parts = read_parts(content, self._natives)
+        if self._phrase_marks is None:
+            return parts
+        return list(with_phrase_tags(parts, content, self._phrase_marks))
+
     def _with_comments(self, source: Element, target: Element | None) -> str:
         comments = [
             mark.get("comment")
@@ -174,11 +178,7 @@ class _UnitReader:
             for mark in content.descendants()
             if mark.name in ("mrk", "sm")
         ]
-        return _joined([self._note, *comments]) if comments else self._note
-
-
-def _joined(notes: list[str]) -> str:
-    return "\n".join(dict.fromkeys(filter(None, map(str.strip, notes))))[:MAX_NOTE_CHARS]
+        return one_note([self._note, *comments]) if comments else self._note
 
 
 def _translatable_runs(content: Element, spans: dict[str, bool]) -> Iterator[bool]:

@@ -90,7 +90,11 @@ class Status:
         return Verdict("draft", f"{words}, in {self.tool.name}") if value else None
 
     def splices(self, state: State, retyped: bool) -> Iterator[Splice]:
-        yield self.element.with_attribute(self.attribute, self.tool.written[state])
+        value = self.tool.written[state]
+        if self.tool is _PHRASE and state == "confirmed":
+            level = self.element.inherited(self.attribute.replace(":confirmed", ":level"))
+            value = level if level in _PHRASE.confirmed else value
+        yield self.element.with_attribute(self.attribute, value)
         if self.tool is _TRADOS and retyped:
             yield self.element.with_attribute("origin", None if state == "empty" else "interactive")
             yield from (self.element.with_attribute(name, None) for name in _TRADOS_MATCH)
@@ -126,7 +130,9 @@ def unit_verdict(unit: Element, target: Element | None) -> Verdict:
         return Verdict("confirmed")
     state, qualifier = target.get("state"), target.get("state-qualifier")
     verdict = named_verdict(state)
-    if qualifier.startswith(_UNREVIEWED if not verdict else _UNACCEPTED if state == "translated" else ()):
+    # Beside "translated", a qualifier such as "fuzzy-match" only says what the translator started from.
+    doubts = _UNACCEPTED if state == "translated" else () if verdict else _UNREVIEWED
+    if qualifier.startswith(doubts):
         return Verdict("draft", qualifier)
     return verdict or (Verdict("draft", "not approved") if unit.get("approved") else Verdict("confirmed"))
 

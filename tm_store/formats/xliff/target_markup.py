@@ -3,11 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from xml.sax.saxutils import quoteattr
 
 from tm_store.formats.xliff.inline import Tag, is_comment, tags_of
 from tm_store.formats.xliff.units import Slot
-from tm_store.formats.xmlspans import XmlFile
+from tm_store.formats.xmlspans import XmlFile, start_tag
 from tm_store.formats.xmlstream import ILLEGAL_IN_XML
 from tm_store.segment import Segment
 
@@ -24,6 +23,8 @@ def target_markup(file: XmlFile, slot: Slot, target: Segment, version: int) -> s
     for part in _balanced(_with_tags(slot, target), version):
         if isinstance(part, str):
             pieces.append(_text(file, part, slot.source.prefix) if version == 2 else file.escape(part))
+        elif part.spelling:
+            pieces.append(file.escape(part.spelling))
         else:
             pieces.append(_copy(part, written[part]) if version == 2 and written[part] else _markup(part))
             written[part] += 1
@@ -99,8 +100,8 @@ def _copy(tag: Tag, number: int) -> str:
     attributes = element.attributes | {"id": f"{element.get('id')}-copy{number}"}
     if not any(name.startswith("dataRef") for name in attributes):
         attributes["copyOf"] = element.get("id")
-    spelled = "".join([f" {name}={quoteattr(value)}" for name, value in attributes.items()])
-    return f"<{element.tag}{spelled}{'' if tag.spans else '/'}>"
+    start = start_tag(element.tag, attributes)
+    return start if tag.spans else start.removesuffix(">") + "/>"
 
 
 def _text(file: XmlFile, text: str, prefix: str) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
-from xml.sax.saxutils import quoteattr
 
 from tm_store.documents.contents import MAX_DOCUMENT_BYTES, OpenOptions, Row, State
 from tm_store.errors import BadFileError
@@ -15,7 +14,7 @@ from tm_store.formats.xliff.inline import LAYOUT, segment_of
 from tm_store.formats.xliff.parsing import read_units
 from tm_store.formats.xliff.target_markup import target_markup
 from tm_store.formats.xliff.units import Slot, Unit, child, segment_marks
-from tm_store.formats.xmlspans import Element, Splice, XmlFile
+from tm_store.formats.xmlspans import Element, Splice, XmlFile, start_tag
 from tm_store.segment import Segment
 
 _Attributes = dict[str, str | None]  # None removes one.
@@ -232,7 +231,4 @@ def _set(element: Element, attributes: _Attributes) -> Iterator[Splice]:
 
 
 def _element(tag: str, attributes: Mapping[str, str | None], markup: str) -> str:
-    spelled = "".join(
-        [f" {name}={quoteattr(value)}" for name, value in attributes.items() if value is not None]
-    )
-    return f"<{tag}{spelled}>{markup}</{tag}>"
+    return f"{start_tag(tag, attributes)}{markup}</{tag}>"
