@@ -13,6 +13,9 @@ MAX_TAG_CHARS = 35
 _TAG = re.compile(r"[a-z]{2,3}(-[a-z0-9]{1,8})*")
 _REGION = re.compile(r"[A-Z]{2}|[0-9]{3}")
 _SCRIPT = re.compile(r"[A-Z][a-z]{3}")
+# Unicode's table keeps `no` apart as the cover term, but files that say it hold Bokmål.
+_ALIASES = {"no": "nb", "nor": "nb"}
+_WINDOWS_SCRIPTS = {"chs": "Hans", "cht": "Hant"}
 
 
 def normalise_language(tag: str) -> str:
@@ -39,13 +42,21 @@ def base_language(tag: str) -> str:
     """The language without its region, and with its script unless that is the usual one.
 
     `en-US` gives `en`; `zh-CN` and `zh-Hans` give `zh`; `zh-TW` gives `zh-Hant`; `sr-Latn-RS` gives
-    `sr-Latn`. Two tags can stand in for each other when their base languages are equal.
+    `sr-Latn`; `iw` gives `he`. Two tags can stand in for each other when their base languages are equal.
     """
-    language, *rest = normalise_language(tag).split("-")
+    language, *rest = _current_subtags(tag)
     region = next(filter(_REGION.fullmatch, rest), None)
     usual = _likely_script(language)
     script = next(filter(_SCRIPT.fullmatch, rest), None) or _likely_script(f"{language}_{region}") or usual
     return language if script == usual else f"{language}-{script}"
+
+
+def _current_subtags(tag: str) -> list[str]:
+    """With today's codes in place of the withdrawn ones that older tools still write."""
+    language, *rest = normalise_language(tag).split("-")
+    current = _ALIASES.get(language) or get_global("language_aliases").get(language, language)
+    language, *implied = current.split("_")
+    return [language, *(_WINDOWS_SCRIPTS.get(subtag, subtag) for subtag in rest), *implied]
 
 
 def _likely_script(locale: str) -> str | None:
@@ -53,10 +64,26 @@ def _likely_script(locale: str) -> str | None:
     return likely.split("_")[1] if likely else None
 
 
+@lru_cache(maxsize=1024)
+def _variety(tag: str) -> tuple[str, ...]:
+    """What the tag says beyond its base language: the region, and any variant."""
+    return tuple(subtag for subtag in _current_subtags(tag)[1:] if not _SCRIPT.fullmatch(subtag))
+
+
+def _distance(held: str, wanted: str) -> int:
+    """0 for the variety that is wanted, 1 for the general language, 2 for its main region, else 3."""
+    if _variety(held) == _variety(wanted):
+        return 0
+    if not _variety(held):
+        return 1
+    likely = get_global("likely_subtags").get(base_language(held).replace("-", "_"), "")
+    return 2 if _variety(held)[0] == likely.split("_")[-1] else 3
+
+
 def _overlap(one: str, other: str) -> bool:
     """Whether the tags name one variety, or one is the general language of the other."""
-    base = base_language(one)
-    return base == base_language(other) and (one == other or base in (one, other))
+    varieties = {_variety(one), _variety(other)} - {()}
+    return base_language(one) == base_language(other) and len(varieties) < 2
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -83,6 +110,10 @@ class Pair:
         if base.source == base.target:  # Adapting en-US to en-GB: only the regions give the direction.
             return self == wanted
         return self.base == base
+
+    def distance(self, wanted: "Pair") -> tuple[int, int]:
+        """Orders the pairs that serve `wanted`, nearest first. The target's region matters most."""
+        return _distance(self.target, wanted.target), _distance(self.source, wanted.source)
 
     def overlaps(self, other: "Pair") -> bool:
         """Whether one unit under both pairs is a duplicate: so for fr and fr-CA, not for fr-FR and fr-CA."""

@@ -1,106 +1,102 @@
 """The one retrieval path, for translators' look-ups and for training."""
 
-import threading
-from collections.abc import Collection, Sequence
-from itertools import islice
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass
 
 from sqlalchemy import Connection, bindparam, select
 
 from tm_store import schema
-from tm_store.index import FuzzyIndex, Hit
-from tm_store.rows import source_hash, unit_from_row, unpack_segment
-from tm_store.scoring import score_units
+from tm_store.rows import source_hash, unit_from_row
+from tm_store.scoring import agreement, score_units
+from tm_store.section_index import SectionIndex
 from tm_store.sections import Section
 from tm_store.segment import Segment
 from tm_store.similarity import normalised_tokens
-from tm_store.unit import Match
+from tm_store.unit import Context, Match, Unit
 
 _IDS_PER_QUERY = 500
+# How far down a section's hits to go for other translations, when the best only repeat each other.
+_DEEPEST_SEARCH = 1000
 
 # Built once: building a statement costs more than running one of these.
 _units = schema.units.c
-_IN_SECTION = _units.section_id == bindparam("section")
 _BY_ID = select(schema.units).where(_units.id.in_(bindparam("ids", expanding=True)))
 _BY_SOURCE = (
-    select(_units.id)
-    .where(_IN_SECTION, _units.source_hash == bindparam("hash"))
+    select(schema.units)
+    .where(_units.section_id == bindparam("section"), _units.source_hash == bindparam("hash"))
     .order_by(_units.revision.desc())
 )
-_SINCE = (
-    select(_units.id, _units.revision, _units.source, _units.source_codes)
-    .where(_IN_SECTION, _units.revision > bindparam("revision"))
-    .order_by(_units.revision)
-    .execution_options(yield_per=2000)
-)
 
 
-class _SectionIndex:
-    """A section's fuzzy index, which catches up with SQL before it answers."""
+@dataclass(frozen=True, slots=True)
+class Search:
+    source: Segment
+    limit: int
+    min_similarity: float
+    exclude: Collection[int]
+    context: Context | None
 
-    def __init__(self) -> None:
-        self._index = FuzzyIndex()
-        self._revision = 0
-        self._lock = threading.Lock()
-
-    def search(
+    def run(
         self,
         connection: Connection,
-        section: Section,
-        tokens: Sequence[str],
-        limit: int,
-        min_similarity: float,
-        exclude: Collection[int],
-    ) -> list[Hit]:
-        with self._lock:
-            if self._revision < section.revision:
-                with connection.execute(_SINCE, {"section": section.id, "revision": self._revision}) as rows:
-                    for unit_id, revision, text, codes in rows:
-                        self._index.add(unit_id, normalised_tokens(unpack_segment(text, codes)))
-                        self._revision = revision
-            return self._index.search(tokens, limit, min_similarity, exclude)
-
-
-class Retriever:
-    """Holds an index for each section that has been searched."""
-
-    def __init__(self) -> None:
-        self._indexes: dict[int, _SectionIndex] = {}
-        self._lock = threading.Lock()
-
-    def nearest(
-        self,
-        connection: Connection,
-        sections: Sequence[Section],
-        source: Segment,
-        limit: int,
-        min_similarity: float,
-        exclude: Collection[int],
+        indexes: Mapping[SectionIndex, Section],
+        precedence: Callable[[Section], tuple[int, ...]],
     ) -> list[Match]:
-        """The best `limit` units: exact matches, then by similarity, then the newest."""
-        tokens = normalised_tokens(source)
-        ids: set[int] = set()
-        for section in sections:
-            hits = self._index(section).search(connection, section, tokens, limit, min_similarity, exclude)
-            ids.update(hit.key for hit in hits)
-            if hits and len(hits) == limit and hits[-1].similarity == 1:
-                # Newer units that differ only by case or placeholder may have crowded out the identical one.
-                with connection.execute(
-                    _BY_SOURCE, {"section": section.id, "hash": source_hash(source)}
-                ) as rows:
-                    ids.update(islice((row.id for row in rows if row.id not in exclude), limit))
+        """The best `limit` matches of all the sections."""
+        tokens = normalised_tokens(self.source)
+        if not tokens or self.limit <= 0:
+            return []
+        ranked = []
+        for index, section in indexes.items():
+            units = self._candidates(connection, index, section, tokens)
+            for match in score_units(self.source, units, self.context):
+                in_context = agreement(self.context, match.unit.contexts) if match.exact else 0
+                closeness = -in_context, not match.exact, -match.similarity
+                ranked.append(((closeness, precedence(section), -match.unit.revision), match))
+        matches = [match for _, match in sorted(ranked, key=lambda entry: entry[0])]
+        return [matches[at] for at in _distinct_first([match.unit for match in matches], self.limit)]
 
-        by_id, ordered = {section.id: section for section in sections}, sorted(ids)
-        units = [
-            unit_from_row(row, by_id[row.section_id])
-            for start in range(0, len(ordered), _IDS_PER_QUERY)
-            for row in connection.execute(_BY_ID, {"ids": ordered[start : start + _IDS_PER_QUERY]}).all()
-        ]
-        matches = score_units(source, units)
-        matches.sort(key=lambda match: (match.exact, match.similarity, match.unit.revision), reverse=True)
-        return matches[:limit]
+    def _candidates(
+        self, connection: Connection, index: SectionIndex, section: Section, tokens: Sequence[str]
+    ) -> list[Unit]:
+        """The section's best units: enough of them for `limit` different translations, if it has those."""
+        depth = self.limit
+        while True:
+            hits = index.search(connection, section, tokens, depth, self.min_similarity, self.exclude)
+            units = _read_units(connection, section, [hit.key for hit in hits])
+            if len(hits) < depth:
+                return units
+            if hits[-1].similarity == 1:
+                # Newer units, with the same tokens, may have crowded out the identical ones.
+                units = list(
+                    {unit.id: unit for unit in self._identical(connection, section) + units}.values()
+                )
+            if len(set(map(_wording, units))) >= self.limit or depth >= _DEEPEST_SEARCH:
+                return units
+            depth *= 8
 
-    def _index(self, section: Section) -> _SectionIndex:
-        with self._lock:
-            if section.id not in self._indexes:
-                self._indexes[section.id] = _SectionIndex()
-            return self._indexes[section.id]
+    def _identical(self, connection: Connection, section: Section) -> list[Unit]:
+        """The best of the units that have this very source."""
+        rows = connection.execute(_BY_SOURCE, {"section": section.id, "hash": source_hash(self.source)})
+        units = [unit_from_row(row, section) for row in rows.all() if row.id not in self.exclude]
+        units.sort(key=lambda unit: -agreement(self.context, unit.contexts))
+        return [units[at] for at in _distinct_first(units, self.limit)]
+
+
+def _read_units(connection: Connection, section: Section, ids: Sequence[int]) -> list[Unit]:
+    return [
+        unit_from_row(row, section)
+        for start in range(0, len(ids), _IDS_PER_QUERY)
+        for row in connection.execute(_BY_ID, {"ids": ids[start : start + _IDS_PER_QUERY]}).all()
+    ]
+
+
+def _wording(unit: Unit) -> Hashable:
+    return unit.source.shape, unit.target.shape
+
+
+def _distinct_first(units: Sequence[Unit], limit: int) -> list[int]:
+    """The positions of the units to keep, in order. One that repeats an earlier one is the first to go."""
+    first: dict[Hashable, int] = {}
+    repeats = [first.setdefault(_wording(unit), at) != at for at, unit in enumerate(units)]
+    return sorted(sorted(range(len(units)), key=repeats.__getitem__)[:limit])

@@ -40,7 +40,10 @@ def all_sections(connection: Connection) -> list[Section]:
 
 def find_sections(connection: Connection, memories: Sequence[str], pair: Pair | None) -> list[Section]:
     """The sections of `memories` that serve `pair`, or all of theirs. Errors list what does exist."""
-    sections = all_sections(connection)
+    return choose_sections(all_sections(connection), memories, pair)
+
+
+def choose_sections(sections: Sequence[Section], memories: Sequence[str], pair: Pair | None) -> list[Section]:
     names = {section.memory for section in sections}
     for memory in memories:
         if memory not in names:
@@ -52,6 +55,11 @@ def find_sections(connection: Connection, memories: Sequence[str], pair: Pair | 
         held = _listed(str(section.pair) for section in named)
         raise UnknownPairError(f"There is no {pair} in {_listed(memories)}, only {held}.")
     return serving
+
+
+def precedence(section: Section, memories: Sequence[str], pair: Pair | None) -> tuple[int, ...]:
+    """Lower wins a tie: the nearest regions, then the memory that was named first."""
+    return *(section.pair.distance(pair) if pair else ()), memories.index(section.memory)
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -1,6 +1,5 @@
 """The similarity of Xu, Crego and Yvon: 1 - word edit distance / longer length, on normalised tokens."""
 
-import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -8,13 +7,12 @@ from rapidfuzz.distance import Levenshtein
 
 from tm_store.placeholders import Placeholder, find_placeholders
 from tm_store.segment import Code, Segment
+from tm_store.words import split_words
 
 Token = str | Code | Placeholder
 
 # No text tokenises to this, since it mixes signs and letters.
 MASK = "<code>"
-
-_TOKEN = re.compile(r"\w+|[^\w\s]")
 
 
 def tokenise(segment: Segment) -> list[Token]:
@@ -27,10 +25,10 @@ def tokenise(segment: Segment) -> list[Token]:
         text = unicodedata.normalize("NFC", part)
         position = 0
         for placeholder in find_placeholders(text):
-            tokens += _TOKEN.findall(text, position, placeholder.start)
+            tokens += split_words(text[position : placeholder.start])
             tokens.append(placeholder)
             position = placeholder.end
-        tokens += _TOKEN.findall(text, position)
+        tokens += split_words(text[position:])
     return tokens
 
 

@@ -9,13 +9,16 @@ from typing import Self
 from sqlalchemy import Connection, func, select
 
 from tm_store import schema
+from tm_store.concordance import Occurrence, Side, find_occurrences
 from tm_store.database import Database
 from tm_store.errors import UnknownMatchError
 from tm_store.languages import Pair
-from tm_store.retrieval import Retriever
+from tm_store.phrase import Phrase
+from tm_store.retrieval import Search
 from tm_store.rows import unit_from_row
 from tm_store.scoring import score_units
-from tm_store.sections import Section, all_sections, find_sections
+from tm_store.section_index import SectionIndexes
+from tm_store.sections import Section, all_sections, choose_sections, find_sections, precedence
 from tm_store.segment import Segment
 from tm_store.unit import Context, Entry, Match, Unit
 from tm_store.writer import MemoryWriter, check_entry
@@ -36,7 +39,7 @@ class Store:
 
     def __init__(self, url: str) -> None:
         self._database = Database(url)
-        self._retriever = Retriever()
+        self._indexes = SectionIndexes()
 
     @property
     def database(self) -> Database:
@@ -115,8 +118,8 @@ class Store:
         min_score: int = 40,
         context: Context | None = None,
     ) -> list[Match]:
-        """The nearest units that reach `min_score`: by score, then similarity, then the newest."""
-        matches = self.nearest(source, memories, pair, limit, min_score / 100, context=context)
+        """The nearest units that reach `min_score`: by score, then in the order of `nearest`."""
+        matches = self.nearest(source, memories, pair, limit, min(min_score / 100, 1), context=context)
         return sorted((match for match in matches if match.score >= min_score), key=lambda m: -m.score)
 
     def nearest(
@@ -129,11 +132,42 @@ class Store:
         exclude: Collection[int] = (),
         context: Context | None = None,
     ) -> list[Match]:
-        """The most similar units that are not in `exclude`. Ties go to an exact match, then the newest."""
+        """The most similar units that are not in `exclude`.
+
+        Ties go to a match in context, an exact one, the nearest region, the first memory, then the newest.
+        A translation that is there already in a better place only takes a place that nothing else wants.
+        """
         source.check()
+        search = Search(source, limit, min_similarity, exclude, context)
+        with self._database.reading() as connection:
+            sections = choose_sections(self._sections(connection), memories, pair)
+            indexes = {self._indexes.of(section): section for section in sections}
+            return search.run(connection, indexes, lambda section: precedence(section, memories, pair))
+
+    def concordance(
+        self,
+        text: str,
+        memories: Sequence[str],
+        pair: Pair | None = None,
+        side: Side = "both",
+        limit: int = 20,
+    ) -> list[Occurrence]:
+        """The units that hold `text`: by the nearest region, then the first memory, then the newest."""
+        phrase = Phrase(text)
         with self._database.reading() as connection:
             sections = find_sections(connection, memories, pair)
-            return self._retriever.nearest(connection, sections, source, limit, min_similarity, exclude)
+            sections.sort(key=lambda section: precedence(section, memories, pair))
+            return find_occurrences(connection, sections, phrase, side, limit)
+
+    def prepare(self, memories: Sequence[str] | None = None) -> None:
+        """Build and save the indexes of these memories, or of all, so that no look-up has to.
+
+        The saved indexes of deleted memories are removed, even if `memories` is empty.
+        """
+        with self._database.reading() as connection:
+            sections = self._sections(connection)
+            for section in sections if memories is None else choose_sections(sections, memories, None):
+                self._indexes.of(section).prepare(connection, section)
 
     def match(
         self,
@@ -147,7 +181,12 @@ class Store:
         source.check()
         with self._database.reading() as connection:
             unit = _read_unit(connection, unit_id, find_sections(connection, memories, pair))
-        return score_units(source, [unit])[0]
+        return score_units(source, [unit], context)[0]
+
+    def _sections(self, connection: Connection) -> list[Section]:
+        sections = all_sections(connection)
+        self._indexes.keep_only(sections)
+        return sections
 
     def _pages(self, sections: dict[int, Section]) -> Iterator[Unit]:
         """Read a page at a time, so that a slow or abandoned reader holds no connection."""

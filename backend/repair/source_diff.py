@@ -1,6 +1,7 @@
 """How the new source differs from the match's, word by word."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from backend.repair.parts import inline_code, plain_tokens
@@ -8,6 +9,7 @@ from backend.suggestion import Event
 from nat_core.decoding.edits import compare
 from nat_core.vocabulary import Token
 from tm_store.segment import Segment
+from tm_store.words import needs_script_rules, spaced_words
 
 
 class Change(NamedTuple):
@@ -18,7 +20,7 @@ class Change(NamedTuple):
 
 class SourceDiff:
     def __init__(self, old: Segment, new: Segment) -> None:
-        self._old, self._new = plain_tokens(old), plain_tokens(new)
+        self._old, self._new = _tokens(old), _tokens(new)
         self._spans = compare(self._old, self._new).edits
 
     def changes(self) -> list[Change]:
@@ -40,6 +42,21 @@ class SourceDiff:
             done = span.to
         runs.append(("same", self._new[done:]))
         return [{"op": op, "text": text} for op, tokens in runs if (text := "".join(map(_native, tokens)))]
+
+
+def _tokens(segment: Segment) -> list[Token]:
+    """In scripts that have no spaces, or have marks within words, the words are those that look-ups count."""
+    tokens: list[Token] = []
+    for is_code, group in groupby(plain_tokens(segment), lambda token: bool(token.symbol)):
+        run = list(group)
+        text = "".join(token.text for token in run)
+        if is_code or not needs_script_rules(text):
+            tokens += run
+            continue
+        for word in spaced_words(text):
+            # `compare` joins letters that no space divides, but starts a word at an empty token.
+            tokens += [Token(0, word)] if word[0].isspace() else [Token(0, ""), Token(0, word)]
+    return tokens
 
 
 def _words(tokens: Sequence[Token]) -> str:

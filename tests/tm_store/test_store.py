@@ -38,6 +38,7 @@ def test_a_confirmed_unit_is_found_by_the_next_lookup_and_after_a_restart(store,
         "memory": "m",
         "author": "Zoé",
         "created": unit.created.isoformat(),
+        "changed": None,
     }
     with Store(url) as reopened:
         assert lookup(reopened, "Open the valve.") == [match]
@@ -87,7 +88,7 @@ def test_only_the_named_memories_are_searched(store):
     confirm(store, "Open", "ours")
     theirs = confirm(store, "Open", "theirs", memory="client")
     assert targets(lookup(store, "Open")) == ["ours"]
-    assert targets(lookup(store, "Open", ["m", "client", "m"])) == ["theirs", "ours"]
+    assert targets(lookup(store, "Open", ["m", "client", "m"])) == ["ours", "theirs"]
     assert store.match(Segment.of("open"), theirs.id, ["client"], EN_FR).score == 99
     with pytest.raises(StoreError) as refusal:
         store.match(Segment.of("Open"), theirs.id, ["m"], EN_FR)
