@@ -11,7 +11,6 @@ from backend.suggestion import MATCHES
 from tm_store import Store
 from tm_store.documents.bands import BANDS, LOWEST_FUZZY, Band, band_of
 from tm_store.documents.document import Count, context_of
-from tm_store.documents.words import count_words
 from tm_store.unit import EXACT_SCORE
 
 #: The percentage of the full word rate that each band is paid.
@@ -65,8 +64,8 @@ def analyse(
     """A match under `floor` counts as new. A repetition with an exact match counts as that match."""
     bands, locked = dict.fromkeys(BANDS, Count()), Count()
     inexact: set[Hashable] = set()
-    for at, row in enumerate(job.rows):
-        words = count_words(row.source)
+    for at, stored in enumerate(job.rows):
+        row, words = stored.row, stored.words
         band: Band = "repetitions"
         if row.locked:
             locked = locked.plus(1, words)

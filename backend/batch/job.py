@@ -1,11 +1,15 @@
 """What every piece of batch work is given."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
-from tm_store.documents.contents import Row
-from tm_store.documents.document import Document, StoredRow
+from tm_store.documents.document import Document, StoredRow, as_opened
+from tm_store.documents.files import OpenFile
+from tm_store.errors import UnknownGlossaryError
+from tm_store.glossaries.store import Glossaries
 from tm_store.languages import Pair
+from tm_store.store import Store
 
 #: Is told how many rows are done, and of how many.
 Progress = Callable[[int, int], object]
@@ -15,13 +19,29 @@ Progress = Callable[[int, int], object]
 class Job:
     """A document's rows, from a file or from the store, and what they are translated with."""
 
-    rows: Sequence[Row]
+    rows: Sequence[StoredRow]
     format: str
     pair: Pair
     memories: tuple[str, ...] = ()
     glossaries: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, document: Document, rows: Sequence[StoredRow]) -> "Job":
-        plain = [stored.row for stored in rows]
-        return cls(plain, document.format, document.pair, document.memories, document.glossaries)
+    def of(cls, store: Store, document: Document, rows: Sequence[StoredRow]) -> "Job":
+        """A glossary that has been deleted since has no terms to keep to, and must not stop a confirm."""
+        glossaries = []
+        for glossary in document.glossaries:
+            with suppress(UnknownGlossaryError):
+                Glossaries(store).pairs([glossary], document.pair)
+                glossaries.append(glossary)
+        return cls(rows, document.format, document.pair, document.memories, tuple(glossaries))
+
+    @classmethod
+    def of_file(
+        cls, store: Store, file: OpenFile, memories: Sequence[str], glossaries: Sequence[str]
+    ) -> "Job":
+        """A misspelt name is refused even if no row would have been looked up in it."""
+        for memory in memories:
+            store.pairs(memory, file.pair)
+        for glossary in glossaries:
+            Glossaries(store).pairs([glossary], file.pair)
+        return cls(as_opened(file.rows), file.format.name, file.pair, tuple(memories), tuple(glossaries))

@@ -9,10 +9,9 @@ from backend.repair.retagging import retag
 from backend.suggester import Suggester, finish
 from backend.suggestion import Request, Suggestion
 from tm_store import Match, Segment, Store
+from tm_store.documents.bands import USUAL_FLOOR
 from tm_store.documents.document import Offer, Origin, Translation, carry_over, context_of
 from tm_store.unit import IN_CONTEXT_SCORE
-
-DEFAULT_FLOOR = 75
 
 _DECODED_TOGETHER = 128
 _ABOUT_THE_PAIR = ("no_model", "model_unavailable", "decoder")
@@ -22,7 +21,7 @@ Filled = dict[int, Translation]  # by position
 
 @dataclass(frozen=True)
 class Options:
-    floor: int = DEFAULT_FLOOR
+    floor: int = USUAL_FLOOR
     decoder: str | None = None
     machine: bool = False  # whether to translate what has no match at the floor
 
@@ -62,8 +61,8 @@ class Pretranslation:
     def __init__(self, store: Store, suggester: Suggester, job: Job, options: Options) -> None:
         self._suggester, self._job, self._options = suggester, job, options
         self._checker = Checker(store, job)
-        self._open = [at for at, row in enumerate(job.rows) if row.state == "empty" and not row.locked]
-        locked = sum(row.locked for row in job.rows)
+        self._open = [stored.position for stored in job.rows if stored.status == "empty"]
+        locked = sum(stored.row.locked for stored in job.rows)
         kept = len(job.rows) - len(self._open) - locked
         self.summary = Summary(len(job.rows), unmatched=len(self._open), kept=kept, locked=locked)
 
@@ -88,7 +87,7 @@ class Pretranslation:
         exact: Filled = {}
         pending: dict[Hashable, _Pending] = {}
         for at in self._open:
-            source = job.rows[at].source
+            source = job.rows[at].row.source
             if source.shape in pending:
                 pending[source.shape].positions.append(at)
                 continue
@@ -107,7 +106,7 @@ class Pretranslation:
         return exact, [*pending.values()]
 
     def _exact(self, at: int, matches: Sequence[Match]) -> Translation:
-        row, best = self._job.rows[at], matches[0]
+        row, best = self._job.rows[at].row, matches[0]
         target = _raw(row.source, best)
         ambiguous = best.score < IN_CONTEXT_SCORE and any(
             other.exact and _raw(row.source, other) != target for other in matches[1:]
@@ -129,7 +128,7 @@ class Pretranslation:
         offer = Offer(suggestion.target, _raw(source, match), match.score) if match and repaired else None
         score = match.score if match and origin != "machine" else None
         for at in pending.positions:
-            target = carry_over(suggestion.target, source, self._job.rows[at].source)
+            target = carry_over(suggestion.target, source, self._job.rows[at].row.source)
             yield at, Translation(target, "draft", origin, score, offer)
 
 

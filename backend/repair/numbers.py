@@ -51,7 +51,7 @@ def respell(number: str, before: str, after: str, precedents: Sequence[tuple[str
     separators = _separators(number)
     if not separators:
         return number
-    decimal, group = _symbols(pair.source)
+    decimal, group = locale_symbols(pair.source)
     quantity = re.fullmatch(
         rf"(?:[0-9]+|[0-9]{{1,3}}(?:[{re.escape(group)}\u00a0\u202f][0-9]{{3}})+)(?:{re.escape(decimal)}[0-9]+)?",
         number,
@@ -66,7 +66,7 @@ def respell(number: str, before: str, after: str, precedents: Sequence[tuple[str
     measured = not _LABEL.search(before[-40:]) and (_UNIT.match(after) or number.startswith("0"))
     if learnt.get(decimal) == "" or (set(separators) == {decimal} and decimal not in learnt and not measured):
         return number
-    new_decimal, new_group = _symbols(pair.target)
+    new_decimal, new_group = locale_symbols(pair.target)
     new_decimal = learnt.get(decimal, new_decimal)
     if new_group == new_decimal:  # The memory keeps the source's decimal sign, so it keeps its grouping.
         new_group = group
@@ -80,7 +80,7 @@ def _separators(number: str) -> list[str]:
 
 
 @lru_cache(maxsize=256)
-def _symbols(language: str) -> tuple[str, str]:
+def locale_symbols(language: str) -> tuple[str, str]:
     """The decimal sign and the group separator."""
     for tag in (language, language.split("-")[0]):
         try:

@@ -5,6 +5,7 @@ from typing import Literal, get_args
 Band = Literal["101", "100", "repetitions", "95-99", "85-94", "75-84", "50-74", "new"]
 BANDS: tuple[Band, ...] = get_args(Band)
 LOWEST_FUZZY = 50
+USUAL_FLOOR = 75  # of a pre-translation
 
 _FLOORS: dict[Band, int] = {
     "101": 101,

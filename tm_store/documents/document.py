@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 
 from tm_store.documents.contents import Row, State
+from tm_store.documents.words import count_words
 from tm_store.languages import Pair
 from tm_store.segment import Segment
 from tm_store.unit import Context
@@ -79,10 +80,18 @@ class StoredRow:
         return "locked" if self.row.locked else self.row.state
 
 
-def context_of(rows: Sequence[Row], at: int) -> Context:
-    before = rows[at - 1].source.text if at else ""
-    after = rows[at + 1].source.text if at + 1 < len(rows) else ""
-    return Context(before, after, rows[at].key)
+def as_opened(rows: Sequence[Row]) -> list[StoredRow]:
+    """A file's rows, before any work is done on them."""
+    return [
+        StoredRow(at, row, count_words(row.source), origin=None if row.state == "empty" else "file")
+        for at, row in enumerate(rows)
+    ]
+
+
+def context_of(rows: Sequence[StoredRow], at: int) -> Context:
+    before = rows[at - 1].row.source.text if at else ""
+    after = rows[at + 1].row.source.text if at + 1 < len(rows) else ""
+    return Context(before, after, rows[at].row.key)
 
 
 def carry_over(target: Segment, source: Segment, repetition: Segment) -> Segment:

@@ -131,7 +131,7 @@ class Editing:
     def _remember(self, stored: StoredRow, translation: Translation) -> None:
         document, at = self._document, stored.position
         around = read_rows(self._connection, document.id, rows.c.position.between(at - 1, at + 1))
-        context = context_of([near.row for near in around], at - around[0].position)
+        context = context_of(around, at - around[0].position)
         entry = Entry(
             document.pair, stored.row.source, translation.target, translation.author, contexts=(context,)
         )

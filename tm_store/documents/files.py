@@ -1,16 +1,29 @@
 """Opening a file as a document: which format it has, and which languages."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tm_store.documents.contents import MAX_DOCUMENT_BYTES, MAX_ROWS, DocumentFormat, OpenOptions, Row
+from tm_store.documents.contents import Contents, DocumentFormat, OpenOptions, Row
 from tm_store.documents.pasted import PASTED
 from tm_store.errors import BadFileError, BadLanguageError
+from tm_store.formats.plaintext import TEXT
+from tm_store.formats.po import PO
+from tm_store.formats.xliff import XLIFF
 from tm_store.languages import Pair, base_language
 
-_BY_EXTENSION: dict[str, DocumentFormat] = {}
+UNKNOWN_LANGUAGE = "und"
+
+_BY_EXTENSION = {
+    **dict.fromkeys((".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff"), XLIFF),
+    **dict.fromkeys((".po", ".pot"), PO),
+    **dict.fromkeys((".txt", ".text"), TEXT),
+}
 FORMATS = {known.name: known for known in (*_BY_EXTENSION.values(), PASTED)}
+
+_XLIFF_ROOT = re.compile(rb"<(?:[\w.-]{1,40}:)?xliff[\s>]")
+_HEAD_BYTES = 65_536
 
 
 @dataclass(frozen=True)
@@ -26,37 +39,62 @@ class OpenFile:
 
 
 def open_file(
-    path: Path, source: str | None = None, target: str | None = None, encoding: str | None = None
+    path: Path,
+    source: str | None = None,
+    target: str | None = None,
+    encoding: str | None = None,
+    languages_needed: bool = True,
 ) -> OpenFile:
     """`source` and `target` are the languages, each needed only if the file does not name it."""
     found = _format_of(path)
-    given = Pair.of(source, target) if source and target else None
-    contents = found.read(path, OpenOptions(given, encoding))
-    pair = Pair.of(
-        _language(path, "source", source, contents.source_language),
-        _language(path, "target", target, contents.target_language),
-    )
-    if len(contents.rows) > MAX_ROWS:
-        raise BadFileError(f"{path} has {len(contents.rows):,} segments; the limit is {MAX_ROWS:,}.")
+    if not (source and target):
+        contents = found.read(path, OpenOptions(None, encoding))
+        given = source or target
+        source, target = source or contents.source_language, target or contents.target_language
+        if not (source and target and source != target):
+            if languages_needed:
+                raise _ask_for_languages(path, source, target)
+            return OpenFile(path, found, contents.rows, Pair(source or UNKNOWN_LANGUAGE, UNKNOWN_LANGUAGE))
+        if not given:
+            return _opened(path, found, contents, Pair.of(source, target), encoding)
+    # The pair decides how many plural forms there are, and where sentences end.
+    pair = Pair.of(source, target)
+    return _opened(path, found, found.read(path, OpenOptions(pair, encoding)), pair, encoding)
+
+
+def _opened(
+    path: Path, found: DocumentFormat, contents: Contents, pair: Pair, encoding: str | None
+) -> OpenFile:
+    source, target = contents.source_language, contents.target_language
+    # A template is often labelled as a translation into its own language.
+    target = None if target == (source or pair.source) else target
+    for side, named, given in (("source", source, pair.source), ("target", target, pair.target)):
+        if named and base_language(named) != base_language(given):
+            raise BadLanguageError(f"{path} says that its {side} language is {named}, not {given}.")
+    if not contents.rows:
+        raise BadFileError(f"{path} has no text to translate.")
     return OpenFile(path, found, contents.rows, pair, encoding)
+
+
+def _ask_for_languages(path: Path, source: str | None, target: str | None) -> BadLanguageError:
+    if source:
+        return BadLanguageError(f"{path} names no target language other than {source}. Choose one (--to).")
+    if target:
+        return BadLanguageError(f"{path} does not name its source language. Choose one (--from).")
+    return BadLanguageError(f"{path} does not name its languages. Choose them (--from and --to).")
 
 
 def _format_of(path: Path) -> DocumentFormat:
     try:
-        size = path.stat().st_size
+        with path.open("rb") as file:
+            head = file.read(_HEAD_BYTES)
     except OSError as error:
         raise BadFileError(f"{path} cannot be read: {error.strerror}.") from error
-    if size > MAX_DOCUMENT_BYTES:
-        raise BadFileError(f"{path} has {size:,} bytes; the limit for a document is {MAX_DOCUMENT_BYTES:,}.")
     if found := _BY_EXTENSION.get(path.suffix.lower()):
         return found
-    raise BadFileError(f"{path} is not a document that Retouche opens: {', '.join(_BY_EXTENSION)}.")
-
-
-def _language(path: Path, side: str, given: str | None, named: str | None) -> str:
-    if given and named and base_language(given) != base_language(named):
-        raise BadLanguageError(f"The {side} language of {path} is {named}, not {given}.")
-    if language := given or named:
-        return language
-    flag = "--from" if side == "source" else "--to"
-    raise BadLanguageError(f"{path} does not name its {side} language. Choose one ({flag}).")
+    # Many tools give XLIFF an extension of their own, or .xml. Without its NULs, UTF-16 reads as ASCII.
+    if _XLIFF_ROOT.search(head.replace(b"\0", b"")):
+        return XLIFF
+    raise BadFileError(
+        f"{path} is not a document that Retouche opens. It takes XLIFF, PO, DOCX and plain text (.txt)."
+    )

@@ -10,12 +10,12 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from tm_store.documents import pasted
 from tm_store.documents.contents import OpenOptions, Row
-from tm_store.documents.document import Count, Document, Status, StoredRow, Translation
+from tm_store.documents.document import Count, Document, Status, StoredRow, Translation, as_opened
 from tm_store.documents.editing import Editing, Save, UnknownRowError
 from tm_store.documents.files import FORMATS, OpenFile
 from tm_store.documents.records import fixed_columns, read_document, read_rows, to_document, work_columns
-from tm_store.documents.words import count_words
 from tm_store.errors import BadFileError, BadMemoryNameError
+from tm_store.glossaries import sections as glossary_sections
 from tm_store.languages import Pair
 from tm_store.rows import to_stored_date
 from tm_store.schema import documents as tables
@@ -113,7 +113,7 @@ class Documents:
             rows = [stored.row for stored in read_rows(connection, document.id)]
             read_document(connection, document.id)  # It may have been removed meanwhile.
         with TemporaryDirectory(prefix="retouche-") as folder:
-            path = Path(folder, f"document.{document.format}")
+            path = Path(folder, "document")
             path.write_bytes(original or b"")
             return FORMATS[document.format].write(path, rows, OpenOptions(document.pair, document.encoding))
 
@@ -134,10 +134,7 @@ class Documents:
     ) -> Document:
         if not rows:
             raise BadFileError(f"{about['name']} has no text to translate.")
-        stored_rows = [
-            StoredRow(at, row, count_words(row.source), origin=None if row.state == "empty" else "file")
-            for at, row in enumerate(rows)
-        ]
+        stored_rows = as_opened(rows)
         tally: dict[Status, Count] = dict.fromkeys(get_args(Status), Count())
         for stored in stored_rows:
             tally[stored.status] = tally[stored.status].plus(1, stored.words)
@@ -173,5 +170,7 @@ def _resources(
             find_sections(connection, [memory], pair)
         columns["memories"] = [*dict.fromkeys(memories)]
     if glossaries is not None:
+        for glossary in glossaries:
+            glossary_sections.find_sections(connection, [glossary], pair)
         columns["glossaries"] = [*dict.fromkeys(glossaries)]
     return columns

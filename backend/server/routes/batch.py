@@ -8,13 +8,13 @@ from pydantic import Field
 
 from backend.batch.analysis import Analysis, analyse
 from backend.batch.job import Job
-from backend.batch.pretranslation import DEFAULT_FLOOR, Options, Pretranslation
+from backend.batch.pretranslation import Options, Pretranslation
 from backend.batch.quality import Checker
 from backend.server import wire
 from backend.server.routes.documents import WireCount, permitted
 from backend.server.routes.rows import Findings, to_wire
 from backend.server.routing import Call, Download, Reply, Routes, safe_file_name
-from tm_store.documents.bands import LOWEST_FUZZY, Band
+from tm_store.documents.bands import LOWEST_FUZZY, USUAL_FLOOR, Band
 from tm_store.documents.document import Document
 from tm_store.documents.store import Documents
 
@@ -27,7 +27,7 @@ class AnalysisOptions(wire.Message):
 
 
 class PretranslationOptions(wire.Message):
-    floor: int = Field(default=DEFAULT_FLOOR, ge=0, le=100, alias="min")
+    floor: int = Field(default=USUAL_FLOOR, ge=0, le=100, alias="min")
     decoder: Literal["sequential", "parallel", "copy"] | None = None
     machine: bool = False
 
@@ -62,7 +62,7 @@ class Pretranslated(Reply):
 def check_document(call: Call, id: int) -> Findings:
     """Run the quality checks on every row."""
     document = permitted(call, id, "read")
-    job = Job.of(document, Documents(call.store).rows(id))
+    job = Job.of(call.store, document, Documents(call.store).rows(id))
     return Findings(findings=to_wire(Checker(call.store, job).all()))
 
 
@@ -90,7 +90,7 @@ def pretranslate_document(call: Call, id: int, asked: PretranslationOptions) -> 
     document, documents = permitted(call, id, "write"), Documents(call.store)
     rows = documents.rows(id)
     options = Options(asked.floor, asked.decoder, asked.machine)
-    work = Pretranslation(call.store, call.suggester, Job.of(document, rows), options)
+    work = Pretranslation(call.store, call.suggester, Job.of(call.store, document, rows), options)
     for batch in work.batches(call.progress):
         _, filled = documents.fill(id, [(rows[at], translation) for at, translation in batch.items()])
         positions = {stored.position for stored in filled}
@@ -100,5 +100,5 @@ def pretranslate_document(call: Call, id: int, asked: PretranslationOptions) -> 
 
 
 def _analysis(call: Call, document: Document, asked: AnalysisOptions) -> Analysis:
-    job = Job.of(document, Documents(call.store).rows(document.id))
+    job = Job.of(call.store, document, Documents(call.store).rows(document.id))
     return analyse(call.store, job, asked.floor, asked.weights, call.progress)

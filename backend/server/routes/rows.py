@@ -125,7 +125,7 @@ def _rows(document: Document, rows: list[StoredRow]) -> Rows:
 
 
 def _findings(call: Call, document: Document, stored: StoredRow) -> list[WireFinding]:
-    return to_wire(Checker(call.store, Job.of(document, [])).row(stored.position, stored.row))
+    return to_wire(Checker(call.store, Job.of(call.store, document, [])).row(stored))
 
 
 @routes.add("GET", "/documents/{id}/rows")
@@ -162,5 +162,5 @@ def check_row(call: Call, id: int, position: int, asked: RowTarget) -> Findings:
     """Check a target for a row, without saving it."""
     document = permitted(call, id, "read")
     stored = Documents(call.store).row(id, position)
-    unsaved = replace(stored, row=replace(stored.row, target=asked.target))
+    unsaved = StoredRow(position, replace(stored.row, target=asked.target, state="draft"), stored.words)
     return Findings(findings=_findings(call, document, unsaved))

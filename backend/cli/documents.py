@@ -1,0 +1,143 @@
+"""`retouche documents`, and the arguments of every command that opens or writes a document."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from backend.cli.arguments import add_pair, between
+from backend.errors import UserError
+from backend.settings import Settings
+
+if TYPE_CHECKING:
+    from tm_store.documents.document import Document
+    from tm_store.documents.files import OpenFile
+
+
+def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
+    summary = "add, list, export or remove the documents that the editor works on"
+    actions = commands.add_parser("documents", help=summary, description=summary).add_subparsers(
+        title="actions", metavar="ACTION", required=True
+    )
+    add = actions.add_parser("add", help="store a file as a document, and print its id")
+    add_file(add)
+    add_memories(add, "; the first is written to, and is created if need be")
+    add_glossaries(add)
+    listing = actions.add_parser("list", help="list the documents, with their progress")
+    export = actions.add_parser("export", help="write a document's file, with its present targets")
+    export.add_argument("-o", "--output", metavar="OUT", required=True, type=Path)
+    remove = actions.add_parser("remove", help="delete a document; what was confirmed stays in the memory")
+    for parser in (add, listing):
+        parser.add_argument("--json", action="store_true", help="print JSON")
+    for parser in (export, remove):
+        parser.add_argument("id", type=between(1, 2**31 - 1), help="as `retouche documents list` shows it")
+    for parser, run in ((add, run_add), (listing, run_list), (export, run_export), (remove, run_remove)):
+        parser.set_defaults(run=run)
+
+
+def add_file(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", type=Path, help="XLIFF, PO, DOCX or plain text")
+    add_pair(parser, required=False, note="; not needed if the file names it")
+    parser.add_argument("--encoding", help="for a file that is not Unicode and does not say so, e.g. cp1251")
+
+
+def add_memories(parser: argparse.ArgumentParser, note: str = "") -> None:
+    parser.add_argument(
+        "--memory", action="append", required=True, help=f"may be repeated, in order of priority{note}"
+    )
+
+
+def add_glossaries(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--glossary", action="append", default=[], help="may be repeated")
+
+
+def open_named(args: argparse.Namespace, languages_needed: bool = True) -> OpenFile:
+    from tm_store.documents.files import open_file
+
+    return open_file(args.file, args.source_language, args.target_language, args.encoding, languages_needed)
+
+
+def check_output(path: Path, besides: Path | None = None) -> None:
+    """Before the work, which may take an hour."""
+    folder = path.resolve().parent
+    if os.path.isdir(path):  # noqa: PTH112  # Unlike pathlib's, it does not raise on a name that is too long.
+        raise UserError("bad_file", f"{path} is a folder. Name the file to write.")
+    if not (os.path.isdir(folder) and os.access(folder, os.W_OK)):  # noqa: PTH112
+        raise UserError("bad_file", f"{path} cannot be written: its folder is missing or read-only.")
+    if besides and path.resolve() == besides.resolve():
+        raise UserError("bad_file", f"{path} is the document itself, and would be lost.")
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    from tm_store.exporting import _replacing
+
+    try:
+        with _replacing(path) as file:
+            file.write(content)
+    except OSError as error:
+        raise UserError("bad_file", f"{path} cannot be written: {error.strerror}.") from error
+
+
+def run_add(args: argparse.Namespace) -> int:
+    from tm_store.documents.store import Documents
+
+    file = open_named(args)
+    with Settings.from_environment().open_store() as store:
+        document = Documents(store).add(file, args.memory, args.glossary)
+    print(json.dumps(_summary(document), ensure_ascii=False) if args.json else document.id)
+    return 0
+
+
+def run_list(args: argparse.Namespace) -> int:
+    from tm_store.documents.store import Documents
+
+    with Settings.from_environment().open_store() as store:
+        documents = Documents(store).all()
+    if args.json:
+        print(json.dumps([*map(_summary, documents)], ensure_ascii=False))
+        return 0
+    for document in documents:
+        done = document.tally["confirmed"].segments + document.tally["locked"].segments
+        progress = f"{done:,} of {document.total.segments:,} segments done"
+        print(document.id, document.name, document.pair, ", ".join(document.memories), progress, sep="\t")
+    if not documents:
+        print("There are no documents. Add one with `retouche documents add`.", file=sys.stderr)
+    return 0
+
+
+def run_export(args: argparse.Namespace) -> int:
+    from tm_store.documents.store import Documents
+
+    check_output(args.output)
+    with Settings.from_environment().open_store() as store:
+        documents = Documents(store)
+        write_whole(args.output, documents.written(documents.get(args.id)))
+    print(f"Wrote {args.output}.", file=sys.stderr)
+    return 0
+
+
+def run_remove(args: argparse.Namespace) -> int:
+    from tm_store.documents.store import Documents
+
+    with Settings.from_environment().open_store() as store:
+        Documents(store).remove(args.id)
+    print(f"Removed document {args.id}.", file=sys.stderr)
+    return 0
+
+
+def _summary(document: Document) -> dict[str, object]:
+    return {
+        "id": document.id,
+        "name": document.name,
+        "format": document.format,
+        "from": document.pair.source,
+        "to": document.pair.target,
+        "memories": document.memories,
+        "glossaries": document.glossaries,
+        **document.total._asdict(),
+        "progress": {status: count._asdict() for status, count in document.tally.items()},
+    }
