@@ -14,6 +14,9 @@ from backend.errors import UserError
 if TYPE_CHECKING:
     from tm_store import Store
 
+#: Requests and socket events a minute, for each key. A translator at full speed makes some hundreds.
+RATE_LIMIT = 3000
+
 
 @dataclass(frozen=True)
 class Settings:

@@ -47,6 +47,11 @@ class Database:
             self.close()
             raise
 
+    def is_file(self, path: Path) -> bool:
+        """Whether writing to `path` would damage this database."""
+        own = Path(self._name or "").resolve()
+        return self._sqlite and str(path.resolve()) in (f"{own}{ending}" for ending in ("", "-wal", "-shm"))
+
     def close(self) -> None:
         self._engine.dispose()
 

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, suppress
 
 import httpx2
 from starlette.background import BackgroundTask
+from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
 from starlette.routing import BaseRoute, Route, WebSocketRoute
@@ -15,14 +16,46 @@ from websockets.exceptions import ConnectionClosed, WebSocketException
 
 from ui.upstream import Upstream
 
-_REQUEST_HEADERS = ("accept", "content-length", "content-type")
+REMOTE = "retouche-remote"
+#: The headers that say who is calling.
+CALLER = ("authorization", REMOTE)
+
+# Retouche's own routes, and then those that CAT tools call.
+_ROOTS = (
+    *("api", "health", "metrics", "key", "socket.io"),
+    *(
+        "tmserver",
+        "translate",
+        "listPairs",
+        "MtRestService",
+        "MTRestService",
+        "languages",
+        "detect",
+        "suggest",
+    ),
+)
+_METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE"]
+_REQUEST_HEADERS = ("accept", "content-length", "content-type", *CALLER)
 _ANSWER_HEADERS = (
     "content-disposition",
     "content-length",
     "content-type",
     "retry-after",
+    "www-authenticate",
+    "allow",
     "x-accel-buffering",
 )
+
+
+class _Anything(PathConvertor):
+    regex = r"[\s\S]*"  # A segment in a tmserver path may have line breaks.
+
+
+register_url_convertor("anything", _Anything())
+
+
+def is_relayed(path: str) -> bool:
+    return path.split("/")[1:2] in ([root] for root in _ROOTS)
 
 
 class Relay:
@@ -36,11 +69,23 @@ class Relay:
         )
 
     def routes(self) -> list[BaseRoute]:
+        paths = [
+            f"/{root}{rest}" for root in _ROOTS if root != "socket.io" for rest in ("", "/{rest:anything}")
+        ]
         return [
-            Route("/health", self._http),
-            Route("/api/{path:path}", self._http, methods=["GET", "POST", "PUT", "PATCH", "DELETE"]),
+            *(Route(path, self._http, methods=_METHODS) for path in paths),
             WebSocketRoute("/socket.io/", self._websocket),
         ]
+
+    async def standing(self, headers: Mapping[str, str]) -> int:
+        """The status that the backend gives this caller: 200 if it would serve them."""
+        try:
+            address = await asyncio.to_thread(self._upstream.url)
+            return (
+                await self._client.get(f"{address}/api/v1/me", headers=_only(headers, CALLER))
+            ).status_code
+        except (OSError, httpx2.TransportError):
+            return 502
 
     @asynccontextmanager
     async def lifespan(self, _app: object) -> AsyncIterator[None]:
@@ -78,6 +123,7 @@ class Relay:
             # Socket.IO has its own pings and size limit.
             backend = await connect(
                 f"{address}/socket.io/?{browser.url.query}",
+                additional_headers=_only(browser.headers, CALLER),
                 proxy=None,
                 compression=None,
                 ping_interval=None,

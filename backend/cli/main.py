@@ -7,11 +7,23 @@ import sys
 from collections.abc import Sequence
 
 from backend import __version__
-from backend.cli import batch, glossaries, lookup, memories, models, serve, start, train, translate
+from backend.cli import (
+    backup,
+    batch,
+    glossaries,
+    keys,
+    lookup,
+    memories,
+    models,
+    serve,
+    start,
+    train,
+    translate,
+)
 from backend.errors import REFUSALS
 
 # These modules import torch, Flask and Streamlit inside their functions, so that `--help` is instant.
-COMMANDS = (start, serve, memories, lookup, glossaries, translate, batch, train, models)
+COMMANDS = (start, serve, memories, lookup, glossaries, translate, batch, train, models, keys, backup)
 
 
 def build_parser() -> argparse.ArgumentParser:

@@ -5,7 +5,8 @@ import os
 import sys
 from typing import NoReturn
 
-from backend.settings import Settings
+from backend.cli.arguments import between
+from backend.settings import RATE_LIMIT, Settings
 
 DEFAULT_PORT = 8765
 
@@ -15,7 +16,23 @@ def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") ->
     parser.add_argument(
         "--port", type=port_number, default=DEFAULT_PORT, help="0 takes a free one (default: %(default)s)"
     )
-    parser.add_argument("--host", default="127.0.0.1", help="a loopback address (default: %(default)s)")
+    parser.add_argument(
+        "--host", default="127.0.0.1", help="beyond loopback, keys are required (default: %(default)s)"
+    )
+    parser.add_argument(
+        "--rate-limit",
+        type=between(0, 10**9),
+        default=RATE_LIMIT,
+        metavar="N",
+        help="requests a minute for each key; 0 is no limit (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--allow-origin",
+        action="append",
+        default=[],
+        metavar="ORIGIN",
+        help="a web page, such as http://localhost:8000, that may open the edit stream; may be repeated",
+    )
     parser.add_argument(
         "--stop-with-stdin", action="store_true", help="stop when standard input closes; for a parent program"
     )
@@ -28,13 +45,20 @@ def port_number(text: str) -> int:
     return int(text)
 
 
+def has_keys() -> bool:
+    from tm_store.keys import Keys
+
+    with Settings.from_environment().open_store() as store:
+        return Keys(store).in_force()
+
+
 def run(args: argparse.Namespace) -> NoReturn:
     from gevent.event import Event
 
     from backend.server.listener import address, end_of_input, listen, serve
 
     # Before the slow imports, so that a busy port is reported at once.
-    listener = listen(args.host, args.port)
+    listener = listen(args.host, args.port, has_keys)
 
     from backend.models import Models
     from backend.server.app import create_app
@@ -46,11 +70,17 @@ def run(args: argparse.Namespace) -> NoReturn:
     settings = Settings.from_environment()
     with settings.open_store() as store:
         models, workers = Models(settings), Workers()
-        app = create_app(store, models, Suggester(store, models), workers)
+        app = create_app(
+            store,
+            models,
+            Suggester(store, models),
+            workers,
+            args.rate_limit,
+            [o.rstrip("/") for o in args.allow_origin],
+        )
         warm_in_background(store, models)
         print(address(listener), flush=True)
-        serve(app, listener, stop)
-        workers.finish_writes()
+        serve(app, listener, stop, workers.finish_writes)
     # A thread may still be downloading or decoding. It cannot be interrupted and has nothing to save,
     # and torch aborts if the interpreter is taken down around it.
     sys.stderr.flush()

@@ -8,7 +8,7 @@ import webbrowser
 from http.client import HTTPConnection, HTTPException
 from importlib.resources import files
 
-from backend.cli.serve import port_number
+from backend.cli.serve import has_keys, port_number
 from backend.errors import UserError
 from backend.settings import Settings
 
@@ -22,6 +22,9 @@ def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") ->
     parser.add_argument(
         "--port", type=port_number, default=DEFAULT_PORT, help="0 takes a free one (default: %(default)s)"
     )
+    parser.add_argument(
+        "--host", default=HOST, help="beyond loopback, keys are required (default: %(default)s)"
+    )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser window")
     parser.set_defaults(run=run)
 
@@ -34,9 +37,11 @@ def run(args: argparse.Namespace) -> int:
     from backend.server.listener import listen
 
     # Meet a busy port or a bad database here, where each is one plain message and not a server's log.
-    with listen(HOST, args.port) as probe:
+    remote = bool(os.environ.get("RETOUCHE_BACKEND_URL"))
+    # A backend elsewhere has its own keys, and without them it refuses whoever is not on this machine.
+    with listen(args.host, args.port, lambda: remote or has_keys()) as probe:
         port = probe.getsockname()[1]
-    if os.environ.get("RETOUCHE_BACKEND_URL"):
+    if remote:
         if args.demo:
             raise UserError(
                 "remote_demo",
@@ -46,9 +51,10 @@ def run(args: argparse.Namespace) -> int:
         with Settings.from_environment().open_store() as store:
             if args.demo:
                 demo.load_memory(store)
-    threading.Thread(target=_announce, args=(port, not args.no_browser), daemon=True).start()
+                demo.store_document(store)
+    threading.Thread(target=_announce, args=(args.host, port, not args.no_browser), daemon=True).start()
     # The same path as `streamlit run ui/app.py`: the page starts its backend, and stops it on exit.
-    options = [f"--server.address={HOST}", f"--server.port={port}", "--logger.hideWelcomeMessage=true"]
+    options = [f"--server.address={args.host}", f"--server.port={port}", "--logger.hideWelcomeMessage=true"]
     try:
         streamlit(["run", str(files("ui") / "app.py"), *options], standalone_mode=False)
     except Abort:  # Streamlit's command line turns Ctrl+C into this.
@@ -56,17 +62,18 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _announce(port: int, open_browser: bool) -> None:
-    url = f"http://{HOST}:{port}"
-    while not _answers(port):
+def _announce(host: str, port: int, open_browser: bool) -> None:
+    host = {"0.0.0.0": HOST, "::": "::1"}.get(host, host)
+    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    while not _answers(host, port):
         time.sleep(0.2)
     print(f"Retouche is running at {url} (Ctrl+C stops it)", flush=True)
     if open_browser:
         webbrowser.open(url)
 
 
-def _answers(port: int) -> bool:
-    connection = HTTPConnection(HOST, port, timeout=60)
+def _answers(host: str, port: int) -> bool:
+    connection = HTTPConnection(host, port, timeout=60)
     try:
         connection.request("GET", "/health")
         return connection.getresponse().status == 200

@@ -1,13 +1,12 @@
 """What the caller of a route or an event may read and change."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
 
 from backend.errors import UserError
+from tm_store.keys import Grants, Holding, Right
 
-Right = Literal["read", "write"]
-Holding = Literal["memory", "glossary"]
+__all__ = ["KEYLESS", "Access", "Holding", "Right"]
 
 
 @dataclass(frozen=True)
@@ -16,7 +15,8 @@ class Access:
 
     name: str | None = None  # of the key; None on a loopback that has no keys
     admin: bool = False
-    grants: Mapping[tuple[Holding, str], Right] = field(default_factory=dict)
+    grants: Grants = field(default_factory=dict)
+    key_id: int | None = None
 
     def allows(self, right: Right, name: str, holding: Holding = "memory") -> bool:
         return self.admin or self.grants.get((holding, name)) in (right, "write")

@@ -1,5 +1,6 @@
-"""Put the routes, the edit stream and the guard together as one WSGI application."""
+"""Put the routes, the edit stream and the guards together as one WSGI application."""
 
+from collections.abc import Collection
 from wsgiref.types import WSGIApplication
 
 import flask
@@ -7,26 +8,64 @@ from flask_socketio import SocketIO
 from werkzeug.exceptions import HTTPException
 
 from backend import __version__
+from backend.errors import REFUSALS
 from backend.models import Models
 from backend.server import rest
+from backend.server.admission import Admission
+from backend.server.credentials import field_secret, header_secret
 from backend.server.faults import describe, http_status
-from backend.server.guard import local_only
+from backend.server.guard import guarded, is_local
+from backend.server.metrics import Metrics
 from backend.server.sockets import EditStreams
 from backend.server.wire import MAX_MESSAGE_BYTES
 from backend.server.workers import Payload, Workers
+from backend.settings import RATE_LIMIT
 from backend.suggester import Suggester
 from tm_store import Store
+from tm_store.keys import Keys
 
 
-def create_app(store: Store, models: Models, suggester: Suggester, workers: Workers) -> WSGIApplication:
+def create_app(
+    store: Store,
+    models: Models,
+    suggester: Suggester,
+    workers: Workers,
+    rate_limit: int = RATE_LIMIT,
+    origins: Collection[str] = (),
+) -> WSGIApplication:
     app = flask.Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_MESSAGE_BYTES  # An upload raises its own.
+    metrics, admission, keys = Metrics(app, workers), Admission(store, rate_limit), Keys(store)
     app.register_blueprint(rest.api(store, models, suggester, workers))
     app.register_error_handler(Exception, _as_json)
+
+    @app.before_request
+    def admit() -> None:
+        """Before every route, so that a new one cannot be left open by mistake."""
+        request = flask.request
+        if request.endpoint in ("health", "ready"):
+            return
+        secret, local = header_secret(), is_local(request.environ)
+        if not secret and request.blueprint not in (None, rest.NAME):
+            secret = field_secret()
+        flask.g.access = workers.store(lambda: admission.identify(secret, local))
+        admission.charge(flask.g.access)
 
     @app.get("/health")
     def health() -> Payload:
         return {"status": "ok", "version": __version__}
+
+    @app.get("/health/ready")
+    def ready() -> tuple[Payload, int]:
+        """A model that is still loading does not count: matches are served meanwhile."""
+        workers.store(keys.in_force)
+        return {"status": "ready"}, 200
+
+    def keyed() -> bool:
+        try:
+            return workers.store(keys.in_force)
+        except REFUSALS:
+            return True  # `admit` meets the same fault, and reports it.
 
     socketio = SocketIO(
         app,
@@ -34,14 +73,18 @@ def create_app(store: Store, models: Models, suggester: Suggester, workers: Work
         # In the order sent, so that a `cancel` never overtakes its `suggest`. No handler blocks.
         async_handlers=False,
         max_http_buffer_size=MAX_MESSAGE_BYTES,
+        cors_allowed_origins=[],  # The guard checks Origin, for sockets and REST alike.
     )
-    EditStreams(socketio, suggester, workers)
-    return local_only(app)
+    EditStreams(socketio, suggester, workers, admission, metrics)
+    return guarded(app, origins, keyed)
 
 
-def _as_json(error: Exception) -> tuple[Payload, int]:
+def _as_json(error: Exception) -> tuple[Payload, int, dict[str, str]]:
     if isinstance(error, HTTPException):
         code = error.name.lower().replace(" ", "_")
-        return {"error": {"code": code, "message": error.description}}, error.code or 500
+        allowed = {name: value for name, value in error.get_headers() if name == "Allow"}
+        return {"error": {"code": code, "message": error.description}}, error.code or 500, allowed
     fault = describe(error)
-    return {"error": fault}, http_status(fault["code"])
+    status = http_status(fault["code"])
+    headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "5"}}
+    return {"error": fault}, status, headers.get(status, {})

@@ -5,15 +5,22 @@ import os
 import signal
 import socket
 import threading
+from collections.abc import Callable
 from wsgiref.types import WSGIApplication
 
 import gevent
+import gevent.pywsgi
 import gevent.socket
 from gevent.event import Event
 from gevent.pywsgi import WSGIHandler, WSGIServer
 
 from backend.errors import UserError
+from backend.server.faults import log, log_fault
 from backend.server.guard import is_loopback
+
+MAX_REQUEST_LINE = 128_000
+
+_LAST_ANSWERS_SECONDS = 0.1
 
 
 class _Handler(WSGIHandler):  # type: ignore[misc]  # gevent has no type hints.
@@ -23,13 +30,21 @@ class _Handler(WSGIHandler):  # type: ignore[misc]  # gevent has no type hints.
             self.close_connection = True
         super().handle_one_response()
 
+    # gevent would log the request line or the whole environment, and CAT tools put text and keys in both.
+    def log_error(self, *_message: object) -> None:
+        log.warning("A request that is not valid HTTP was refused.")
 
-def listen(host: str, port: int) -> socket.socket:
-    if not is_loopback(host):
+    def _log_error(self, _kind: object, error: BaseException, _traceback: object) -> None:
+        if not isinstance(error, (gevent.GreenletExit, ConnectionError)):
+            log_fault(error)
+
+
+def listen(host: str, port: int, keyed: Callable[[], bool] = lambda: False) -> socket.socket:
+    if not (is_loopback(host) or keyed()):
         raise UserError(
             "not_loopback",
-            f"Will not listen on {host!r}: Retouche has no sign-in, so anyone who could reach that address "
-            "could read and change your memories. Use 127.0.0.1, and an SSH tunnel from other machines.",
+            f"Will not listen on {host!r} with no sign-in: anyone who reached that address could read and "
+            "change your memories. Make keys first, with `retouche key create`.",
         )
     try:
         return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
@@ -45,16 +60,23 @@ def address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def serve(app: WSGIApplication, listener: socket.socket, stop: Event) -> None:
-    """Serve until `stop` is set, or until Ctrl+C or SIGTERM."""
+def serve(
+    app: WSGIApplication, listener: socket.socket, stop: Event, drain: Callable[[], None] = lambda: None
+) -> None:
+    """Serve until `stop` is set, or until Ctrl+C or SIGTERM. Answers can still be sent during `drain`."""
     cooperative = gevent.socket.socket(listener.family, fileno=listener.detach())
     # Steps are small and frequent: Nagle's algorithm would hold them back to send them in bunches.
     cooperative.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    # CAT tools send a whole segment in the URL, at up to nine characters for each of its own.
+    gevent.pywsgi.MAX_REQUEST_LINE = MAX_REQUEST_LINE
     server = WSGIServer(cooperative, app, log=None, handler_class=_Handler)
     for number in (signal.SIGINT, signal.SIGTERM):
         gevent.signal_handler(number, stop.set)
     server.start()
     stop.wait()
+    server.close()
+    drain()
+    gevent.sleep(_LAST_ANSWERS_SECONDS)
     server.stop()
 
 

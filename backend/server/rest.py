@@ -16,7 +16,7 @@ from werkzeug.exceptions import BadRequest
 from backend.errors import UserError
 from backend.models import Models
 from backend.server import wire
-from backend.server.access import KEYLESS
+from backend.server.access import Access
 from backend.server.faults import describe
 from backend.server.routes import all_routes
 from backend.server.routing import Call, Download, Reply, Route, Upload, safe_file_name
@@ -25,7 +25,8 @@ from backend.server.workers import Payload, Workers
 from backend.suggester import Suggester
 from tm_store import Store
 
-PREFIX = "/api/v1"
+NAME = "v1"
+PREFIX = f"/api/{NAME}"
 NDJSON = "application/x-ndjson"
 MAX_UPLOAD_BYTES = 4_000_000_000
 MAX_ID = 2**31 - 1
@@ -34,7 +35,7 @@ _PROGRESS_SECONDS = 0.25
 
 
 def api(store: Store, models: Models, suggester: Suggester, workers: Workers) -> flask.Blueprint:
-    blueprint = flask.Blueprint("v1", __name__, url_prefix=PREFIX)
+    blueprint = flask.Blueprint(NAME, __name__, url_prefix=PREFIX)
     call = partial(Call, store, models, suggester, workers)
     for route in all_routes():
         rule = re.sub(r"\{(\w+)\}", rf"<int(max={MAX_ID}):\1>", route.path)
@@ -45,9 +46,10 @@ def api(store: Store, models: Models, suggester: Suggester, workers: Workers) ->
 
 def _serve(route: Route, new_call: Callable[..., Call], **numbers: int) -> flask.Response:
     state: Payload = {}
+    access = flask.g.get("access", Access())  # The application's `admit` sets it.
     with ExitStack() as ending:
         scratch = ending.enter_context(closing(Scratch()))
-        call = new_call(KEYLESS, scratch.folder, lambda done, total: state.update(done=done, total=total))
+        call = new_call(access, scratch.folder, lambda done, total: state.update(done=done, total=total))
         arguments = _arguments(route, call)
 
         def work() -> Reply | Download:

@@ -1,15 +1,21 @@
 """The edit stream: `suggest` and `cancel` come in, and numbered `edit` events go to that client alone."""
 
+import time
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 
 import flask
-from flask_socketio import SocketIO
+from flask_socketio import ConnectionRefusedError, SocketIO
 
-from backend.errors import UserError
+from backend.errors import REFUSALS, UserError
 from backend.server import wire
-from backend.server.faults import describe
+from backend.server.access import KEYLESS, Access
+from backend.server.admission import Admission
+from backend.server.credentials import header_secret
+from backend.server.faults import describe, log_fault
+from backend.server.guard import is_local
+from backend.server.metrics import Metrics
 from backend.server.workers import Payload, Workers
 from backend.suggester import Suggester
 
@@ -17,6 +23,7 @@ PROTOCOL_VERSION = 1
 MAX_IN_FLIGHT = 8
 
 RequestId = str | int
+Credentials = tuple[str | None, bool]  # the key, and whether the client is local
 
 
 class Reply:
@@ -24,6 +31,7 @@ class Reply:
 
     def __init__(self, request: RequestId | None, emit: Callable[[Payload], None]) -> None:
         self.ended = False
+        self.outcome = "disconnected"
         self._request = request
         self._emit = emit
         self._sent = 0
@@ -32,6 +40,8 @@ class Reply:
         if self.ended:
             return
         self.ended = payload["type"] in ("done", "error")
+        if self.ended:
+            self.outcome = payload.get("kind") or payload["code"]
         seq, self._sent = self._sent, self._sent + 1
         self._emit({"v": PROTOCOL_VERSION, "request": self._request, "seq": seq, **payload})
 
@@ -45,14 +55,50 @@ class Reply:
 class EditStreams:
     """Each client's requests. Only gevent's thread changes them, so they need no lock."""
 
-    def __init__(self, socketio: SocketIO, suggester: Suggester, workers: Workers) -> None:
+    def __init__(
+        self,
+        socketio: SocketIO,
+        suggester: Suggester,
+        workers: Workers,
+        admission: Admission | None = None,
+        metrics: Metrics | None = None,
+    ) -> None:
         self._socketio = socketio
         self._suggester = suggester
         self._workers = workers
         self._replies: dict[str, dict[RequestId, Reply]] = {}
+        self._admission, self._metrics = admission, metrics
+        self._credentials: dict[str, Credentials] = {}
+        socketio.on_event("connect", self._connect)
         socketio.on_event("suggest", self._suggest)
         socketio.on_event("cancel", self._cancel)
         socketio.on_event("disconnect", self._disconnect)
+        socketio.on_error_default(_log_unless_refusal)
+
+    def _connect(self, auth: object = None) -> None:
+        given = auth.get("key") if isinstance(auth, dict) else None
+        credentials = (
+            given if given and isinstance(given, str) else header_secret(),
+            is_local(flask.request.environ),
+        )
+        try:
+            self._admit(credentials)
+        except REFUSALS as error:
+            raise ConnectionRefusedError(str(error), describe(error)) from None
+        self._credentials[_client()] = credentials
+        self._count_connections()
+
+    def _admit(self, credentials: Credentials) -> Access:
+        """At every request, since a key can be revoked or lose a right while its socket stays open."""
+        if (admission := self._admission) is None:
+            return KEYLESS
+        access = self._workers.store(lambda: admission.identify(*credentials))
+        admission.charge(access)
+        return access
+
+    def _count_connections(self) -> None:
+        if self._metrics:
+            self._metrics.connections.set(len(self._credentials))
 
     def _suggest(self, payload: object = None, *_extra: object) -> None:
         request = self._request_id(payload)
@@ -67,17 +113,26 @@ class EditStreams:
             reply.fail(UserError("too_many_requests", message))
             return
         self._replies[_client()] = {**replies, request: reply}
-        self._socketio.start_background_task(self._answer, payload, reply)
+        credentials = self._credentials.get(_client(), (None, False))
+        self._socketio.start_background_task(self._answer, payload, reply, credentials)
 
-    def _answer(self, payload: Payload, reply: Reply) -> None:
+    def _answer(self, payload: Payload, reply: Reply, credentials: Credentials) -> None:
+        began = time.monotonic()
         try:
-            fields = {name: value for name, value in payload.items() if name != "request"}
-            stream = self._suggester.stream(wire.parse(wire.Suggest, fields).to_request())
+            access = self._admit(credentials)
+            asked = wire.parse(
+                wire.Suggest, {name: value for name, value in payload.items() if name != "request"}
+            )
+            access.require("read", asked.memories)
+            access.require("read", asked.glossaries, "glossary")
+            stream = self._suggester.stream(asked.to_request())
             with closing(self._workers.steps(stream, wanted=lambda: not reply.ended)) as steps:
                 for step in steps:
                     reply.send(step)
         except Exception as error:
             reply.fail(error)
+        if self._metrics:
+            self._metrics.count_stream(reply.outcome, time.monotonic() - began)
 
     def _cancel(self, payload: object = None, *_extra: object) -> None:
         request = self._request_id(payload)
@@ -89,6 +144,8 @@ class EditStreams:
     def _disconnect(self, _reason: object = None) -> None:
         for reply in self._replies.pop(_client(), {}).values():
             reply.ended = True
+        self._credentials.pop(_client(), None)
+        self._count_connections()
 
     def _request_id(self, payload: object) -> RequestId | None:
         """The payload's id. If it has none, the client is told so under the id null."""
@@ -100,6 +157,13 @@ class EditStreams:
 
     def _reply(self, request: RequestId | None) -> Reply:
         return Reply(request, partial(self._socketio.emit, "edit", to=_client()))
+
+
+def _log_unless_refusal(error: Exception) -> None:
+    """Left to the library, a fault would be logged with its message."""
+    if isinstance(error, ConnectionRefusedError):
+        raise error
+    log_fault(error)
 
 
 def _client() -> str:

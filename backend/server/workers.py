@@ -3,32 +3,72 @@
 gevent serves all clients from one thread, so a call to SQL or torch made there would stop them all.
 """
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from gevent import sleep
 from gevent.threadpool import ThreadPool
+
+from backend.errors import UserError
 
 T = TypeVar("T")
 Payload = dict[str, Any]
 
 
+class Queue:
+    """Counts the work of one kind that is running or waiting, and refuses more than its limit."""
+
+    def __init__(self, name: str, limit: int) -> None:
+        self.name, self.limit = name, limit
+        self.closed = False
+        self._length = 0
+
+    def __len__(self) -> int:
+        return self._length
+
+    @contextmanager
+    def place(self) -> Iterator[None]:
+        if self.closed:
+            raise UserError("shutting_down", "The server is shutting down. Nothing was changed; try again.")
+        if self._length >= self.limit:
+            raise UserError(
+                "overloaded",
+                f"The server has {self.limit} {self.name} waiting, which is its limit. Try again shortly.",
+            )
+        self._length += 1
+        try:
+            yield
+        finally:
+            self._length -= 1
+
+
 class Workers:
-    """Four pools, so that no kind of work waits in line behind a slower kind."""
+    """Four pools, so that no kind of work waits in line behind a slower kind. For gevent's thread."""
 
     def __init__(self) -> None:
-        self._store = ThreadPool(4)
+        # Enough that look-ups still find a thread while some writes wait for an import.
+        self._store = ThreadPool(16)
         self._long = ThreadPool(2)
         # A stream's first step is its look-up, but it also waits for a model that is still downloading.
         self._opening = ThreadPool(16)
         # torch spreads one step over the cores by itself. Streams take turns here, a step at a time.
         self._decoding = ThreadPool(2)
+        self._calls, self._jobs, self._streams = (
+            Queue("calls", 1000),
+            Queue("jobs", 16),
+            Queue("repairs", 128),
+        )
+        self.queues = (self._calls, self._jobs, self._streams)
 
     def store(self, call: Callable[[], T]) -> T:
-        return _run(self._store, call)
+        with self._calls.place():
+            return _run(self._store, call)
 
     def long(self, call: Callable[[], T]) -> T:
         """For work on a whole file or memory."""
-        return _run(self._long, call)
+        with self._jobs.place():
+            return _run(self._long, call)
 
     def steps(
         self, stream: Generator[Payload, None, None], wanted: Callable[[], bool] = lambda: True
@@ -40,16 +80,20 @@ class Workers:
             return next(stream, None) if wanted() else None
 
         pool = self._opening
-        try:
-            while (payload := _run(pool, advance)) is not None:
-                pool = self._decoding
-                yield payload
-        finally:
-            _run(pool, stream.close)
+        with self._streams.place():
+            try:
+                while (payload := _run(pool, advance)) is not None:
+                    pool = self._decoding
+                    yield payload
+            finally:
+                _run(pool, stream.close)
 
     def finish_writes(self) -> None:
-        self._store.join()
-        self._long.join()
+        """Refuse new work, and wait for all that may write."""
+        for queue in self.queues:
+            queue.closed = True
+        while len(self._calls) or len(self._jobs):
+            sleep(0.02)
 
 
 def _run(pool: ThreadPool, call: Callable[[], T]) -> T:

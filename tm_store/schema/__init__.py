@@ -1,6 +1,6 @@
 """The SQL tables. A change here needs a migration in `migrations/versions`; a test compares the two."""
 
-from tm_store.schema import documents, glossaries
+from tm_store.schema import documents, glossaries, keys
 from tm_store.schema.base import metadata
 from tm_store.schema.memory import changes, claims, clock, imports, memories, removals, sections, units
 
@@ -10,6 +10,7 @@ __all__ = [
     "clock",
     "documents",
     "glossaries",
+    "keys",
     "imports",
     "memories",
     "metadata",
