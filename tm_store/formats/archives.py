@@ -27,6 +27,10 @@ def open_archive(path: Path, max_bytes: int = MAX_UNPACKED_BYTES) -> Iterator[Zi
         raise BadFileError(f"{path} is damaged, or is not what its name says: {error}.") from error
 
 
+def unpacking_limit(path: Path) -> int:
+    return min(MAX_UNPACKED_BYTES, max(_SMALL_BYTES, MAX_RATIO * path.stat().st_size))
+
+
 def _check(path: Path, archive: ZipFile, max_bytes: int) -> None:
     # zipfile gives no more of a member than the size that it declares, so the declared sizes can be trusted.
     members = archive.infolist()
@@ -35,7 +39,7 @@ def _check(path: Path, archive: ZipFile, max_bytes: int) -> None:
         raise BadFileError(f"{path} holds {len(members):,} files; the limit is {MAX_MEMBERS:,}.")
     if size > max_bytes:
         raise BadFileError(f"{path} unpacks to {size:,} bytes; the limit is {max_bytes:,}.")
-    if size > max(_SMALL_BYTES, MAX_RATIO * path.stat().st_size):
+    if size > unpacking_limit(path):
         raise BadFileError(f"{path} unpacks to over {MAX_RATIO} times its size, which is the limit.")
     if any(member.flag_bits & _ENCRYPTED for member in members):
         raise BadFileError(f"{path} is protected by a password. Save it without one.")

@@ -22,6 +22,9 @@ class Row(NamedTuple):
         """The columns that hold something."""
         return [column for column, cell in enumerate(self.cells) if cell.strip()]
 
+    def cell(self, column: int | None) -> str:
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
+
 
 @dataclass(frozen=True)
 class Dialect:
@@ -84,7 +87,7 @@ def has_spreadsheet_quoting(file: TextFile, expected: bool = False) -> bool:
         record += line
         if record.count('"') % 2:
             if len(record) > csv.field_size_limit():
-                return False
+                return expected
             continue
         record, position = record.rstrip("\r\n"), 0
         while position < len(record) and ('"' in record or not bare_text):

@@ -1,4 +1,4 @@
-"""What the heading of a column says: a language, by tag or by name, or the side of a translation."""
+"""What the heading of a column says: a language, the side of a translation, or some detail of it."""
 
 import re
 import unicodedata
@@ -11,21 +11,45 @@ from tm_store.errors import BadLanguageError
 from tm_store.languages import Pair, normalise_language
 
 Side = Literal["source", "target"]
+Role = Literal["author", "created", "changed", "note", "forbidden", "status"]
 
 _SIDES: dict[str, Side] = {
     **dict.fromkeys(("source", "src", "original", "msgid", "quelle", "ausgangstext", "origen"), "source"),
     **dict.fromkeys(("target", "tgt", "trg", "translation", "translated", "msgstr"), "target"),
     **dict.fromkeys(("cible", "traduction", "ziel", "zieltext", "ubersetzung", "traduccion"), "target"),
 }
-_FILLERS = frozenset(("text", "texte", "segment", "sentence", "string", "language", "langue"))
+_TERM = ("term", "terms", "terme", "termes", "termino", "begriff", "benennung")
+_FILLERS = frozenset(("text", "texte", "segment", "sentence", "string", "language", "langue", *_TERM))
+_ROLES: dict[Role, re.Pattern[str]] = {
+    "author": re.compile(r"author|auteur|autor|(changed|modified|translated) by"),
+    "created": re.compile(r"created( on| at)?|creation ?date|date created"),
+    "changed": re.compile(r"(last )?(changed|modified)( on| at)?|change ?date|date modified"),
+    "forbidden": re.compile(
+        r"(.* |is)?(forbidden|prohibited|banned|deprecated|blacklist(ed)?|do not use|don['’]t use|avoid"
+        r"|interdite?s?|a eviter|verboten|prohibidos?)( .*|\?)?"
+    ),
+    "status": re.compile(r"(.* )?(status|statut|estado|usage)"),
+    "note": re.compile(
+        r"(.* )?(notes?|notas?|comments?|commentaires?|comentarios?|kommentare?|remarks?|remarques?"
+        r"|(an|be)merkung(en)?|definitions?|definicion|description|context|contexte|kontext)"
+    ),
+}
 _NAMING_LOCALES = ("en", "fr", "de", "es")
 _MAX_HEADING_CHARS = 60
 
 
 def heading_side(heading: str) -> Side | None:
     """The side that "Source" or "Target text" names."""
+    if " ".join(_words(heading)) in _TERM:
+        return "source"
     words = [word for word in _words(heading) if word not in _FILLERS]
     return _SIDES.get(words[0]) if len(words) == 1 else None
+
+
+def heading_role(heading: str) -> Role | None:
+    """What a column holds that is neither side, such as "Comments" or "Term status"."""
+    words = " ".join(_words(heading))
+    return next((role for role, pattern in _ROLES.items() if pattern.fullmatch(words)), None)
 
 
 def heading_language(heading: str, expected: Pair | None) -> str | None:
@@ -40,6 +64,18 @@ def heading_language(heading: str, expected: Pair | None) -> str | None:
             variety = _variety_names(locale).get(" ".join(words[split:])) if language else None
             if variety is not None:
                 return normalise_language(f"{language}{variety}")
+    return _tag(words, own)
+
+
+def tag_language(text: str, expected: Pair | None) -> str | None:
+    """The tag for "fr" or "pt_BR" in a file's name, where "French" or "source" would be a stretch."""
+    own = [tag.partition("-")[0] for tag in (expected.source, expected.target)] if expected else []
+    words = _words(text)
+    # "en-fr" is a pair, though FR is a country too.
+    if not words or (
+        len(words) == 2 and not localedata.exists("_".join(words)) and words[1] in Locale("en").languages
+    ):
+        return None
     return _tag(words, own)
 
 

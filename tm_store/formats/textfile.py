@@ -4,10 +4,14 @@ import codecs
 import io
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import TextIO
+from typing import IO, TextIO
 
 from tm_store.errors import BadFileError
+from tm_store.formats.reading import Remark
+from tm_store.languages import base_language
 
 MAX_LINE_CHARS = 1_000_000
 
@@ -23,15 +27,22 @@ _MARKS = (
 _BINARY_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"%PDF-", b"SQLite format")
 _XML_DECLARATION = re.compile(rb"\s*<\?xml[^>]*?encoding\s*=\s*[\"']([\w.:-]+)")
 _UTF8_BEYOND_ASCII = re.compile("[^\x00-\x7f\ufffd]")
+_WINDOWS_1252_LANGUAGES = frozenset(
+    ("af", "br", "ca", "da", "de", "en", "es", "et", "eu", "fi", "fo", "fr", "ga", "gd", "gl")
+) | frozenset(("id", "is", "it", "lb", "ms", "nb", "nl", "nn", "no", "oc", "pt", "sq", "sv", "sw"))
 _ASK_FOR_ENCODING = "Save it as UTF-8, or name its encoding with --encoding."
 
 
 class TextFile:
     """Reads can be repeated. A byte-order mark outranks `encoding`, which outranks an XML declaration."""
 
-    def __init__(self, path: Path, encoding: str | None = None) -> None:
+    def __init__(
+        self, path: Path, encoding: str | None = None, opener: Callable[[], IO[bytes]] | None = None
+    ) -> None:
+        """With an `opener`, such as that of a zip's member, `path` only names the file."""
         self.path = path
-        with path.open("rb") as file:
+        self._open = opener or partial(path.open, "rb")
+        with self._open() as file:
             head = file.read(1024)
         if head.startswith(_BINARY_STARTS):
             raise BadFileError(
@@ -53,7 +64,7 @@ class TextFile:
         if self._stated:
             return False
         valid = invalid = 0
-        with self.path.open(encoding="utf-8", errors="replace") as file:
+        with self._lenient("utf-8") as file:
             while chunk := file.read(_CHUNK):
                 if not chunk.isascii():
                     valid += _UTF8_BEYOND_ASCII.subn("", chunk)[1]
@@ -63,6 +74,12 @@ class TextFile:
             return False
         self.encoding = "cp1252"
         return True
+
+    def head(self) -> str:
+        """The start of the text, to tell its format by. What cannot be decoded is replaced."""
+        with suppress(UnicodeError), self._lenient(self.encoding) as file:
+            return file.read(_CHUNK)
+        return ""
 
     def chunks(self, progress: Callable[[int], object] | None = None) -> Iterator[str]:
         return self._read(lambda file: file.read(_CHUNK), progress)
@@ -77,11 +94,14 @@ class TextFile:
     def error(self, line: int, reason: str) -> BadFileError:
         return BadFileError(f"{self.path}, line {line}: {reason}")
 
+    def _lenient(self, encoding: str) -> TextIO:
+        return io.TextIOWrapper(self._open(), encoding, errors="replace")
+
     def _read(
         self, piece: Callable[[TextIO], str], progress: Callable[[int], object] | None
     ) -> Iterator[str]:
         reported = unreported_chars = 0
-        with self.path.open("rb") as raw, io.TextIOWrapper(raw, self.encoding, newline="") as file:
+        with self._open() as raw, io.TextIOWrapper(raw, self.encoding, newline="") as file:
             try:
                 while text := piece(file):
                     yield text
@@ -100,7 +120,7 @@ class TextFile:
         # The decoder works a buffer ahead of the reader, so its error does not say which line it had reached.
         line = 1
         try:
-            with self.path.open(encoding=self.encoding, errors="replace") as file:
+            with self._lenient(self.encoding) as file:
                 while chunk := file.read(_CHUNK):
                     before, found, _ = chunk.partition("\ufffd")
                     line += before.count("\n")
@@ -109,6 +129,13 @@ class TextFile:
         except UnicodeError:  # UTF-16 was asked for, and there is no byte-order mark.
             return 1
         return line
+
+
+def assume_windows(path: Path, *languages: str) -> Remark:
+    """For a file that fell back to Windows-1252: a note, or an error if that cannot spell its languages."""
+    if not set(map(base_language, languages)) <= _WINDOWS_1252_LANGUAGES:
+        raise BadFileError(f"{path} is not UTF-8. Save it as that, or name its encoding with --encoding.")
+    return Remark(1, "The file is not UTF-8, so it was read as Windows-1252.", skipped=False)
 
 
 def _unmarked_encoding(head: bytes) -> str | None:

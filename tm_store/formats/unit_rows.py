@@ -1,0 +1,138 @@
+"""A unit as a row of a table, and back.
+
+The first columns are for people. The last holds, as JSON, what they cannot: inline codes, regions, the
+creator, properties and contexts.
+"""
+
+import json
+from collections.abc import Iterator
+from dataclasses import astuple, replace
+from datetime import UTC, datetime
+from typing import Any, get_args, get_type_hints
+
+from tm_store.errors import StoreError
+from tm_store.formats.columns import OWN_COLUMN, Table
+from tm_store.formats.headings import heading_role
+from tm_store.formats.reading import Record, Remark
+from tm_store.languages import Pair
+from tm_store.segment import UNSTORABLE, Segment
+from tm_store.unit import MAX_NAME_CHARS, Context, Entry, Property, Unit
+
+#: Excel's cells hold 32,767 UTF-16 units, and a character may take two.
+MAX_CELL_CHARS = 16_000
+
+_KINDS, _SIDES = (get_args(get_type_hints(Property)[field]) for field in ("kind", "side"))
+_OTHER_SIDE: dict[str, Any] = {"source": "target", "target": "source", "unit": "unit"}
+_DAMAGE = (ValueError, TypeError, RecursionError, StoreError)
+
+
+def unit_header(pair: Pair) -> list[str]:
+    return [pair.source, pair.target, "author", "created", "changed", OWN_COLUMN]
+
+
+def unit_row(unit: Unit, pair: Pair) -> list[str]:
+    details: dict[str, object] = {
+        "codes": [unit.source.to_wire(), unit.target.to_wire()]
+        if unit.source.codes or unit.target.codes
+        else [],
+        "creator": unit.creator,
+        "properties": [astuple(one) for one in unit.properties],
+        "contexts": [astuple(one) for one in unit.contexts],
+    }
+    details = {name: value for name, value in details.items() if value}
+    if unit.pair != pair or unit.properties or unit.contexts:
+        details["pair"] = astuple(unit.pair)
+    own = json.dumps(details, ensure_ascii=False) if details else ""
+    # The rest goes on in the cells to the right, each on a new line so that no line of a CSV is too long.
+    pieces = [
+        "\n" * bool(at) + own[at : at + MAX_CELL_CHARS] for at in range(0, len(own) or 1, MAX_CELL_CHARS)
+    ]
+    dates = (date.isoformat().replace("+00:00", "Z") if date else "" for date in (unit.created, unit.changed))
+    return [_shown(unit.source), _shown(unit.target), unit.author or "", *dates, *pieces]
+
+
+def read_units(table: Table) -> Iterator[Record | Remark]:
+    columns = table.columns
+    headings = columns.header.cells if columns.header else []
+    roles = {heading_role(heading): column for column, heading in reversed(list(enumerate(headings)))}
+    if not headings and any(row.filled[-1] > columns.target for row in table.sample if table.fits(row)):
+        yield Remark(1, "There is no header row, so the first two columns were read.", skipped=False)
+    for row in table.body():
+        if isinstance(row, Remark):
+            yield row
+            continue
+        author = row.cell(roles.get("author"))
+        if columns.own is None or not author.isprintable():
+            author = " ".join(filter(str.isprintable, author.split()))
+        entry = Entry(
+            columns.pair,
+            Segment.of(row.cell(columns.source)),
+            Segment.of(row.cell(columns.target)),
+            author[:MAX_NAME_CHARS] or None,
+            _date(row.cell(roles.get("created"))),
+            _date(row.cell(roles.get("changed"))),
+        )
+        if columns.own is not None and row.cell(columns.own).strip():
+            own = row.cell(columns.own) + "".join(cell.lstrip("\r\n") for cell in row.cells[len(headings) :])
+            try:
+                entry = _with_details(entry, json.loads(own), columns.as_headed)
+            except _DAMAGE:
+                reason = f"The {OWN_COLUMN} cell is damaged, so the unit has only what the others show."
+                yield Remark(row.line, reason, skipped=False)
+        yield Record(row.line, entry)
+
+
+def _shown(segment: Segment) -> str:
+    native = segment.native
+    return native if len(native) <= MAX_CELL_CHARS else segment.text
+
+
+def _date(text: str) -> datetime | None:
+    """ISO 8601 only: 01/02/2024 could be either of two days."""
+    try:
+        date = datetime.fromisoformat(text.strip())
+        return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
+def _with_details(entry: Entry, own: Any, keep_regions: bool) -> Entry:
+    details = {"codes": own} if isinstance(own, list) else dict(own)  # Older exports have only the codes.
+    coded = [Segment.from_wire(side) for side in details.get("codes", [])[:2]]
+    # A cell that was edited since the export no longer agrees with its codes, and the edit is what counts.
+    source, target = (
+        next((segment for segment in candidates if plain.text in (segment.native, _shown(segment))), plain)
+        for plain, candidates in ((entry.source, coded), (entry.target, coded[::-1]))
+    )
+    pair = Pair.of(*map(_text, details["pair"])) if "pair" in details else entry.pair
+    properties = [_property(*one) for one in details.get("properties", [])]
+    contexts = [_context(*one) for one in details.get("contexts", [])]
+    if Pair(pair.target, pair.source).serves(entry.pair):
+        pair, contexts = Pair(pair.target, pair.source), []  # They are text of what is now the target.
+        properties = [replace(one, side=_OTHER_SIDE[one.side]) for one in properties]
+    return replace(
+        entry,
+        pair=pair if keep_regions and pair.serves(entry.pair) else entry.pair,
+        source=source,
+        target=target,
+        creator=_text(details.get("creator", "")) or None,
+        properties=tuple(properties),
+        contexts=tuple(contexts),
+    )
+
+
+def _property(name: object, value: object, kind: Any, side: Any) -> Property:
+    if kind not in _KINDS or side not in _SIDES:
+        raise ValueError(kind, side)
+    return Property(_text(name), _text(value), kind, side)
+
+
+def _context(before: object, after: object, key: object) -> Context:
+    neighbours = [None if text is None else _text(text) for text in (before, after)]
+    return Context(neighbours[0], neighbours[1], _text(key))
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str) or UNSTORABLE.search(value.replace("\x00", "")):
+        raise ValueError(value)
+    return value

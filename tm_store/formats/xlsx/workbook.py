@@ -1,0 +1,187 @@
+"""Streaming the rows of a workbook's sheets."""
+
+import posixpath
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from pathlib import Path
+from zipfile import ZipFile
+
+from lxml import etree
+from openpyxl.styles.numbers import BUILTIN_FORMATS
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
+
+from tm_store.errors import BadFileError
+from tm_store.formats.archives import open_archive
+from tm_store.formats.delimited import Row
+from tm_store.formats.textfile import TextFile
+from tm_store.formats.xlsx.cells import show_number, unescape
+from tm_store.formats.xmlstream import local_name, stream_elements
+
+MAX_UNPACKED_BYTES = 4_000_000_000
+MAX_SHARED_STRING_BYTES = 1_000_000_000  # They are held in RAM.
+MAX_SHEETS = 1_000
+MAX_COLUMNS = 16_384
+#: A cell can stand for a long shared string, or for thousands of empty cells before it.
+MAX_GROWTH = 20
+_SMALL_CHARS = 50_000_000
+
+_OLE = b"\xd0\xcf\x11\xe0"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    hidden: bool
+    part: str
+
+
+@contextmanager
+def open_workbook(path: Path) -> Iterator["Workbook"]:
+    with path.open("rb") as file:
+        if file.read(len(_OLE)) == _OLE:
+            raise BadFileError(f"{path} has a password, or is an old .xls. Save it as .xlsx without one.")
+    with open_archive(path, MAX_UNPACKED_BYTES) as archive:
+        yield Workbook(path, archive)
+
+
+class Workbook:
+    def __init__(self, path: Path, archive: ZipFile) -> None:
+        self.path, self._archive = path, archive
+        self._members = {member.filename.lower(): member for member in archive.infolist()}
+        self._unpacked = sum(member.file_size for member in self._members.values())
+        self._allowance = max(_SMALL_CHARS, MAX_GROWTH * self._unpacked)
+        self._epoch = WINDOWS_EPOCH
+        main = next((part for kind, part in self._relations("").values() if kind == "officeDocument"), "")
+        if not main.endswith(".xml") or "workbook" not in main.lower():
+            raise BadFileError(f"{path} is not an Excel workbook. Save it as .xlsx.")
+        relations = self._relations(main)
+        self.sheets = list(self._read_sheets(main, relations))
+        if len(self.sheets) > MAX_SHEETS:
+            raise BadFileError(f"{path} has {len(self.sheets):,} sheets; the limit is {MAX_SHEETS:,}.")
+        parts = dict(relations.values())
+        self._strings = self._read_strings(parts.get("sharedStrings", ""))
+        self._formats = self._read_formats(parts.get("styles", ""))
+
+    def rows(self, sheet: Sheet, progress: Callable[[int], object] | None = None) -> Iterator[Row]:
+        """The rows that are not empty. `progress` is given packed bytes."""
+        line, share = 0, self.path.stat().st_size / max(self._unpacked, 1)
+        report = (lambda size: progress(int(size * share))) if progress else None
+        for row in self._elements(sheet.part, "worksheet", ["hyperlink", "mergeCell", "row"], report):
+            if local_name(row) == "row":
+                line = _index(row.get("r")) or line + 1
+                cells = self._cells(row)
+                self._allowance -= len(cells) + sum(map(len, cells))
+                if self._allowance < 0:
+                    reason = (
+                        f"Its cells come to over {MAX_GROWTH} times its unpacked size, which is the limit."
+                    )
+                    raise BadFileError(f"{self.path}: {reason}")
+                if any(map(str.strip, filter(None, cells))):
+                    yield Row(line, cells)
+
+    def _cells(self, row: etree._Element) -> list[str]:
+        cells: list[str] = []
+        column = -1
+        for cell in row.iterchildren("{*}c"):
+            letters = cell.get("r", "").rstrip("0123456789")
+            column = _column(letters[:4]) if letters else column + 1
+            if not 0 <= column < MAX_COLUMNS:
+                raise BadFileError(f"{self.path} is damaged: a cell lies outside its sheet.")
+            if len(cell) and (text := self._text(cell)):
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = text
+        return cells
+
+    def _text(self, cell: etree._Element) -> str:
+        """A formula gives the value that was saved with it, and an error such as #N/A gives nothing."""
+        kind = cell.get("t", "n")
+        if kind == "inlineStr":
+            return "".join(map(_rich_text, cell.iterchildren("{*}is")))
+        value = "".join([element.text or "" for element in cell.iterchildren("{*}v")])
+        if not value or kind == "e":
+            return ""
+        if kind == "s":
+            if (index := _index(value)) is None or index >= len(self._strings):
+                raise BadFileError(f"{self.path} is damaged: a cell refers to text that is not there.")
+            return self._strings[index]
+        if kind == "b":
+            return "TRUE" if value in ("1", "true") else "FALSE"
+        if kind == "n":
+            return show_number(value, self._formats.get(_index(cell.get("s")) or 0, ""), self._epoch)
+        return unescape(value)
+
+    def _relations(self, part: str) -> dict[str, tuple[str, str]]:
+        """The kind and the part that each id stands for."""
+        folder, name = posixpath.split(part)
+        listing = posixpath.join(folder, "_rels", f"{name}.rels")
+        if listing.lower() not in self._members:
+            return {}
+        return {
+            relation.get("Id", ""): (
+                posixpath.basename(relation.get("Type", "")),
+                posixpath.normpath(posixpath.join("/", folder, relation.get("Target", ""))).lstrip("/"),
+            )
+            for relation in self._elements(listing, "Relationships", ["Relationship"])
+        }
+
+    def _read_sheets(self, main: str, relations: dict[str, tuple[str, str]]) -> Iterator[Sheet]:
+        seen: set[str] = set()
+        for element in self._elements(main, "workbook", ["workbookPr", "definedName", "sheet"]):
+            if element.get("date1904") in ("1", "true"):
+                self._epoch = MAC_EPOCH
+            relation = next((value for name, value in element.items() if name.endswith("}id")), "")
+            kind, part = relations.get(relation, ("", ""))
+            if kind == "worksheet" and part.lower() not in seen:
+                seen.add(part.lower())
+                yield Sheet(element.get("name", "")[:100], element.get("state", "visible") != "visible", part)
+
+    def _read_strings(self, part: str) -> list[str]:
+        member = self._members.get(part.lower())
+        if member and member.file_size > MAX_SHARED_STRING_BYTES:
+            raise BadFileError(f"{self.path} has over {MAX_SHARED_STRING_BYTES:,} bytes of text. Split it.")
+        return [_rich_text(string) for string in self._elements(part, "sst", ["si"])] if member else []
+
+    def _read_formats(self, part: str) -> dict[int, str]:
+        """The number format of each style."""
+        if part.lower() not in self._members:
+            return {}
+        codes: dict[int | None, str] = dict(BUILTIN_FORMATS)
+        styles = []
+        for element in self._elements(part, "styleSheet", ["numFmt", "cellStyle", "dxf", "xf"]):
+            within, number = local_name(element.getparent()), _index(element.get("numFmtId"))
+            if within == "numFmts":
+                codes[number] = element.get("formatCode", "")[:255]
+            elif within == "cellXfs":
+                styles.append(number)
+        return {style: codes.get(number, "") for style, number in enumerate(styles)}
+
+    def _elements(
+        self, part: str, root: str, names: list[str], progress: Callable[[int], object] | None = None
+    ) -> Iterator[etree._Element]:
+        member = self._members.get(part.lower())
+        if member is None:
+            raise BadFileError(f"{self.path} is damaged: its part {part[:100]} is missing.")
+        file = TextFile(self.path / part, opener=partial(self._archive.open, member))
+        for item in stream_elements(file, root, names, progress):
+            if etree.iselement(item) and item.getparent() is not None:
+                yield item
+
+
+def _rich_text(string: etree._Element) -> str:
+    """Without its formatting, and without the readings that Japanese Excel adds in <rPh>."""
+    runs = [run for run in string.iter("{*}t") if not run.getparent().tag.endswith("rPh")]
+    return "".join([unescape(run.text or "") for run in runs])
+
+
+def _index(digits: str | None) -> int | None:
+    return int(digits) if digits and len(digits) < 12 and digits.strip().isdecimal() else None
+
+
+@lru_cache(maxsize=MAX_COLUMNS)
+def _column(letters: str) -> int:
+    number = 0
+    for letter in letters.upper():
+        number = 26 * number + ord(letter) - ord("A") + 1
+    return number - 1
