@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from backend.batch.quality.markup import listed
-from backend.batch.quality.number_words import SMALL, spelt_out
+from backend.batch.quality.number_words import SMALL, has_words, numbers_in_words
 from backend.repair.numbers import locale_symbols
 from tm_store.languages import Pair
 
@@ -19,7 +20,10 @@ _NUMBER = re.compile(
 )
 _OTHER_DIGIT = re.compile(r"[^\D0-9]|[²³¹⁰-₉¼-¾⅐-⅞٫٬]|(?<=\d)[．，](?=\d)")
 _CLOCK = re.compile(r"\b([0-9]{1,2})(?:[:.][0-9]{2}){0,2}\s?([ap])\.?m\b", re.IGNORECASE)
-_ON_THE_HOUR = re.compile(r"(?<=[0-9])(?::00|h00)\b")
+# The minutes of a full hour, a character reference, and an address, which may lead to a translated page.
+_NO_NUMBER = re.compile(r"(?<=[0-9])[:h]00\b|&#x?[0-9A-Fa-f]{1,6};|://[^\s<>]++")
+_NEGATIVE = re.compile(r"(?:^|(?<=[^\d\s]\s)|(?<=[(=]))[-−][0-9]++(?:[.,][0-9]++)?(?=\s?[°%]|\s\w|[.,)]?$)")
+_MINUS = re.compile(r"[-‐-―−－]|(?i:m[eio]{1,2}n[uo]?s?\b|n[eé]gati)")
 # A number that is rewritten with another power of ten: 1.5 million is 150万, and 10k is 10 000.
 _SCALED = re.compile(r"[0-9]\s?(?:[万萬億亿千百만억]|[kKM]\b|(?:thousand|[mb]illion|milliard|lakh|crore))")
 
@@ -27,32 +31,41 @@ _SCALED = re.compile(r"[0-9]\s?(?:[万萬億亿千百만억]|[kKM]\b|(?:thousand
 class Number(NamedTuple):
     text: str
     value: str  # without grouping, and with a point for any decimal sign
-    runs: frozenset[str]  # of digits, for what is no single quantity: a date, a version, a list
+    runs: tuple[str, ...]  # of digits, for what is no single quantity: a date, a version, a list
 
 
 def number_faults(source: str, target: str, pair: Pair) -> Iterator[str]:
     source, target = _plain_digits(source), _plain_digits(target)
     wanted, found = _numbers(source, locale_symbols(pair.source)[0]), _numbers(target, "")
-    if not (wanted or found):
-        return
     lacking, added = _unmatched(wanted, found), _unmatched(found, wanted)
-    if not (lacking or added):
-        return
-    if _SCALED.search(source) or _SCALED.search(target):
-        lacking, added = _without(lacking, added), _without(added, lacking)
-    hours = {*_hours(source), *_hours(target)}
-    lacking = [n for n in lacking if not (n.runs & hours or spelt_out(n.value, target, pair.target))]
-    added = [n for n in added if not (n.runs & hours or spelt_out(n.value, source, pair.source))]
-    # On its own, a small number is too often a word that no table has: "both", "double", a month.
-    if not lacking:
-        added = [number for number in added if number.value not in SMALL]
-    if not added and spelt_out("", target, pair.target) is None:
-        lacking = [number for number in lacking if number.value not in SMALL]
+    if lacking or added:
+        if _SCALED.search(source) or _SCALED.search(target):
+            lacking, added = _unscaled(lacking, found), _unscaled(added, wanted)
+        hours = {*_hours(source), *_hours(target)}
+        lacking, added = ([n for n in side if hours.isdisjoint(n.runs)] for side in (lacking, added))
+        lacking, added = _not_in_words(lacking, added, source, target, pair)
     old, new = (listed([*dict.fromkeys(number.text for number in side)]) for side in (lacking, added))
     if lacking and added:
         yield f"The source has {old}, but the target has {new}."
     elif lacking or added:
         yield f"The target lacks the source's {old}." if lacking else f"The target adds {new}."
+    elif _NEGATIVE.search(source) and not _MINUS.search(target):
+        yield "The target lacks the minus sign of a number."
+
+
+def _not_in_words(
+    lacking: list[Number], added: list[Number], source: str, target: str, pair: Pair
+) -> tuple[list[Number], list[Number]]:
+    in_source = numbers_in_words(source, pair.source)
+    added = [number for number in added if number.value not in in_source]
+    if added and lacking and all(number.value in SMALL for number in (*added, *lacking)):
+        return lacking, added  # An article such as "un" does not excuse a 1 that became a 2.
+    in_target = numbers_in_words(target, pair.target)
+    if not (added or has_words(pair.target)):
+        in_target |= SMALL
+    lacking = [number for number in lacking if number.value not in in_target]
+    # On its own, a small number is too often a word that no table has: "both", "a week", "noon".
+    return lacking, [number for number in added if lacking or number.value not in SMALL]
 
 
 def _plain_digits(text: str) -> str:
@@ -64,7 +77,7 @@ def _plain_digits(text: str) -> str:
             sign
         ) or f"^{unicodedata.normalize('NFKC', sign)}"
 
-    return _ON_THE_HOUR.sub("", text if text.isascii() else _OTHER_DIGIT.sub(plain, text))
+    return _NO_NUMBER.sub("", text if text.isascii() else _OTHER_DIGIT.sub(plain, text))
 
 
 def _numbers(text: str, decimal: str) -> list[Number]:
@@ -79,24 +92,26 @@ def _numbers(text: str, decimal: str) -> list[Number]:
         else:
             whole, fraction = ".".join(runs), ""
         value = f"{whole}.{fraction.rstrip('0')}".rstrip(".")
-        numbers.append(Number(found[0], value, frozenset(run.lstrip("0") or "0" for run in runs)))
+        numbers.append(Number(found[0], value, tuple(run.lstrip("0") or "0" for run in runs)))
     return numbers
 
 
 def _unmatched(numbers: list[Number], others: list[Number]) -> list[Number]:
     values, own = {other.value for other in others}, {number.value for number in numbers}
-    spellings = {_digits_apart(other) for other in others}
+    spellings = set(map(_digits_apart, others))
     # 12/25/2026 may become 25.12.2026, and (1,2) may become (1; 2). But 0.5 may not become 0.05 or 5.0.
-    loose = [other for other in others if other.value not in own]
-    single = {other.value for other in others if other.text.isdecimal()}
-    runs = single.union(*(other.runs for other in loose))
-    dated = single.union(*(other.runs for other in loose if other.value.count(".") != 1))
+    loose = [other for other in others if other.text.isdecimal() or other.value not in own]
+    runs = Counter(run for other in loose for run in other.runs)
+    dated = Counter(run for other in loose if other.value.count(".") != 1 for run in other.runs)
     return [
         number
         for number in numbers
         if number.value not in values
         and _digits_apart(number) not in spellings
-        and not number.runs <= (dated if number.value.count(".") == 1 else runs)
+        and any(
+            (dated if number.value.count(".") == 1 else runs)[run] < count
+            for run, count in Counter(number.runs).items()
+        )
     ]
 
 
@@ -104,7 +119,7 @@ def _digits_apart(number: Number) -> str:
     return re.sub("[^0-9]", " ", number.text)
 
 
-def _without(numbers: list[Number], others: list[Number]) -> list[Number]:
+def _unscaled(numbers: list[Number], others: list[Number]) -> list[Number]:
     significant = {other.value.replace(".", "").strip("0") for other in others}
     return [number for number in numbers if number.value.replace(".", "").strip("0") not in significant]
 

@@ -16,6 +16,7 @@ _PRINTF = re.compile(
 # Letters that only strftime has. Each language chooses its own fields for a date.
 _DATE_FIELD = re.compile(r"%[-_^0]?[YyHIMSbBaAkl]")
 _INTEGER = re.compile(r"[diu]$|PRI[diu]")
+_SAME_TYPE = str.maketrans("iXEFG", "dxefg")
 _NAMED = 4  # in a message
 
 
@@ -52,9 +53,10 @@ def tag_faults(source: Marked, target: Marked) -> Iterator[str]:
 def placeholder_faults(source: Marked, target: Marked, count_optional: bool) -> Iterator[str]:
     """`count_optional` is for a plural form such as the singular, which may say "one" for its number."""
     wanted, found = ([p for p in side.placeholders if p.syntax != "html"] for side in (source, target))
-    if _is_date(wanted) and (found or not wanted):
+    if _is_date(wanted) and found:
         return
-    # Where a text is no format string, "100%ig" and "%%" are prose.
+    if not wanted and "%" in source.prose:  # It is no format string, and its percent sign is prose.
+        found = [p for p in found if p.syntax != "printf"]
     own, other = _arguments(wanted), _arguments(found)
     lacking, added = ([a[name] for name in a if name not in b] for a, b in ((own, other), (other, own)))
     if count_optional and len(odd := lacking + added) == 1 and _may_count(odd[0]):
@@ -82,7 +84,7 @@ def _arguments(placeholders: list[Placeholder]) -> dict[tuple[object, str], str]
             sizes = [size[1:-1] for size in (form["width"], form["precision"]) if size and size[0] == "*"]
             for position, kind in [*((size, "d") for size in sizes), (form["position"], form["type"])]:
                 last += not position
-                used[int(position or last), kind.replace("i", "d")] = text
+                used[int(position or last), kind.translate(_SAME_TYPE)] = text
         elif text.startswith(("{}", "{:", "{!")):
             used[f"{{{braces}{text[1:]}", ""] = text
             braces += 1

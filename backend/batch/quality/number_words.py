@@ -3,61 +3,74 @@
 import re
 from functools import lru_cache
 
-_VALUES = (*map(str, range(21)), "30", "40", "50", "60", "100", "1000")
+from babel import Locale, localedata
+
+_VALUES = (*map(str, range(21)), "30", "40", "50", "60", "70", "80", "90", "100", "1000")
 SMALL = frozenset(_VALUES[:13])
 
 # For each of the values in turn, the ways in which its words begin: cardinals, ordinals and their like.
 _WORDS = {
     "en": r"""
-        zero|none|null|no\b one|first|single|once|an?\b|uni|mono two|second|twice|doubl|both|half|squar|bi
-        three|third|tri|cub four|quart|quad five|fifth six seven eight nine|ninth ten eleven twel|dozen
-        thirteen fourteen fifteen|fortnight sixteen seventeen eighteen nineteen twent thirt fort fift sixt
-        hundred|centur thousand
+        zero|none|null|no\b one|first|single|once|an?\b|mono
+        two|second|twice|doubl|both|half|squar|bidi|pair three|third|tri[dp]|cub four|quart|quad five|fifth
+        six seven eight nine|ninth ten(?:th|s)?\b|decade eleven twel|dozen thirteen fourteen
+        fifteen|fortnight sixteen seventeen eighteen nineteen twent thirt[iy] fort[iy] fift[iy] sixt[iy]
+        seventy eighty ninety hundred|centur thousand
     """,
     "fr": r"""
-        z[ée]ro|nul|aucun une?\b|premi|seul|uni|mono|simple deux|second|doubl|demi|moiti|carr|bi
-        trois|tiers|tri|cub quat|quart|quad cinq six sept huit|oct neu dix|déci onz douz treiz quatorz quinz
-        seiz dix-sept dix-huit dix-neu vingt trent quarant cinquant soixant cent mill
+        z[ée]ro|nul|aucun|vide une?\b|premi|seul|uniq|unit|mono
+        deux|second|doubl|demi|moiti|carr|bidi|paire|couple trois|tiers|tri[dp]|cub quat|quart|quad
+        cinq|quint six sept huit|octa neu[fv] dix|dizain|décim onz douz treiz quatorz quinz seiz dix-sept
+        dix-huit dix-neu vingt trent quarant cinquant soixant soixante-dix|septante quatre-vingt|huitante
+        quatre-vingt-dix|nonante cents?\b|centai|centiè mill
     """,
     "de": r"""
-        null|kein ein|erst zwei|doppel|beide|halb|quadrat drei|dritt|kubi vier fünf sechs sieb acht neun
-        zehn|dezi elf zwölf|dutzend dreizehn vierzehn fünfzehn sechzehn siebzehn achtzehn neunzehn zwanzig
-        dreißig vierzig fünfzig sechzig (?:ein)?hundert (?:ein)?tausend
+        null|kein ein(?:e[mnrs]?|s|mal)?\b|einz|erst(?:e[mnrs]?)?\b zwei|doppel|beide|halb|quadrat|paar
+        drei|dritt|kubi vier fünf sechs sieb acht neun zehn|dezi elf zwölf|dutzend dreizehn vierzehn
+        fünfzehn sechzehn siebzehn achtzehn neunzehn zwanzig dreißig vierzig fünfzig sechzig siebzig achtzig
+        neunzig (?:ein)?hundert (?:ein)?tausend
     """,
     "es": r"""
-        cero|nul|ning un[oa]?\b|primer|únic|sol dos|segund|dobl|amb|medi|mitad|cuadrad|bi tres|terc|tri|cúb
-        cuatr|cuart cinco|quint seis|sext siete|séptim ocho|octav nueve|noven diez|décim once doce trece
-        catorce quince dieciséis diecisiete dieciocho diecinueve veinte treinta cuarenta cincuenta sesenta
-        cien mil
+        cero|nul|ning un[oa]?\b|primer|únic|sol dos|segund|dobl|amb|medi|mitad|cuadrad|bidi
+        tres|terc|tri[dp]|cúb cuatr|cuart cinco|quint seis|sext siete|séptim ocho|octav nueve|noven
+        diez|décim once doce trece catorce quince dieciséis diecisiete dieciocho diecinueve veinte treinta
+        cuarenta cincuenta sesenta setenta ochenta noventa cien mil
     """,
     "it": r"""
-        zero|null|nessun un[oa]?\b|prim|singol|unic due|second|doppi|entramb|mezz|metà|quadr|bi
-        tre|terz|tri|cub quattr|quart cinque|quint sei|sest sett ott nove|non[oa] dieci|decim undic dodic
-        tredic quattordic quindic sedic diciassett diciott diciannov vent trent quarant cinquant sessant
-        cent mill
+        zero|null|nessun un[oa]?\b|prim|singol|unic due|second|doppi|entramb|mezz|metà|quadr|bidi
+        tre|terz|tri[dp]|cub quattr|quart cinque|quint sei|sest sett ott nove|non[oa] dieci|decim undic
+        dodic tredic quattordic quindic sedic diciassett diciott diciannov vent trent quarant cinquant
+        sessant settant ottant novant cent mill
     """,
     "pt": r"""
-        zero|nul|nenhum uma?\b|primeir|únic dois|duas|segund|dupl|dobr|amb|mei|metade|quadrad|bi
-        três|terc|terç|tri|cúb quatr|quart cinco|quint seis|sext sete|sétim oit nove|non dez|décim onze doze
-        treze catorze|quatorze quinze dez[ae]sseis dez[ae]ssete dezoito dez[ae]nove vinte trinta quarenta
-        cinquenta sessenta cem|cento mil
+        zero|nul|nenhum uma?\b|primeir|únic dois|duas|segund|dupl|dobr|amb|mei|metade|quadrad|bidi
+        três|terc|terç|tri[dp]|cúb quatr|quart cinco|quint seis|sext sete|sétim oit nove|non dez|décim onze
+        doze treze catorze|quatorze quinze dez[ae]sseis dez[ae]ssete dezoito dez[ae]nove vinte trinta
+        quarenta cinquenta sessenta setenta oitenta noventa cem|cento mil
     """,
     "nl": r"""
         nul|geen [eé][eé]n|eerst|enkel twee|dubbel|beide|hal[fv]|vierkant drie|derde|kub vier|kwart vijf zes
         zeven acht negen tien elf twaalf dertien veertien vijftien zestien zeventien achttien negentien
-        twintig dertig veertig vijftig zestig honderd duizend
+        twintig dertig veertig vijftig zestig zeventig tachtig negentig honderd duizend
     """,
 }
 
 
-def spelt_out(value: str, text: str, language: str) -> bool | None:
-    """Whether the text has the number as a word. None if the language's words are not known."""
-    words = _words(language.partition("-")[0])
-    if words is None:
-        return None
-    return value in words and bool(re.search(rf"\b(?:{words[value]})", text, re.IGNORECASE))
+def has_words(language: str) -> bool:
+    return language.partition("-")[0] in _WORDS
 
 
-@lru_cache(maxsize=len(_WORDS))
-def _words(language: str) -> dict[str, str] | None:
-    return dict(zip(_VALUES, _WORDS[language].split(), strict=True)) if language in _WORDS else None
+def numbers_in_words(text: str, language: str) -> set[str]:
+    """The numbers that the text may be saying. A month's name says its number."""
+    found = {value for value, words in _patterns(language.partition("-")[0]) if words.search(text)}
+    tens, ones = (found.intersection(values) for values in (_VALUES[20:28], _VALUES[1:10]))
+    return found | {ten[0] + one for ten in tens for one in ones}
+
+
+@lru_cache(maxsize=64)
+def _patterns(language: str) -> list[tuple[str, re.Pattern[str]]]:
+    words = [*zip(_VALUES, _WORDS.get(language, "").split(), strict=False)]
+    if localedata.exists(language):
+        months = Locale(language).months["format"]["wide"]
+        words += [(str(number), rf"{re.escape(name)}\b") for number, name in months.items()]
+    return [(value, re.compile(rf"\b(?:{pattern})", re.IGNORECASE)) for value, pattern in words]
