@@ -75,7 +75,7 @@ def _direction(path: Path, stated: str | None, target: str | None, wanted: Pair 
         first = stated or (one if english or base_language(one) == USUAL_SOURCE else source)
         second = target or other
         if closest_languages([first], one, other) and closest_languages([second], other, one):
-            return (Pair(second, first) if reverse else Pair(first, second)), bool(reverse)
+            return wanted, bool(reverse)
     hint = ""
     if stated is None and target and base_language(target) in (wanted.base.source, wanted.base.target):
         hint = " If its sources are not English, name their language in an X-Source-Language header."

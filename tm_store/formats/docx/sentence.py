@@ -1,0 +1,141 @@
+"""A sentence's pieces as a segment with as few codes as will do, and a translation of it as pieces."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
+
+from tm_store.formats.docx.formatting import Look, Run, name_of, shows_on_a_space, usual_look
+from tm_store.formats.docx.pieces import Piece, Wrapper
+from tm_store.segment import Code, Segment
+
+_MAX_NESTED_LOOKS = 6
+
+
+class _Style(NamedTuple):
+    """How text is written between a pair of codes, or outside them all."""
+
+    run: Run
+    path: tuple[Wrapper, ...]
+
+
+class Sentence:
+    def __init__(self, pieces: Sequence[Piece]) -> None:
+        self._silent = [piece for piece in pieces if piece.role == "silent"]
+        shown = [piece for piece in pieces if piece.role not in ("silent", "hyphen")]
+        # Wrappers are unbroken, so one that holds both ends holds the whole sentence, and needs no code.
+        path = tuple(wrapper for wrapper in shown[0].path if wrapper in shown[-1].path)
+        run = _usual_run(shown, len(path))
+        assert run is not None, "A sentence has text."
+        self._usual = _Style(run, path)
+        self._styles: dict[str, _Style] = {}
+        self._objects: dict[str, Sequence[Piece]] = {}
+        self.source = Segment(tuple(self._encode(shown, self._usual, 0)))
+
+    def translated(self, target: Segment) -> list[Piece]:
+        """Codes that are unknown or repeated are ignored, and what a missing one stands for is put last."""
+        pieces: list[Piece] = []
+        opened: dict[str, _Style] = {}
+        unplaced = dict(self._objects)
+        for part in target.parts:
+            styles = [self._usual, *opened.values()]
+            path = max((style.path for style in reversed(styles)), key=len)
+            if isinstance(part, str):
+                pieces.append(Piece("text", path, styles[-1].run, part, translated=True))
+            elif part.kind == "standalone":
+                pieces += [_moved(piece, path) for piece in unplaced.pop(part.id, ())]
+            elif part.kind == "close":
+                opened.pop(part.id, None)
+            elif part.id in self._styles:
+                opened[part.id] = self._styles[part.id]
+        used = {wrapper for piece in pieces for wrapper in piece.path}
+        for style in self._styles.values():
+            if style.path and style.path[-1] not in used and style.path[-1].name != "ins":
+                pieces.append(Piece("silent", style.path))
+        for missing in (*unplaced.values(), self._silent):
+            pieces += [_moved(piece, self._usual.path) for piece in missing]
+        in_order = iter([piece for group in self._objects.values() for piece in group if piece.ordered])
+        return [_moved(next(in_order), piece.path) if piece.ordered else piece for piece in pieces]
+
+    def _encode(self, pieces: Sequence[Piece], style: _Style, nesting: int) -> Iterator[str | Code]:
+        depth, start = len(style.path), 0
+        while start < len(pieces):
+            piece, end = pieces[start], start + 1
+            if len(piece.path) > depth:
+                wrapper = piece.path[depth]
+                while end < len(pieces) and wrapper in pieces[end].path:
+                    end += 1
+                # A link's blue underline is part of the link's code.
+                inner = _Style(_usual_run(pieces[start:end], depth + 1) or style.run, piece.path[: depth + 1])
+                yield from self._pair(wrapper.name, pieces[start:end], inner, nesting)
+            elif piece.role != "text":
+                while end < len(pieces) and pieces[end].role != "text" and len(pieces[end].path) == depth:
+                    end += 1
+                yield self._standalone(pieces[start:end])
+            elif piece.run and _stands_out(piece, style.run.look):
+                end = _end_of_look(pieces, start, style, nested=nesting < _MAX_NESTED_LOOKS)
+                name = name_of(piece.run.look, style.run.look)
+                yield from self._pair(name, pieces[start:end], _Style(piece.run, style.path), nesting + 1)
+            else:
+                yield piece.text
+            start = end
+
+    def _pair(self, name: str, pieces: Sequence[Piece], style: _Style, nesting: int) -> Iterator[str | Code]:
+        identifier = self._next_id()
+        self._styles[identifier] = style
+        yield Code(identifier, "open", f"<{name}>")
+        yield from self._encode(pieces, style, nesting)
+        yield Code(identifier, "close", f"</{name}>")
+
+    def _standalone(self, pieces: Sequence[Piece]) -> Code:
+        """Objects that stand together have one code."""
+        identifier = self._next_id()
+        self._objects[identifier] = pieces
+        names = [name for name, _ in groupby(piece.name for piece in pieces)]
+        return Code(identifier, "standalone", f"<{'+'.join(names[:3])}/>")
+
+    def _next_id(self) -> str:
+        return str(len(self._styles) + len(self._objects) + 1)
+
+
+def _usual_run(pieces: Sequence[Piece], depth: int) -> Run | None:
+    """Judged by the words that are not in a further wrapper, or else by the other text."""
+    texts = [piece for piece in pieces if piece.text]
+    outer = [piece for piece in texts if len(piece.path) == depth]
+    words = [piece for piece in outer if any(map(str.isalnum, piece.text))]
+    weights: Counter[Look] = Counter()
+    runs: dict[Look, Run] = {}
+    for piece in words or outer or texts:
+        if piece.run:
+            weights[piece.run.look] += len(piece.text)
+            runs.setdefault(piece.run.look, piece.run)
+    return runs[usual_look(weights)] if runs else None
+
+
+def _stands_out(piece: Piece, usual: Look) -> bool:
+    look = piece.run.look if piece.run else usual
+    return look != usual and (not piece.text.isspace() or shows_on_a_space(look, usual))
+
+
+def _end_of_look(pieces: Sequence[Piece], start: int, around: _Style, nested: bool) -> int:
+    """Where the look of the text at `start` ends. If `nested`, bold goes on through bold italics."""
+    first, end = pieces[start].run, start + 1
+    assert first is not None
+    for position in range(end, len(pieces)):
+        piece = pieces[position]
+        if len(piece.path) > len(around.path):
+            break
+        if piece.role != "text" or piece.run is None:
+            continue
+        look = piece.run.look
+        if look == first.look or (nested and look > first.look and look != around.run.look):
+            end = position + 1
+        elif _stands_out(piece, first.look):
+            break
+    return end
+
+
+def _moved(piece: Piece, path: tuple[Wrapper, ...]) -> Piece:
+    """A link or an insertion cannot hold all that a paragraph can, but anything can hold a run or a range."""
+    return replace(piece, path=path) if piece.run or piece.role != "word" else piece
