@@ -9,7 +9,7 @@ from tm_store.errors import ConflictError, StoreError
 from tm_store.history import Action, Change, record_change, unit_changes
 from tm_store.rows import MAX_ID, unit_from_row
 from tm_store.sections import all_sections, find_sections
-from tm_store.segment import Segment
+from tm_store.segment import Code, Segment
 from tm_store.store import Store
 from tm_store.unit import Entry, Unit
 from tm_store.writer import MemoryWriter, check_author, check_entry, lock_clock
@@ -66,7 +66,7 @@ def edit_unit(
         lock_clock(connection)
         record = _read_record(connection, unit_id)
         unit = record.current(revision)
-        entry = replace(unit.entry, source=source or unit.source, target=target or unit.target)
+        entry = replace(unit.entry, source=_edited(unit.source, source), target=_edited(unit.target, target))
         return unit if entry == unit.entry else _put(connection, record, entry, "edit", author)
 
 
@@ -114,6 +114,12 @@ def delete_memory(store: Store, memory: str) -> int:
         count: int = connection.execute(select(func.count()).where(held)).scalar_one()
         connection.execute(delete(schema.memories).where(schema.memories.c.name == memory))
     return count
+
+
+def _edited(old: Segment, new: Segment | None) -> Segment:
+    """A code that stays keeps its `type`, which clients do not send back."""
+    kept: dict[str | Code, Code] = {code: code for code in old.codes}
+    return Segment(tuple(kept.get(part, part) for part in (new or old).parts))
 
 
 def _put(

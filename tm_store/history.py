@@ -12,12 +12,13 @@ from tm_store.languages import Pair
 from tm_store.rows import (
     MAX_ID,
     from_stored_date,
+    pack_codes,
     pack_details,
     to_stored_date,
     unpack_details,
+    unpack_segment,
 )
 from tm_store.sections import all_sections, find_sections
-from tm_store.segment import Segment
 from tm_store.store import Store
 from tm_store.unit import Entry, wire_date
 
@@ -105,7 +106,8 @@ def _read(connection: Connection, which: ColumnElement[bool], limit: int | None 
 def _pack(entry: Entry) -> str:
     dates = [date and date.isoformat() for date in (entry.created, entry.changed)]
     details = pack_details(entry.creator, entry.properties, entry.contexts)
-    version = [entry.source.to_wire(), entry.target.to_wire(), entry.author, *dates, details]
+    sides = [[side.text, pack_codes(side)] for side in (entry.source, entry.target)]
+    version = [*sides, entry.author, *dates, details]
     return json.dumps(version, ensure_ascii=False)
 
 
@@ -113,8 +115,8 @@ def _unpack(version: str, pair: Pair) -> Entry:
     source, target, author, created, changed, details = json.loads(version)
     return Entry(
         pair,
-        Segment.from_wire(source),
-        Segment.from_wire(target),
+        unpack_segment(*source),
+        unpack_segment(*target),
         author,
         created and datetime.fromisoformat(created),
         changed and datetime.fromisoformat(changed),

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from hashlib import blake2b
 from itertools import starmap
+from json.encoder import encode_basestring as quote
+from json.encoder import encode_basestring_ascii as quote_in_ascii
 from typing import Any
 
 from sqlalchemy import Row
 
 from tm_store.sections import Section
-from tm_store.segment import Code, Segment
+from tm_store.segment import UNSTORABLE, Code, Segment
 from tm_store.unit import Context, Entry, Property, Unit
 
 MAX_ID = 2**31 - 1  # Drivers raise on a number that the column could not hold.
@@ -35,7 +37,7 @@ def pack_codes(segment: Segment) -> str | None:
         if isinstance(part, str):
             offset += len(part)
         else:
-            codes.append([offset, part.id, part.kind, part.native])
+            codes.append([offset, part.id, part.kind, part.native, *([part.type] if part.type else [])])
     return json.dumps(codes, ensure_ascii=False, separators=(",", ":")) if codes else None
 
 
@@ -44,15 +46,15 @@ def unpack_segment(text: str, codes: str | None) -> Segment:
         return Segment.of(text)
     parts: list[str | Code] = []
     position = 0
-    for offset, code, kind, native in json.loads(codes):
-        parts += [text[position:offset], Code(code, kind, native)]
+    for offset, *fields in json.loads(codes):
+        parts += [text[position:offset], Code(*fields)]
         position = offset
     return Segment((*parts, text[position:]))
 
 
 def source_hash(source: Segment) -> int:
     """Equal for sources that match each other exactly."""
-    return int.from_bytes(blake2b(json.dumps(source.shape).encode(), digest_size=8).digest(), signed=True)
+    return _short_hash(json.dumps(source.shape))
 
 
 def digest(entry: Entry) -> bytes:
@@ -66,7 +68,15 @@ def digest(entry: Entry) -> bytes:
         [part if isinstance(part, str) else spell(part) for part in segment.parts]
         for segment in (entry.source, entry.target)
     ]
-    return blake2b(json.dumps(sides).encode(), digest_size=16).digest()
+    return _long_hash(json.dumps(sides))
+
+
+def _short_hash(spelling: str) -> int:
+    return int.from_bytes(blake2b(spelling.encode(), digest_size=8).digest(), signed=True)
+
+
+def _long_hash(spelling: str) -> bytes:
+    return blake2b(spelling.encode(), digest_size=16).digest()
 
 
 def pack_details(
@@ -74,12 +84,15 @@ def pack_details(
 ) -> str | None:
     if not (creator or properties or contexts):
         return None
-    details = [
-        creator,
-        [[p.name, p.value, p.kind, p.side] for p in properties],
-        [[c.before, c.after, c.key] for c in contexts],
+    # Spelled out, since `json.dumps` takes longer to set itself up than to write so little.
+    said = [
+        f'[{quote(p.name)},{quote(p.value)},"{p.kind}","{p.side}",{quote(p.language)}]' for p in properties
     ]
-    return json.dumps(details, ensure_ascii=False, separators=(",", ":"))
+    places = (
+        json.dumps([[c.before, c.after, c.key] for c in contexts], ensure_ascii=False) if contexts else "[]"
+    )
+    details = f"[{quote(creator) if creator else 'null'},[{','.join(said)}],{places}]"
+    return details if details.isascii() else UNSTORABLE.sub("\ufffd", details)
 
 
 def unpack_details(details: str | None) -> tuple[str | None, tuple[Property, ...], tuple[Context, ...]]:
@@ -91,13 +104,25 @@ def unpack_details(details: str | None) -> tuple[str | None, tuple[Property, ...
 
 def entry_values(entry: Entry) -> tuple[object, ...]:
     """The values of `ENTRY_COLUMNS` as a driver takes them, for writing in bulk."""
+    source, target = entry.source.plain, entry.target.plain
+    if source and target:
+        # What `source_hash` and `digest` give for plain text, which most units are, at a third of the cost.
+        shape = f"[{quote_in_ascii(source)}]"
+        hashes = _short_hash(shape), _long_hash(f"[{shape}, [{quote_in_ascii(target)}]]")
+        source_codes = target_codes = None
+    else:
+        source, target, hashes = (
+            entry.source.text,
+            entry.target.text,
+            (source_hash(entry.source), digest(entry)),
+        )
+        source_codes, target_codes = pack_codes(entry.source), pack_codes(entry.target)
     return (
-        entry.source.text,
-        pack_codes(entry.source),
-        entry.target.text,
-        pack_codes(entry.target),
-        source_hash(entry.source),
-        digest(entry),
+        source,
+        source_codes,
+        target,
+        target_codes,
+        *hashes,
         entry.author,
         entry.created and _date_text(entry.created),
         entry.changed and _date_text(entry.changed),

@@ -1,7 +1,7 @@
 """A segment: runs of text with the inline codes of its file format between them."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from tm_store.errors import BadSegmentError, SegmentTooLongError
@@ -24,6 +24,8 @@ class Code:
     id: str
     kind: CodeKind
     native: str
+    #: TMX's `type`, such as "bold", which is all that some tools say of a code. It is only kept for export.
+    type: str = field(default="", compare=False, repr=False)
 
     def to_wire(self) -> dict[str, str]:
         return {"code": self.id, "kind": self.kind, "native": self.native}
@@ -60,7 +62,15 @@ class Segment:
 
     @classmethod
     def of(cls, text: str) -> "Segment":
-        return cls((text,))
+        segment = object.__new__(cls)  # One run needs no joining, and an import makes millions.
+        object.__setattr__(segment, "parts", (text,) if text else ())
+        return segment
+
+    @property
+    def plain(self) -> str | None:
+        """The text, if there is some and there are no codes."""
+        parts = self.parts
+        return parts[0] if len(parts) == 1 and isinstance(parts[0], str) else None
 
     @property
     def text(self) -> str:
@@ -84,10 +94,13 @@ class Segment:
     @property
     def blank(self) -> bool:
         """Whether it holds nothing but white space."""
-        return all(isinstance(part, str) and part.isspace() for part in self.parts)
+        plain = self.plain
+        return plain.isspace() if plain else not self.parts
 
     def check(self) -> None:
         """Raise `BadSegmentError` unless the segment can be stored and searched."""
+        if (plain := self.plain) and len(plain) <= MAX_SEGMENT_CHARS and _storable(plain):
+            return
         text, codes = self.text, self.codes
         _check_length(len(text) + len(codes))
         markup = "".join([code.id + code.native for code in codes])
@@ -116,6 +129,15 @@ class Segment:
             raise BadSegmentError("A segment must be a string, or a list of strings and inline codes.")
         segment.check()
         return segment
+
+
+def _storable(text: str) -> bool:
+    """Several times faster than searching with `UNSTORABLE`."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return "\x00" not in text
 
 
 def _check_length(length: int) -> None:

@@ -12,6 +12,10 @@ EXACT_SCORE = 100
 IN_CONTEXT_SCORE = 101
 MAX_NAME_CHARS = 200  # of an author or a memory
 MAX_CONTEXTS = 20  # of one unit; the oldest make way
+MAX_PROPERTY_CHARS = 1_000_000  # of one unit's properties and notes together
+
+PropertyKind = Literal["prop", "note", "attribute"]
+Side = Literal["unit", "source", "target"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +36,9 @@ class Property:
 
     name: str
     value: str
-    kind: Literal["prop", "note", "attribute"] = "prop"
-    side: Literal["unit", "source", "target"] = "unit"
+    kind: PropertyKind = "prop"
+    side: Side = "unit"
+    language: str = ""  # of the value, where the file gives it
 
 
 @dataclass(frozen=True, slots=True)

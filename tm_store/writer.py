@@ -13,7 +13,8 @@ from tm_store.errors import BadAuthorError, BadMemoryNameError, BadSegmentError
 from tm_store.languages import Pair
 from tm_store.rows import digest, entry_columns, unit_from_row
 from tm_store.sections import Section, all_sections
-from tm_store.unit import MAX_NAME_CHARS, Entry, Unit, join_contexts
+from tm_store.segment import Segment
+from tm_store.unit import MAX_NAME_CHARS, MAX_PROPERTY_CHARS, Entry, Unit, join_contexts
 
 _NOT_IN_NAMES = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
@@ -22,11 +23,20 @@ _units = schema.units.c
 
 def check_entry(entry: Entry) -> None:
     """Raise a `StoreError` unless the entry is worth keeping and can be kept."""
-    for side, segment in (("source", entry.source), ("target", entry.target)):
-        if segment.blank:
-            raise BadSegmentError(f"The {side} is empty.")
-        segment.check()
+    _check_side("source", entry.source)
+    _check_side("target", entry.target)
     check_author(entry.author)
+    size = 0
+    for said in entry.properties:
+        size += len(said.name) + len(said.value)
+    if size > MAX_PROPERTY_CHARS:
+        raise BadSegmentError(f"The unit's properties and notes have over {MAX_PROPERTY_CHARS:,} characters.")
+
+
+def _check_side(side: str, segment: Segment) -> None:
+    if segment.blank:
+        raise BadSegmentError(f"The {side} is empty.")
+    segment.check()
 
 
 def check_author(author: str | None) -> None:
@@ -105,7 +115,8 @@ class MemoryWriter:
 
     def absorb(self, unit: Unit, duplicate: Entry) -> None:
         """Make the unit the newest, and give it its duplicate's author, contexts and properties."""
-        properties = [new for new in duplicate.properties if new not in unit.properties]
+        held = set(unit.properties)
+        properties = [new for new in duplicate.properties if new not in held]
         joined = replace(
             unit.entry,
             properties=(*unit.properties, *properties),

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator
+from functools import partial
 
 from lxml import etree
 
@@ -31,23 +32,23 @@ class _SegReader:
     def parts(self, parent: etree._Element) -> Iterator[str | Code]:
         yield parent.text or ""
         for element in parent:
-            name = local_name(element)
+            name, typed = local_name(element), partial(Code, type=element.get("type", ""))
             if character := _character(element):
                 yield character
             elif name == "bpt":
                 code = self._opened[element.get("i")] = self._id(element, paired=True)
-                yield Code(code, "open", _native(element))
+                yield typed(code, "open", _native(element))
             elif name == "ept":
                 code = self._opened.pop(element.get("i"), "") or self._id(element, paired=True)
                 yield Code(code, "close", _native(element))
             elif name == "it":
                 kind: CodeKind = "close" if element.get("pos") in ("end", "close") else "open"
-                yield Code(self._id(element, paired=True), kind, _native(element))
+                yield typed(self._id(element, paired=True), kind, _native(element))
             elif name in ("ph", "ut") or not (name == "hi" or element.text or len(element)):
-                yield Code(self._id(element, paired=False), "standalone", _native(element))
+                yield typed(self._id(element, paired=False), "standalone", _native(element))
             else:  # <hi>, or another format's element such as <g>: what it holds is text to translate.
                 code = self._id(element, paired=True)
-                yield Code(code, "open", "")
+                yield typed(code, "open", "")
                 yield from self.parts(element)
                 yield Code(code, "close", "")
             yield element.tail or ""
@@ -89,6 +90,8 @@ def write_seg(segment: Segment, numbering: Numbering) -> etree._Element:
             element = etree.SubElement(seg, "bpt", i=pairs[position], x=x)
         else:
             element = etree.SubElement(seg, "ept", i=pairs[position])
+        if part.type and element.tag != "ept":
+            element.set("type", part.type)
         _append_text(element, part.native, "sub")
     return seg
 

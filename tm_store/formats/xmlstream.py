@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import lru_cache
 
 from lxml import etree
 
@@ -16,7 +18,9 @@ ILLEGAL_IN_XML = re.compile(f"[{_ILLEGAL_RANGES}]")
 
 _REFERENCE = re.compile(r"&#(?:x([0-9A-Fa-f]{1,8})|([0-9]{1,8}));")
 # References come in runs, because Java and .NET tools write an emoji as two surrogates.
-_SUSPECT = re.compile(f"[{_ILLEGAL_RANGES}]|(?:{_REFERENCE.pattern})++")
+_REFERENCES = re.compile(f"{_REFERENCE.pattern}(?:{_REFERENCE.pattern})*+")
+_SUSPECT = re.compile(f"[{_ILLEGAL_RANGES}]|{_REFERENCES.pattern}")
+_CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r"))
 _FIRST_SURROGATE = r"&#(?:x[Dd][89ABab]\w\w|55\d{3}|56[0-2]\d\d|563[01]\d);"
 _UNFINISHED_REFERENCES = re.compile(rf"(?:{_FIRST_SURROGATE})?(?:&#?\w*)?\Z")
 
@@ -24,7 +28,7 @@ _UNFINISHED_REFERENCES = re.compile(rf"(?:{_FIRST_SURROGATE})?(?:&#?\w*)?\Z")
 def stream_elements(
     file: TextFile, root: str, names: Sequence[str], progress: Callable[[int], object] | None = None
 ) -> Iterator[etree._Element | Remark]:
-    """Each element with one of these names, in any namespace. It is emptied when the next is asked for."""
+    """Each element with one of these names, in any namespace. It lasts until the next is asked for."""
     # libxml2 itself refuses entities that expand out of proportion, and nesting deeper than 256.
     parser = etree.XMLPullParser(
         events=("end",),
@@ -42,15 +46,15 @@ def stream_elements(
         for chunk in _whole_references(file.chunks(progress)):
             cleaned, remarks = _clean(chunk, line)
             yield from remarks
-            parser.feed(cleaned.encode())
+            parser.feed(cleaned)
             line += chunk.count("\n")
             held += len(chunk)
+            element = None
             for _, element in parser.read_events():
-                held = 0
                 yield element
-                element.clear()
-                while element.getprevious() is not None:
-                    del element.getparent()[0]
+            if element is not None:
+                held = 0
+                _drop_all_before(element)
             if held > MAX_ELEMENT_CHARS:
                 raise file.error(line, f"No <{names[-1]}> has ended in {MAX_ELEMENT_CHARS:,} characters.")
     except etree.XMLSyntaxError as error:
@@ -65,7 +69,18 @@ def stream_elements(
 
 
 def local_name(element: etree._Element) -> str:
-    return str(element.tag).rpartition("}")[2]
+    return unqualified(element.tag)
+
+
+@lru_cache(maxsize=256)
+def unqualified(tag: str) -> str:
+    return str(tag).rpartition("}")[2]
+
+
+def _drop_all_before(element: etree._Element) -> None:
+    while (parent := element.getparent()) is not None:
+        del parent[: parent.index(element)]
+        element = parent
 
 
 def _cause(error: etree.XMLSyntaxError) -> str:
@@ -83,7 +98,7 @@ def _whole_references(chunks: Iterator[str]) -> Iterator[str]:
     yield carried
 
 
-def _clean(chunk: str, first_line: int) -> tuple[str, list[Remark]]:
+def _clean(chunk: str, first_line: int) -> tuple[bytes, list[Remark]]:
     remarks: list[Remark] = []
     line, counted = first_line, 0
 
@@ -105,4 +120,11 @@ def _clean(chunk: str, first_line: int) -> tuple[str, list[Remark]]:
         text = ILLEGAL_IN_XML.sub(lambda illegal: " " if illegal[0] in "\v\f" else "", text)
         return "".join(f"&#{ord(character)};" for character in text)
 
-    return _SUSPECT.sub(mend, chunk), remarks
+    # Searching for a set of characters takes longer than parsing, so first see whether there is a need.
+    with suppress(UnicodeEncodeError):
+        data = chunk.encode()
+        if len(data.translate(None, _CONTROL_BYTES)) == len(data) and not any(
+            c in chunk for c in "\ufffe\uffff"
+        ):
+            return (_REFERENCES.sub(mend, chunk).encode() if _REFERENCE.search(chunk) else data), remarks
+    return _SUSPECT.sub(mend, chunk).encode(), remarks
