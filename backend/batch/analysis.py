@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from backend.batch.job import Job, Progress
+from backend.batch.job import Job, Progress, searchable
 from backend.suggestion import MATCHES
 from tm_store import Store
 from tm_store.documents.bands import BANDS, LOWEST_FUZZY, Band, band_of
@@ -71,9 +71,7 @@ def analyse(
             locked = locked.plus(1, words)
             continue
         if row.source.shape not in inexact:
-            context = context_of(job.rows, at)
-            matches = store.lookup(row.source, job.memories, job.pair, MATCHES, floor, context)
-            score = matches[0].score if matches else 0
+            score = _best_score(store, job, at, floor)
             band = band_of(score)
             if score < EXACT_SCORE:
                 inexact.add(row.source.shape)
@@ -81,3 +79,12 @@ def analyse(
         if progress:
             progress(at + 1, len(job.rows))
     return Analysis(bands, locked, floor, {**WEIGHTS, **weights})
+
+
+def _best_score(store: Store, job: Job, at: int, floor: int) -> int:
+    """Of as many matches as the editor is given, since penalties may put the nearest one second."""
+    source = job.rows[at].row.source
+    if not searchable(source):
+        return 0
+    matches = store.lookup(source, job.memories, job.pair, MATCHES, floor, context_of(job.rows, at))
+    return matches[0].score if matches else 0

@@ -1,18 +1,24 @@
 """What every piece of batch work is given."""
 
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from tm_store.documents.contents import Row
 from tm_store.documents.document import Document, StoredRow, as_opened
 from tm_store.documents.files import OpenFile
-from tm_store.errors import UnknownGlossaryError
+from tm_store.errors import BadSegmentError, UnknownGlossaryError
+from tm_store.formats.po import PO
 from tm_store.glossaries.store import Glossaries
 from tm_store.languages import Pair
+from tm_store.segment import Segment
 from tm_store.store import Store
 
 #: Is told how many rows are done, and of how many.
 Progress = Callable[[int, int], object]
+
+_PLURAL_FORM = re.compile(r"\[([0-9]{1,2})\]$")
 
 
 @dataclass(frozen=True)
@@ -45,3 +51,17 @@ class Job:
         for glossary in glossaries:
             Glossaries(store).pairs([glossary], file.pair)
         return cls(as_opened(file.rows), file.format.name, file.pair, tuple(memories), tuple(glossaries))
+
+    def plural_form(self, row: Row) -> int | None:
+        """Which form of a PO entry with plurals the row is."""
+        found = _PLURAL_FORM.search(row.key) if self.format == PO.name else None
+        return int(found[1]) if found else None
+
+
+def searchable(segment: Segment) -> bool:
+    """A file may hold a segment that is too long to look up. It must not stop the work on all the others."""
+    try:
+        segment.check()
+    except BadSegmentError:
+        return False
+    return True

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from backend.batch.job import Job, Progress
+from backend.batch.job import Job, Progress, searchable
 from backend.batch.quality import Checker
 from backend.repair.retagging import retag
 from backend.suggester import Suggester, finish
@@ -88,6 +88,8 @@ class Pretranslation:
         pending: dict[Hashable, _Pending] = {}
         for at in self._open:
             source = job.rows[at].row.source
+            if not searchable(source):
+                continue
             if source.shape in pending:
                 pending[source.shape].positions.append(at)
                 continue
@@ -108,11 +110,18 @@ class Pretranslation:
     def _exact(self, at: int, matches: Sequence[Match]) -> Translation:
         row, best = self._job.rows[at].row, matches[0]
         target = _raw(row.source, best)
-        ambiguous = best.score < IN_CONTEXT_SCORE and any(
-            other.exact and _raw(row.source, other) != target for other in matches[1:]
-        )
+        rivals = any(other.exact and _raw(row.source, other) != target for other in matches[1:])
+        ambiguous = best.score < IN_CONTEXT_SCORE and (rivals or self._shares_its_plural(at))
         doubtful = ambiguous or self._checker.breaks(replace(row, target=target))
         return Translation(target, "draft" if doubtful else "confirmed", "exact", best.score)
+
+    def _shares_its_plural(self, at: int) -> bool:
+        """Russian has two forms for "%d files", and a match out of context could be either."""
+        job = self._job
+        forms = [
+            near.row for near in job.rows[max(at - 1, 0) : at + 2] if job.plural_form(near.row) is not None
+        ]
+        return job.rows[at].row in forms and [row.source for row in forms].count(job.rows[at].row.source) > 1
 
     def _drafts(self, pending: _Pending, suggestion: Suggestion) -> Iterator[tuple[int, Translation]]:
         for warning in suggestion.warnings:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from backend.cli.arguments import add_pair, between
 from backend.errors import UserError
 from backend.settings import Settings
+from tm_store.replacing import replacing
 
 if TYPE_CHECKING:
     from tm_store.documents.document import Document
@@ -73,13 +74,8 @@ def check_output(path: Path, besides: Path | None = None) -> None:
 
 
 def write_whole(path: Path, content: bytes) -> None:
-    from tm_store.exporting import _replacing
-
-    try:
-        with _replacing(path) as file:
-            file.write(content)
-    except OSError as error:
-        raise UserError("bad_file", f"{path} cannot be written: {error.strerror}.") from error
+    with replacing(path) as partial:
+        partial.write_bytes(content)
 
 
 def run_add(args: argparse.Namespace) -> int:

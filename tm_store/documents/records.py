@@ -13,7 +13,6 @@ from tm_store.errors import UnknownDocumentError
 from tm_store.languages import Pair
 from tm_store.rows import pack_codes, source_hash, unpack_segment
 from tm_store.schema.documents import documents, rows
-from tm_store.segment import Segment
 
 _MAX_ID = 2**31 - 1  # Drivers raise on a number that the column could not hold.
 
@@ -86,10 +85,14 @@ def work_columns(stored: StoredRow) -> dict[str, object]:
         "author": stored.author,
         "score": stored.score,
         "origin": stored.origin,
-        "offer": offer and json.dumps([offer.repair.to_wire(), offer.match.to_wire(), offer.score]),
+        "offer": offer and _pack_offer(offer),
     }
+
+
+def _pack_offer(offer: Offer) -> str:
+    return json.dumps([*([side.text, pack_codes(side)] for side in (offer.repair, offer.match)), offer.score])
 
 
 def _unpack_offer(packed: str) -> Offer:
     repair, match, score = json.loads(packed)
-    return Offer(Segment.from_wire(repair), Segment.from_wire(match), score)
+    return Offer(unpack_segment(*repair), unpack_segment(*match), score)

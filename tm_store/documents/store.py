@@ -1,6 +1,6 @@
 """Documents in SQL: the original file, and the work on each row."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -20,6 +20,7 @@ from tm_store.languages import Pair
 from tm_store.rows import to_stored_date
 from tm_store.schema import documents as tables
 from tm_store.sections import find_sections
+from tm_store.segment import UNSTORABLE
 from tm_store.store import Store
 from tm_store.writer import MemoryWriter
 
@@ -44,7 +45,8 @@ class Documents:
 
     def add(self, file: OpenFile, memories: Sequence[str], glossaries: Sequence[str] = ()) -> Document:
         """The first memory is the one that is written to. It is created if need be."""
-        about = {"name": file.path.name, "format": file.format.name, "encoding": file.encoding}
+        name = UNSTORABLE.sub("_", file.path.name)
+        about = {"name": name, "format": file.format.name, "encoding": file.encoding}
         return self._add(about, file.path.read_bytes(), file.rows, file.pair, memories, glossaries)
 
     def add_rows(
@@ -125,7 +127,7 @@ class Documents:
 
     def _add(
         self,
-        about: dict[str, str | None] | dict[str, str],
+        about: Mapping[str, str | None],
         original: bytes,
         rows: Sequence[Row],
         pair: Pair,
@@ -134,6 +136,9 @@ class Documents:
     ) -> Document:
         if not rows:
             raise BadFileError(f"{about['name']} has no text to translate.")
+        for number, row in enumerate(rows, 1):
+            if UNSTORABLE.search(row.source.text + row.target.text + row.key + row.note):
+                raise BadFileError(f"Segment {number} of {about['name']} holds a NUL, which is not text.")
         stored_rows = as_opened(rows)
         tally: dict[Status, Count] = dict.fromkeys(get_args(Status), Count())
         for stored in stored_rows:

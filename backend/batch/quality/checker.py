@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from backend.batch.job import Job
+from backend.batch.job import Job, searchable
 from backend.batch.quality.figures import number_faults
 from backend.batch.quality.markup import Marked, placeholder_faults, tag_faults
 from backend.batch.quality.wording import looks_untranslated, spacing_faults
@@ -30,7 +30,6 @@ Check = Literal[
     "inconsistent",
 ]
 
-_PLURAL_FORM = re.compile(r"\[([0-9]{1,2})\]$")
 _UNREAD = {
     "repaired": "This repair has not been edited or confirmed.",
     "machine": "This machine translation has not been edited or confirmed.",
@@ -84,15 +83,15 @@ class Checker:
         # "1 file" may be "%d fichier", whose form serves 0 as well.
         counted = re.sub(r"\b1\b", "one", source.prose) if count_optional else source.prose
         yield from (("numbers", fault) for fault in number_faults(counted, target.prose, job.pair))
-        cautions = self._terminology.check(row.source, row.target, job.glossaries, job.pair)
-        yield from (("terms", caution.message) for caution in cautions)
+        if job.glossaries and searchable(row.source):
+            cautions = self._terminology.check(row.source, row.target, job.glossaries, job.pair)
+            yield from (("terms", caution.message) for caution in cautions)
 
     def _may_spell_its_count(self, row: Row) -> bool:
         """Whether it is a plural form for just a few numbers, as the singular and Arabic's dual are."""
-        found = _PLURAL_FORM.search(row.key) if self._job.format == PO.name else None
-        if found is None:
+        if (form := self._job.plural_form(row)) is None:
             return False
-        form, rule = int(found[1]), plural_rule("", self._job.pair.target)
+        rule = plural_rule("", self._job.pair.target)
         return form < rule.count and not rule.serves_many(form)
 
     def _inconsistencies(self) -> Iterator[Finding]:

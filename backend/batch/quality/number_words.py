@@ -1,12 +1,14 @@
 """The words in which a translator may write a small or a round number."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 from babel import Locale, localedata
 
 _VALUES = (*map(str, range(21)), "30", "40", "50", "60", "70", "80", "90", "100", "1000")
 SMALL = frozenset(_VALUES[:13])
+_HAN = re.compile("[〇零一二三四五六七八九十百千万萬亿億]{1,20}")
 
 # For each of the values in turn, the ways in which its words begin: cardinals, ordinals and their like.
 _WORDS = {
@@ -64,7 +66,19 @@ def numbers_in_words(text: str, language: str) -> set[str]:
     """The numbers that the text may be saying. A month's name says its number."""
     found = {value for value, words in _patterns(language.partition("-")[0]) if words.search(text)}
     tens, ones = (found.intersection(values) for values in (_VALUES[20:28], _VALUES[1:10]))
-    return found | {ten[0] + one for ten in tens for one in ones}
+    return found | {ten[0] + one for ten in tens for one in ones} | set(map(_han_value, _HAN.findall(text)))
+
+
+def _han_value(numeral: str) -> str:
+    total = group = digits = 0
+    for value in (int(unicodedata.numeric(sign)) for sign in numeral):
+        if value < 10:
+            digits = digits * 10 + value
+        elif value < 10_000:
+            group, digits = group + (digits or 1) * value, 0
+        else:
+            total, group, digits = total + (group + digits or 1) * value, 0, 0
+    return str(total + group + digits)
 
 
 @lru_cache(maxsize=64)
