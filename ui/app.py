@@ -11,6 +11,7 @@ from starlette.staticfiles import StaticFiles
 from ui.client import upstream
 from ui.guard import LocalOnly
 from ui.relay import Relay
+from ui.sign_in import sign_in_routes
 
 HERE = Path(__file__).parent
 
@@ -20,7 +21,11 @@ mimetypes.add_type("text/javascript", ".js")
 relay = Relay(upstream())
 app = st.App(
     HERE / "views" / "navigation.py",
-    routes=[*relay.routes(), Mount("/editor", StaticFiles(directory=HERE / "editor"))],
-    middleware=[Middleware(LocalOnly)],
+    routes=[
+        *relay.routes(),
+        *sign_in_routes(relay),
+        Mount("/editor", StaticFiles(directory=HERE / "editor")),
+    ],
+    middleware=[Middleware(LocalOnly, relay=relay)],
     lifespan=relay.lifespan,
 )

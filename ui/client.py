@@ -11,8 +11,10 @@ from typing import IO, Any, TypeVar
 from urllib.parse import urlencode
 
 import requests
+import streamlit as st
 from pydantic import BaseModel
 
+from ui.relay import CALLER
 from ui.upstream import open_upstream
 
 PREFIX = "/api/v1"
@@ -38,7 +40,7 @@ class OfflineError(BackendError):
 
 def session_headers() -> dict[str, str]:
     """What every request says about the browser session that it is made for."""
-    return {}
+    return {name: st.context.headers[name] for name in CALLER if name in st.context.headers}
 
 
 class Client:

@@ -1,18 +1,37 @@
 """The script that Streamlit runs: the bar at the top, and under it the page that is asked for."""
 
+from contextlib import suppress
 from pathlib import Path
+from time import monotonic
 
 import streamlit as st
 
+from ui.answers import Done
+from ui.client import BackendError, Client, OfflineError
+from ui.sign_in import SIGN_IN
+from ui.views.identity import show_signed_in
+from ui.views.widgets import card, empty, notice
+
 VIEWS = Path(__file__).parent
 ICON = str(VIEWS.parent / "editor" / "icon.svg")
+RETRY_SECONDS = 2
+
+
+@st.fragment(run_every=RETRY_SECONDS)
+def wait_for_backend(since: float) -> None:
+    with suppress(BackendError):
+        if monotonic() > since + 1:  # Not at once, or a page that fails by itself would spin.
+            Client().get(Done, "/models")
+            st.rerun()
+
 
 # The pages have no icons: Streamlit would fetch each one from Google, to show in the browser's tab.
-pages = [
-    st.Page(VIEWS / "editor.py", title="Editor", default=True),
-    st.Page(VIEWS / "models.py", title="Models"),
+editor = st.Page(VIEWS / "editor.py", title="Editor", default=True)
+others = [
+    st.Page(VIEWS / f"{name}.py", title=name.title())
+    for name in ("memories", "glossaries", "analysis", "models", "savings")
 ]
-page = st.navigation(pages, position="top")
+page = st.navigation([editor, *others], position="top")
 st.set_page_config(
     page_title=f"{page.title} · Retouche",
     page_icon=ICON,
@@ -22,4 +41,27 @@ st.set_page_config(
 )
 st.logo(ICON)
 st.html(VIEWS / "bar.css")
-page.run()
+if page.url_path != editor.url_path:
+    st.html(VIEWS / "pages.css")
+# `visit` changes whenever the user comes to a page, which then knows that what it kept may be old.
+if st.session_state.get("visit", (None,))[0] != page.url_path:
+    st.session_state["visit"] = (page.url_path, monotonic())
+# The editor has its own way to be offline, and must be shown all the same.
+with st.container(key="identity"), suppress(BackendError):
+    show_signed_in()
+try:
+    page.run()
+except OfflineError:
+    with card("nothing"):
+        empty(
+            "The backend is offline",
+            "Nothing that was saved is lost, and this page comes back by itself. If it does not, start "
+            "Retouche again, or check the server that RETOUCHE_BACKEND_URL names.",
+        )
+    wait_for_backend(monotonic())
+except BackendError as error:
+    notice(str(error), "error")
+    if error.code == "unauthorised":
+        st.html(f'<a href="{SIGN_IN}">Sign in</a>')
+    else:
+        st.button("Try again")

@@ -1,0 +1,23 @@
+"""Who is signed in, and what their key may do. The backend enforces it; the pages only explain it."""
+
+import streamlit as st
+from markupsafe import Markup
+
+from ui.answers import Identity
+from ui.client import Client
+from ui.sign_in import SIGN_OUT
+
+
+def identity() -> Identity:
+    """Asked once for each visit to a page."""
+    visit = st.session_state["visit"]
+    if st.session_state.get("identity", (None,))[0] != visit:
+        st.session_state["identity"] = (visit, Client().get(Identity, "/me"))
+    found: Identity = st.session_state["identity"][1]
+    return found
+
+
+def show_signed_in() -> None:
+    if name := identity().name:
+        note = Markup('<p class="signed-in">Signed in as <bdi>{}</bdi> · <a href="{}">Sign out</a></p>')
+        st.html(note.format(name, SIGN_OUT))

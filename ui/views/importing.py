@@ -1,0 +1,130 @@
+"""Importing files into a memory or a glossary: the form, the progress and the report."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from ui.answers import Holding, Imported
+from ui.client import BackendError, Client, Progress
+from ui.views.kinds import Kind
+from ui.views.markup import badge, counted, text
+from ui.views.table import table
+from ui.views.tasks import Task
+from ui.views.widgets import caption, figures, heading, language_inputs, notice, show
+
+Report = tuple[str, Imported | BackendError]  # by the file's name
+
+
+@dataclass
+class _Batch:
+    name: str
+    task: Task[list[Report]]
+    settled: bool = False
+
+
+class Importer:
+    def __init__(self, kind: Kind) -> None:
+        self._kind, self._key = kind, f"import-{kind.noun}"
+
+    @property
+    def busy(self) -> bool:
+        return self._batch is not None and not self._batch.settled
+
+    @property
+    def name(self) -> str | None:
+        """Of what the last files went into."""
+        return self._batch.name if self._batch else None
+
+    @property
+    def _batch(self) -> _Batch | None:
+        batch: _Batch | None = st.session_state.get(self._key)
+        return batch
+
+    def settle(self) -> bool:
+        """Call it before the page reads its data. Returns whether an import has just added its files."""
+        if not (batch := self._batch) or batch.settled or not batch.task.finished:
+            return False
+        batch.settled = True
+        if any(isinstance(report, BackendError) for _, report in batch.task.result()):
+            return False  # The files stay in the form, to be tried with other settings.
+        # A new key gives an empty box, and lets Streamlit free the files.
+        st.session_state[f"{self._key}-round"] = st.session_state.get(f"{self._key}-round", 0) + 1
+        return True
+
+    def forget(self) -> None:
+        if not self.busy:
+            st.session_state.pop(self._key, None)
+
+    def form(self, holding: Holding | None) -> tuple[list[UploadedFile], dict[str, str]]:
+        """The files, and how they are to be read."""
+        key = f"{self._key}-{holding.name if holding else ''}"
+        files = st.file_uploader(
+            f"Files: {self._kind.reads}",
+            accept_multiple_files=True,
+            key=f"{key}-{st.session_state.get(f'{self._key}-round', 0)}",
+        )
+        with st.container(horizontal=True):
+            options = language_inputs(key, holding.pairs[0].languages if holding and holding.pairs else None)
+            options["encoding"] = st.text_input("Encoding", placeholder="found from the file").strip()
+        return files, options
+
+    def start(self, name: str, files: Sequence[UploadedFile], options: Mapping[str, str]) -> None:
+        backend, kind, total = Client(), self._kind, sum(file.size for file in files)
+
+        def work(progress: Progress) -> list[Report]:
+            reports: list[Report] = []
+            earlier = 0
+
+            def advance(done: int, of: int) -> None:
+                progress(earlier + file.size * done // max(1, of), total)
+
+            for file in files:
+                file.seek(0)
+                query = {"filename": file.name, kind.noun: name, **options}
+                try:
+                    reports.append(
+                        (file.name, backend.follow(Imported, kind.import_path, query, file, advance))
+                    )
+                except BackendError as error:
+                    # Its traceback would keep the file in memory.
+                    reports.append((file.name, BackendError(error.code, str(error))))
+                earlier += file.size
+            return reports
+
+        st.session_state[self._key] = _Batch(name, Task("Importing", work))
+        st.rerun()
+
+    def report(self) -> None:
+        if not (batch := self._batch):
+            return
+        if self.busy:
+            batch.task.show_progress()
+            return
+        for file, report in batch.task.result():
+            if isinstance(report, BackendError):
+                sure = report.code != "backend_unreachable"
+                notice(f"{file} {'was not' if sure else 'may not have been'} imported. {report}", "error")
+            else:
+                self._describe(file, report)
+
+    def _describe(self, file: str, report: Imported) -> None:
+        heading(file, badge("Imported", "good") if report.added else badge("Nothing new"))
+        figures({"Added": report.added, "Duplicates": report.duplicates, "Skipped": report.skipped})
+        remarks = [*report.passed_over, *report.remarks]
+        if not remarks:
+            return
+        rows = (
+            [
+                badge("Skipped", "warning") if remark.skipped else badge("Note"),
+                f"{remark.line:,}" if remark.line else "",
+                text(remark.reason if remark.file in ("", file) else f"{remark.file}: {remark.reason}"),
+            ]
+            for remark in remarks
+        )
+        with st.container(height=240 if len(remarks) > 6 else "content", border=False):
+            show(table({"What": "narrow", "Line": "number", "Reason": "wide"}, rows))
+        for reason, count in (report.reasons | report.notes).items():
+            if (unlisted := count - sum(remark.reason == reason for remark in remarks)) > 0:
+                caption(f"And {counted(unlisted, f'more {self._kind.entry}')}: {reason}")

@@ -1,0 +1,153 @@
+"""The frame of the memories' and the glossaries' page: the list, and beside it the one that is open."""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+from markupsafe import Markup
+
+from ui.answers import Done, Holding, Holdings, Pair
+from ui.client import Client, link
+from ui.views.identity import identity
+from ui.views.importing import Importer
+from ui.views.kinds import Kind
+from ui.views.markup import badge, counted, joined, quiet, text
+from ui.views.table import clickable
+from ui.views.widgets import caption, card, confirm, heading, notice, outcome, refusals, row
+
+
+class Shelf:
+    def __init__(self, kind: Kind) -> None:
+        self._kind, self._importer = kind, Importer(kind)
+
+    def show(self, contents: Callable[[Holding], None]) -> None:
+        noun = self._kind.noun
+        if self._importer.settle():
+            self._open(self._importer.name)
+        holdings = Client().get(Holdings, self._kind.list_path).holdings
+        asked = st.query_params.get(noun)
+        opened = next((holding for holding in holdings if holding.name == asked), None)
+        if holdings and not opened and "new" not in st.query_params:
+            opened = holdings[0]
+        side, main = st.columns([1, 3])
+        with side:
+            if st.button(f"New {noun}", width="stretch"):
+                self._switch(None)
+            self._list(holdings, opened)
+        with main, card("open"):
+            if opened:
+                self._header(opened)
+                outcome()
+                contents(opened)
+            else:
+                self._new(holdings)
+
+    def tabs(self, holding: Holding, *labels: str) -> str:
+        """Returns the open one. The second is for importing, with which an empty holding begins."""
+        importing = not holding.size or self._importer.name == holding.name
+        key = f"tab-{self._kind.noun}-{holding.name}"
+        st.session_state.setdefault(key, labels[importing])
+        st.tabs(labels, key=key, on_change="rerun")
+        return str(st.session_state[key])
+
+    def writable(self, holding: Holding) -> bool:
+        return identity().may_write(self._kind.noun, holding.name)
+
+    def import_form(self, holding: Holding) -> None:
+        if not self.writable(holding):
+            caption(f"Your key may read this {self._kind.noun}, but not add to it.")
+            return
+        files, options = self._importer.form(holding)
+        if st.button("Import", type="primary", disabled=not files or self._importer.busy):
+            self._importer.start(holding.name, files, options)
+        with st.container(key="report"):
+            if self._importer.busy or self._importer.name == holding.name:
+                self._importer.report()
+
+    def forget_report(self) -> None:
+        self._importer.forget()
+
+    def _open(self, name: str | None) -> None:
+        st.query_params.from_dict({self._kind.noun: name} if name else {"new": "1"})
+
+    def _switch(self, name: str | None) -> None:
+        self._importer.forget()
+        self._open(name)
+        st.rerun()
+
+    def _list(self, holdings: Sequence[Holding], opened: Holding | None) -> None:
+        item = Markup('<li><button value="{}" aria-current="{}"><strong>{}</strong>{}</button></li>')
+        items = joined(
+            item.format(
+                holding.name,
+                str(holding is opened).lower(),
+                text(holding.name),
+                quiet(" · ".join([counted(holding.size, self._kind.entry), *_labels(holding.pairs)])),
+            )
+            for holding in holdings
+        )
+        if not holdings:
+            caption(f"You have no {self._kind.noun} yet.")
+        elif name := clickable(Markup('<ul class="shelf">{}</ul>').format(items), "shelf"):
+            self._switch(name)
+
+    def _new(self, holdings: Sequence[Holding]) -> None:
+        kind = self._kind
+        heading(f"New {kind.noun}")
+        outcome()
+        caption("Add files to fill it, or give just its languages to start it empty.")
+        name = st.text_input("Name", max_chars=200, placeholder="such as the client's name").strip()
+        files, options = self._importer.form(None)
+        pressed = st.button("Create", type="primary", disabled=self._importer.busy)
+        with st.container(key="report"):
+            if not pressed:
+                self._importer.report()
+            elif not name:
+                notice(f"Give the {kind.noun} a name.", "error")
+            elif any(holding.name == name for holding in holdings):
+                notice(f"{name} exists already. Open it to import into it, or give another name.", "error")
+            elif files:
+                self._importer.start(name, files, options)
+            elif not (options["from"] and options["to"]):
+                notice("Add a file, or give both languages.", "error")
+            else:
+                with refusals():
+                    body = {"name": name, "from": options["from"], "to": options["to"]}
+                    Client().send(Done, "POST", kind.list_path, body=body)
+                    self._switch(name)
+
+    def _header(self, holding: Holding) -> None:
+        kind, size = self._kind, counted(holding.size, self._kind.entry)
+
+        def delete() -> str:
+            Client().send(Done, "DELETE", kind.list_path, {"name": holding.name})
+            self._importer.forget()
+            return f"{holding.name} is deleted."
+
+        with row():
+            pairs = (badge(label, "close") for label in _labels(holding.pairs))
+            heading(holding.name, *pairs, quiet(size), "" if self.writable(holding) else badge("Read-only"))
+            with st.popover("Export", disabled=not holding.size):
+                self._exports(holding)
+            deleting = self.writable(holding) and st.button(
+                f"Delete {kind.noun}", disabled=self._importer.busy
+            )
+        if deleting:
+            consequence = (
+                f"{holding.name} and its {size} will be gone for good. To keep a copy, export it first."
+            )
+            confirm(f"Delete this {kind.noun}?", consequence, "Delete for good", delete)
+
+    def _exports(self, holding: Holding) -> None:
+        """Links, so that a file is built only when it is asked for, and never passes through this page."""
+        kind, languages = self._kind, {}
+        if len(holding.pairs) > 1:
+            by_label = {pair.label: pair.languages for pair in holding.pairs}
+            languages = by_label.get(st.selectbox("Languages", ["All", *by_label]), {})
+        for extension in kind.writes if languages or len(holding.pairs) == 1 else kind.writes[:1]:
+            query = {kind.noun: holding.name, "format": extension, **languages}
+            st.link_button(extension.upper(), link(kind.export_path, query), width="stretch")
+
+
+def _labels(pairs: Sequence[Pair], most: int = 3) -> list[str]:
+    more = [f"{len(pairs) - most} more"] if len(pairs) > most else []
+    return [*(pair.label for pair in pairs[:most]), *more]
