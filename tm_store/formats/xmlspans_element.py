@@ -20,10 +20,8 @@ class Splice(NamedTuple):
 
 def start_tag(tag: str, attributes: Mapping[str, str | None]) -> str:
     """For a new element. An attribute that is None is left out."""
-    given = [
-        f' {name}="{escape(value, _IN_ATTRIBUTE)}"' for name, value in attributes.items() if value is not None
-    ]
-    return f"<{tag}{''.join(given)}>"
+    given = {name: escape(value, _IN_ATTRIBUTE) for name, value in attributes.items() if value is not None}
+    return "".join([f"<{tag}", *[f' {name}="{value}"' for name, value in given.items()], ">"])
 
 
 class Element:

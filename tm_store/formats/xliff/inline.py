@@ -12,9 +12,6 @@ from tm_store.segment import UNSTORABLE, Code, CodeKind, Segment
 #: The markup that the file keeps apart from its codes, by id and kind.
 Natives = Mapping[tuple[str, CodeKind], str]
 
-#: A line break that is followed by indentation lays out the file, and is not part of the text.
-LAYOUT = re.compile(r"\n(?:  |\t)")
-
 _KINDS: dict[str, CodeKind] = {
     **dict.fromkeys(("bpt", "bx", "sc", "sm"), "open"),
     **dict.fromkeys(("ept", "ex", "ec", "em"), "close"),
@@ -26,6 +23,7 @@ _COMMENTS = ("comment", "x-sdl-comment", "x-sdl-feedback-comment")
 _DELETIONS = ("x-sdl-deleted", "x-sdl-feedback-deleted")
 _REVISIONS = ("x-sdl-added", "x-sdl-feedback-added", "x-mq-tc")
 _NOT_CODES = (*_COMMENTS, *_REVISIONS, "seg", "x-sdl-location", "x-mq-range")
+_LAYOUT = re.compile(r"\n(?:  |\t)")
 _SPACE = re.compile(r"[ \t\n]+")
 _HEX = re.compile(r"0*(?:10|[0-9A-Fa-f])?[0-9A-Fa-f]{1,4}")
 
@@ -60,14 +58,20 @@ def read_parts(content: Element, natives: Natives) -> Parts:
         parts = [first]
     else:
         parts = []
-        for is_text, run in groupby(_flatten(content, natives), lambda part: isinstance(part, str)):
-            parts += ["".join(map(str, run))] if is_text else run
+        for kind, group in groupby(_flatten(content, natives), type):
+            run = list(group)
+            parts += ["".join(map(str, run))] if kind is str else run
         _pair_up(tags_of(parts))
-    if not any(isinstance(part, str) and LAYOUT.search(part) for part in parts):
+    if not has_layout(parts):
         return parts
     # Tools that mark segments keep all the space inside them.
     kept = content.name == "mrk" or content.inherited("xml:space") == "preserve"
     return parts if kept else _without_layout(parts)
+
+
+def has_layout(parts: Sequence[object]) -> bool:
+    """Whether there is a line break before indentation, which as a rule lays out the file and is not text."""
+    return any(isinstance(part, str) and _LAYOUT.search(part) for part in parts)
 
 
 def tags_of(parts: Parts) -> list[Tag]:
@@ -198,7 +202,7 @@ def _without_layout(parts: Parts) -> Parts:
 
 
 def _mark_layout(space: re.Match[str]) -> str:
-    return "\0" if LAYOUT.search(space[0]) else space[0]
+    return "\0" if _LAYOUT.search(space[0]) else space[0]
 
 
 def _leading(parts: Parts) -> list[Tag]:

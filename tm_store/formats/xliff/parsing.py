@@ -10,9 +10,11 @@ from tm_store.formats.xliff.phrase import phrase_marks, with_phrase_tags
 from tm_store.formats.xliff.states import Status, Verdict
 from tm_store.formats.xliff.units import Languages, Slot, Unit, child, segment_marks
 from tm_store.formats.xmlspans import Element, XmlFile
+from tm_store.segment import Segment
 
 MAX_KEY_CHARS = 1_000
 
+_NO_TARGET = Segment(())
 _UNITS = ("trans-unit", "unit")
 _UNIT_PARENTS = ("body", "group", "bin-unit", "file")
 
@@ -141,7 +143,9 @@ class _UnitReader:
         locked: bool,
     ) -> None:
         source_parts, target_parts = self._parts(source), self._parts(target) if target else ()
-        number_tags(source_parts, target_parts)
+        marked_up = source.find_all() or (target and target.find_all())
+        if marked_up or self._phrase_marks is not None:
+            number_tags(source_parts, target_parts)
         original, translation = segment_of(source_parts), segment_of(target_parts)
         if status:
             verdict, locked = status.verdict() or verdict, locked or status.locked
@@ -154,11 +158,11 @@ class _UnitReader:
         row = Row(
             f"{self._number}.{position}",
             original,
-            segment_of(()) if state == "empty" else translation,
+            _NO_TARGET if state == "empty" else translation,
             state,
             locked,
             self._key,
-            self._with_comments(source, target),
+            self._with_comments(source, target) if marked_up else self._note,
         )
         self._unit.slots.append(Slot(row, source, target, source_parts, target_parts, verdict, status))
 
@@ -178,7 +182,7 @@ class _UnitReader:
             for mark in content.descendants()
             if mark.name in ("mrk", "sm")
         ]
-        return one_note([self._note, *comments]) if comments else self._note
+        return one_note([self._note, *comments])
 
 
 def _translatable_runs(content: Element, spans: dict[str, bool]) -> Iterator[bool]:

@@ -10,7 +10,7 @@ from tm_store.errors import BadFileError
 from tm_store.formats.reading import ASK_FOR_PAIR
 from tm_store.formats.xliff import states
 from tm_store.formats.xliff.header import language
-from tm_store.formats.xliff.inline import LAYOUT, segment_of
+from tm_store.formats.xliff.inline import has_layout, segment_of
 from tm_store.formats.xliff.parsing import read_units
 from tm_store.formats.xliff.target_markup import target_markup
 from tm_store.formats.xliff.units import Slot, Unit, child, segment_marks
@@ -132,9 +132,7 @@ class _UnitWriter:
 
     def _spacing(self, slot: Slot) -> _Attributes:
         """Keeps indentation that the translator typed from being read as the file's own."""
-        typed = any(
-            isinstance(part, str) and LAYOUT.search(part) for part in self._changed[slot].target.parts
-        )
+        typed = has_layout(self._changed[slot].target.parts)
         kept = slot.target and slot.target.inherited("xml:space") == "preserve"
         return {"xml:space": "preserve"} if typed and not kept else {}
 
@@ -166,7 +164,8 @@ class _UnitWriter:
 
     def _marks(self, seg_source: Element, unit_state: State) -> str:
         """The content of a new target: that of the segmented source, with each segment's translation."""
-        pieces, position = [], seg_source.content_start
+        pieces: list[str] = []
+        position = seg_source.content_start
         for slot in self._unit.slots:
             pieces += self._file.markup(position, slot.source.start), self._new_mark(slot, unit_state)
             position = slot.source.end
@@ -187,7 +186,7 @@ class _UnitWriter:
                 yield from _set(slot.target, self._own_state(slot, unit_state))
                 if slot in self._markup:
                     yield slot.target.with_content(self._markup[slot])
-            elif slot in self._markup and slot:
+            elif slot and slot in self._markup:
                 new = self._new_mark(slot, unit_state)
                 if previous:
                     yield Splice(previous.end, previous.end, spaces[position] + new)
