@@ -11,7 +11,7 @@ from backend.repair.constraints import MAX_FORBIDDEN, Constraints
 from backend.repair.repair import Repair
 from backend.suggestion import Caution, Request, Suggestion, Term
 from tm_store.glossaries.store import Glossaries
-from tm_store.glossaries.words import Wording
+from tm_store.glossaries.wording import Wording
 from tm_store.languages import Pair
 from tm_store.segment import Segment
 from tm_store.store import Store

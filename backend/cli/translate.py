@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import sys
+from dataclasses import replace
 from itertools import islice
 
 from backend.cli.lines import read_lines
@@ -20,6 +21,9 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
     summary = "translate each line of standard input, repairing its best match"
     parser = commands.add_parser("translate", help=summary, description=summary)
     parser.add_argument("--memory", action="append", default=[], help="a memory to search; may be repeated")
+    parser.add_argument(
+        "--glossary", action="append", default=[], help="a glossary to follow; may be repeated, by priority"
+    )
     parser.add_argument("--from", dest="source", metavar="LANGUAGE", required=True)
     parser.add_argument("--to", dest="target", metavar="LANGUAGE", required=True)
     parser.add_argument("--decoder", choices=DECODERS, help="default: sequential, the most accurate")
@@ -32,20 +36,25 @@ def run(args: argparse.Namespace) -> int:
     from backend.suggester import Suggester, finish
     from backend.suggestion import Request
     from tm_store import Pair, Segment
+    from tm_store.glossaries.store import Glossaries
 
     pair, settings = Pair.of(args.source, args.target), Settings.from_environment()
     told: set[str] = set()
     with settings.open_store() as store:
         suggester = Suggester(store, Models(settings))
-        suggester.matches(Request(Segment.of("?"), pair, tuple(args.memory)))  # Refuse before reading input.
+        request = Request(
+            Segment.of("?"), pair, tuple(args.memory), args.decoder, glossaries=tuple(args.glossary)
+        )
+        suggester.matches(request)  # Refuse before reading input.
+        for glossary in args.glossary:
+            if not Glossaries(store).pairs([glossary], pair):
+                print(f"retouche: The glossary {glossary} has no terms for {pair}.", file=sys.stderr)
         lines = enumerate(read_lines(), 1)
         while batch := [*islice(lines, 1 if sys.stdin.isatty() else _LINES)]:
             repairs = []
             for number, line in batch:
                 try:
-                    repairs.append(
-                        suggester.prepare(Request(Segment.of(line), pair, tuple(args.memory), args.decoder))
-                    )
+                    repairs.append(suggester.prepare(replace(request, source=Segment.of(line))))
                 except REFUSALS as error:
                     raise UserError(error.code, f"Line {number}: {error}") from error
             for (number, _), suggestion in zip(batch, finish(repairs), strict=True):
@@ -61,6 +70,9 @@ def run(args: argparse.Namespace) -> int:
                 if args.json:
                     print(json.dumps(suggestion.to_wire(), ensure_ascii=False))
                 else:
+                    for warning in suggestion.warnings:
+                        if warning.code == "term":
+                            print(f"retouche: line {number}: {warning.message}", file=sys.stderr)
                     # A line break from the memory would put the output out of step with the input.
                     print(suggestion.target.native.replace("\r", "").replace("\n", " "))
             sys.stdout.flush()

@@ -11,7 +11,7 @@ from itertools import islice
 from backend.repair.parts import applies
 from nat_core.decoding.steering import Term, has_term, term_pattern
 from tm_store.glossaries.term import GlossaryTerm, Hit
-from tm_store.glossaries.words import Wording, fold
+from tm_store.glossaries.wording import Wording, fold
 from tm_store.languages import Pair
 from tm_store.placeholders import find_placeholders
 from tm_store.segment import Segment

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from tm_store.glossaries.sections import TERMS, Sections, read_terms
 from tm_store.glossaries.term import GlossaryTerm, Hit
-from tm_store.glossaries.words import Place, Wording, fold
+from tm_store.glossaries.wording import Place, Wording, fold
 from tm_store.languages import Pair
 from tm_store.schema.glossaries import terms
 

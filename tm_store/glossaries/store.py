@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, func, select
 from tm_store.glossaries.finding import candidates, find_hits
 from tm_store.glossaries.sections import TERMS, all_sections, find_sections, read_terms
 from tm_store.glossaries.term import GlossaryTerm, Hit, TermEntry, UnknownTermError, one_line
-from tm_store.glossaries.words import Wording, fold
+from tm_store.glossaries.wording import Wording, fold
 from tm_store.glossaries.writer import GlossaryWriter
 from tm_store.languages import Pair
 from tm_store.schema.glossaries import sections, terms
@@ -25,6 +25,10 @@ class GlossaryInfo:
     name: str
     pairs: tuple[Pair, ...]
     terms: int
+
+    def to_wire(self) -> dict[str, object]:
+        pairs = [{"from": pair.source, "to": pair.target} for pair in self.pairs]
+        return {"name": self.name, "pairs": pairs, "terms": self.terms}
 
 
 class Glossaries:
@@ -51,6 +55,14 @@ class Glossaries:
         """The pairs that they hold; with `pair`, those that serve it. An unknown name is an error."""
         with self._database.reading() as connection:
             return [section.pair for section in find_sections(connection, glossaries, pair).values()]
+
+    def usual_pair(self, glossary: str) -> Pair | None:
+        """Its pair, if it exists and has only one, give or take regions."""
+        with self._database.reading() as connection:
+            held = [
+                section.pair for section in all_sections(connection).values() if section.glossary == glossary
+            ]
+        return held[0] if held and all(pair.overlaps(held[0]) for pair in held) else None
 
     def create(self, glossary: str, pair: Pair) -> None:
         with self.writing(glossary) as writer:

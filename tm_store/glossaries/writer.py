@@ -10,7 +10,7 @@ from tm_store import schema
 from tm_store.errors import ConflictError
 from tm_store.glossaries.sections import all_sections
 from tm_store.glossaries.term import MAX_NOTE_CHARS, BadGlossaryNameError, TermEntry, one_line
-from tm_store.glossaries.words import fold, opening
+from tm_store.glossaries.wording import fold, opening
 from tm_store.languages import Pair
 from tm_store.schema.glossaries import sections, terms
 from tm_store.unit import MAX_NAME_CHARS

@@ -38,7 +38,7 @@ terms = Table(
     Column("forbidden", Boolean, nullable=False),
     Column("note", Text, nullable=False),
     Column("folded", Text, nullable=False),  # both sides without case, which SQLite cannot fold beyond ASCII
-    # Finds the term in a text: `words.opening` of its source, or with none, minus that of its target.
+    # Finds the term in a text: `wording.opening` of its source, or with none, minus that of its target.
     Column("opening", BigInteger, nullable=False),
     Column("digest", LargeBinary(16), nullable=False),  # finds duplicates
     UniqueConstraint("section_id", "digest"),
