@@ -57,18 +57,19 @@ class Importer:
         if not self.busy:
             st.session_state.pop(self._key, None)
 
-    def form(self, holding: Holding | None) -> tuple[list[UploadedFile], dict[str, str]]:
-        """The files, and how they are to be read."""
+    def inputs(self, holding: Holding | None, verb: str) -> tuple[list[UploadedFile], dict[str, str], bool]:
+        """For a form: the files, how they are to be read, and whether it has been sent."""
         key = f"{self._key}-{holding.name if holding else ''}"
         files = st.file_uploader(
             f"Files: {self._kind.reads}",
             accept_multiple_files=True,
             key=f"{key}-{st.session_state.get(f'{self._key}-round', 0)}",
         )
-        with st.container(horizontal=True):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
             options = language_inputs(key, holding.pairs[0].languages if holding and holding.pairs else None)
             options["encoding"] = st.text_input("Encoding", placeholder="found from the file").strip()
-        return files, options
+            pressed = st.form_submit_button(verb, type="primary", disabled=self.busy)
+        return files, options, pressed
 
     def start(self, name: str, files: Sequence[UploadedFile], options: Mapping[str, str]) -> None:
         backend, kind, total = Client(), self._kind, sum(file.size for file in files)

@@ -56,11 +56,15 @@ class Shelf:
         if not self.writable(holding):
             caption(f"Your key may read this {self._kind.noun}, but not add to it.")
             return
-        files, options = self._importer.form(holding)
-        if st.button("Import", type="primary", disabled=not files or self._importer.busy):
-            self._importer.start(holding.name, files, options)
+        # A form cannot be sent while a file is still on its way.
+        with st.form("import", border=False):
+            files, options, pressed = self._importer.inputs(holding, "Import")
         with st.container(key="report"):
-            if self._importer.busy or self._importer.name == holding.name:
+            if pressed and files:
+                self._importer.start(holding.name, files, options)
+            elif pressed:
+                notice("Add a file first.", "error")
+            elif self._importer.busy or self._importer.name == holding.name:
                 self._importer.report()
 
     def forget_report(self) -> None:
@@ -95,9 +99,9 @@ class Shelf:
         heading(f"New {kind.noun}")
         outcome()
         caption("Add files to fill it, or give just its languages to start it empty.")
-        name = st.text_input("Name", max_chars=200, placeholder="such as the client's name").strip()
-        files, options = self._importer.form(None)
-        pressed = st.button("Create", type="primary", disabled=self._importer.busy)
+        with st.form("new", border=False, enter_to_submit=False):
+            name = st.text_input("Name", placeholder="such as the client's name").strip()
+            files, options, pressed = self._importer.inputs(None, "Create")
         with st.container(key="report"):
             if not pressed:
                 self._importer.report()
