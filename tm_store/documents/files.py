@@ -8,6 +8,7 @@ from pathlib import Path
 from tm_store.documents.contents import Contents, DocumentFormat, OpenOptions, Row
 from tm_store.documents.pasted import PASTED
 from tm_store.errors import BadFileError, BadLanguageError
+from tm_store.formats.docx import DOCX
 from tm_store.formats.plaintext import TEXT
 from tm_store.formats.po import PO
 from tm_store.formats.xliff import XLIFF
@@ -18,6 +19,7 @@ UNKNOWN_LANGUAGE = "und"
 _BY_EXTENSION = {
     **dict.fromkeys((".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff"), XLIFF),
     **dict.fromkeys((".po", ".pot"), PO),
+    ".docx": DOCX,
     **dict.fromkeys((".txt", ".text"), TEXT),
 }
 FORMATS = {known.name: known for known in (*_BY_EXTENSION.values(), PASTED)}

@@ -17,6 +17,7 @@ _PRINTF = re.compile(
 _DATE_FIELD = re.compile(r"%[-_^0]?[YyHIMSbBaAkl]")
 _INTEGER = re.compile(r"[diu]$|PRI[diu]")
 _SAME_TYPE = str.maketrans("iXEFG", "dxefg")
+_UNNAMED = {"open": "<{}>", "close": "</{}>", "standalone": "<{}/>"}
 _NAMED = 4  # in a message
 
 
@@ -41,7 +42,9 @@ class Marked:
 def tag_faults(source: Marked, target: Marked) -> Iterator[str]:
     wanted = _tags(source.segment, source.segment)
     found = _tags(target.segment, source.segment)
-    names = {_identity(code): code.native[:40] or f"tag {code.id}" for code in (*found, *wanted)}
+    names = {
+        _identity(code): code.native[:40] or _UNNAMED[code.kind].format(code.id) for code in (*found, *wanted)
+    }
     own, other = Counter(map(_identity, wanted)), Counter(map(_identity, found))
     lacking, added = ([names[tag] for tag in tags.elements()] for tags in (own - other, other - own))
     if lacking or added:
