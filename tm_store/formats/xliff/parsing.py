@@ -8,7 +8,7 @@ from tm_store.formats.xliff.header import HEADER_ELEMENTS, Header, language, not
 from tm_store.formats.xliff.inline import Natives, Parts, markup_in, number_tags, read_parts, segment_of
 from tm_store.formats.xliff.phrase import phrase_marks, with_phrase_tags
 from tm_store.formats.xliff.states import Status, Verdict
-from tm_store.formats.xliff.units import Languages, Slot, Unit, child, segment_marks
+from tm_store.formats.xliff.units import Languages, Slot, Unit, child, segment_marks, target_marks
 from tm_store.formats.xmlspans import Element, XmlFile
 from tm_store.segment import Segment
 
@@ -87,7 +87,7 @@ class _UnitReader:
             if definitions
             else {}
         )
-        targets = segment_marks(target)
+        targets = target_marks(target, sources)
         if (
             target
             and not targets

@@ -42,8 +42,8 @@ def _with_tags(slot: Slot, target: Segment) -> Iterator[str | Tag]:
     """A code that neither the source nor the old target has is left out: no tool could merge it."""
     in_source, in_target = tags_of(slot.source_parts), tags_of(slot.target_parts)
     old_codes = {tag.code for tag in in_target}
-    # The old target's elements are kept if they are enough. Mixing them with the source's could repeat an id.
-    first, second = (in_target, in_source) if old_codes >= set(target.codes) else (in_source, in_target)
+    # The old target's elements stay if its codes do. Mixing them with the source's could repeat an id.
+    first, second = (in_target, in_source) if old_codes == set(target.codes) else (in_source, in_target)
     by_id = {(tag.id, tag.kind): tag for tag in second + first}
     by_code = {tag.code: tag for tag in second + first}
     ends: dict[str, Tag | None] = {}  # so that both halves of a pair come from one side

@@ -9,6 +9,9 @@ from tm_store.formats.xliff.inline import Parts
 from tm_store.formats.xliff.states import Status, Verdict
 from tm_store.formats.xmlspans import Element
 
+#: Each <mrk mtype="seg"> by its `mid`, and by how many before it have the same.
+Marks = dict[tuple[str, int], Element]
+
 
 class Languages(NamedTuple):
     source: str | None
@@ -50,9 +53,8 @@ def child(parent: Element, name: str) -> Element | None:
     return None
 
 
-def segment_marks(content: Element | None) -> dict[tuple[str, int], Element]:
-    """Each <mrk mtype="seg"> by its `mid`, and by how many before it have the same."""
-    marks: dict[tuple[str, int], Element] = {}
+def segment_marks(content: Element | None) -> Marks:
+    marks: Marks = {}
     counts: dict[str, int] = {}
     waiting = content.find_all()[::-1] if content else []
     while waiting:
@@ -64,3 +66,11 @@ def segment_marks(content: Element | None) -> dict[tuple[str, int], Element]:
         elif element.name in ("g", "mrk"):
             waiting += element.find_all()[::-1]
     return marks
+
+
+def target_marks(target: Element | None, sources: Marks) -> Marks:
+    """Under the `mid`s of the source. If it has as many under other ones, they go by position."""
+    marks = segment_marks(target)
+    if len(marks) == len(sources) and marks.keys() != sources.keys():
+        return dict(zip(sources, marks.values(), strict=True))
+    return {mid: mark for mid, mark in marks.items() if mid in sources}

@@ -13,7 +13,7 @@ from tm_store.formats.xliff.header import language
 from tm_store.formats.xliff.inline import has_layout, segment_of
 from tm_store.formats.xliff.parsing import read_units
 from tm_store.formats.xliff.target_markup import target_markup
-from tm_store.formats.xliff.units import Slot, Unit, child, segment_marks
+from tm_store.formats.xliff.units import Marks, Slot, Unit, child, segment_marks, target_marks
 from tm_store.formats.xmlspans import Element, Splice, XmlFile, start_tag
 from tm_store.segment import Segment
 
@@ -109,9 +109,9 @@ class _UnitWriter:
         if slots[0].source is source:
             attributes |= self._spacing(slots[0])
             yield from self._target(source, seg_source, target, attributes, self._markup.get(slots[0]))
-        elif marks := segment_marks(target):
+        elif marks := target_marks(target, sources := segment_marks(seg_source)):
             yield from self._target(seg_source, seg_source, target, attributes, None)
-            yield from self._marks_in_place(seg_source, marks, state)
+            yield from self._marks_in_place(sources, marks, state)
         else:
             yield from self._target(
                 seg_source, seg_source, target, attributes, self._marks(seg_source, state)
@@ -171,14 +171,11 @@ class _UnitWriter:
             position = slot.source.end
         return "".join([*pieces, self._file.markup(position, seg_source.content_end)])
 
-    def _marks_in_place(
-        self, seg_source: Element, marks: Mapping[tuple[str, int], Element], unit_state: State
-    ) -> Iterator[Splice]:
+    def _marks_in_place(self, sources: Marks, marks: Marks, unit_state: State) -> Iterator[Splice]:
         """A segment that the target lacks goes after the one before it, or else before them all."""
         slots = {slot.source: slot for slot in self._unit.slots}
         first = next(iter(marks.values()))
         previous: Element | None = None
-        sources = segment_marks(seg_source)
         spaces = self._spaces_between(list(sources.values()))
         for position, (mid, mark) in enumerate(sources.items()):
             previous, slot = marks.get(mid, previous), slots.get(mark)
@@ -186,7 +183,7 @@ class _UnitWriter:
                 yield from _set(slot.target, self._own_state(slot, unit_state))
                 if slot in self._markup:
                     yield slot.target.with_content(self._markup[slot])
-            elif slot and slot in self._markup:
+            elif slot:
                 new = self._new_mark(slot, unit_state)
                 if previous:
                     yield Splice(previous.end, previous.end, spaces[position] + new)

@@ -108,7 +108,7 @@ def trados(values):
         ),
         version_1(
             unit("a", '<target phase-name="t">x</target>'),
-            header='<header><phase phase-name="t" contact-name="Ana" date="2024-03-04T11:00+01:00"/></header>',
+            header='<header><phase phase-name="t" contact-name="Ana" date="2024-03-04T11+01:00"/></header>',
         ),
     ],
     ids=["Trados", "memoQ", "Phrase", "phase"],

@@ -113,6 +113,25 @@ def test_a_segment_that_the_target_lacks_is_put_in_its_place(sample, there, targ
     assert f">{mark(1, 'X.')} {mark(2, 'Y.')}</target>" in written
 
 
+@pytest.mark.parametrize(
+    ("source_mids", "target_mids"), [((1, 2), (0, 1)), ((1, 2), (7, 8)), ((1, 1, 2), (2,)), ((1, 2), (7,))]
+)
+def test_odd_mids_do_not_move_a_translation_to_another_segment(sample, source_mids, target_mids):
+    sources = "".join(mark(mid, "A") for mid in source_mids)
+    targets = "".join(mark(mid, "X" * (len(target_mids) - 1)) for mid in target_mids)
+    job = sample(version_1(unit("A", f"<seg-source>{sources}</seg-source><target>{targets}</target>")))
+    expected = [row.target.text for row in job.rows]
+    assert "".join(expected) == ("XX" if len(target_mids) == 2 else "")
+    expected[1] = "Y"
+    job.translate(*["Y" if text == "Y" else None for text in expected])
+    assert [row.target.text for row in job.rows] == expected
+
+
+def test_a_pair_that_ends_in_another_segment_is_not_closed_here(sample):
+    job = sample(version_1(unit('<bx id="1"/>a', '<target><bx id="1"/>x<ex id="1"/></target>')))
+    assert '><bx id="1"/>y</target>' in job.translate("[1 y")
+
+
 @pytest.mark.parametrize(("state", "conf"), [("draft", "Draft"), ("confirmed", "Translated")])
 def test_trados_gets_its_own_state_and_loses_the_old_match(sample, state, conf):
     def file(text, seg):
