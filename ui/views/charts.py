@@ -1,13 +1,24 @@
 """The pages' charts. They hold numbers and our own labels, and take their colours from the theme."""
 
 from collections.abc import Mapping
+from copy import deepcopy
 from typing import Any
 
 import streamlit as st
 
 Series = Mapping[str, Mapping[Any, float]]  # by name, the values by their place on the x axis
 
-_HEIGHT = 230
+_HEIGHT = 240
+# Streamlit's spacing would leave a chart of this height no room for its data.
+_FRAME = {
+    "background": "transparent",
+    "padding": {"top": 2, "right": 8, "bottom": 0, "left": 0},
+    "config": {
+        "title": {"offset": 8},
+        "legend": {"offset": 6, "padding": 0},
+        "axis": {"titlePadding": 2, "labelPadding": 6},
+    },
+}
 
 
 def bars(title: str, series: Series, x_title: str) -> None:
@@ -35,7 +46,7 @@ def _encoding(series: Series, x: dict[str, Any]) -> dict[str, Any]:
     legend = {"orient": "top", "title": None} if len(series) > 1 else None
     return {
         "x": x,
-        "y": {"field": "value", "type": "quantitative", "title": None},
+        "y": {"field": "value", "type": "quantitative", "title": None, "axis": {"format": ",.2~f"}},
         "color": {"field": "series", "scale": {"domain": [*series]}, "legend": legend},
         "tooltip": [
             {"field": "x", "title": x["title"]},
@@ -48,5 +59,8 @@ def _draw(title: str, series: Series, spec: dict[str, Any]) -> None:
     values = [
         {"series": name, "x": x, "value": y} for name, points in series.items() for x, y in points.items()
     ]
-    frame = {"title": title, "background": "transparent", "data": {"values": values}}
-    st.vega_lite_chart(spec=frame | spec, height=_HEIGHT, alt=title)
+    st.vega_lite_chart(
+        spec={**deepcopy(_FRAME), **spec, "title": title, "data": {"values": values}},
+        height=_HEIGHT,
+        alt=title,
+    )

@@ -15,6 +15,12 @@ from ui.views.widgets import card, empty, notice
 VIEWS = Path(__file__).parent
 ICON = str(VIEWS.parent / "editor" / "icon.svg")
 RETRY_SECONDS = 2
+# Dialogs lie outside the element that has the theme's colour scheme. This runs at each change of theme.
+SHARE_SCHEME = """
+export default function () {
+  document.body.style.colorScheme = getComputedStyle(document.querySelector(".stApp")).colorScheme;
+}
+"""
 
 
 @st.fragment(run_every=RETRY_SECONDS)
@@ -41,13 +47,14 @@ st.set_page_config(
 )
 st.logo(ICON)
 st.html(VIEWS / "bar.css")
-if page.url_path != editor.url_path:
-    st.html(VIEWS / "pages.css")
 # `visit` changes whenever the user comes to a page, which then knows that what it kept may be old.
 if st.session_state.get("visit", (None,))[0] != page.url_path:
     st.session_state["visit"] = (page.url_path, monotonic())
 # The editor has its own way to be offline, and must be shown all the same.
-with st.container(key="identity"), suppress(BackendError):
+with st.container(key="bar"), suppress(BackendError):
+    if page.url_path != editor.url_path:
+        st.html(VIEWS / "pages.css")
+        st.components.v2.component("retouche_scheme", js=SHARE_SCHEME)(key="scheme")
     show_signed_in()
 try:
     page.run()
