@@ -113,6 +113,7 @@ def delete_memory(store: Store, memory: str) -> int:
         held = _units.section_id.in_([section.id for section in find_sections(connection, [memory], None)])
         count: int = connection.execute(select(func.count()).where(held)).scalar_one()
         connection.execute(delete(schema.memories).where(schema.memories.c.name == memory))
+    store.prepare([])  # Its saved index holds its words.
     return count
 
 

@@ -1,20 +1,19 @@
 """Exporting a memory to a file."""
 
-import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO
-from uuid import uuid4
 
 from tm_store.errors import BadFileError
 from tm_store.formats.tmx import write_tmx
 from tm_store.formats.tsv import write_tsv
+from tm_store.formats.xlsx import write_xlsx
 from tm_store.languages import Pair
+from tm_store.replacing import replacing
 from tm_store.store import Store
 
 _DELIMITERS = {".tsv": "\t", ".csv": ","}
-EXTENSIONS = (".tmx", *_DELIMITERS)
+EXTENSIONS = (".tmx", *_DELIMITERS, ".xlsx")
 
 
 def export_memory(store: Store, memory: str, path: Path, pair: Pair | None = None) -> int:
@@ -23,14 +22,13 @@ def export_memory(store: Store, memory: str, path: Path, pair: Pair | None = Non
     if extension not in EXTENSIONS:
         raise BadFileError(f"{path} must end in one of {', '.join(EXTENSIONS)}, which sets the format.")
     pairs = store.pairs(memory, pair)
-    try:
-        with _replacing(path) as file:
-            if extension == ".tmx":
-                return write_tmx(file, store.units(memory, pair), pairs)
-            heading = _one_pair(memory, pairs)
-            return write_tsv(file, lambda: store.units(memory, pair), heading, _DELIMITERS[extension])
-    except OSError as error:
-        raise BadFileError(f"{path} cannot be written: {error.strerror}.") from error
+    units = partial(store.units, memory, pair)
+    with replacing(path) as unfinished, unfinished.open("wb") as file:
+        if extension == ".tmx":
+            return write_tmx(file, units(), pairs)
+        if extension == ".xlsx":
+            return write_xlsx(file, units, _one_pair(memory, pairs))
+        return write_tsv(file, units, _one_pair(memory, pairs), _DELIMITERS[extension])
 
 
 def _one_pair(memory: str, pairs: Sequence[Pair]) -> Pair:
@@ -42,17 +40,3 @@ def _one_pair(memory: str, pairs: Sequence[Pair]) -> Pair:
         f"A table holds one language pair, and {memory} has {', '.join(map(str, pairs))}. "
         "Choose one with --from and --to, or export to TMX."
     )
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[BinaryIO]:
-    """The path may hold the last good backup, so it is replaced only by a file that is whole and on disk."""
-    partial = path.with_name(f".retouche-{uuid4().hex}.part")
-    try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

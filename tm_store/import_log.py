@@ -126,6 +126,7 @@ def undo_import(store: Store, import_id: int) -> Undoing:
         removed = sum(writer.remove(pair, _units.import_id == import_id) for pair in writer.pairs)
         connection.execute(update(schema.imports).where(this).values(undone=to_stored_date(writer.now)))
         gone = _drop_what_is_empty(connection, writer.memory_id())
+    store.prepare([])  # The saved index of a section that went holds its words.
     return Undoing(import_id, found.memory, removed, touched_count, shared, heirs, gone)
 
 

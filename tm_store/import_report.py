@@ -1,7 +1,7 @@
 """What an import tells the user."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -46,6 +46,18 @@ class ImportReport:
         self.reasons += other.reasons
         self.notes += other.notes
 
+    def lines(self) -> Iterator[str]:
+        """What was skipped, mended, assumed or passed over, in words."""
+        for path, remark in self.remarks:
+            yield f"{path}, line {remark.line}: {'Skipped. ' * remark.skipped}{remark.reason}"
+        for reason, count in (self.reasons + self.notes).items():
+            if count > MAX_LISTED:
+                yield f"And {count - MAX_LISTED:,} more: {reason}"
+        for path, reason in self.passed_over[-MAX_LISTED:]:
+            yield f"Passed over {path}: {reason}"
+        if len(self.passed_over) > MAX_LISTED:
+            yield f"Passed over {counted(len(self.passed_over) - MAX_LISTED, 'more file')}."
+
     def to_wire(self, name: Callable[[str], str] = str) -> dict[str, object]:
         """`name` rewrites whatever may hold a path."""
         return {
@@ -69,11 +81,6 @@ class ImportReport:
                 {"file": name(str(path)), "reason": name(reason)} for path, reason in self.passed_over
             ],
         }
-
-
-def passed_over_message(path: Path, reason: str) -> str:
-    """A reader's reason begins with the file's name already."""
-    return reason if reason.startswith(str(path)) else f"{path}: {reason}"
 
 
 def counted(count: int, noun: str) -> str:

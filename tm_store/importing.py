@@ -1,15 +1,23 @@
 """Importing files into a memory: all of them, or nothing."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from tm_store.errors import BadAuthorError, BadFileError, BadSegmentError, NoUnitsError, SegmentTooLongError
+from tm_store.errors import (
+    BadAuthorError,
+    BadFileError,
+    BadSegmentError,
+    NoUnitsError,
+    SegmentTooLongError,
+    StoreError,
+)
 from tm_store.formats.reading import Quoting, ReadOptions, Record, Remark
 from tm_store.gathering import READERS, Gathered, MemoryFile, check_importable, gather
 from tm_store.import_log import begin_import, end_import
-from tm_store.import_report import MAX_LISTED, ImportReport, passed_over_message
+from tm_store.import_report import MAX_LISTED, ImportReport
 from tm_store.languages import Pair
 from tm_store.sections import all_sections
 from tm_store.segment import MAX_MARKUP_CHARS, MAX_SEGMENT_CHARS
@@ -18,7 +26,15 @@ from tm_store.store import Store
 from tm_store.unit import Entry
 from tm_store.writer import check_author, check_entry, check_memory_name
 
-__all__ = ["MAX_LISTED", "READERS", "ImportReport", "check_importable", "import_files", "import_gathered"]
+__all__ = [
+    "MAX_LISTED",
+    "READERS",
+    "ImportReport",
+    "check_importable",
+    "import_files",
+    "import_gathered",
+    "index_after_import",
+]
 
 _MAX_EXPLAINED = 5
 _TOO_LONG = f"A segment has over {MAX_SEGMENT_CHARS:,} characters of text or {MAX_MARKUP_CHARS:,} of markup."
@@ -68,6 +84,12 @@ def import_gathered(
     return report
 
 
+def index_after_import(store: Store, memory: str) -> None:
+    """Spare the next look-up the wait. If this fails, the import still stands, and that look-up does it."""
+    with suppress(StoreError, OSError):
+        store.prepare([memory])
+
+
 def _usual_pair(pairs: Sequence[Pair]) -> Pair | None:
     return pairs[0] if pairs and all(pair.overlaps(pairs[0]) for pair in pairs) else None
 
@@ -86,14 +108,14 @@ def _stage_file(staged: Staging, file: MemoryFile, options: ReadOptions, report:
     except NoUnitsError as error:
         if file.named:
             raise
-        report.passed_over.append((file.name, str(error)))
+        report.passed_over.append((file.name, str(error).replace(f"{file.name} ", "It ", 1)))
     else:
         report.include(file.name, own)
 
 
 def _nothing_found(passed_over: Sequence[tuple[Path, str]]) -> NoUnitsError:
     # The files that were read come last, and their reasons name the languages found.
-    reasons = [passed_over_message(path, reason) for path, reason in passed_over[-_MAX_EXPLAINED:]]
+    reasons = [f"{path}: {reason}" for path, reason in passed_over[-_MAX_EXPLAINED:]]
     if len(passed_over) > _MAX_EXPLAINED:
         reasons.append(f"{len(passed_over) - _MAX_EXPLAINED:,} more files were passed over.")
     return NoUnitsError(" ".join(["There is nothing to import.", *reasons]))

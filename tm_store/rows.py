@@ -103,7 +103,7 @@ def unpack_details(details: str | None) -> tuple[str | None, tuple[Property, ...
 
 
 def entry_values(entry: Entry) -> tuple[object, ...]:
-    """The values of `ENTRY_COLUMNS` as a driver takes them, for writing in bulk."""
+    """The values of `ENTRY_COLUMNS` for writing in bulk. Dates are in seconds, which cost less than text."""
     source, target = entry.source.plain, entry.target.plain
     if source and target:
         # What `source_hash` and `digest` give for plain text, which most units are, at a third of the cost.
@@ -124,8 +124,8 @@ def entry_values(entry: Entry) -> tuple[object, ...]:
         target_codes,
         *hashes,
         entry.author,
-        entry.created and _date_text(entry.created),
-        entry.changed and _date_text(entry.changed),
+        entry.created and entry.created.timestamp() // 1,
+        entry.changed and entry.changed.timestamp() // 1,
         pack_details(entry.creator, entry.properties, entry.contexts),
     )
 
@@ -159,7 +159,3 @@ def to_stored_date(date: datetime | None) -> datetime | None:
 
 def from_stored_date(date: datetime | None) -> datetime | None:
     return date.replace(tzinfo=UTC) if date else None
-
-
-def _date_text(date: datetime) -> str:
-    return date.astimezone(UTC).isoformat(" ", "microseconds")[:-6]

@@ -6,12 +6,15 @@ Reading is the slow part of an import, and it needs no lock. Other writers wait 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from datetime import datetime
 from itertools import groupby
 
 from sqlalchemy import (
     BigInteger,
     Column,
+    ColumnElement,
     Connection,
+    Double,
     Integer,
     MetaData,
     Table,
@@ -28,7 +31,7 @@ from tm_store import schema
 from tm_store.database import Database
 from tm_store.errors import BadFileError
 from tm_store.languages import Pair
-from tm_store.rows import ENTRY_COLUMNS, entry_values, pack_details, to_stored_date, unpack_details
+from tm_store.rows import ENTRY_COLUMNS, entry_values, pack_details, unpack_details
 from tm_store.unit import Entry, join_contexts
 from tm_store.writer import MemoryWriter
 
@@ -38,6 +41,7 @@ MAX_PAIRS = 500
 BATCH_UNITS = 250
 
 _CACHE_KIB = 160_000  # The indexes of a million units, which are written all over, fit in it.
+_DATES = ("created", "changed")
 _units = schema.units.c
 
 
@@ -63,7 +67,7 @@ class Staging(ABC):
             MetaData(),
             Column("position", Integer, primary_key=True, autoincrement=False),
             Column("pair", Integer),
-            *(Column(name, _units[name].type) for name in ENTRY_COLUMNS),
+            *(Column(name, Double if name in _DATES else _units[name].type) for name in ENTRY_COLUMNS),
             schema=self._SCHEMA,
         )
         self._table.create(connection)
@@ -116,7 +120,8 @@ class Staging(ABC):
                 "section_id": literal(section),
                 "revision": staged.position + literal(base, BigInteger),
                 "import_id": literal(import_id),
-                "created": func.coalesce(staged.created, to_stored_date(writer.now)),
+                "created": self._date(func.coalesce(staged.created, writer.now.timestamp())),
+                "changed": self._date(staged.changed),
             }
             rows = select(*values.values()).where(*new).order_by(staged.position)
             copy = insert(schema.units).from_select(list(values), rows).on_conflict_do_nothing()
@@ -151,6 +156,9 @@ class Staging(ABC):
     @abstractmethod
     def _begin(self) -> None: ...
 
+    @abstractmethod
+    def _date(self, seconds: ColumnElement[float]) -> ColumnElement[datetime]: ...
+
 
 class _SqliteStaging(Staging):
     _SCHEMA = "staging"
@@ -177,6 +185,9 @@ class _SqliteStaging(Staging):
         self.connection.exec_driver_sql(f"PRAGMA cache_size = -{_CACHE_KIB}")
         self.connection.exec_driver_sql("BEGIN IMMEDIATE")
 
+    def _date(self, seconds: ColumnElement[float]) -> ColumnElement[datetime]:
+        return func.datetime(seconds, "unixepoch")
+
 
 class _PostgresqlStaging(Staging):
     _SCHEMA = "pg_temp"
@@ -194,3 +205,6 @@ class _PostgresqlStaging(Staging):
     def _begin(self) -> None:
         # Nothing else gathers statistics on a temporary table, and the joins are planned by them.
         self.connection.exec_driver_sql(f"ANALYZE {self._table.fullname} (pair, digest)")
+
+    def _date(self, seconds: ColumnElement[float]) -> ColumnElement[datetime]:
+        return func.timezone("UTC", func.to_timestamp(seconds))

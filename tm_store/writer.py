@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, delete, insert, literal, selec
 from tm_store import schema
 from tm_store.errors import BadAuthorError, BadMemoryNameError, BadSegmentError
 from tm_store.languages import Pair
-from tm_store.rows import digest, entry_columns, unit_from_row
+from tm_store.rows import digest, entry_columns, source_hash, unit_from_row
 from tm_store.sections import Section, all_sections
 from tm_store.segment import Segment
 from tm_store.unit import MAX_NAME_CHARS, MAX_PROPERTY_CHARS, Entry, Unit, join_contexts
@@ -94,13 +94,20 @@ class MemoryWriter:
         twin = self.twin(entry)
         if twin is None:
             return self.insert(entry)
+        if twin.pair != entry.pair and self._translates(entry):
+            # A look-up prefers its exact pair, where an older translation would stay ahead of this one.
+            self.remove(twin.pair, _units.id == twin.id)
+            twin = replace(twin, pair=entry.pair)
+            self.insert(twin.entry, twin.id)
         self.absorb(twin, entry)
         return twin.id
 
     def twin(self, entry: Entry, other_than: int = 0) -> Unit | None:
         """The unit of which the entry is a duplicate."""
         same = _units.section_id.in_(self.overlapping(entry.pair)), _units.digest == digest(entry)
-        row = self._connection.execute(select(schema.units).where(*same, _units.id != other_than)).first()
+        exact_first = _units.section_id != self._sections.get(entry.pair, 0)
+        query = select(schema.units).where(*same, _units.id != other_than).order_by(exact_first)
+        row = self._connection.execute(query).first()
         if row is None:
             return None
         pair = next(pair for pair, section in self._sections.items() if section == row.section_id)
@@ -180,6 +187,14 @@ class MemoryWriter:
         self._connection.execute(
             update(schema.sections).where(schema.sections.c.id == section_id).values(revision=self.revision)
         )
+
+    def _translates(self, entry: Entry) -> bool:
+        """Whether the section of exactly the entry's pair has a unit for its source."""
+        same = (
+            _units.section_id == self._sections.get(entry.pair),
+            _units.source_hash == source_hash(entry.source),
+        )
+        return self._connection.scalar(select(_units.id).where(*same).limit(1)) is not None
 
     def _add_new(self, pair: Pair, entries: dict[bytes, Entry]) -> int:
         stored = self._stored(pair, entries)

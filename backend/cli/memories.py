@@ -1,24 +1,28 @@
-"""`retouche import` and `export`."""
+"""Commands on whole memories: `import`, `imports`, `undo`, `export`, `memories` and `delete-memory`."""
 
 from __future__ import annotations
 
 import argparse
-import json
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from backend.cli import units
 from backend.cli.arguments import add_pair, optional_pair
+from backend.cli.listing import add_command, print_json, print_row
+from backend.errors import UserError
 from backend.settings import Settings
-
-if TYPE_CHECKING:
-    from tm_store.importing import ImportReport
+from tm_store.import_report import ImportReport, counted
 
 
 def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
-    summary = "add TMX, TSV or CSV files to a memory"
-    parser = commands.add_parser("import", help=summary, description=summary)
-    parser.add_argument("files", metavar="FILE", nargs="+", type=Path)
+    parser = add_command(commands, "import", "add files, folders or zips to a memory", run_import)
+    parser.add_argument(
+        "files",
+        metavar="FILE",
+        nargs="+",
+        type=Path,
+        help="TMX, XLIFF, PO, MO, Wordfast, CSV, TSV, XLSX, or two line-aligned texts",
+    )
     parser.add_argument("--memory", required=True, help="the memory's name; it is created if need be")
     add_pair(parser, required=False, note="; not needed if the files hold one pair")
     parser.add_argument("--encoding", help="for files that are not Unicode and do not say so, e.g. cp1251")
@@ -28,37 +32,91 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
         default="auto",
         help="whether double quotes in a table are text (none) or wrap its cells (spreadsheet)",
     )
-    parser.add_argument("--json", action="store_true", help="print the report as JSON")
-    parser.set_defaults(run=run_import)
+    parser.add_argument("--author", help="your name, for the list of imports")
 
-    summary = "write a memory to a TMX, TSV or CSV file"
-    parser = commands.add_parser("export", help=summary, description=summary)
+    parser = add_command(commands, "imports", "list the imports, newest first", run_imports)
+    parser.add_argument("--memory", help="only those into this memory")
+
+    parser = add_command(commands, "undo", "remove the units that an import added", run_undo)
+    parser.add_argument(
+        "id", metavar="ID", nargs="?", type=int, help="as `imports` lists it (default: the last)"
+    )
+    parser.add_argument("--memory", help="the memory whose import it is")
+
+    parser = add_command(commands, "export", "write a memory to a TMX, TSV, CSV or XLSX file", run_export)
     parser.add_argument("--memory", required=True, help="the memory's name")
     parser.add_argument(
         "-o", "--output", metavar="FILE", required=True, type=Path, help="its extension sets the format"
     )
     add_pair(parser, required=False, note=" (default: every pair)")
-    parser.set_defaults(run=run_export)
+
+    add_command(commands, "memories", "list the memories, with their pairs and sizes", run_memories)
+
+    parser = add_command(commands, "delete-memory", "delete a memory and its history for good", run_delete)
+    parser.add_argument("--memory", required=True, help="the memory's name")
+    parser.add_argument("--yes", action="store_true", help="needed, since this cannot be undone")
+
+    units.register(commands)
 
 
 def run_import(args: argparse.Namespace) -> int:
     from tqdm import tqdm
 
-    from tm_store.importing import check_importable, import_files
+    from tm_store.formats.reading import ReadOptions
+    from tm_store.gathering import gather
+    from tm_store.importing import import_gathered, index_after_import
 
     pair = optional_pair(args)
-    size = sum(map(check_importable, args.files))
-    with (
-        Settings.from_environment().open_store() as store,
-        tqdm(total=size, desc="Importing", unit="B", unit_scale=True, leave=False, disable=None) as bar,
-    ):
-        report = import_files(
-            store, args.files, args.memory, pair, bar.update, encoding=args.encoding, quoting=args.quoting
-        )
+    with gather(args.files, pair) as gathered, Settings.from_environment().open_store() as store:
+        size = sum(file.size for file in gathered.files)
+        with tqdm(total=size, desc="Reading", unit="B", unit_scale=True, leave=False, disable=None) as bar:
+
+            def advance(step: int) -> None:
+                bar.update(step)
+                if bar.disable is False and bar.n >= size:
+                    bar.set_description("Saving")
+
+            options = ReadOptions(pair, None, args.encoding, args.quoting, advance)
+            report = import_gathered(store, gathered, args.memory, options, args.author)
+        # The report comes first: the units are safe now, whatever becomes of the index.
+        if args.json:
+            print_json(report.to_wire())
+        else:
+            _print_report(report, args.memory)
+        sys.stdout.flush()
+        with tqdm(desc="Building the look-up index…", bar_format="{desc}", leave=False, disable=None):
+            index_after_import(store, args.memory)
+    return 0
+
+
+def run_imports(args: argparse.Namespace) -> int:
+    from tm_store.import_log import list_imports
+
+    with Settings.from_environment().open_store() as store:
+        imports = list_imports(store, args.memory)
     if args.json:
-        print(json.dumps(report.to_wire(), ensure_ascii=False))
-    else:
-        _print_report(report, args.memory)
+        return print_json([one.to_wire() for one in imports])
+    for one in imports:
+        outcome = "undone" if one.undone else _counts(one.added, one.duplicates, one.skipped)
+        more = f" and {len(one.files) - 3:,} more" * (len(one.files) > 3)
+        print_row(one.id, one.date, one.memory, one.author, outcome, ", ".join(one.files[:3]) + more)
+    return 0
+
+
+def run_undo(args: argparse.Namespace) -> int:
+    from tm_store.import_log import list_imports, undo_import
+
+    with Settings.from_environment().open_store() as store:
+        imports = list_imports(store, args.memory)
+        chosen = [one for one in imports if (not one.undone if args.id is None else one.id == args.id)]
+        if not chosen:
+            which = "to undo" if args.id is None else args.id
+            where = f" in {args.memory}" if args.memory else ""
+            raise UserError("unknown_import", f"There is no import {which}{where}. See `retouche imports`.")
+        undoing = undo_import(store, chosen[0].id)
+    if args.json:
+        return print_json(undoing.to_wire())
+    print(f"Import {undoing.id} is undone. {undoing.message}")
     return 0
 
 
@@ -68,20 +126,51 @@ def run_export(args: argparse.Namespace) -> int:
     pair = optional_pair(args)
     with Settings.from_environment().open_store() as store:
         count = export_memory(store, args.memory, args.output, pair)
-    print(f"Wrote {count:,} {'unit' if count == 1 else 'units'} to {args.output}.", file=sys.stderr)
+    if args.json:
+        return print_json({"file": str(args.output), "units": count})
+    print(f"Wrote {counted(count, 'unit')} to {args.output}.", file=sys.stderr)
+    return 0
+
+
+def run_memories(args: argparse.Namespace) -> int:
+    with Settings.from_environment().open_store() as store:
+        memories = store.memories()
+    if args.json:
+        return print_json(
+            [
+                {
+                    "name": one.name,
+                    "pairs": [{"from": p.source, "to": p.target} for p in one.pairs],
+                    "units": one.units,
+                }
+                for one in memories
+            ]
+        )
+    for one in memories:
+        print_row(one.name, ", ".join(map(str, one.pairs)), counted(one.units, "unit"))
+    return 0
+
+
+def run_delete(args: argparse.Namespace) -> int:
+    from tm_store.editing import delete_memory
+
+    with Settings.from_environment().open_store() as store:
+        store.pairs(args.memory)  # A misspelt name is the more useful refusal.
+        if not args.yes:
+            raise UserError("bad_request", f"Deleting {args.memory} cannot be undone. Add --yes to go ahead.")
+        count = delete_memory(store, args.memory)
+    if args.json:
+        return print_json({"name": args.memory, "units": count})
+    print(f"Deleted {args.memory}, which had {counted(count, 'unit')}.")
     return 0
 
 
 def _print_report(report: ImportReport, memory: str) -> None:
-    from tm_store.importing import MAX_LISTED
-
-    for path, remark in report.remarks:
-        print(f"{path}, line {remark.line}: {'Skipped. ' * remark.skipped}{remark.reason}", file=sys.stderr)
-    for reason, count in (report.reasons + report.notes).items():
-        if count > MAX_LISTED:
-            print(f"And {count - MAX_LISTED:,} more: {reason}", file=sys.stderr)
+    for line in report.lines():
+        print(line, file=sys.stderr)
     pairs = ", ".join(map(str, sorted(report.pairs)))
-    print(
-        f"{memory} ({pairs}): {report.added:,} added, {report.duplicates:,} duplicates, "
-        f"{report.skipped:,} skipped"
-    )
+    print(f"{memory} ({pairs}): {_counts(report.added, report.duplicates, report.skipped)}")
+
+
+def _counts(added: int, duplicates: int, skipped: int) -> str:
+    return f"{added:,} added, {duplicates:,} duplicates, {skipped:,} skipped"

@@ -1,8 +1,11 @@
 import pytest
+from hypothesis import given
 
-from tests.tm_store.samples import EN_FR, tmx, tu
+from tests.tm_store.samples import EN_FR, seeded, texts, tmx, tu
 from tm_store import Pair, Segment, StoreError
 from tm_store.importing import MAX_LISTED, import_files
+from tm_store.rows import digest, entry_columns, source_hash
+from tm_store.unit import Entry
 
 MANY = "en\tfr\n" + "".join(f"Valve {number}\tVanne {number}\n" for number in range(2000))
 
@@ -71,3 +74,47 @@ def test_a_file_with_nothing_to_import_is_an_error(store, write, tmp_path, name,
     with pytest.raises(StoreError, match=cause) as refusal:
         import_files(store, [path], "m", EN_FR)
     assert (refusal.value.code, store.memories()) == ("bad_file", [])
+
+
+def test_a_file_in_a_folder_may_have_nothing_for_the_pair_but_may_not_be_damaged(store, write, tmp_path):
+    (tmp_path / "in").mkdir()
+    write("in/de.tmx", tmx(tu("Open", "Öffnen", languages=("en", "de"))))
+    with pytest.raises(StoreError, match=r"nothing to import.*de\.tmx: It holds no units for en-fr.*de, en"):
+        import_files(store, [tmp_path / "in"], "m", EN_FR)
+    write("in/fr.tmx", tmx(tu("Open", "Ouvrir")))
+    damaged = write("in/z.tmx", tmx(tu("Close", "Fermer"))[:-10])
+    with pytest.raises(StoreError, match=r"z\.tmx"):
+        import_files(store, [tmp_path / "in"], "m", EN_FR)
+    assert store.memories() == []
+    damaged.unlink()
+    report = import_files(store, [tmp_path / "in"], "m", EN_FR)
+    assert (report.added, report.skipped, [path.name for path, _ in report.passed_over]) == (1, 0, ["de.tmx"])
+
+
+def test_duplicates_pool_their_contexts_but_leave_a_stored_unit_alone(store, write):
+    def keyed(source, key):
+        return tu(source, "Ouvrir").replace("<tuv", f'<prop type="id">{key}</prop><tuv', 1)
+
+    stored = store.confirm("m", EN_FR, Segment.of("Opening"), Segment.of("Ouvrir"))
+    content = tmx(tu("Open", "Ouvrir"), keyed("Open", "a"), keyed("Opening", "b"), keyed("Open", "c"))
+    import_files(store, [write("a.tmx", content)], "m", None)
+    old, new = store.units("m")
+    assert (old, [context.key for context in new.contexts]) == (stored, ["a", "c"])
+
+
+def test_the_later_unit_of_a_file_is_the_newer_and_regions_are_told_apart(store, write):
+    pairs = [("en", "fr-FR"), ("en", "fr-CA"), ("en", "fr")]
+    units = [tu("Open", "Ouvrir", languages=pair) for pair in pairs] + [
+        tu("Open", "Ouvrez", languages=pairs[0])
+    ]
+    report = import_files(store, [write("a.tmx", tmx(*units))], "m", None)
+    assert (report.added, report.duplicates, store.pairs("m")) == (3, 1, [Pair(*pair) for pair in pairs[:2]])
+    assert store.lookup(Segment.of("Open"), ["m"], EN_FR)[0].unit.target.text == "Ouvrez"
+
+
+@seeded
+@given(source=texts, target=texts)
+def test_plain_text_is_hashed_like_any_other_segment(source, target):
+    entry = Entry(EN_FR, Segment.of(source), Segment.of(target))
+    columns = entry_columns(entry)
+    assert (columns["source_hash"], columns["digest"]) == (source_hash(entry.source), digest(entry))

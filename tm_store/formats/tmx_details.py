@@ -34,19 +34,20 @@ _CONTEXT_PARTS = {
 }
 _SPECIAL = frozenset((*_CONTEXT_PARTS, _OWN_CONTEXT, _OWN_PROPERTY))
 
-# Most are the same in unit after unit.
-_property = lru_cache(maxsize=32)(Property)
-
 
 def read_property(element: etree._Element, side: Side) -> Property | None:
     """A <prop> or a <note>."""
-    kind = unqualified(element.tag)
-    if kind != "prop" and kind != "note":
-        return None
-    text = "".join(element.itertext()) if len(element) else element.text or ""
-    attributes = dict(element.items())
+    text = "".join(element.itertext()) if len(element) else element.text
+    return _property(element.tag, text, side, *element.items())
+
+
+@lru_cache(maxsize=32)  # Most are the same in unit after unit.
+def _property(tag: str, text: str | None, side: Side, *items: tuple[str, str]) -> Property | None:
+    attributes = dict(items)
     language = attributes.get(XML_LANG) or attributes.get("lang", "")
-    return _property("note" if kind == "note" else attributes.get("type", ""), text, kind, side, language)
+    if unqualified(tag) == "prop":
+        return Property(attributes.get("type", ""), text or "", "prop", side, language)
+    return Property("note", text or "", "note", side, language) if unqualified(tag) == "note" else None
 
 
 def read_contexts(properties: Sequence[Property]) -> tuple[tuple[Property, ...], tuple[Context, ...]]:

@@ -9,7 +9,7 @@ from backend.server.routing import Call, Reply, Routes, Upload
 from tm_store import import_log
 from tm_store.formats.reading import Quoting, ReadOptions
 from tm_store.gathering import gather
-from tm_store.importing import import_gathered
+from tm_store.importing import import_gathered, index_after_import
 
 routes = Routes()
 
@@ -95,6 +95,7 @@ def import_file(call: Call, asked: NewImport, upload: Upload) -> Imported:
         report = import_gathered(
             call.store, gathered, asked.memory, options, asked.author or call.access.name
         )
+    index_after_import(call.store, asked.memory)
     folder = f"{upload.path.parent}{os.sep}"
     return Imported.model_validate(report.to_wire(lambda text: text.replace(folder, "")))
 

@@ -1,9 +1,10 @@
+from functools import partial
+
 import pytest
 
-from backend.server import rest
-from backend.server.access import Access
 from tests.backend.api import open_api
 from tests.tm_store.samples import tmx, tu
+from tm_store.keys import Keys
 
 FILE = tmx(
     tu("Open", "Ouvir", 'tuid="7"'), tu("Close", "Fermer"), tu("Summer", "ÉTÉ"), tu("Stop", "")
@@ -72,8 +73,10 @@ def test_a_memory_is_exported_and_deleted(api):
         ({("memory", "a/b"): "read"}, [200] * 6, [403] * 6),
     ],
 )
-def test_every_route_checks_the_callers_rights(api, monkeypatch, grants, reads, writes):
-    monkeypatch.setattr(rest, "KEYLESS", Access("guest", grants=grants))
+def test_every_route_checks_the_callers_rights(api, grants, reads, writes):
+    api.send = partial(
+        api.send, headers={"Authorization": f"Bearer {Keys(api.store).create('guest', grants)}"}
+    )
     answers = [api.send("GET", path, memory="a/b") for path in ("/units", "/history", "/imports", "/export")]
     answers += [api.send("GET", "/units/1"), api.send("GET", "/units/1/history")]
     assert [answer.status_code for answer in answers] == reads
@@ -86,4 +89,4 @@ def test_every_route_checks_the_callers_rights(api, monkeypatch, grants, reads, 
         api.send("POST", "/units/1/restore", {}),
     ]
     assert [answer.status_code for answer in answers] == writes
-    assert len(api("GET", "/imports")["imports"]) == len(grants)
+    assert len(api.send("GET", "/imports").json["imports"]) == len(grants)
