@@ -139,7 +139,9 @@ class Flattener:
         if name.startswith(("move", "customXml")) or ("bookmark" in name and identifier in self._accidental):
             return piece
         if name.endswith(("Start", "End")):
-            return replace(piece, role="mark", name="comment" if "comment" in name else "mark", ordered=True)
+            return replace(
+                piece, role="mark", name="comment" if "comment" in name else "bookmark", ordered=True
+            )
         return replace(piece, role="word", name="math" if name.startswith("oMath") else "object")
 
     def _wrapped(

@@ -9,7 +9,7 @@ from tm_store.documents.contents import Contents, DocumentFormat, OpenOptions, R
 from tm_store.errors import BadFileError, NoUnitsError
 from tm_store.formats.plaintext.wrapping import LINE_END, paragraph_spans, rewrap, unwrap
 from tm_store.formats.prose import Anchor, check_row_count, is_translated, read_bytes
-from tm_store.formats.textfile import TextFile
+from tm_store.formats.textfile import TextFile, assume_windows
 from tm_store.segment import Segment
 from tm_store.segmentation import gap_between, sentence_spans
 
@@ -66,7 +66,8 @@ def _join(text: str, sentences: Sequence[tuple[Anchor, Row]]) -> str:
 def _decode(path: Path, original: bytes, options: OpenOptions) -> tuple[str, str]:
     """The text, with its byte-order mark if it has one, and the encoding that gives the same bytes again."""
     file = TextFile(path, options.encoding)
-    file.fall_back_to_windows()
+    if file.fall_back_to_windows() and options.pair:
+        assume_windows(path, options.pair.source)
     text, encoding = "".join(file.chunks()), codecs.lookup(file.encoding).name.removesuffix("-sig")
     if "\0" in text:
         raise BadFileError(f"{path} is not plain text: it holds NUL characters.")

@@ -10,6 +10,7 @@ LINE_END = re.compile(r"\r\n?|\n")
 
 #: Nobody wraps prose narrower or wider than this, in columns.
 _WIDTHS = range(40, 133)
+_MAX_BLOCK = 10_000  # lines held at a time
 _LINE = re.compile(r"[^\r\n\f\v\x85\u2028\u2029\x1a]+")
 _MARKER = re.compile(r"[\s\ufeff]*+(?:(?:[-*+•–>]|#{1,6}|\d{1,2}(?:\.\d{1,2}){0,3}[.)])\s+)?")
 _CELL = re.compile(r"[^\t]+")
@@ -21,12 +22,19 @@ _WORD = re.compile(f" *+(?:{UNSPACED.pattern}[、。，！？：；）」』]*|(
 
 def paragraph_spans(text: str) -> Iterator[Span]:
     """Each line, or run of wrapped lines, without its indent and bullet. A tab divides it, as in a table."""
+    seen_wrapping = False
     for block in _blocks(text):
-        for start, end in _paragraphs(block):
-            if "\n" in text[start:end] or "\r" in text[start:end]:
-                yield start, end
-            else:
-                yield from (cell.span() for cell in _CELL.finditer(text, start, end))
+        runs = [(run, _is_wrapped([line[0] for line in run], seen_wrapping)) for run in _full_runs(block)]
+        # In a long list of separate lines, a few look wrapped by chance.
+        plausible = 2 * sum(len(run) for run, wrapped in runs if wrapped) >= len(block)
+        seen_wrapping |= plausible
+        for run, wrapped in runs:
+            if wrapped and seen_wrapping:
+                yield run[0].start() + len(_marker(run[0][0])), run[-1].end()
+                continue
+            for line in run:
+                cells = _CELL.finditer(text, line.start() + len(_marker(line[0])), line.end())
+                yield from (cell.span() for cell in cells)
 
 
 def unwrap(text: str) -> str:
@@ -61,7 +69,9 @@ def _blocks(text: str) -> Iterator[list[re.Match[str]]]:
     for line in _LINE.finditer(text):
         if line[0].isspace():
             continue
-        if block and not LINE_END.fullmatch(text, block[-1].end(), line.start()):
+        if len(block) == _MAX_BLOCK or (
+            block and not LINE_END.fullmatch(text, block[-1].end(), line.start())
+        ):
             yield block
             block = []
         block.append(line)
@@ -69,18 +79,14 @@ def _blocks(text: str) -> Iterator[list[re.Match[str]]]:
         yield block
 
 
-def _paragraphs(block: Sequence[re.Match[str]]) -> Iterator[Span]:
+def _full_runs(block: Sequence[re.Match[str]]) -> Iterator[Sequence[re.Match[str]]]:
+    """Runs of lines in which all but the last reach the margin."""
     width = max(_columns(line[0]) for line in block)
     first = 0
-    for last, line in enumerate(block):
-        if last + 1 < len(block) and width in _WIDTHS and _is_full(line[0], block[last + 1][0], width):
-            continue
-        run = block[first : last + 1]
-        if _is_wrapped([each[0] for each in run]):
-            yield run[0].start() + len(_marker(run[0][0])), line.end()
-        else:
-            yield from ((each.start() + len(_marker(each[0])), each.end()) for each in run)
-        first = last + 1
+    for end, line in enumerate(block, 1):
+        if end == len(block) or width not in _WIDTHS or not _is_full(line[0], block[end][0], width):
+            yield block[first:end]
+            first = end
 
 
 def _is_full(line: str, following: str, width: int) -> bool:
@@ -91,14 +97,15 @@ def _is_full(line: str, following: str, width: int) -> bool:
     return _columns(line) + 1 + _columns(word[0]) > 0.8 * width
 
 
-def _is_wrapped(lines: Sequence[str]) -> bool:
+def _is_wrapped(lines: Sequence[str], expected: bool) -> bool:
     """A list of long titles has full lines too, but no sentence that runs on from one line to the next."""
-    runs_on = any(not _CLOSED.search(line[-6:]) for line in lines[:-1])
-    if _CLOSED.search(lines[-1].rstrip()[-6:]):
-        return runs_on
-    return runs_on and any(
-        one.lstrip()[0].isupper() and other.lstrip()[0].islower() for one, other in pairwise(lines)
-    )
+    openings = [
+        after.lstrip()[0] for line, after in pairwise(lines) if not _CLOSED.search(line.rstrip()[-6:])
+    ]
+    closed = _CLOSED.search(lines[-1].rstrip()[-6:]) is not None
+    if not openings or lines[0].removeprefix(_marker(lines[0]))[:1].islower():
+        return bool(openings) and closed and expected
+    return any(map(str.islower, openings)) or (closed and (expected or not any(map(str.isupper, openings))))
 
 
 def _marker(line: str) -> str:

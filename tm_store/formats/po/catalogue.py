@@ -15,7 +15,6 @@ from tm_store.formats.textfile import TextFile
 Header = dict[str, str]
 
 MO_BYTE_ORDERS = {b"\xde\x12\x04\x95": "<", b"\x95\x04\x12\xde": ">"}
-CHARSET = re.compile(r"charset *= *([\w.:-]*)", re.I)
 _CONTENT_TYPE = re.compile(rb"(?i)(?:\"|\\n|\n|\A)content-type:[^\n]{0,80}?charset *= *([\w.:-]+)")
 _DOUBLE_BYTE = ("big5", "cp9", "euc", "gb", "johab", "shift")
 
@@ -35,7 +34,6 @@ def open_catalogue(path: Path, encoding: str | None) -> Catalogue:
     if original[:4] in MO_BYTE_ORDERS:
         raise BadFileError(f"{path} is a compiled catalogue. Name it .mo to import it.")
     file = TextFile(path, encoding or declared_encoding(original))
-    file.fall_back_to_windows()
     text, encoding = "".join(file.chunks()), codecs.lookup(file.encoding).name.removesuffix("-sig")
     try:
         messages = list(parse(text, encoding))

@@ -1,6 +1,7 @@
 """Whether a translation uses the arguments of a format string as `msgfmt --check` demands."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
 
@@ -23,6 +24,8 @@ _PRINTF = re.compile(
     r"%(?:(?P<position>[1-9][0-9]{0,3})\$|[<{](?P<name>\w++)>?)?(?:[-+ #0,]|'.)*+(?P<width>\*|[0-9]*+)"
     r"(?:\.(?P<precision>\*|[0-9]*+))?(?P<type>[qlhw]{0,3}[A-Za-z]|[%}<>'])?"
 )
+# In these, an argument that is left over is an error.
+_USE_EVERY_POSITION = ("python", "lua", "ruby", "lisp", "scheme")
 _C_TYPES = str.maketrans("ioxXeEFgGaAqZ", "duuufffffffLz")
 _PYTHON_TYPES = str.maketrans("iouxXeEgGr", "dddddffffs")
 
@@ -36,11 +39,10 @@ def fits_format(flags: Iterable[str], source: str, target: str, complete: bool) 
         arguments = _SYNTAXES.get(syntax, _placeholders)
         given, used = arguments(source), arguments(target)
         if given is None:
-            continue
-        if used is None or not used.items() <= given.items():
+            given, used = _placeholders(source), _placeholders(target)
+        if used is None or given is None or not used.items() <= given.items():
             return False
-        # Python's % raises an error for a positional argument that is left over.
-        if used != given and (complete or (syntax == "python" and 1 in given)):
+        if used != given and (complete or syntax == "qt" or (syntax in _USE_EVERY_POSITION and 1 in given)):
             return False
     return True
 
@@ -54,7 +56,7 @@ def _printf(directives: re.Pattern[str], types: dict[int, int], text: str) -> Ar
         for size in (parts["width"], parts["precision"] or ""):
             if size.startswith("*"):
                 uses.append((int(size[1:-1]) if size[1:] else None, "d"))
-        if parts["type"] not in ("%", "m", "<", ">", "'"):
+        if parts["type"] not in ("%", "<", ">", "'") and (directives is not _C or parts["type"] != "m"):
             position = parts.get("position")
             uses.append((int(position) if position else parts.get("name"), parts["type"].translate(types)))
     if len({type(name) for name, _ in uses}) > 1:
@@ -81,7 +83,13 @@ def _java(text: str) -> Arguments:
 
 
 def _placeholders(text: str) -> Arguments:
-    return {found.text: "" for found in find_placeholders(text) if found.syntax != "html"}
+    """For any other syntax: the same placeholders, as often, in any order."""
+    counts = Counter(found.text for found in find_placeholders(text) if found.syntax != "html")
+    return {placeholder: str(count) for placeholder, count in counts.items()}
+
+
+def _lisp(text: str) -> Arguments:
+    return dict(enumerate(filter(None, re.findall(r"~(?:~|[0-9,:@]*+([a-z]))", text.lower())), 1))
 
 
 _c = partial(_printf, _C, _C_TYPES)
@@ -99,8 +107,8 @@ _SYNTAXES: dict[str, Callable[[str], Arguments]] = {
     "kde": _qt,
     "kde-kuit": _qt,
     "qt-plural": partial(_named, r"%L?(n)"),
-    "lisp": partial(_named, r"~[0-9,:@]*+([A-Za-z])"),
-    "scheme": partial(_named, r"~[0-9,:@]*+([A-Za-z])"),
+    "lisp": _lisp,
+    "scheme": _lisp,
     **dict.fromkeys(
         ("awk", "elisp", "gcc-internal", "java-printf", "javascript", "lua", "perl", "php", "ruby", "tcl"),
         partial(_printf, _PRINTF, str.maketrans("i", "d")),

@@ -63,6 +63,12 @@ def target_language(header: Header, path: Path, guess: bool) -> str | None:
     )
 
 
+def is_for_another(header: Header, language: str) -> bool:
+    """Whether the header names a different language, as a template does that is labelled English."""
+    stated = _tag(header.get("language", ""))
+    return stated is not None and stated.partition("-")[0] != language.partition("-")[0]
+
+
 def gettext_locale(tag: str) -> str:
     """`pt-BR` is `pt_BR`, and `sr-Latn` is `sr@latin`."""
     for script, modifier in (("-Latn", "@latin"), ("-Cyrl", "@cyrillic")):

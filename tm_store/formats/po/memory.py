@@ -34,7 +34,7 @@ def read_messages(
     pair, reverse = _direction(path, source_language(header), language, options.pair)
     if options.pair is None and not header.get("language"):
         yield Remark(1, f"The header has no Language, so the file was read as {pair}.", skipped=False)
-    rule = plural_rule(header.get("plural-forms", ""), pair.source if reverse else pair.target)
+    rule = plural_rule(header, pair.source if reverse else pair.target)
     author, date = _translator(header), _revision_date(header)
     rows = [list(rows_of(message, rule)) for message in messages]
     sources = ["", *((row.target if reverse else row.source).text for forms in rows for row in forms), ""]
@@ -44,6 +44,8 @@ def read_messages(
             yield Remark(
                 message.line, "The entry is obsolete." if message.obsolete else "The msgid is empty."
             )
+        elif len(message.targets) > len(forms):
+            yield Remark(message.line, f"Plural forms after the language's {rule.count} were left out.")
         for row in forms:
             position += 1
             if row.state != "confirmed":

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from gettext import c2py
 
-from babel import Locale, localedata
 from babel.messages.plurals import DEFAULT_PLURAL, PLURALS
-from babel.plural import to_gettext
+
+from tm_store.formats.po.catalogue import Header
+from tm_store.formats.po.locales import is_for_another
 
 MAX_FORMS = 20
 
@@ -59,19 +60,17 @@ def stated_rule(field: str) -> PluralRule | None:
     return PluralRule(f"nplurals={int(found[1])}; plural={found[2].strip()};", list(numbers.values()))
 
 
-def plural_rule(field: str, language: str | None) -> PluralRule:
+def plural_rule(header: Header, language: str | None) -> PluralRule:
     """The header's rule, or else the language's, or else English's."""
-    rule = stated_rule(field) or stated_rule(_usual_field(language or "en"))
-    assert rule is not None
+    field = "" if language and is_for_another(header, language) else header.get("plural-forms", "")
+    return stated_rule(field) or _usual_rule(language or "en")
+
+
+def _usual_rule(language: str) -> PluralRule:
+    usual = PLURALS.get(language.replace("-", "_")) or PLURALS.get(language.partition("-")[0])
+    rule = stated_rule("nplurals={}; plural={};".format(*usual or DEFAULT_PLURAL))
+    if rule and rule.count == 3 and not rule.numbers[1]:
+        # Unicode gives the Romance languages a form for round millions, which gettext's catalogues lack.
+        rule = stated_rule(f"nplurals=2; plural=(n {'>' if 0 in rule.numbers[0] else '!='} 1);")
+    assert rule is not None, "Babel's rules are valid."
     return rule
-
-
-def _usual_field(language: str) -> str:
-    base = language.partition("-")[0]
-    usual = PLURALS.get(language.replace("-", "_")) or PLURALS.get(base)
-    if usual is None and localedata.exists(base):
-        field = to_gettext(Locale(base).plural_form)
-        if stated_rule(field):
-            return field
-    count, expression = usual or DEFAULT_PLURAL
-    return f"nplurals={count}; plural={expression};"

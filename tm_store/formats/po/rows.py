@@ -9,15 +9,16 @@ from tm_store.formats.po.catalogue import open_catalogue
 from tm_store.formats.po.locales import USUAL_SOURCE, source_language, target_language
 from tm_store.formats.po.plurals import PluralRule, plural_rule
 from tm_store.formats.po.syntax import Message
-from tm_store.formats.prose import check_row_count
+from tm_store.formats.prose import check_row_count, read_bytes
 from tm_store.placeholders import find_placeholders
 from tm_store.segment import Segment
 
 
 def read_document(path: Path, options: OpenOptions) -> Contents:
+    check_row_count(path, read_bytes(path).count(b"\nmsgid ") - 1)  # before the time is spent on parsing
     catalogue, pair = open_catalogue(path, options.encoding), options.pair
     language = target_language(catalogue.header, path, guess=pair is None)
-    rule = plural_rule(catalogue.header.get("plural-forms", ""), pair.target if pair else language)
+    rule = plural_rule(catalogue.header, pair.target if pair else language)
     rows: list[Row] = []
     for message in catalogue.messages:
         rows += rows_of(message, rule)

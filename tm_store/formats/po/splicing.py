@@ -9,7 +9,7 @@ _LINE_END = re.compile(r"\r\n?|\n")
 _INDENT = re.compile(r"(?:\A|[\r\n])([ \t]*)\Z")
 _MAX_INDENT = 80
 # The strings of a header up to one that ends a field.
-_FIELD = re.compile(r'(?:"(?:[^"\\\r\n]|\\.)++(?<!\\n)"\s*+)*+"(?:[^"\\\r\n]|\\.)++"')
+_FIELD = re.compile(r'(?:"(?:[^"\\\r\n]|\\.)++(?<!\\n)"\s*+)*+(?:"(?:[^"\\\r\n]|\\.)++")?')
 
 
 class Splicer:
@@ -38,7 +38,7 @@ class Splicer:
     def replace_strings(self, header: Piece, fields: Sequence[str]) -> None:
         """Give a header these fields. One that it has already keeps its lines, however they are broken."""
         written = _FIELD.findall(self._text[header.start : header.end].replace('""', "", 1))
-        kept = {re.sub(r'"\s*[\r\n]\s*"', "", strings): strings for strings in written}
+        kept = {re.sub(r'"\s*[\r\n]\s*"', "", strings): strings for strings in written if strings}
         lines = [kept.get(quoted(field), quoted(field)) for field in fields]
         self.replace(header.start, header.end, ['msgstr ""', *lines])
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from tm_store.documents.contents import OpenOptions, Row
-from tm_store.formats.po.catalogue import CHARSET, Catalogue, codec_name, open_catalogue
+from tm_store.formats.po.catalogue import Catalogue, codec_name, open_catalogue
 from tm_store.formats.po.format_strings import fits_format
-from tm_store.formats.po.locales import gettext_locale
+from tm_store.formats.po.locales import gettext_locale, is_for_another
 from tm_store.formats.po.plurals import PluralRule, plural_rule, stated_rule
 from tm_store.formats.po.rows import rows_of
 from tm_store.formats.po.splicing import Splicer
@@ -17,7 +17,7 @@ from tm_store.formats.po.syntax import Message, flags_of, spell
 def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> bytes:
     catalogue = open_catalogue(path, options.encoding)
     language = options.pair.target if options.pair else None
-    rule = plural_rule(catalogue.header.get("plural-forms", ""), language)
+    rule = plural_rule(catalogue.header, language)
     splicer, current = Splicer(catalogue.text), {row.anchor: row for row in rows}
     miscounted = []
     for message in catalogue.messages:
@@ -31,11 +31,8 @@ def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> byt
         return catalogue.original
     for message in miscounted:  # msgfmt refuses them unless they are fuzzy.
         _set_fuzzy(splicer, message, True)
-    # msgfmt reads neither UTF-16 nor a byte-order mark, which the catalogue's text has lost already.
-    encoding = catalogue.encoding
-    if encoding.startswith("utf") or not _can_hold(encoding, splicer.result()):
-        encoding = "utf-8"
-    if encoding != catalogue.encoding:
+    encoding = _encoding_for(catalogue, splicer.result())
+    if encoding not in (catalogue.encoding, "ascii"):
         _respell_escaped_bytes(splicer, catalogue)
     _set_fields(splicer, catalogue, dict(_missing_fields(catalogue, encoding, rule, language)))
     return splicer.result().encode(encoding)
@@ -101,8 +98,17 @@ def _set_fuzzy(splicer: Splicer, message: Message, fuzzy: bool) -> None:
         splicer.replace(start, start, ["#, fuzzy", ""])
 
 
-def _can_hold(encoding: str, text: str) -> bool:
-    return text.encode(encoding, "replace").decode(encoding, "replace") == text
+def _encoding_for(catalogue: Catalogue, text: str) -> str:
+    """The header's, if it is right and holds the text. msgfmt reads neither UTF-16 nor a byte-order mark."""
+    declared = _declared(catalogue)
+    if declared is None or declared not in (catalogue.encoding, "ascii"):
+        return "utf-8"
+    return declared if text.encode(declared, "replace").decode(declared, "replace") == text else "utf-8"
+
+
+def _declared(catalogue: Catalogue) -> str | None:
+    charset = re.search(r"charset=([\w.:-]+)", catalogue.header.get("content-type", ""))
+    return codec_name(charset[1]) if charset else None
 
 
 def _respell_escaped_bytes(splicer: Splicer, catalogue: Catalogue) -> None:
@@ -117,15 +123,13 @@ def _missing_fields(
     catalogue: Catalogue, encoding: str, rule: PluralRule, language: str | None
 ) -> Iterator[tuple[str, str]]:
     header = catalogue.header
-    charset = CHARSET.search(header.get("content-type", ""))
-    if charset is None or codec_name(charset[1]) != encoding:
-        name = re.sub("^ISO(?=8859)", "ISO-", encoding.upper())
-        yield "Content-Type", f"text/plain; charset={name}"
+    if _declared(catalogue) != encoding:
+        yield "Content-Type", "text/plain; charset=UTF-8"
     plurals = any(message.plural is not None for message in catalogue.messages)
-    if (plurals or "plural-forms" in header) and stated_rule(header.get("plural-forms", "")) is None:
+    if (plurals or "plural-forms" in header) and stated_rule(header.get("plural-forms", "")) != rule:
         yield "Plural-Forms", rule.field
     template = not any(target.text for message in catalogue.messages for target in message.targets)
-    if language and template and not header.get("language"):
+    if language and ((template and not header.get("language")) or is_for_another(header, language)):
         yield "Language", gettext_locale(language)
 
 
