@@ -10,7 +10,7 @@ from werkzeug.exceptions import HTTPException
 from backend import __version__
 from backend.errors import REFUSALS
 from backend.models import Models
-from backend.server import rest
+from backend.server import events, openapi, rest
 from backend.server.admission import Admission
 from backend.server.credentials import field_secret, header_secret
 from backend.server.faults import describe, http_status
@@ -60,6 +60,9 @@ def create_app(
         """A model that is still loading does not count: matches are served meanwhile."""
         workers.store(keys.in_force)
         return {"status": "ready"}, 200
+
+    app.add_url_rule(f"{rest.PREFIX}/openapi.json", "openapi", openapi.document)
+    app.add_url_rule(f"{rest.PREFIX}/stream.schema.json", "stream_schema", events.stream_schema)
 
     def keyed() -> bool:
         try:

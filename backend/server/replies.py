@@ -14,6 +14,15 @@ class Done(Reply):
     ok: Literal[True] = True
 
 
+class Fault(Reply):
+    code: str
+    message: str
+
+
+class Refusal(Reply):
+    error: Fault
+
+
 class WirePair(Reply):
     source_language: str = Field(validation_alias="from", serialization_alias="from")
     target_language: str = Field(validation_alias="to", serialization_alias="to")

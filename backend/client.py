@@ -1,0 +1,173 @@
+"""A client for a running Retouche. It imports nothing else of Retouche's, so a plugin may copy this one file.
+
+It needs `pip install requests "python-socketio[client]"`.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields
+from itertools import count
+from pathlib import Path
+from typing import Any, Literal, Self, TypedDict, TypeVar
+
+import requests
+import socketio
+
+
+class Code(TypedDict):
+    code: str
+    kind: Literal["open", "close", "standalone"]
+    native: str
+
+
+Segment = str | list[str | Code]
+#: An `edit` event. The server's /api/v1/stream.schema.json describes them.
+Event = dict[str, Any]
+T = TypeVar("T")
+
+
+class RetoucheError(Exception):
+    """`code` is the server's, such as `unknown_memory`, or else `unreachable`."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.code = code
+
+
+@dataclass(frozen=True)
+class Match:
+    id: int
+    source: Segment
+    target: Segment
+    score: int
+    similarity: float
+    penalties: list[str]
+    memory: str
+    author: str | None
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    target: Segment
+    kind: Literal["exact", "repaired", "copied", "scratch", "none"]
+    confidence: float | None
+    warnings: list[str]
+    match: Match | None
+
+
+@dataclass(frozen=True)
+class Job:
+    """The languages of a job, its memories by priority, and its glossaries."""
+
+    source_language: str
+    target_language: str
+    memories: Sequence[str] = ()
+    glossaries: Sequence[str] = ()
+
+    def pair(self) -> dict[str, str]:
+        return {"from": self.source_language, "to": self.target_language}
+
+    def asking(self, source: Segment) -> dict[str, Any]:
+        return {
+            "source": source,
+            **self.pair(),
+            "memories": [*self.memories],
+            "glossaries": [*self.glossaries],
+        }
+
+
+class Client:
+    def __init__(
+        self, url: str = "http://127.0.0.1:8765", key: str | None = None, timeout: float = 120
+    ) -> None:
+        self._url, self._key, self._timeout = url.rstrip("/"), key, timeout
+        self._http = requests.Session()
+        self._http.trust_env = False  # A proxy from the environment would be sent the text.
+        if key:
+            self._http.headers["Authorization"] = f"Bearer {key}"
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def matches(self, source: Segment, job: Job, limit: int = 3, min_score: int = 40) -> list[Match]:
+        body = {"source": source, **job.pair(), "memories": [*job.memories], "limit": limit, "min": min_score}
+        return [_build(Match, match) for match in self.call("POST", "/matches", json=body)["matches"]]
+
+    def suggest(self, source: Segment, job: Job, **options: Any) -> Suggestion:
+        """`options` are further fields of the request, such as `prefix` or `decoder`."""
+        done = self.call("POST", "/suggest", json=job.asking(source) | options)
+        match = done["match"] and _build(Match, done["match"])
+        return _build(
+            Suggestion, done | {"match": match, "warnings": [w["message"] for w in done["warnings"]]}
+        )
+
+    def confirm(self, source: Segment, target: Segment, job: Job, author: str | None = None) -> int:
+        """Store a translation in the job's first memory, and return the unit's id."""
+        if not job.memories:
+            raise ValueError("The job has no memory to confirm into.")
+        body = {"source": source, "target": target, **job.pair(), "memory": job.memories[0], "author": author}
+        return int(self.call("POST", "/units", json=body)["id"])
+
+    def import_file(self, path: Path, memory: str, **options: str) -> dict[str, Any]:
+        with path.open("rb") as file:
+            query = {"filename": path.name, "memory": memory, **options}
+            return self.call("POST", "/imports", params=query, data=file, timeout=None)
+
+    def call(self, method: str, path: str, **arguments: Any) -> dict[str, Any]:
+        """Any route under /api/v1 that answers with JSON. `arguments` go to `requests`."""
+        try:
+            answer = self._http.request(
+                method, f"{self._url}/api/v1{path}", **{"timeout": self._timeout, **arguments}
+            )
+            body: dict[str, Any] = answer.json()
+        except requests.RequestException as error:
+            raise self._unreachable() from error
+        if not answer.ok:
+            raise RetoucheError(body["error"]["code"], body["error"]["message"])
+        return body
+
+    def stream(self, source: Segment, job: Job, **options: Any) -> Iterator[Event]:
+        """Each event as it is made, from `start` to `done`. Closing the iterator cancels the repair."""
+        socket = socketio.SimpleClient(reconnection=False, http_session=self._http, handle_sigint=False)
+        try:
+            socket.connect(
+                self._url, auth={"key": self._key}, transports=["websocket"], wait_timeout=self._timeout
+            )
+        except socketio.exceptions.ConnectionError as error:
+            self.call("GET", "/me")  # REST says why, if the key is the cause.
+            raise self._unreachable() from error
+        try:
+            socket.emit("suggest", {**job.asking(source), **options, "request": 1})
+            yield from self._in_order(socket)
+        finally:
+            socket.disconnect()
+
+    def _in_order(self, socket: socketio.SimpleClient) -> Iterator[Event]:
+        # The library hands each event over on a thread of its own, which can swap two.
+        early: dict[int, Event] = {}
+        for seq in count():
+            while seq not in early:
+                try:
+                    _, event = socket.receive(self._timeout)
+                except socketio.exceptions.SocketIOError as error:
+                    raise self._unreachable() from error
+                early[event["seq"]] = event
+            event = early.pop(seq)
+            if event["type"] == "error":
+                raise RetoucheError(event["code"], event["message"])
+            yield event
+            if event["type"] == "done":
+                return
+
+    def _unreachable(self) -> RetoucheError:
+        return RetoucheError("unreachable", f"Retouche does not answer at {self._url}.")
+
+
+def _build(shape: type[T], wire: Mapping[str, Any]) -> T:
+    """A later server may send more fields."""
+    return shape(**{field.name: wire[field.name] for field in fields(shape)})  # type: ignore[arg-type]
