@@ -5,6 +5,12 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--api-examples", type=int, default=6, help="requests that schemathesis sends to each route"
+    )
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _no_settings_of_the_user(tmp_path_factory):
     """Keep the developer's own data and settings away from fixtures of every scope."""

@@ -19,11 +19,12 @@ from backend.cli import (
     start,
     train,
     translate,
+    watch,
 )
 from backend.errors import REFUSALS
 
 # These modules import torch, Flask and Streamlit inside their functions, so that `--help` is instant.
-COMMANDS = (start, serve, memories, lookup, glossaries, translate, batch, train, models, keys, backup)
+COMMANDS = (start, serve, memories, lookup, glossaries, translate, watch, batch, train, models, keys, backup)
 
 
 def build_parser() -> argparse.ArgumentParser:

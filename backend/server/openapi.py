@@ -29,8 +29,8 @@ _REFUSALS = {
     503: "The server or its database is busy, full or stopping. Nothing was changed.",
 }
 _PROGRESS = (
-    f"With `Accept: {NDJSON}` the answer is 200 and a JSON object on each line: `{{progress: {{done, total}}}}` "
-    "while it works, then one `{result}` or one `{error}`."
+    f"With `Accept: {NDJSON}` the answer is 200 and a JSON object on each line: "
+    "`{progress: {done, total}}` while it works, then one `{result}` or one `{error}`."
 )
 
 

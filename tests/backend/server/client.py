@@ -19,10 +19,14 @@ LONG = {
 
 
 class Client:
-    def __init__(self, url, **options):
+    def __init__(self, url, websocket_origin=None, **options):
         self.events = []
         self._arrived = threading.Condition()
-        self.socket = socketio.Client(reconnection=False, http_session=http)
+        self.socket = socketio.Client(
+            reconnection=False,
+            http_session=http,
+            websocket_extra_options={"origin": websocket_origin} if websocket_origin else {},
+        )
         self.socket.on("edit", self._receive)
         self.socket.connect(url, **{"transports": ["websocket"], "wait_timeout": PATIENCE, **options})
 
