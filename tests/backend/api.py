@@ -38,8 +38,8 @@ class Api:
 
 
 @contextmanager
-def open_api():
-    """Over the RETOUCHE_HOME that each test is given."""
-    settings = Settings.from_environment()
+def open_api(home=None):
+    """By default, over the RETOUCHE_HOME that each test is given."""
+    settings = Settings(home, f"sqlite:///{home / 'retouche.db'}") if home else Settings.from_environment()
     with settings.open_store() as store:
         yield Api(store, settings)

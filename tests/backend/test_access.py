@@ -6,7 +6,9 @@ import pytest
 from sqlalchemy import select
 
 from backend.server.routes import all_routes
+from tests.backend.api import open_api
 from tm_store import schema
+from tm_store.backup import back_up, restore
 from tm_store.keys import Keys
 
 SECRET = "Zanzibar"
@@ -111,7 +113,13 @@ def test_the_table_has_every_route():
     assert listed == served
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
+def api(tmp_path_factory):
+    with open_api(tmp_path_factory.mktemp("home")) as opened:
+        yield opened
+
+
+@pytest.fixture(scope="module")
 def keys(api):
     """Fills two clients' memories, glossaries and documents, and gives a key of each standing."""
     for name, word in (("acme", SECRET), ("other", "main")):
@@ -139,13 +147,19 @@ def keys(api):
     return {right: key(right) for right in (None, "read", "write")}
 
 
+@pytest.fixture(scope="module")
+def backup(api, keys, tmp_path_factory):
+    back_up(api.store, path := tmp_path_factory.mktemp("backup") / "filled.db")
+    return path
+
+
 def everything(store):
     with store.database.reading() as connection:
         return [connection.execute(select(table)).all() for table in schema.metadata.sorted_tables]
 
 
 @pytest.mark.parametrize("asked", CASES, ids=lambda c: f"{c.method} {c.path}")
-def test_a_key_gets_and_changes_only_what_is_its_own(api, keys, asked):
+def test_a_key_gets_and_changes_only_what_is_its_own(api, keys, backup, asked):
     def send(headers):
         return api.send(asked.method, asked.path, asked.json, data=asked.data, headers=headers, **asked.query)
 
@@ -162,4 +176,6 @@ def test_a_key_gets_and_changes_only_what_is_its_own(api, keys, asked):
     assert everything(api.store) == before
     if asked.right in keys:
         allowed = send(keys[asked.right])
+        if everything(api.store) != before:
+            restore(api.store, backup, replace=True)
         assert allowed.status_code < 300, allowed.text

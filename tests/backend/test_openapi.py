@@ -24,21 +24,19 @@ REAL |= {"memories": ["demo"], "glossaries": ["demo"], "filename": "a.txt", "ver
 
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("RETOUCHE_HOME", str(tmp_path_factory.mktemp("home")))
-        with open_api() as api:
-            pair = {"from": "en", "to": "tlh"}
-            api(
-                "POST",
-                "/imports",
-                data=b"Open it.\tyIpoSmoH.\n",
-                filename="a.tsv",
-                memory=demo.MEMORY,
-                **pair,
-            )
-            api("POST", "/terms", {**pair, "glossary": "demo", "source": "it", "target": "'oH"})
-            api("POST", "/documents/pasted", {**pair, "name": "a", "text": "Open it.", "memories": ["demo"]})
-            yield schemathesis.openapi.from_wsgi("/api/v1/openapi.json", api.client.application)
+    with open_api(tmp_path_factory.mktemp("home")) as api:
+        pair = {"from": "en", "to": "tlh"}
+        api(
+            "POST",
+            "/imports",
+            data=b"Open it.\tyIpoSmoH.\n",
+            filename="a.tsv",
+            memory=demo.MEMORY,
+            **pair,
+        )
+        api("POST", "/terms", {**pair, "glossary": "demo", "source": "it", "target": "'oH"})
+        api("POST", "/documents/pasted", {**pair, "name": "a", "text": "Open it.", "memories": ["demo"]})
+        yield schemathesis.openapi.from_wsgi("/api/v1/openapi.json", api.client.application)
 
 
 def test_the_document_is_valid(served):
