@@ -257,6 +257,7 @@ def test_real_catalogues_are_read_and_written_back(shared, save, name):
     states = Counter(row.state for row in rows)
     found = (entries, contents.target_language, states["confirmed"], states["draft"], states["empty"])
     assert found == SHARED[name]
+    rows = rows_of(path, options)
     assert PO.write(path, rows, options) == path.read_bytes()
 
     rows = translate(

@@ -12,10 +12,10 @@ LINE_END = re.compile(r"\r\n?|\n")
 _WIDTHS = range(40, 133)
 _MAX_BLOCK = 10_000  # lines held at a time
 _LINE = re.compile(r"[^\r\n\f\v\x85\u2028\u2029\x1a]+")
-_MARKER = re.compile(r"[\s\ufeff]*+(?:(?:[-*+•–>]|#{1,6}|\d{1,2}(?:\.\d{1,2}){0,3}[.)])\s+)?")
+_MARKER = re.compile(r"[\s\ufeff]*+(?:(?:[-*+•–>]|#{1,6}|\d{1,2}(?:\.\d{1,2}){0,3}[.)]|\(?[a-z]\))\s+)?")
 _CELL = re.compile(r"[^\t]+")
 _SOFT_BREAK = re.compile(r"(?<![ \t])[ \t]*+(?:\r\n?|\n)[ \t]*+")
-_CLOSED = re.compile(r"[.!?:…。！？：؟।][\"'”’»)」』\s]{0,4}$")
+_CLOSED = re.compile(r"[.!?:;…。！？：؟।][\"'”’»)」』\s]{0,4}$")
 # A word with the spaces before it. Chinese and Japanese break anywhere but before a closing mark.
 _WORD = re.compile(f" *+(?:{UNSPACED.pattern}[、。，！？：；）」』]*|(?:(?!{UNSPACED.pattern})[^ ])+)")
 
@@ -104,7 +104,7 @@ def _is_wrapped(lines: Sequence[str], expected: bool) -> bool:
     ]
     closed = _CLOSED.search(lines[-1].rstrip()[-6:]) is not None
     if not openings or lines[0].removeprefix(_marker(lines[0]))[:1].islower():
-        return bool(openings) and closed and expected
+        return bool(openings) and (lines[-1].startswith("  ") or (closed and expected))
     return any(map(str.islower, openings)) or (closed and (expected or not any(map(str.isupper, openings))))
 
 
