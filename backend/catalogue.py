@@ -10,6 +10,7 @@ from pathlib import Path
 from backend.errors import UserError
 from backend.settings import Settings
 from nat_core.folder import CONFIG, ModelConfig, read_config
+from tm_store.errors import BadLanguageError
 from tm_store.languages import Pair
 
 SHIPPED = Path(str(files("nat_core") / "shipped"))
@@ -46,12 +47,7 @@ class Catalogue:
         self._t5 = os.environ.get("RETOUCHE_BACKBONE") or T5_SMALL
 
     def pairs(self) -> list[Pair]:
-        own = [
-            Pair(*path.parent.name.split("_"))
-            for path in self._own.glob(f"*_*/{CONFIG}")
-            if _is_pair(path.parent)
-        ]
-        return [*dict.fromkeys([*T5_TASKS, *sorted(own)])]
+        return [*dict.fromkeys([*T5_TASKS, *sorted(self._own_folders())])]
 
     def find(self, pair: Pair) -> Listing | None:
         pair = pair.base
@@ -72,7 +68,13 @@ class Catalogue:
         return Listing(gate_config(pair, self._t5), SHIPPED_GATE, own=False)
 
     def own_folder(self, pair: Pair) -> Path:
-        return self._own / f"{pair.base.source}_{pair.base.target}"
+        usual = self._own / f"{pair.base.source}_{pair.base.target}"
+        # A model may have been installed under a withdrawn code, such as `en_iw` for `en_he`.
+        return usual if usual.is_dir() else self._own_folders().get(pair.base, usual)
+
+    def _own_folders(self) -> dict[Pair, Path]:
+        folders = (path.parent for path in sorted(self._own.glob(f"*_*/{CONFIG}")))
+        return {pair: folder for folder in folders if (pair := _pair_of(folder))}
 
     def install(self, pair: Pair, folder: Path) -> None:
         """Makes a copy of `folder` the pair's model. The one that it replaces is kept beside it."""
@@ -126,8 +128,12 @@ def portable(backbone: str) -> str:
     return str(folder.resolve()) if folder.is_dir() else backbone
 
 
-def _is_pair(folder: Path) -> bool:
-    return not folder.suffix and folder.name.count("_") == 1
+def _pair_of(folder: Path) -> Pair | None:
+    source, _, target = folder.name.partition("_")
+    try:
+        return None if "_" in target else Pair(source, target).base
+    except BadLanguageError:  # Such as `en_fr.old1`.
+        return None
 
 
 def _is_marian(backbone: str) -> bool:

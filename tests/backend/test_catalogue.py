@@ -1,0 +1,13 @@
+import shutil
+
+from backend.catalogue import SHIPPED_GATE, Catalogue
+from backend.settings import Settings
+from tm_store import Pair
+
+
+def test_a_model_under_a_withdrawn_language_code_is_found_and_one_set_aside_is_not(home):
+    for name in ("en_iw", "en_es.old1", "my_own_notes"):
+        shutil.copytree(SHIPPED_GATE, home / "models" / name)
+    catalogue = Catalogue(Settings.from_environment())
+    assert [catalogue.find(Pair("en", tag)).folder.name for tag in ("iw", "he-IL")] == ["en_iw", "en_iw"]
+    assert [pair.target for pair in catalogue.pairs()] == ["fr", "de", "ro", "he"]
