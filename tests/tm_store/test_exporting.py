@@ -61,10 +61,11 @@ def test_tmx_keeps_authors_dates_regions_and_directions(store, write, tmp_path):
     assert (second.pair, second.source.text) == (Pair("fr", "en"), "Fermer")
 
 
-def test_an_ordinary_memory_exports_as_two_plain_columns(store, tmp_path):
+def test_a_table_starts_with_two_plain_columns(store, tmp_path):
     store.confirm("m", EN_FR, *plain(("Open, then close", "Ouvrez, puis fermez"))[0])
     export_memory(store, "m", tmp_path / "out.tsv")
-    assert (tmp_path / "out.tsv").read_bytes() == b"en\tfr\nOpen, then close\tOuvrez, puis fermez\n"
+    rows = [line.split("\t")[:2] for line in (tmp_path / "out.tsv").read_text().splitlines()]
+    assert rows == [["en", "fr"], ["Open, then close", "Ouvrez, puis fermez"]]
 
 
 def test_no_cell_is_a_formula(store, tmp_path):

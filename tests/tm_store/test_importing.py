@@ -66,7 +66,7 @@ def test_every_skipped_row_is_counted_though_few_are_listed(store, write):
         ("a.docx", "text", r"\.tmx"),
         ("a.csv", b"PK\x03\x04\x00\x00", "not text"),
         ("absent.tsv", None, "cannot be read"),
-        ("", None, "not a file"),
+        ("", None, "nothing to import"),
     ],
 )
 def test_a_file_with_nothing_to_import_is_an_error(store, write, tmp_path, name, content, cause):

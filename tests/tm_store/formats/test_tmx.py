@@ -1,14 +1,14 @@
-import csv
 from datetime import UTC, datetime
 
 import pytest
 
 from tests.tm_store.samples import EN_FR, tmx, tu
 from tm_store import Code, Pair, StoreError
-from tm_store.formats import textfile, xmlstream
+from tm_store.errors import NoUnitsError
+from tm_store.formats import textfile, tmx_languages, xmlstream
 from tm_store.formats.reading import ReadOptions, Record, Remark
 from tm_store.formats.tmx import read_tmx
-from tm_store.importing import import_files
+from tm_store.unit import Context, Property
 
 
 @pytest.fixture
@@ -151,18 +151,62 @@ def test_entities_that_multiply_are_refused(read):
         read(tmx(tu("&e7;", "b"), prologue=f'<!DOCTYPE tmx [<!ENTITY e0 "ha">{levels}]>'))
 
 
-def test_every_unit_in_other_tools_files_is_accounted_for(store, shared):
-    folder = shared / "formats"
-    with (folder / "MANIFEST.tsv").open(encoding="utf-8") as manifest:
-        rows = [row for row in csv.DictReader(manifest, delimiter="\t") if row["file"].startswith("tmx/")]
-    assert rows
-    for row in rows:
-        name, languages = row["file"], list(dict.fromkeys(row["languages"].lower().split(",")))
-        if row["units"] == "0":
-            with pytest.raises(StoreError, match="no translation units"):
-                import_files(store, [folder / name], name, None)
-            continue
-        pair = Pair.of(*languages[:2]) if len(languages) > 2 else None
-        report = import_files(store, [folder / name], name, pair)
-        assert report.added + report.duplicates + report.skipped == int(row["units"]), name
-        assert pair or not report.skipped, name
+def test_properties_notes_and_attributes_are_kept_with_their_side(read):
+    content = tmx(
+        '<tu tuid="7" creationid="Ann" changeid="Bob"><note xml:lang="de">Knopf</note>'
+        '<tuv xml:lang="en" creationid="Eve"><prop type="x-file">a.c</prop><seg>Open</seg></tuv>'
+        '<tuv xml:lang="fr" changeid="Cy" usagecount="3"><seg>Ouvrir</seg></tuv></tu>'
+    )
+    (entry,), _ = read(content)
+    assert (entry.author, entry.creator) == ("Cy", "Ann")
+    assert entry.properties == (
+        Property("tuid", "7", "attribute"),
+        Property("note", "Knopf", "note", language="de"),
+        Property("creationid", "Eve", "attribute", "source"),
+        Property("x-file", "a.c", "prop", "source"),
+        Property("changeid", "Bob", "attribute"),
+        Property("usagecount", "3", "attribute", "target"),
+    )
+
+
+@pytest.mark.parametrize(
+    ("properties", "contexts"),
+    [
+        ([("file", "a.txt"), ("prev", ""), ("next", "Save")], [Context("", "Save")]),
+        ([("id", "menu.open")], [Context(key="menu.open")]),
+        (
+            [
+                ("x-context-pre", "&lt;seg>R&amp;amp;D&lt;ph>{}&lt;/ph>&lt;/seg>"),
+                ("x-context-pre", "&lt;seg"),
+            ],
+            [Context("R&D"), Context("<seg")],
+        ),
+        ([("context_prev", "New"), ("x-context", "k")], [Context("New", None, "k")]),
+        ([("x-Context", "0, 0"), ("x-retouche-context", "[1, 2, 3]"), ("x-retouche-property", "{")], []),
+    ],
+    ids=["OmegaT", "OmegaT key", "memoQ", "Phrase", "not contexts"],
+)
+def test_other_tools_contexts(read, properties, contexts):
+    props = "".join(f'<prop type="{name}">{value}</prop>' for name, value in properties)
+    (entry,), _ = read(tmx(tu("Open", "Ouvrir").replace("<seg>", f"{props}<seg>", 1)))
+    assert (list(entry.contexts), len(entry.properties)) == (contexts, len(properties))
+
+
+def test_a_language_that_turns_up_late_is_not_passed_over(read, monkeypatch):
+    monkeypatch.setattr(tmx_languages, "_SURVEYED_UNITS", 2)
+    usual = [tu("Open", "Ouvrir")] * 4
+    entries, _ = read(tmx(*usual, tu("Mail", "Courriel", languages=("en", "fr-CA"))), None)
+    assert entries[-1].pair == Pair("en", "fr-CA")
+    with pytest.raises(StoreError, match="several languages: de, en, es, fr"):
+        read(tmx(*usual, *(tu("a", "b", languages=("en", late)) for late in ("de", "es"))), None)
+
+
+def test_languages_that_are_not_tags_are_named(read):
+    with pytest.raises(NoUnitsError, match=r"'French' \(not a language tag\), en"):
+        read(tmx(tu("Open", "Ouvrir", languages=("en", "French"))))
+
+
+def test_a_unit_with_endless_targets_is_skipped(read):
+    crowded = tu("a", "b").replace("</tu>", '<tuv lang="fr"><seg>c</seg></tuv>' * 100 + "</tu>")
+    entries, remarks = read(tmx(crowded, tu("a", "b")))
+    assert (len(entries), remarks) == (1, [Remark(3, "The unit has over 100 targets.")])
