@@ -157,3 +157,13 @@ def test_a_package_that_cannot_be_read_says_why(tmp_path, main, message):
                 archive.writestr(name, content)
     with pytest.raises(BadFileError, match=message):
         DOCX.read(path, FRENCH)
+
+
+@pytest.mark.parametrize("damage", [lambda data: data.replace(b"pixels", b"pixies"), lambda data: data[9:]])
+def test_damage_outside_the_text_is_found_on_opening(tmp_path, damage):
+    path = save_document(tmp_path / "a.docx", paragraph("Open"))
+    with ZipFile(path, "a") as archive:
+        archive.writestr("word/media/a.png", "pixels")
+    path.write_bytes(b"PK" + damage(path.read_bytes())[2:])
+    with pytest.raises(BadFileError, match="is damaged"):
+        DOCX.read(path, FRENCH)

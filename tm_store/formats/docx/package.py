@@ -56,6 +56,15 @@ class Package:
             for member in sorted(members, key=lambda each: (len(each.filename), each.filename)):
                 yield Part(member.filename, label, self._xml(member))
 
+    def verify(self) -> None:
+        """A damaged picture is found now, not when the translation is finished and cannot be written."""
+        try:
+            damaged = self._archive.testzip()
+        except OSError:  # An offset leads to before the start of the file.
+            damaged = "its directory"
+        if damaged:
+            raise BadFileError(f"{self._path} is damaged: {damaged} cannot be unpacked.")
+
     def repacked(self, changed: Mapping[str, bytes]) -> bytes:
         packed = io.BytesIO()
         with ZipFile(packed, "w") as result:

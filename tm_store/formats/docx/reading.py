@@ -18,6 +18,7 @@ def read_document(path: Path, options: OpenOptions) -> Contents:
     rows: list[Row] = []
     walk = Walk()
     with open_package(path) as package:
+        package.verify()
         for part in package.parts():
             for paragraph in (each for _, block in walk.blocks(part) for each in block if not each.is_copy):
                 note = part.label or _place(paragraph)

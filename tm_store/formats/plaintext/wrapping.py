@@ -103,9 +103,11 @@ def _is_wrapped(lines: Sequence[str], expected: bool) -> bool:
         after.lstrip()[0] for line, after in pairwise(lines) if not _CLOSED.search(line.rstrip()[-6:])
     ]
     closed = _CLOSED.search(lines[-1].rstrip()[-6:]) is not None
-    if not openings or lines[0].removeprefix(_marker(lines[0]))[:1].islower():
-        return bool(openings) and (lines[-1].startswith("  ") or (closed and expected))
-    return any(map(str.islower, openings)) or (closed and (expected or not any(map(str.isupper, openings))))
+    runs_on = any(map(str.islower, openings))
+    if not openings or (runs_on and (expected or lines[-1].startswith("  "))):
+        return runs_on
+    begins = not lines[0].removeprefix(_marker(lines[0]))[:1].islower()
+    return closed and (expected or (begins and (runs_on or not any(map(str.isupper, openings)))))
 
 
 def _marker(line: str) -> str:
