@@ -1,5 +1,7 @@
 """Training as a background job, through its routes, on tiny backbones."""
 
+import zlib
+from datetime import UTC, datetime
 from inspect import signature
 from unittest.mock import Mock
 
@@ -9,6 +11,7 @@ from backend.cli.main import main
 from backend.errors import UserError
 from backend.learning.job_folder import Event, JobFolder
 from backend.learning.job_status import read_status
+from backend.learning.jobs import JobOrder
 from backend.server.access import Access
 from backend.server.routes import models, trainings
 from tests import tiny
@@ -16,9 +19,12 @@ from tests.backend.api import open_api
 from tests.processes import wait_until
 
 EN_FR = {"from": "en", "to": "fr"}
+# Just enough to be held out, and few to train on.
+UNITS = sorted(tiny.UNITS, key=lambda unit: zlib.crc32(unit[0].casefold().encode()))
+UNITS = UNITS[:20] + UNITS[-60:]
 
 
-def fill(tmp_path, name, units=tiny.UNITS[:260], target="fr"):
+def fill(tmp_path, name, units=UNITS, target="fr"):
     path = tmp_path / "manual.tsv"
     path.write_text("".join(f"{unit[0]}\t{unit[1]}\n" for unit in units), encoding="utf-8")
     assert main(["import", str(path), f"--memory={name}", "--from=en", f"--to={target}"]) == 0
@@ -40,7 +46,7 @@ def api(api):
         api("POST", f"/trainings/{job['id']}/stop")
 
 
-def test_a_job_is_stopped_resumed_by_another_backend_and_promoted(api, tmp_path, home):
+def test_a_job_is_stopped_resumed_and_promoted(api, tmp_path, home, capsys):
     fill(tmp_path, "--restart")
     assert main(["models", "use", "--from=en", "--to=fr", f"--model={tiny.erratic_model()}"]) == 0
     weights = home / "models" / "en_fr" / "adapter.safetensors"
@@ -57,22 +63,25 @@ def test_a_job_is_stopped_resumed_by_another_backend_and_promoted(api, tmp_path,
     assert [point["step"] for point in stopped["bleu"]] == [0]
     assert stopped["raw_bleu"] > 30
 
-    last = stopped["step"] + 2
-    asked = home / "jobs" / "1" / "order.json"
-    asked.write_text(asked.read_text().replace("100000", str(last)))
+    # The rest runs in this process, which has torch loaded already.
+    last, folder = stopped["step"] + 2, home / "jobs" / "1"
+    (folder / "stop").unlink()
+    assert (
+        main(["train", f"--job={folder}", "--memory=--restart", "--from=en", "--to=fr", f"--steps={last}"])
+        == 0
+    )
+    assert f"Resuming at step {stopped['step']} " in capsys.readouterr().err
     with open_api() as restarted:
-        restarted("POST", "/trainings/1/resume")
-        finished = reached(restarted, lambda job: job["state"] == "finished")
-    assert f"Resuming at step {stopped['step']} " in (asked.parent / "output.txt").read_text()
+        finished = restarted("GET", "/trainings/1")
     assert [point["step"] for point in finished["bleu"]] == [0, last]
-    assert finished["loss"][-1]["step"] == last
+    assert (finished["state"], finished["loss"][-1]["step"]) == ("finished", last)
     verdict = finished["verdict"]
     assert verdict["rival_in_use"] and not verdict["promoted"]
     assert weights.read_bytes() == before
 
     verdict = api("POST", "/trainings/1/promote")["verdict"]
     assert verdict["promoted"] and not verdict["rival_in_use"]
-    assert weights.read_bytes() == (asked.parent / "model" / weights.name).read_bytes() != before
+    assert weights.read_bytes() == (folder / "model" / weights.name).read_bytes() != before
 
     api("DELETE", "/trainings/1")
     assert api.send("GET", "/trainings/1").status_code == 404
@@ -95,12 +104,13 @@ def test_what_cannot_be_trained_is_refused_with_its_cause(api, tmp_path):
     assert [pair["memories"] for pair in api("GET", "/models")["used"]] == [["spanish"], ["small"]]
 
 
-def test_a_run_that_fails_leaves_its_cause(tmp_path):
-    fill(tmp_path, "other", tiny.UNITS[:3])
-    assert main(["train", f"--job={tmp_path / 'job'}", "--memory=--", "--from=en", "--to=fr"]) == 2
-    status = read_status(JobFolder(tmp_path / "job"))
-    assert status.state == "failed"
-    assert "'--'" in status.error
+def test_a_run_that_fails_leaves_its_cause_and_can_be_resumed(api, home):
+    order = JobOrder(memories=["--"], source="en", target="fr", steps=None, started=datetime.now(UTC))
+    (folder := home / "jobs" / "1").mkdir(parents=True)
+    (folder / "order.json").write_text(order.model_dump_json())
+    assert api("GET", "/trainings/1")["state"] == "interrupted"
+    api("POST", "/trainings/1/resume")
+    assert "'--'" in reached(api, lambda job: job["state"] == "failed")["error"]
 
 
 def test_a_killed_run_is_interrupted_and_its_curve_goes_back_to_the_checkpoint(tmp_path):
