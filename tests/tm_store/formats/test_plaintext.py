@@ -76,6 +76,10 @@ def test_a_wrapped_paragraph_is_read_as_sentences_and_wrapped_again(save):
     ]
 
 
+def test_one_line_past_the_margin_does_not_hide_the_wrapping(save):
+    assert len(sources(save(WRAPPED.replace("Ask", "Ask the service engineer or")))) == 3
+
+
 def test_wrapped_chinese_is_joined_without_spaces(save):
     sentence = "冬季存放之前必须先把水泵里的水全部排空并且检查所有的密封圈是否完好。"
     assert sources(save(f"{sentence[:22]}\n{sentence[22:]}"), into("en", "zh")) == [sentence]

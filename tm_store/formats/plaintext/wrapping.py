@@ -81,7 +81,8 @@ def _blocks(text: str) -> Iterator[list[re.Match[str]]]:
 
 def _full_runs(block: Sequence[re.Match[str]]) -> Iterator[Sequence[re.Match[str]]]:
     """Runs of lines in which all but the last reach the margin."""
-    width = max(_columns(line[0]) for line in block)
+    widths = sorted(_columns(line[0]) for line in block)
+    width = widths[-2 if len(widths) > 2 else -1]  # A word that was added later pushes one line past it.
     first = 0
     for end, line in enumerate(block, 1):
         if end == len(block) or width not in _WIDTHS or not _is_full(line[0], block[end][0], width):
@@ -94,7 +95,7 @@ def _is_full(line: str, following: str, width: int) -> bool:
     word = _WORD.match(following.lstrip())
     if word is None or _marker(following).strip() or "\t" in line.strip() or not word[0].strip("-=_*~"):
         return False
-    return _columns(line) + 1 + _columns(word[0]) > 0.8 * width
+    return 0.8 * width - 1 - _columns(word[0]) < _columns(line) < 1.5 * width
 
 
 def _is_wrapped(lines: Sequence[str], expected: bool) -> bool:

@@ -52,8 +52,8 @@ def read_messages(
                 reason = "is marked fuzzy" if row.state == "draft" else "has no translation"
                 yield Remark(message.line, f"The entry {reason}.")
                 continue
-            neighbours = (sources[position - 1], sources[position + 1]) if in_order else (None, None)
-            contexts = (Context(*neighbours, row.key),) if in_order or row.key else ()
+            before, after = (sources[position - 1], sources[position + 1]) if in_order else (None, None)
+            contexts = (Context(before, after, row.key),) if in_order or row.key else ()
             source, target = (row.target, row.source) if reverse else (row.source, row.target)
             yield Record(message.line, Entry(pair, source, target, author, changed=date, contexts=contexts))
         if options.progress and (count % 1000 == 0 or count == len(messages)):
