@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.tm_store.formats.translating import FRENCH, into, shouted, translate
+from tests.tm_store.formats.translating import FRENCH, into, saver, shouted, translate
 from tm_store.documents.contents import OpenOptions
 from tm_store.errors import BadFileError, NoUnitsError
 from tm_store.formats.plaintext import TEXT
@@ -19,13 +19,7 @@ Care of the pump
 
 @pytest.fixture(scope="module")
 def save(tmp_path_factory):
-    path = tmp_path_factory.mktemp("text") / "notes.txt"
-
-    def save(content):
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return save
+    return saver(tmp_path_factory.mktemp("text") / "notes.txt")
 
 
 def sources(path, options=FRENCH):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.tm_store.formats.catalogues import FILES, TWO_FORMS, header, msgfmt
-from tests.tm_store.formats.translating import FRENCH, into, translate
+from tests.tm_store.formats.translating import FRENCH, into, saver, translate
 from tm_store.documents.contents import OpenOptions
 from tm_store.errors import BadFileError, NoUnitsError
 from tm_store.formats.po import PO
@@ -44,13 +44,7 @@ msgstr ""
 
 @pytest.fixture(scope="module")
 def save(tmp_path_factory):
-    path = tmp_path_factory.mktemp("po") / "messages.po"
-
-    def save(content):
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
-
-    return save
+    return saver(tmp_path_factory.mktemp("po") / "messages.po")
 
 
 def rows_of(path, options=FRENCH):

@@ -26,3 +26,13 @@ def translate(rows, *targets, state="confirmed"):
 def shouted(segment):
     """A translation that keeps every code in its place."""
     return Segment(tuple(part.upper() if isinstance(part, str) else part for part in segment.parts))
+
+
+def saver(path):
+    """A function that puts text or bytes in this file, and gives its path."""
+
+    def save(content):
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save
