@@ -1,4 +1,7 @@
-"""How segments and units are spelled in the `units` table."""
+"""How segments and units are spelled in the `units` table.
+
+Short JSON is spelled out here, since `json.dumps` takes longer to set itself up than to write so little.
+"""
 
 import json
 from collections.abc import Sequence
@@ -37,8 +40,9 @@ def pack_codes(segment: Segment) -> str | None:
         if isinstance(part, str):
             offset += len(part)
         else:
-            codes.append([offset, part.id, part.kind, part.native, *([part.type] if part.type else [])])
-    return json.dumps(codes, ensure_ascii=False, separators=(",", ":")) if codes else None
+            label = f",{quote(part.type)}" if part.type else ""
+            codes.append(f'[{offset},{quote(part.id)},"{part.kind}",{quote(part.native)}{label}]')
+    return f"[{','.join(codes)}]" if codes else None
 
 
 def unpack_segment(text: str, codes: str | None) -> Segment:
@@ -84,7 +88,6 @@ def pack_details(
 ) -> str | None:
     if not (creator or properties or contexts):
         return None
-    # Spelled out, since `json.dumps` takes longer to set itself up than to write so little.
     said = [
         f'[{quote(p.name)},{quote(p.value)},"{p.kind}","{p.side}",{quote(p.language)}]' for p in properties
     ]

@@ -37,8 +37,8 @@ from tm_store.writer import MemoryWriter
 
 #: Each pair costs a pass over the table.
 MAX_PAIRS = 500
-#: Each value of each unit is a parameter of one statement, and SQLite allows 32,766.
-BATCH_UNITS = 250
+#: Each value of each unit is a parameter of one statement, and old SQLite builds allow 999.
+BATCH_UNITS = 80
 
 _CACHE_KIB = 160_000  # The indexes of a million units, which are written all over, fit in it.
 _DATES = ("created", "changed")

@@ -1,13 +1,12 @@
 """TMX's inline elements, to and from `Code`s."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator
-from functools import partial
+from collections import defaultdict
+from collections.abc import Hashable
 
 from lxml import etree
 
-from tm_store.formats.xmlstream import ILLEGAL_IN_XML, local_name
+from tm_store.formats.xmlstream import ILLEGAL_IN_XML, unqualified
 from tm_store.segment import Code, CodeKind, Segment
 
 # XML cannot hold a bell or an escape, though software messages do. We write an empty element in its place.
@@ -20,57 +19,68 @@ Numbering = dict[Hashable, int]
 def read_seg(seg: etree._Element, numbering: Numbering) -> Segment:
     if len(seg) == 0:
         return Segment.of(seg.text or "")
-    return Segment(tuple(_SegReader(numbering).parts(seg)))
+    reader = _SegReader(numbering)
+    reader.read(seg)
+    return Segment(tuple(reader.parts))
 
 
 class _SegReader:
     def __init__(self, numbering: Numbering) -> None:
+        self.parts: list[str | Code] = []
         self._numbering = numbering
         self._opened: dict[str | None, str] = {}
-        self._unnumbered: Counter[Hashable] = Counter()
+        self._unnumbered: dict[Hashable, int] = {}
 
-    def parts(self, parent: etree._Element) -> Iterator[str | Code]:
-        yield parent.text or ""
-        for element in parent:
-            name, typed = local_name(element), partial(Code, type=element.get("type", ""))
-            if character := _character(element):
-                yield character
+    def read(self, parent: etree._Element) -> None:
+        add = self.parts.append
+        add(parent.text or "")
+        for element in parent[:]:
+            name, label = unqualified(element.tag), element.get("type", "")
+            if label and (character := _character(label)):
+                add(character)
             elif name == "bpt":
                 code = self._opened[element.get("i")] = self._id(element, paired=True)
-                yield typed(code, "open", _native(element))
+                add(Code(code, "open", _native(element), label))
             elif name == "ept":
                 code = self._opened.pop(element.get("i"), "") or self._id(element, paired=True)
-                yield Code(code, "close", _native(element))
+                add(Code(code, "close", _native(element)))
             elif name == "it":
                 kind: CodeKind = "close" if element.get("pos") in ("end", "close") else "open"
-                yield typed(self._id(element, paired=True), kind, _native(element))
+                add(Code(self._id(element, paired=True), kind, _native(element), label))
             elif name in ("ph", "ut") or not (name == "hi" or element.text or len(element)):
-                yield typed(self._id(element, paired=False), "standalone", _native(element))
+                add(Code(self._id(element, paired=False), "standalone", _native(element), label))
             else:  # <hi>, or another format's element such as <g>: what it holds is text to translate.
                 code = self._id(element, paired=True)
-                yield typed(code, "open", "")
-                yield from self.parts(element)
-                yield Code(code, "close", "")
-            yield element.tail or ""
+                add(Code(code, "open", "", label))
+                self.read(element)
+                add(Code(code, "close", ""))
+            add(element.tail or "")
 
     def _id(self, element: etree._Element, paired: bool) -> str:
+        key: Hashable
         # `x` is what TMX provides for matching codes across languages, but many tools leave it out.
-        key: Hashable = next(((paired, a, element.get(a)) for a in ("x", "id", "i") if element.get(a)), None)
-        if key is None:
-            alike = (element.tag, _native(element))
-            self._unnumbered[alike] += 1
-            key = (alike, self._unnumbered[alike])
+        for attribute in ("x", "id", "i"):
+            if value := element.get(attribute):
+                key = paired, attribute, value
+                break
+        else:
+            alike = element.tag, _native(element)
+            self._unnumbered[alike] = self._unnumbered.get(alike, 0) + 1
+            key = alike, self._unnumbered[alike]
         return str(self._numbering.setdefault(key, len(self._numbering) + 1))
 
 
 def _native(element: etree._Element) -> str:
     """The markup inside a code, with the text of any <sub> in its place."""
-    inner = ((_character(child) or _native(child)) + (child.tail or "") for child in element)
-    return (element.text or "") + "".join(inner)
+    text: str = element.text or ""
+    if len(element) == 0:
+        return text
+    inner = ((_character(child.get("type", "")) or _native(child)) + (child.tail or "") for child in element)
+    return text + "".join(inner)
 
 
-def _character(element: etree._Element) -> str:
-    found = _CHARACTER_TYPE.fullmatch(element.get("type", ""))
+def _character(label: str) -> str:
+    found = _CHARACTER_TYPE.fullmatch(label)
     return chr(int(found[1], 16)) if found else ""
 
 

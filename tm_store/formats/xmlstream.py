@@ -13,6 +13,8 @@ from tm_store.formats.textfile import TextFile
 #: Far above any unit. It bounds the tree that is held in memory.
 MAX_ELEMENT_CHARS = 10_000_000
 
+_PIECE_CHARS = 1 << 14  # The tree of so little stays in the processor's cache.
+
 _ILLEGAL_RANGES = "\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff"
 ILLEGAL_IN_XML = re.compile(f"[{_ILLEGAL_RANGES}]")
 
@@ -43,7 +45,7 @@ def stream_elements(
     )
     line, held = 1, 0
     try:
-        for chunk in _whole_references(file.chunks(progress)):
+        for chunk in _whole_references(_pieces(file.chunks(progress))):
             cleaned, remarks = _clean(chunk, line)
             yield from remarks
             parser.feed(cleaned)
@@ -85,6 +87,10 @@ def _drop_all_before(element: etree._Element) -> None:
 
 def _cause(error: etree.XMLSyntaxError) -> str:
     return re.sub(r",? line \d+, column \d+$", "", str(error.msg)).strip(" \n.")
+
+
+def _pieces(chunks: Iterator[str]) -> Iterator[str]:
+    return (chunk[at : at + _PIECE_CHARS] for chunk in chunks for at in range(0, len(chunk), _PIECE_CHARS))
 
 
 def _whole_references(chunks: Iterator[str]) -> Iterator[str]:
