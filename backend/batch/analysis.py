@@ -38,15 +38,16 @@ class Analysis:
         totals = {figure: round(sum(band[figure] for band in bands), 2) for figure in sums}
         return totals | {"bands": bands, "locked": self.locked._asdict(), "min": self.floor}
 
-    def table(self) -> list[list[str | float]]:
+    def table(self) -> list[list[str]]:
         """No cell holds a user's text, so a spreadsheet can take none for a formula."""
         wire = self.to_wire()
-        return [
+        rows: list[list[str | float]] = [
             ["Band", "Segments", "Words", "Weight (%)", "Weighted words"],
             *([*band.values()] for band in wire["bands"]),
             ["total", wire["segments"], wire["words"], "", wire["weighted_words"]],
             *([["locked (not in the total)", *self.locked, "", ""]] if self.locked.segments else []),
         ]
+        return [[cell if isinstance(cell, str) else f"{cell:.12g}" for cell in row] for row in rows]
 
     def to_csv(self) -> bytes:
         text = io.StringIO()

@@ -103,9 +103,11 @@ def run_pretranslate(args: argparse.Namespace) -> int:
     from backend.batch.pretranslation import Options, Pretranslation
     from backend.models import Models
     from backend.suggester import Suggester
+    from tm_store.documents.files import check_extension
 
     check_output(args.output)
     file, settings = open_named(args), Settings.from_environment()
+    check_extension(args.output, file.format)
     rows = [*file.rows]
     with settings.open_store() as store, _progress_bar("Pre-translating") as progress:
         job = Job.of_file(store, file, args.memory, args.glossary)
@@ -116,6 +118,10 @@ def run_pretranslate(args: argparse.Namespace) -> int:
                 rows[at] = replace(rows[at], target=translation.target, state=translation.state)
                 work.summary.count(translation)
     write_whole(args.output, file.written(rows))
+    if not file.bilingual and any(row.state == "draft" for row in rows):
+        work.summary.notes.append(
+            "This format cannot mark drafts. To review them, open the file in the editor."
+        )
     if args.json:
         print(json.dumps(asdict(work.summary), ensure_ascii=False))
     else:
@@ -149,10 +155,7 @@ def run_analyze(args: argparse.Namespace) -> int:
     if args.json:
         print(json.dumps(analysis.to_wire()))
     else:
-        for band, *figures in analysis.table():
-            cells = [
-                f"{cell:,.2f}".rstrip("0").rstrip(".") if cell != str(cell) else cell for cell in figures
-            ]
+        for band, *cells in analysis.table():
             print(f"{band:<25}" + "".join(f"{cell:>15}" for cell in cells).rstrip())
     return 0
 
@@ -166,6 +169,8 @@ def run_check(args: argparse.Namespace) -> int:
     with Settings.from_environment().open_store() as store:
         job = Job.of_file(store, file, (), args.glossary)
         findings = Checker(store, job).all()
+    if not file.bilingual:
+        print("retouche: This format holds one language, so there is no target to check.", file=sys.stderr)
     described = []
     for finding in findings:
         row = job.rows[finding.position].row

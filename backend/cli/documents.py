@@ -106,12 +106,15 @@ def run_list(args: argparse.Namespace) -> int:
 
 
 def run_export(args: argparse.Namespace) -> int:
+    from tm_store.documents.files import FORMATS, check_extension
     from tm_store.documents.store import Documents
 
     check_output(args.output)
     with Settings.from_environment().open_store() as store:
         documents = Documents(store)
-        write_whole(args.output, documents.written(documents.get(args.id)))
+        document = documents.get(args.id)
+        check_extension(args.output, FORMATS[document.format])
+        write_whole(args.output, documents.written(document))
     print(f"Wrote {args.output}.", file=sys.stderr)
     return 0
 

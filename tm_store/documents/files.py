@@ -36,6 +36,11 @@ class OpenFile:
     pair: Pair
     encoding: str | None = None
 
+    @property
+    def bilingual(self) -> bool:
+        """Whether the file keeps a target beside its source, with a state."""
+        return self.format in (XLIFF, PO)
+
     def written(self, rows: Sequence[Row]) -> bytes:
         return self.format.write(self.path, rows, OpenOptions(self.pair, self.encoding))
 
@@ -62,6 +67,14 @@ def open_file(
     # The pair decides how many plural forms there are, and where sentences end.
     pair = Pair.of(source, target)
     return _opened(path, found, found.read(path, OpenOptions(pair, encoding)), pair, encoding)
+
+
+def check_extension(output: Path, written: DocumentFormat) -> None:
+    """Nothing is converted, so a name that promises another format would make a file that nothing opens."""
+    if _BY_EXTENSION.get(output.suffix.lower(), written) not in (written, TEXT):
+        raise BadFileError(
+            f"{output} has the extension of another format: the file stays {written.name.upper()}."
+        )
 
 
 def _opened(

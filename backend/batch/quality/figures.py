@@ -19,6 +19,7 @@ _NUMBER = re.compile(
     r"|[0-9]++(?:[.,][0-9]++)*+"
 )
 _OTHER_DIGIT = re.compile(r"[^\D0-9]|[²³¹⁰-₉¼-¾⅐-⅞٫٬]|(?<=\d)[．，](?=\d)")
+_VERSION = re.compile(r"\bv(?:ersi[oó]ne?)?\.?\s?$", re.IGNORECASE)
 _CLOCK = re.compile(r"\b([0-9]{1,2})(?:[:.][0-9]{2}){0,2}\s?([ap])\.?m\b", re.IGNORECASE)
 # The minutes of a full hour, a character reference, and an address, which may lead to a translated page.
 _NO_NUMBER = re.compile(r"(?<=[0-9])[:h]00\b|&#x?[0-9A-Fa-f]{1,6};|://[^\s<>]++")
@@ -91,7 +92,10 @@ def _numbers(text: str, decimal: str) -> list[Number]:
             whole, fraction = runs[0].lstrip("0") or "0", "".join(runs[1:])
         else:
             whole, fraction = ".".join(runs), ""
-        value = f"{whole}.{fraction.rstrip('0')}".rstrip(".")
+        # 2.50 is 2.5, but version 3.10 is not 3.1.
+        if not _VERSION.search(text, max(found.start() - 10, 0), found.start()):
+            fraction = fraction.rstrip("0")
+        value = f"{whole}.{fraction}".rstrip(".")
         numbers.append(Number(found[0], value, tuple(run.lstrip("0") or "0" for run in runs)))
     return numbers
 
