@@ -47,6 +47,7 @@ class Save:
     origin: Origin | None = None
     score: int | None = None
     offer: Offer | None = None
+    was_confirmed: bool = False  # for an undo, which gives the state back and leaves the memory alone
 
 
 class Editing:
@@ -64,9 +65,12 @@ class Editing:
         saved = []
         for save, stored in zip(saves, self._rows([save.position for save in saves]), strict=True):
             translation = _translation(stored, save)
-            saved.append(
-                stored if translation.target == stored.row.target else self._put(stored, translation)
+            if save.was_confirmed and translation.state == "draft":
+                translation = replace(translation, state="confirmed")
+            same = translation.target == stored.row.target and (
+                translation.state != "confirmed" or stored.row.state == "confirmed"
             )
+            saved.append(stored if same else self._put(stored, translation))
         return saved
 
     def confirm(self, save: Save) -> list[StoredRow]:
@@ -175,6 +179,8 @@ def _translation(stored: StoredRow, save: Save) -> Translation:
     origin = save.origin or (stored.origin if target == row.target else "typed")
     # On coming back to a confirmed row, the translator is offered their own translation. That is no repair.
     offer = save.offer if save.offer and save.offer.score < EXACT_SCORE else stored.offer
+    if origin == "repaired" and offer and target.shape != offer.repair.shape:
+        origin = "typed"  # Someone has worked on it, so no repetition may overwrite it.
     score = stored.score if save.score is None else save.score
     if target.blank:
         return Translation(target, "empty", None, score, offer, save.author)

@@ -17,7 +17,7 @@ from tm_store.languages import Pair, base_language
 UNKNOWN_LANGUAGE = "und"
 
 _BY_EXTENSION = {
-    **dict.fromkeys((".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff"), XLIFF),
+    **dict.fromkeys((".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf", ".xlf2"), XLIFF),
     **dict.fromkeys((".po", ".pot"), PO),
     ".docx": DOCX,
     **dict.fromkeys((".txt", ".text"), TEXT),

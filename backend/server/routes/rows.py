@@ -54,6 +54,10 @@ class RowSave(RowDraft):
 
 class PlacedDraft(RowDraft):
     position: wire.Index
+    confirmed: bool = False
+
+    def to_placed_save(self, author: str | None) -> Save:
+        return replace(self.to_save(self.position, author), was_confirmed=self.confirmed)
 
 
 class RowDrafts(wire.Message):
@@ -151,9 +155,12 @@ def save_row(call: Call, id: int, position: int, asked: RowSave) -> SavedRows:
 
 @routes.add("PUT", "/documents/{id}/rows")
 def save_rows(call: Call, id: int, asked: RowDrafts) -> Rows:
-    """Save many drafts, as after replace-all. If one is stale, the answer is 409 and none is saved."""
+    """Save many drafts, as after replace-all. If one is stale, the answer is 409 and none is saved.
+
+    To undo that, `confirmed` gives a row its state back. Neither writes the memory.
+    """
     permitted(call, id, "write")
-    saves = [draft.to_save(draft.position, asked.author or call.access.name) for draft in asked.rows]
+    saves = [draft.to_placed_save(asked.author or call.access.name) for draft in asked.rows]
     return _rows(*Documents(call.store).save(id, saves))
 
 

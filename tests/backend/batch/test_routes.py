@@ -2,6 +2,8 @@ from collections import Counter
 
 import pytest
 
+from backend.models import Models
+from backend.settings import Settings
 from backend.suggester import Suggester
 from tests.backend.batch.samples import PAIR, UNITS, XLIFF, fill_memory
 from tm_store import Segment
@@ -59,6 +61,23 @@ def test_a_job_from_upload_to_export(api, job):
     assert all(unit in exported.text for unit in UNITS[7:])
     assert "job.xlf" in exported.headers["Content-Disposition"]
     assert ",40," in api.send("POST", f"{job}/analysis/csv", {"weights": {"100": 40}}).text
+
+
+def test_whatever_a_model_writes_is_a_draft_and_its_repair_counts_in_the_savings(api, job):
+    from tests import tiny  # Only here: it imports torch.
+
+    Models(Settings.from_environment()).catalogue.install(PAIR, tiny.erratic_model())
+    summary = api("POST", f"{job}/pretranslate", {"decoder": "parallel", "machine": True})
+    assert (summary["repaired"] + summary["copied"], summary["machine"]) == (2, 1)
+    _, _, repair, repetition, _, _, machine, *_ = api("GET", f"{job}/rows")["rows"]
+    assert {row["state"] for row in (repair, repetition, machine)} == {"draft"}
+    assert (machine["origin"], machine["score"]) == ("machine", None)
+    assert [*api.store.units("mine")] == []
+    for row in (repair, machine):
+        save = {"target": row["target"], "version": row["version"], "confirm": True}
+        api("PUT", f"{job}/rows/{row['position']}", save)
+    savings = api("GET", "/savings", document=job.split("/")[-1])
+    assert (savings["segments"], savings["accepted"], savings["bands"][0]["band"]) == (1, 1, "85-94")
 
 
 def test_a_row_that_is_typed_during_a_pretranslation_stays(api, job, monkeypatch):

@@ -12,7 +12,7 @@ XLIFF = (
 POT = 'msgid "%d file"\nmsgid_plural "%d files"\nmsgstr[0] ""\nmsgstr[1] ""\n'
 
 
-@pytest.mark.parametrize("name", ["job.XLF", "job.xml", "job.txlf", "job"])
+@pytest.mark.parametrize("name", ["job.XLF", "job.xml", "job.ttml", "job"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 def test_xliff_is_known_under_any_name(write, name, encoding):
     file = open_file(write(name, XLIFF.format('target-language="fr_FR"').encode(encoding)))

@@ -101,8 +101,9 @@ def test_of_writers_with_their_own_connections_just_one_wins_each_row(url, store
 
 def test_only_a_confirm_writes_the_memory_and_it_gives_the_context(store, documents):
     job = add(documents, "First.", Row("", OPEN, key="menu"), "Last.")
-    _, (draft,) = documents.save(job, [Save(1, 0, OUVREZ, origin="repaired", score=80)])
-    assert [*store.units("tm")] == []
+    undone = Save(0, 0, text("Premier."), was_confirmed=True)
+    _, (draft, restored) = documents.save(job, [Save(1, 0, OUVREZ, origin="repaired", score=80), undone])
+    assert (draft.row.state, restored.row.state, [*store.units("tm")]) == ("draft", "confirmed", [])
     _, (confirmed,) = documents.confirm(job, Save(1, draft.version, OUVREZ))
     assert (confirmed.origin, confirmed.score) == ("repaired", 80)
     assert [unit.contexts for unit in store.units("tm")] == [(Context("First.", "Last.", "menu"),)]
@@ -133,7 +134,13 @@ def test_repetitions_fill_in_with_their_own_codes_but_never_over_anyones_work(do
         Row("", sources[5], text("Fini"), "confirmed"),
         Row("", sources[6], text("Du fichier"), "draft"),
     )
-    documents.save(job, [Save(2, 0, text("Tapé")), Save(3, 0, text("Réparé"), origin="repaired")])
+    documents.save(
+        job,
+        [
+            Save(2, 0, text("Tapé"), origin="repaired", offer=Offer(OUVREZ, OPEN, 80)),
+            Save(3, 0, text("Réparé"), origin="repaired"),
+        ],
+    )
     _, changed = documents.confirm(job, Save(0, 0, bold("0", "Halte")))
     document, _ = documents.confirm(job, Save(0, changed[0].version, bold("0", "Arrêt")))
     assert [(stored.position, stored.origin) for stored in changed[1:]] == [
