@@ -91,7 +91,7 @@ class Checker:
         """Whether it is a plural form for just a few numbers, as the singular and Arabic's dual are."""
         if (form := self._job.plural_form(row)) is None:
             return False
-        rule = plural_rule("", self._job.pair.target)
+        rule = plural_rule({}, self._job.pair.target)
         return form < rule.count and not rule.serves_many(form)
 
     def _inconsistencies(self) -> Iterator[Finding]:
