@@ -138,7 +138,8 @@ class Staging(ABC):
         change = update(self._table).where(staged.position == bindparam("first"))
         with self.connection.execute(query.execution_options(yield_per=1000)) as rows:
             for _, duplicates in groupby(rows, lambda row: row[:2]):
-                first, *others = duplicates
+                others = iter(duplicates)
+                first = next(others)
                 creator, properties, contexts = unpack_details(first.details)
                 for row in others:
                     contexts = join_contexts(contexts, unpack_details(row.details)[2])
@@ -203,8 +204,9 @@ class _PostgresqlStaging(Staging):
                 copy.write_row(values[start : start + width])
 
     def _begin(self) -> None:
-        # Nothing else gathers statistics on a temporary table, and the joins are planned by them.
-        self.connection.exec_driver_sql(f"ANALYZE {self._table.fullname} (pair, digest)")
+        # Statistics from before an earlier import make a large section look empty, and the planner would
+        # then walk all of it for each staged unit. A hash join is linear whatever they say.
+        self.connection.exec_driver_sql("SET LOCAL enable_nestloop = off")
 
     def _date(self, seconds: ColumnElement[float]) -> ColumnElement[datetime]:
         return func.timezone("UTC", func.to_timestamp(seconds))
