@@ -44,7 +44,14 @@ def number_faults(source: str, target: str, pair: Pair) -> Iterator[str]:
             lacking, added = _unscaled(lacking, found), _unscaled(added, wanted)
         hours = {*_hours(source), *_hours(target)}
         lacking, added = ([n for n in side if hours.isdisjoint(n.runs)] for side in (lacking, added))
-        lacking, added = _not_in_words(lacking, added, source, target, pair)
+        added = _unsaid(added, source, pair.source, wanted)
+        # An article such as "un" does not excuse a 1 that became a 2.
+        if not (added and all(number.value in SMALL for number in (*added, *lacking))):
+            lacking = _unsaid(lacking, target, pair.target, found)
+        if not (added or has_words(pair.target)):
+            lacking = [number for number in lacking if number.value not in SMALL]
+        # On its own, a small number is too often a word that no table has: "a week", "noon".
+        added = [number for number in added if lacking or number.value not in SMALL]
     old, new = (listed([*dict.fromkeys(number.text for number in side)]) for side in (lacking, added))
     if lacking and added:
         yield f"The source has {old}, but the target has {new}."
@@ -54,19 +61,13 @@ def number_faults(source: str, target: str, pair: Pair) -> Iterator[str]:
         yield "The target lacks the minus sign of a number."
 
 
-def _not_in_words(
-    lacking: list[Number], added: list[Number], source: str, target: str, pair: Pair
-) -> tuple[list[Number], list[Number]]:
-    in_source = numbers_in_words(source, pair.source)
-    added = [number for number in added if number.value not in in_source]
-    if added and lacking and all(number.value in SMALL for number in (*added, *lacking)):
-        return lacking, added  # An article such as "un" does not excuse a 1 that became a 2.
-    in_target = numbers_in_words(target, pair.target)
-    if not (added or has_words(pair.target)):
-        in_target |= SMALL
-    lacking = [number for number in lacking if number.value not in in_target]
-    # On its own, a small number is too often a word that no table has: "both", "a week", "noon".
-    return lacking, [number for number in added if lacking or number.value not in SMALL]
+def _unsaid(numbers: list[Number], text: str, language: str, figures: list[Number]) -> list[Number]:
+    """Those that the other side does not have in words, wholly or, as in "5 March 2026", in part."""
+    words = numbers_in_words(text, language) if numbers else set()
+    parts = words.union(*(figure.runs for figure in figures))
+    return [
+        n for n in numbers if words.isdisjoint(n.runs) or not parts.issuperset(n.runs) if n.value not in words
+    ]
 
 
 def _plain_digits(text: str) -> str:

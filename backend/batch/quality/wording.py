@@ -52,13 +52,9 @@ def looks_untranslated(source: str, target: str) -> bool:
     """Names, commands and single words are often the same in two languages. A run of plain words is not."""
     if source.split() != target.split():
         return False
-    for literal in find_literals(source):
-        source = source.replace(literal[0], CODE_MARK)
+    ends = [0, *(end for literal in find_literals(source) for end in literal.span()), len(source)]
+    source = CODE_MARK.join(source[start:end] for start, end in zip(ends[::2], ends[1::2], strict=True))
     words = _PROSE_WORD.findall(source)
     # A capital marks a name, except where it opens the sentence.
-    plain = [
-        word
-        for at, word in enumerate(words)
-        if (word if at else word[1:]) == (word if at else word[1:]).lower()
-    ]
+    plain = [word for at, word in enumerate(words) if not any(map(str.isupper, word if at else word[1:]))]
     return len(plain) >= _MIN_PROSE_WORDS and not _NOT_PROSE.search(source)
