@@ -121,6 +121,8 @@ def test_step_4_a_glossary_with_a_forbidden_term_is_imported_and_edited(bench):
     bench.press("Edit", bench.row("clapet"))
     bench.press("Delete term")
     expect(bench.row("Forbidden")).to_have_count(0)
+    bench.press("Undo")
+    expect(bench.row("Forbidden")).to_contain_text("clapet")
 
 
 def test_a_unit_is_found_edited_with_its_tags_deleted_and_restored(bench, imported):

@@ -5,7 +5,7 @@ import streamlit as st
 from ui.answers import Done, Holding, Term, Terms
 from ui.client import Client
 from ui.views.kinds import GLOSSARY
-from ui.views.markup import badge, joined, quiet, segment
+from ui.views.markup import badge, joined, lines, quiet, text
 from ui.views.shelf import Shelf
 from ui.views.table import PAGE_ROWS, Pager, button, clickable, table
 from ui.views.widgets import caption, done, empty, language_inputs, refusals, row, title
@@ -44,9 +44,9 @@ def browse(glossary: Holding) -> None:
     else:
         rows = (
             [
-                segment(term.source) if term.source else quiet("Any source"),
-                joined([segment(term.target), badge("Forbidden", "error") if term.forbidden else ""]),
-                quiet(joined([segment(term.note), term.label if len(glossary.pairs) > 1 else ""])),
+                text(term.source) if term.source else quiet("Any source"),
+                joined([text(term.target), badge("Forbidden", "error") if term.forbidden else ""], " "),
+                quiet(lines(text(term.note), term.label if len(glossary.pairs) > 1 else None)),
                 button("Edit", term.id),
             ]
             for term in page.terms
@@ -54,7 +54,7 @@ def browse(glossary: Holding) -> None:
         html = table({"Source": "wide", "Target": "wide", "Note": "wide", "": "actions"}, rows)
         pressed = clickable(html, "terms", shelf.writable(glossary))
         if chosen := next((term for term in page.terms if str(term.id) == pressed), None):
-            edit(chosen)
+            edit(chosen, glossary)
 
 
 def term_inputs(
@@ -90,19 +90,21 @@ def add(glossary: Holding) -> None:
 
 
 @st.dialog("Edit the term", width="medium")
-def edit(term: Term) -> None:
+def edit(term: Term, glossary: Holding) -> None:
+    path, before = f"/terms/{term.id}", term.model_dump(include={"source", "target", "note", "forbidden"})
     with st.form("term", border=False):
-        typed = term_inputs(term.source, term.target, term.note, term.forbidden)
+        typed = term_inputs(**before)
         with st.container(horizontal=True):
             saving = st.form_submit_button("Save", type="primary")
             deleting = st.form_submit_button("Delete term")
     with refusals():
         if saving:
-            Client().send(Done, "PUT", f"/terms/{term.id}", body=typed)
-            done("The term is saved.")
+            Client().send(Done, "PUT", path, body=typed)
+            done("The term is saved.", lambda: Client().send(Done, "PUT", path, body=before))
         if deleting:
-            Client().send(Done, "DELETE", f"/terms/{term.id}")
-            done(f"The term “{term.source}” → “{term.target}” is deleted.")
+            Client().send(Done, "DELETE", path)
+            again = {"glossary": glossary.name, **term.languages, **before}
+            done(f"“{term.target}” is deleted.", lambda: Client().send(Done, "POST", "/terms", body=again))
 
 
 title("Glossaries", "Terms that repairs must use, and terms that they must not.")

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from ui.answers import Holding, Imported
@@ -20,6 +22,7 @@ Report = tuple[str, Imported | BackendError]  # by the file's name
 @dataclass
 class _Batch:
     name: str
+    file_ids: list[str]
     task: Task[list[Report]]
     settled: bool = False
 
@@ -42,16 +45,18 @@ class Importer:
         batch: _Batch | None = st.session_state.get(self._key)
         return batch
 
-    def settle(self) -> bool:
-        """Call it before the page reads its data. Returns whether an import has just added its files."""
+    def settle(self) -> None:
+        """Call it before the page reads its data, which an import that has just ended has changed."""
         if not (batch := self._batch) or batch.settled or not batch.task.finished:
-            return False
+            return
         batch.settled = True
         if any(isinstance(report, BackendError) for _, report in batch.task.result()):
-            return False  # The files stay in the form, to be tried with other settings.
-        # A new key gives an empty box, and lets Streamlit free the files.
+            return  # The files stay in the form, to be tried with other settings.
+        # A new key gives an empty box, but Streamlit would keep the files in memory while the tab is open.
         st.session_state[f"{self._key}-round"] = st.session_state.get(f"{self._key}-round", 0) + 1
-        return True
+        if (run := get_script_run_ctx()) and isinstance(run.uploaded_file_mgr, MemoryUploadedFileManager):
+            for file_id in batch.file_ids:
+                run.uploaded_file_mgr.remove_file(run.session_id, file_id)
 
     def forget(self) -> None:
         if not self.busy:
@@ -94,7 +99,7 @@ class Importer:
                 earlier += file.size
             return reports
 
-        st.session_state[self._key] = _Batch(name, Task("Importing", work))
+        st.session_state[self._key] = _Batch(name, [file.file_id for file in files], Task("Importing", work))
         st.rerun()
 
     def report(self) -> None:

@@ -37,7 +37,7 @@ def reset(served: Served) -> str:
 
 
 def pairs(models: Models) -> None:
-    used = {pair.label: joined(map(text, pair.memories), ", ") for pair in models.used}
+    used = {pair.label: text(", ".join(pair.memories)) for pair in models.used}
     served = {one.label: one for one in models.models}
     rows = [
         [

@@ -18,19 +18,22 @@ from ui.views.widgets import caption, card, confirm, heading, notice, outcome, r
 class Shelf:
     def __init__(self, kind: Kind) -> None:
         self._kind, self._importer = kind, Importer(kind)
+        self._held = False  # on an import's progress, and then on its report
 
     def show(self, contents: Callable[[Holding], None]) -> None:
         noun = self._kind.noun
-        if self._importer.settle():
-            self._open(self._importer.name)
+        self._held = self._importer.busy
+        self._importer.settle()
         holdings = Client().get(Holdings, self._kind.list_path).holdings
+        if self._held:
+            self._open(next((one.name for one in holdings if one.name == self._importer.name), None))
         asked = st.query_params.get(noun)
         opened = next((holding for holding in holdings if holding.name == asked), None)
         if holdings and not opened and "new" not in st.query_params:
             opened = holdings[0]
         side, main = st.columns([1, 3])
         with side:
-            if st.button(f"New {noun}", width="stretch"):
+            if st.button(f"New {noun}", width="stretch", disabled=self._importer.busy):
                 self._switch(None)
             self._list(holdings, opened)
         with main, card("open"):
@@ -45,7 +48,8 @@ class Shelf:
         """Returns the open one. The second is for importing, with which an empty holding begins."""
         importing = not holding.size or self._importer.name == holding.name
         key = f"tab-{self._kind.noun}-{holding.name}"
-        st.session_state.setdefault(key, labels[importing])
+        if self._held or key not in st.session_state:
+            st.session_state[key] = labels[importing]
         st.tabs(labels, key=key, on_change="rerun")
         return str(st.session_state[key])
 
@@ -64,7 +68,7 @@ class Shelf:
                 self._importer.start(holding.name, files, options)
             elif pressed:
                 notice("Add a file first.", "error")
-            elif self._importer.busy or self._importer.name == holding.name:
+            elif self._importer.name == holding.name:
                 self._importer.report()
 
     def forget_report(self) -> None:
@@ -91,7 +95,9 @@ class Shelf:
         )
         if not holdings:
             caption(f"You have no {self._kind.noun} yet.")
-        elif name := clickable(Markup('<ul class="shelf">{}</ul>').format(items), "shelf"):
+        elif name := clickable(
+            Markup('<ul class="shelf">{}</ul>').format(items), "shelf", not self._importer.busy
+        ):
             self._switch(name)
 
     def _new(self, holdings: Sequence[Holding]) -> None:

@@ -10,7 +10,18 @@ from ui.client import BackendError, Client
 from ui.views import charts
 from ui.views.markup import badge, counted, local_time, quiet, text
 from ui.views.table import button, clickable, table
-from ui.views.widgets import caption, card, confirm, done, empty, heading, notice, refusals, row, show
+from ui.views.widgets import (
+    caption,
+    card,
+    confirm,
+    done,
+    empty,
+    figures,
+    heading,
+    notice,
+    refusals,
+    row,
+)
 
 _REFRESH_SECONDS = 2
 _STATES = {
@@ -151,11 +162,10 @@ def _verdict(verdict: Verdict) -> None:
     notice(f"{finding} {advice}", "good" if verdict.better else "warning")
     models = {
         "The new model": verdict.new,
-        verdict.rival_name: verdict.rival,
+        f"{rival.capitalize()}: {verdict.rival_name}": verdict.rival,
         "The raw match": verdict.raw_match,
     }
-    rows = ([name, f"{scores.bleu:.2f}", f"{scores.chrf:.2f}"] for name, scores in models.items())
-    show(table({"On the held-out units": "wide", "BLEU": "number", "chrF": "number"}, rows))
+    figures({name: f"BLEU {one.bleu:.1f} · chrF {one.chrf:.1f}" for name, one in models.items()})
 
 
 def _curves(job: Training) -> None:

@@ -60,17 +60,27 @@ def refusals() -> Iterator[None]:
         notice(str(error), "error")
 
 
-def done(message: str) -> None:
+def done(message: str, undo: Callable[[], object] | None = None) -> None:
     """Closes any dialog, reads the page's data again, and has `outcome` say what was done."""
-    st.session_state["outcome"] = message
+    st.session_state["outcome"] = (message, "good", undo)
     st.rerun()
 
 
 def outcome() -> None:
+    def take_back() -> None:
+        try:
+            undo()
+            st.session_state["outcome"] = ("That is undone.", "good", None)
+        except BackendError as error:
+            st.session_state["outcome"] = (str(error), "error", undo)
+
+    message, tone, undo = st.session_state.pop("outcome", ("", "", None))
     # The container is always there, or what follows would move and lose its state.
-    with st.container(key="outcome"):
-        if message := st.session_state.pop("outcome", ""):
-            notice(message, "good")
+    with row():
+        if message:
+            notice(message, tone)
+        if undo:
+            st.button("Undo", on_click=take_back)
 
 
 def confirm(question: str, consequence: str, verb: str, act: Callable[[], str]) -> None:
