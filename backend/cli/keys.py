@@ -11,6 +11,7 @@ from backend.errors import UserError
 from backend.settings import Settings
 
 if TYPE_CHECKING:
+    from tm_store import Store
     from tm_store.keys import Holding, Key, Keys, Right
 
 _RIGHTS: tuple[tuple[str, Holding, Right], ...] = (
@@ -29,6 +30,13 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
 
     create = actions.add_parser("create", help="make a key and print it; it is shown only once")
     create.add_argument("--admin", action="store_true", help="every right, and training")
+    create.add_argument(
+        "--serve",
+        metavar="MEMORY",
+        action="append",
+        default=[],
+        help="a memory to read, and to serve to the key's CAT tools; may be repeated",
+    )
     grant = actions.add_parser("grant", help="change a key's rights")
     for holding in ("memory", "glossary"):
         flag = "--remove" if holding == "memory" else "--remove-glossary"
@@ -65,7 +73,7 @@ def run(args: argparse.Namespace) -> int:
     from tm_store.keys import Keys
 
     with Settings.from_environment().open_store() as store:
-        args.action(Keys(store), args)
+        args.action(store, Keys(store), args)
     return 0
 
 
@@ -77,15 +85,23 @@ def _rights(args: argparse.Namespace) -> dict[tuple[Holding, str], Right]:
     }
 
 
-def _create(keys: Keys, args: argparse.Namespace) -> None:
-    first = not keys.in_force()
-    print(keys.create(args.name, _rights(args), args.admin))
+def _create(store: Store, keys: Keys, args: argparse.Namespace) -> None:
+    from backend.compat.choosing import access_of, check, choose
+    from backend.server.access import KEYLESS
+    from tm_store.served import Choice
+
+    first, served = not keys.in_force(), Choice(tuple(args.serve))
+    check(store, KEYLESS, served)
+    reading: dict[tuple[Holding, str], Right] = {("memory", name): "read" for name in args.serve}
+    print(keys.create(args.name, reading | _rights(args), args.admin))
+    if args.serve:
+        choose(store, access_of(store, args.name), served)
     print("Keep this key now: it cannot be shown again.", file=sys.stderr)
     if first:
         print("From now on the server and the editor ask everyone for a key.", file=sys.stderr)
 
 
-def _grant(keys: Keys, args: argparse.Namespace) -> None:
+def _grant(_store: Store, keys: Keys, args: argparse.Namespace) -> None:
     changes: dict[tuple[Holding, str], Right | None] = {**_rights(args)}
     changes.update({("memory", name): None for name in args.no_memory})
     changes.update({("glossary", name): None for name in args.no_glossary})
@@ -95,19 +111,19 @@ def _grant(keys: Keys, args: argparse.Namespace) -> None:
     print(_describe(keys.named(args.name)))
 
 
-def _revoke(keys: Keys, args: argparse.Namespace) -> None:
+def _revoke(_store: Store, keys: Keys, args: argparse.Namespace) -> None:
     keys.revoke(args.name)
     print(f"The key {args.name!r} is revoked.", file=sys.stderr)
 
 
-def _clear(keys: Keys, _args: argparse.Namespace) -> None:
+def _clear(_store: Store, keys: Keys, _args: argparse.Namespace) -> None:
     keys.clear()
     print(
         "There are no keys now. Programs on this machine need none, and others are refused.", file=sys.stderr
     )
 
 
-def _list(keys: Keys, args: argparse.Namespace) -> None:
+def _list(_store: Store, keys: Keys, args: argparse.Namespace) -> None:
     found = keys.all()
     if args.json:
         print(json.dumps([*map(_as_json, found)], ensure_ascii=False))

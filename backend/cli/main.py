@@ -10,11 +10,13 @@ from backend import __version__
 from backend.cli import (
     backup,
     batch,
+    cat,
     glossaries,
     keys,
     lookup,
     memories,
     models,
+    relay,
     serve,
     start,
     train,
@@ -24,7 +26,10 @@ from backend.cli import (
 from backend.errors import REFUSALS
 
 # These modules import torch, Flask and Streamlit inside their functions, so that `--help` is instant.
-COMMANDS = (start, serve, memories, lookup, glossaries, translate, watch, batch, train, models, keys, backup)
+COMMANDS = (
+    *(start, serve, memories, lookup, glossaries, translate, watch, batch, train, models),
+    *(cat, relay, keys, backup),
+)
 
 
 def build_parser() -> argparse.ArgumentParser:

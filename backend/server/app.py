@@ -8,6 +8,10 @@ from flask_socketio import SocketIO
 from werkzeug.exceptions import HTTPException
 
 from backend import __version__
+from backend.compat.protocol import SERVICE
+from backend.compat.protocols import BLUEPRINTS
+from backend.compat.repairs import Repairs
+from backend.compat.service import Service
 from backend.errors import REFUSALS
 from backend.models import Models
 from backend.server import events, openapi, rest
@@ -23,6 +27,7 @@ from backend.settings import RATE_LIMIT
 from backend.suggester import Suggester
 from tm_store import Store
 from tm_store.keys import Keys
+from tm_store.served import Choice
 
 
 def create_app(
@@ -32,11 +37,16 @@ def create_app(
     workers: Workers,
     rate_limit: int = RATE_LIMIT,
     origins: Collection[str] = (),
+    served: Choice | None = None,
 ) -> WSGIApplication:
+    """`served` is what CAT tools get without a key, in place of the stored choice."""
     app = flask.Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_MESSAGE_BYTES  # An upload raises its own.
     metrics, admission, keys = Metrics(app, workers), Admission(store, rate_limit), Keys(store)
     app.register_blueprint(rest.api(store, models, suggester, workers))
+    app.extensions[SERVICE] = Service(store, workers, Repairs(suggester, models, workers), served)
+    for blueprint in BLUEPRINTS:
+        app.register_blueprint(blueprint)
     app.register_error_handler(Exception, _as_json)
 
     @app.before_request

@@ -27,6 +27,12 @@ def case(right, method, path, json=None, data=None, **query):
 # Each asks for what belongs to "acme". A `list` is answered for everyone, with only what is theirs.
 CASES = [
     case("list", "GET", "/me"),
+    case("list", "GET", "/served"),
+    case("admin", "GET", "/served", key_name="acme-tools"),
+    case("read", "PUT", "/served", {"memories": ["other", "acme"]}),
+    case("read", "PUT", "/served", {"memories": ["other"], "glossaries": ["acme"]}),
+    case("write", "PUT", "/served", {"memories": ["other"], "write_to": "acme"}),
+    case("admin", "PUT", "/served", {"memories": ["other"]}, key_name="acme-tools"),
     case("list", "GET", "/demo"),
     case("admin", "POST", "/demo"),
     case("list", "GET", "/memories"),

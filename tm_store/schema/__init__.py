@@ -1,6 +1,6 @@
 """The SQL tables. A change here needs a migration in `migrations/versions`; a test compares the two."""
 
-from tm_store.schema import documents, glossaries, keys
+from tm_store.schema import documents, glossaries, keys, served
 from tm_store.schema.base import metadata
 from tm_store.schema.memory import changes, claims, clock, imports, memories, removals, sections, units
 
@@ -16,5 +16,6 @@ __all__ = [
     "metadata",
     "removals",
     "sections",
+    "served",
     "units",
 ]

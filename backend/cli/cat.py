@@ -1,0 +1,103 @@
+"""`retouche cat`: what CAT tools are served, and the addresses to give them."""
+
+from __future__ import annotations
+
+import argparse
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from backend.cli.listing import print_json
+from backend.cli.relay import DEFAULT_PORT, DEFAULT_SERVER
+from backend.errors import UserError
+from backend.settings import Settings
+
+if TYPE_CHECKING:
+    from backend.server.access import Access
+    from tm_store import Store
+    from tm_store.served import Choice
+
+
+def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
+    summary = "show or choose the memories that CAT tools are served, with the address for each tool"
+    parser = commands.add_parser("cat", help=summary, description=summary)
+    parser.set_defaults(run=run, action=None, key=None, json=False, url=DEFAULT_SERVER)
+    actions = parser.add_subparsers(title="actions", metavar="ACTION", dest="action")
+
+    use = actions.add_parser("use", help="choose what is served, in place of the last choice")
+    use.add_argument(
+        "--memory", action="append", required=True, help="a memory to serve; may be repeated, best first"
+    )
+    use.add_argument(
+        "--glossary", action="append", default=[], help="a glossary for repairs; may be repeated"
+    )
+    use.add_argument("--write-to", metavar="MEMORY", help="the memory that takes what the tools send back")
+    use.add_argument("--machine", action="store_true", help="translate a segment that has no match afresh")
+    clear = actions.add_parser("clear", help="serve nothing")
+    for each in (parser, use, clear):
+        # With a default, an action's parser would overwrite what was given before the action.
+        unset = argparse.SUPPRESS
+        each.add_argument("--key", metavar="NAME", default=unset, help="whose tools, if the server has keys")
+        each.add_argument("--url", default=unset, help=f"the server's address (default: {DEFAULT_SERVER})")
+        each.add_argument("--json", action="store_true", default=unset, help="print the result as JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    from backend.compat.choosing import choose, resolve
+    from tm_store.served import Choice, read_choice
+
+    with Settings.from_environment().open_store() as store:
+        holders = _holders(store, args)
+        if args.action == "use":
+            choice = Choice(tuple(args.memory), tuple(args.glossary), args.write_to, args.machine)
+            choose(store, holders[0], choice)
+        elif args.action == "clear":
+            choose(store, holders[0], Choice())
+        choices = {
+            access.name: resolve(store, access, read_choice(store, access.key_id)).choice
+            for access in holders
+        }
+    if args.json:
+        return print_json([{"key": name, **asdict(choice)} for name, choice in choices.items()])
+    for name, choice in choices.items():
+        print(_describe(name, choice))
+    if any(choice.memories for choice in choices.values()):
+        print(_addresses(args.url.rstrip("/"), keyed=None not in choices))
+    else:
+        print(f"`retouche cat use --memory NAME{'' if None in choices else ' --key NAME'}` chooses a memory.")
+    return 0
+
+
+def _holders(store: Store, args: argparse.Namespace) -> list[Access]:
+    from backend.compat.choosing import access_of
+    from backend.server.access import KEYLESS
+    from tm_store.keys import Keys
+
+    if args.key is not None:
+        return [access_of(store, args.key)]
+    if not (keys := Keys(store).all()):
+        return [KEYLESS]
+    if args.action:
+        raise UserError("bad_request", "This server has keys, and each has its own choice. Add --key NAME.")
+    return [access_of(store, key.name) for key in keys if not key.revoked]
+
+
+def _describe(name: str | None, choice: Choice) -> str:
+    facts = [f"served {', '.join(choice.memories) or 'nothing'}"]
+    facts += [f"glossaries {', '.join(choice.glossaries)}"] if choice.glossaries else []
+    facts += [f"writing to {choice.write_to}"] if choice.write_to else []
+    facts += ["machine translation where nothing matches"] if choice.machine else []
+    whose = "on this machine" if name is None else f"with the key {name}"
+    return f"CAT tools {whose} are {'; '.join(facts)}."
+
+
+def _addresses(url: str, keyed: bool) -> str:
+    base = f"{url}/key/KEY" if keyed else url
+    relay = f"{'RETOUCHE_KEY=KEY ' * keyed}retouche relay {url}"
+    rows = {
+        "Weblate, Virtaal, Okapi (tmserver)": f"{base}/tmserver",
+        "OmegaT 5.1 and later (Apertium)": base,
+        "LibreTranslate clients": base,
+        "Wordfast": f"{base}/MTRestService/TranslateJson?input={{ss}}&srcLangCode={{sl}}&trgLangCode={{tl}}",
+        "Trados, memoQ (OPUS-CAT plugin)": f"localhost, port {DEFAULT_PORT}, while `{relay}` runs",
+    }
+    return "".join(f"\n{tool:<36}{address}" for tool, address in rows.items())

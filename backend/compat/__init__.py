@@ -1,0 +1,1 @@
+"""The protocols that CAT tools already speak, over the one suggestion service."""

@@ -1,0 +1,98 @@
+"""Choosing what a caller's CAT tools are served, and how much of that choice holds now."""
+
+from dataclasses import dataclass, replace
+
+from backend.compat.languages import same_languages
+from backend.errors import UserError
+from backend.server.access import Access
+from tm_store import Pair, Store
+from tm_store.glossaries.sections import all_sections as glossary_sections
+from tm_store.keys import Keys
+from tm_store.sections import Section, all_sections
+from tm_store.served import Choice, save_choice
+from tm_store.writer import check_memory_name
+
+HOW_TO_CHOOSE = (
+    "No memory is served to this CAT tool. Choose one with `retouche cat use --memory NAME`, "
+    "and add `--key NAME` if the server has keys."
+)
+
+
+@dataclass(frozen=True)
+class Served:
+    """A choice, less what has been deleted or taken from the key since it was made."""
+
+    choice: Choice
+    sections: tuple[Section, ...]
+
+    @property
+    def pairs(self) -> list[Pair]:
+        return [*dict.fromkeys(section.pair for section in self.sections)]
+
+    def has(self, pair: Pair) -> bool:
+        return any(held.serves(pair) for held in self.pairs)
+
+    def require(self, pair: Pair, bare: bool = False) -> Pair:
+        """The pair to look up. A tool whose codes are `bare` says `zh` for Traditional Chinese too."""
+        if self.has(pair):
+            return pair
+        for held in self.pairs if bare else ():
+            if same_languages(held, pair):
+                return held
+        raise self.refusal(str(pair))
+
+    def refusal(self, wanted: str) -> UserError:
+        if not self.sections:
+            return UserError("nothing_served", HOW_TO_CHOOSE)
+        held = ", ".join(map(str, self.pairs))
+        return UserError("bad_language", f"The memories served have {held}, but not {wanted}.")
+
+
+def resolve(store: Store, access: Access, choice: Choice) -> Served:
+    with store.database.reading() as connection:
+        sections = all_sections(connection)
+        glossaries = (
+            {section.glossary for section in glossary_sections(connection).values()}
+            if choice.glossaries
+            else set()
+        )
+    held = {section.memory for section in sections}
+    memories = tuple(name for name in choice.memories if name in held and access.allows("read", name))
+    standing = replace(
+        choice,
+        memories=memories,
+        glossaries=tuple(
+            name
+            for name in choice.glossaries
+            if name in glossaries and access.allows("read", name, "glossary")
+        ),
+        write_to=choice.write_to if choice.write_to and access.allows("write", choice.write_to) else None,
+    )
+    return Served(standing, tuple(s for name in memories for s in sections if s.memory == name))
+
+
+def check(store: Store, access: Access, choice: Choice) -> None:
+    """Refuse a choice that would not hold in full. The memory to write to need not exist yet."""
+    access.require("read", choice.memories)
+    access.require("read", choice.glossaries, "glossary")
+    if choice.write_to is not None:
+        access.require("write", [choice.write_to])
+        check_memory_name(choice.write_to)
+    standing = resolve(store, access, choice).choice
+    for name in choice.memories:
+        if name not in (*standing.memories, choice.write_to):
+            raise UserError("unknown_memory", f"There is no memory named {name!r}.")
+    for name in choice.glossaries:
+        if name not in standing.glossaries:
+            raise UserError("unknown_glossary", f"There is no glossary named {name!r}.")
+
+
+def choose(store: Store, access: Access, choice: Choice) -> None:
+    check(store, access, choice)
+    memories, glossaries = (tuple(dict.fromkeys(names)) for names in (choice.memories, choice.glossaries))
+    save_choice(store, access.key_id, replace(choice, memories=memories, glossaries=glossaries))
+
+
+def access_of(store: Store, key_name: str) -> Access:
+    key = Keys(store).named(key_name)
+    return Access(key.name, key.admin, key.grants, key.id)

@@ -1,0 +1,113 @@
+"""Looking a tool's text up: whole, and line by line."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from backend.compat.fitting import Fit
+from backend.compat.marks import Text
+from backend.repair.retagging import retag
+from backend.repair.sentences import MIN_SIMILARITY
+from tm_store import Match, Pair, Segment, Store
+from tm_store.scoring import score_units
+from tm_store.similarity import normalised_tokens, token_similarity
+from tm_store.unit import EXACT_SCORE
+
+MAX_LINES = 200
+
+_CUT_SIMILARITY = 0.15  # A unit may be several times as long as what is left of the text.
+_CUT_SCORE = 95  # of a unit that begins with all that was sent
+_LINE_BREAK = r"[\r\n]+"
+_BLOCK_TAG = (
+    r"</?(?:blockquote|body|br|d[dlt]|div|h[1-6]|hr|html|li|[ou]l|p|t[dhr]|table|tbody|thead)\b[^<>]*+>"
+)
+_BREAKS = re.compile(f"({_LINE_BREAK})")
+_HTML_BREAKS = re.compile(f"({_LINE_BREAK}|{_BLOCK_TAG})", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Hit:
+    fit: Fit
+    match: Match  # scored against the fitted text
+
+    @property
+    def sides(self) -> tuple[Segment, Segment]:
+        return retag(self.fit.source, self.match.unit.source, self.match.unit.target)
+
+
+@dataclass(frozen=True)
+class Line:
+    text: Text
+    hits: Sequence[Hit]
+
+    @property
+    def score(self) -> int:
+        return self.hits[0].match.score if self.hits else 0
+
+
+@dataclass(frozen=True)
+class Found:
+    whole: Line
+    #: How to translate it: as the whole, or as lines and what stands between them, if those match better.
+    pieces: Sequence[str | Line]
+
+    @property
+    def score(self) -> int:
+        lines = [piece for piece in self.pieces if isinstance(piece, Line)]
+        length = sum(len(line.text.sent) for line in lines)
+        return sum(line.score * len(line.text.sent) for line in lines) // max(length, 1)
+
+
+@dataclass(frozen=True)
+class Finder:
+    """Its methods block."""
+
+    store: Store
+    memories: Sequence[str]
+    pair: Pair
+    limit: int
+
+    def find(self, text: Text) -> Found:
+        whole = Line(text, self._hits(text, MIN_SIMILARITY))
+        as_one = Found(whole, [whole])
+        parts = (_HTML_BREAKS if text.dialect == "html" else _BREAKS).split(text.sent)
+        if whole.score >= EXACT_SCORE or parts == [text.sent.strip()] or len(parts) > 2 * MAX_LINES:
+            return as_one
+        pieces: list[str | Line] = []
+        for at, part in enumerate(parts):
+            line = Text(part.strip(), text.dialect)
+            if at % 2 or not any(map(str.isalpha, line.words)):
+                pieces.append(part)
+            else:
+                before, _, after = part.partition(line.sent)
+                pieces += [before, Line(line, self._hits(line, MIN_SIMILARITY)), after]
+        by_line = Found(whole, pieces)
+        return by_line if by_line.score > whole.score else as_one
+
+    def find_start(self, text: Text) -> list[Hit]:
+        """For a text whose end may have been cut off, so that no unit can be called exact."""
+        hits = []
+        for hit in self._hits(text, _CUT_SIMILARITY):
+            sent = normalised_tokens(hit.fit.source)[:-1]
+            alike = token_similarity(sent, normalised_tokens(hit.match.unit.source)[: len(sent)])
+            score = min(max(hit.match.score, int(_CUT_SCORE * alike)), EXACT_SCORE - 1)
+            hits.append(replace(hit, match=replace(hit.match, score=score)))
+        return sorted(hits, key=lambda hit: -hit.match.score)
+
+    def _hits(self, text: Text, min_similarity: float) -> list[Hit]:
+        # OmegaT's own memories keep its tags as text.
+        spellings = dict.fromkeys([text.segment(), Segment.of(text.sent)])
+        units = {
+            match.unit.id: match.unit
+            for spelling in spellings
+            for match in self.store.nearest(spelling, self.memories, self.pair, self.limit, min_similarity)
+        }
+        hits = []
+        for unit in units.values():
+            fit = Fit(text, unit.source)
+            match = score_units(fit.source, [unit])[0]
+            padding = text.dialect == "trados" and text.codes and match.penalties == ("spacing",)
+            if padding or unit.source.plain == text.sent:
+                match = Match(unit, 1.0, EXACT_SCORE)
+            hits.append(Hit(fit, match))
+        return sorted(hits, key=lambda hit: -hit.match.score)[: self.limit]

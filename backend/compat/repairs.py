@@ -1,0 +1,58 @@
+"""Repairs for tools that will not wait long: each comes by its deadline, or not at all."""
+
+import threading
+import time
+
+import gevent
+
+from backend.errors import REFUSALS
+from backend.models import Models
+from backend.server.faults import log_fault
+from backend.server.workers import Workers
+from backend.suggester import Suggester
+from backend.suggestion import Request
+from tm_store import Pair, Segment
+
+_POLL_SECONDS = 0.05
+_NOT_SEEN_BY_A_MODEL = ("no_model", "too_long")
+
+
+class Repairs:
+    """For gevent's thread. Deadlines are on the clock of `time.monotonic`."""
+
+    def __init__(self, suggester: Suggester, models: Models, workers: Workers) -> None:
+        self._suggester, self._models, self._workers = suggester, models, workers
+        self._loading: dict[Pair, threading.Thread] = {}
+
+    def load(self, pair: Pair) -> threading.Thread:
+        """On a thread of its own: requests that waited for a download would fill the editors' pools."""
+        if pair.base not in self._loading:
+            thread = threading.Thread(target=self._models.get, args=[pair], name="loading", daemon=True)
+            self._loading[pair.base] = thread
+            thread.start()
+        return self._loading[pair.base]
+
+    def target(self, request: Request, deadline: float) -> Segment | None:
+        """None if there is no model, it is still loading, the queue is full, or the time is up."""
+        loading = self.load(request.pair)
+        while loading.is_alive() and time.monotonic() < deadline:
+            gevent.sleep(_POLL_SECONDS)
+        if time.monotonic() >= deadline:
+            return None
+        running = gevent.spawn(self._run, request, deadline)
+        running.join(deadline - time.monotonic())
+        target: Segment | None = running.value
+        return target
+
+    def _run(self, request: Request, deadline: float) -> Segment | None:
+        try:
+            events = [
+                *self._workers.steps(self._suggester.stream(request), lambda: time.monotonic() < deadline)
+            ]
+        except Exception as error:
+            if not isinstance(error, REFUSALS):
+                log_fault(error)
+            return None
+        if not events or events[-1]["type"] != "done" or events[-1]["stop"] in _NOT_SEEN_BY_A_MODEL:
+            return None
+        return Segment.from_wire(events[-1]["target"])

@@ -1,0 +1,191 @@
+"""What the four protocols share: one caller's look-ups, repairs and writes, in the tool's own text."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+
+from backend.compat.choosing import HOW_TO_CHOOSE, Served, resolve
+from backend.compat.fitting import Fit
+from backend.compat.hits import Finder, Found, Hit, Line
+from backend.compat.marks import Text
+from backend.compat.repairs import Repairs
+from backend.errors import UserError
+from backend.server.access import Access
+from backend.server.faults import log
+from backend.server.workers import Workers
+from backend.suggestion import MATCHES, Request
+from tm_store import Pair, Segment, Store
+from tm_store.importing import import_files, index_after_import
+from tm_store.served import Choice, read_choice
+from tm_store.unit import EXACT_SCORE, Context, Entry
+from tm_store.writer import check_entry
+
+#: Where a reply has no place for a score, a match that no model has seen is given only from here up.
+MIN_RAW_SCORE = 60
+
+_REMINDER_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class Offer:
+    source: str
+    target: str
+    score: int
+    repaired: bool = False
+
+
+@dataclass(frozen=True)
+class Confirmed:
+    source: str
+    target: str
+    key: str = ""
+
+
+class Service:
+    def __init__(self, store: Store, workers: Workers, repairs: Repairs, keyless: Choice | None) -> None:
+        """`keyless` takes the place of the stored choice for callers without a key."""
+        self.store, self.workers, self.repairs, self._keyless = store, workers, repairs, keyless
+        self._next_reminder = 0.0
+
+    def served(self, access: Access) -> Served:
+        """It blocks. Read for each request, so that a new choice or a lost right counts at once."""
+        choice = (access.key_id is None and self._keyless) or read_choice(self.store, access.key_id)
+        served = resolve(self.store, access, choice)
+        if not served.sections and time.monotonic() >= self._next_reminder:
+            self._next_reminder = time.monotonic() + _REMINDER_SECONDS
+            log.warning(HOW_TO_CHOOSE)
+        return served
+
+
+class Visit:
+    """One request of a tool. Repairs that are not ready by `deadline` give way to the raw matches."""
+
+    def __init__(self, service: Service, access: Access, deadline: float) -> None:
+        self._service, self._access, self._deadline = service, access, deadline
+        self._store, self._workers = service.store, service.workers
+
+    @cached_property
+    def served(self) -> Served:
+        return self._workers.store(partial(self._service.served, self._access))
+
+    def find(self, text: Text, pair: Pair, limit: int = MATCHES) -> Found:
+        return self._workers.store(partial(self._finder(pair, limit).find, text))
+
+    def offers(self, text: Text, pair: Pair, limit: int, min_score: int) -> list[Offer]:
+        """The raw matches, best first, after the repair if there is one."""
+        found = self.find(text, pair, limit)
+        offers = raw_offers(found.whole.hits)
+        if found.whole.score >= EXACT_SCORE or found.score < max(min_score, 1):
+            return offers
+        target = self._assembled(found, pair, EXACT_SCORE)
+        if not target or target in [offer.target for offer in offers[:1]]:
+            return offers
+        # One point above its match: of equal scores, Weblate would take the last.
+        score = min(found.score + 1, EXACT_SCORE - 1)
+        source = "".join(
+            piece if isinstance(piece, str) else _matched_source(piece) for piece in found.pieces
+        )
+        repair = Offer(source, target, score, repaired=True)
+        return [repair, *(replace(offer, score=min(offer.score, score - 1)) for offer in offers)]
+
+    def offers_for_start(self, text: Text, pair: Pair, limit: int) -> list[Offer]:
+        """For a text that may have been cut. A repair would drop the rest of the translation."""
+        return raw_offers(self._workers.store(partial(self._finder(pair, limit).find_start, text)))
+
+    def translation(self, found: Found, pair: Pair) -> str:
+        """The one best string, or an empty one."""
+        if not (found.score or self.served.choice.machine):
+            return ""
+        return self._assembled(found, pair, MIN_RAW_SCORE) or _raw(found.whole, MIN_RAW_SCORE) or ""
+
+    def prepare(self, pair: Pair) -> None:
+        self._service.repairs.load(pair)
+
+    def confirm(self, pair: Pair, translations: Sequence[Confirmed]) -> None:
+        """All of them are stored, or none."""
+        memory = self.writable()
+
+        def write() -> None:
+            entries = [_entry(pair, one, self._access.name) for one in translations]
+            with self._store.writing(memory) as writer:
+                for entry in entries:
+                    writer.confirm(entry)
+
+        (self._workers.long if len(translations) > 1 else self._workers.store)(write)
+
+    def import_file(self, path: Path, pair: Pair) -> int:
+        memory = self.writable()
+
+        def work() -> int:
+            report = import_files(self._store, [path], memory, pair, author=self._access.name)
+            index_after_import(self._store, memory)
+            return report.added
+
+        return self._workers.long(work)
+
+    def writable(self) -> str:
+        if memory := self.served.choice.write_to:
+            return memory
+        raise UserError(
+            "forbidden",
+            "Nothing was saved: this CAT tool has no memory to write to. "
+            "`retouche cat use --write-to NAME` chooses one, which its key must have the right to write.",
+        )
+
+    def _finder(self, pair: Pair, limit: int) -> Finder:
+        return Finder(self._store, self.served.choice.memories, pair, limit)
+
+    def _assembled(self, found: Found, pair: Pair, min_raw: int) -> str | None:
+        """None if a line has neither a repair nor a raw match of `min_raw` or more."""
+        written = []
+        for piece in found.pieces:
+            target = piece if isinstance(piece, str) else self._repair(piece, pair) or _raw(piece, min_raw)
+            if target is None:
+                return None
+            written.append(target)
+        return "".join(written)
+
+    def _repair(self, line: Line, pair: Pair) -> str | None:
+        choice = self.served.choice
+        if line.hits:
+            fit, unit = line.hits[0].fit, line.hits[0].match.unit
+            # memoQ sends no tags, and the same words need no model.
+            if line.score >= EXACT_SCORE or fit.source.plain == unit.source.text:
+                return _raw(line, 0)
+            request = Request(fit.source, pair, choice.memories, match=unit.id)
+        else:
+            fit = Fit(line.text, Segment(()))
+            request = Request(fit.source, pair)
+        target = self._service.repairs.target(replace(request, glossaries=choice.glossaries), self._deadline)
+        return fit.completed(target) if target else None
+
+
+def raw_offers(hits: Sequence[Hit]) -> list[Offer]:
+    offers: dict[tuple[str, str], Offer] = {}
+    for hit in hits:
+        source, target = map(hit.fit.shown, hit.sides)
+        offers.setdefault((source, target), Offer(source, target, hit.match.score))
+    return [*offers.values()]
+
+
+def _raw(line: Line, min_score: int) -> str | None:
+    if not line.hits or line.score < min_score:
+        return None
+    hit = line.hits[0]
+    # A translator may have left a tag out, but Trados empties a tagged segment that comes back with none.
+    as_stored = hit.match.exact and not (line.text.dialect == "trados" and line.text.codes)
+    return (hit.fit.shown if as_stored else hit.fit.completed)(hit.sides[1])
+
+
+def _matched_source(line: Line) -> str:
+    return raw_offers(line.hits[:1])[0].source if line.hits else line.text.sent
+
+
+def _entry(pair: Pair, sent: Confirmed, author: str | None) -> Entry:
+    Segment.of(sent.key).check()
+    contexts = (Context(key=sent.key),) if sent.key else ()
+    entry = Entry(pair, Text(sent.source).segment(), Text(sent.target).segment(), author, contexts=contexts)
+    check_entry(entry)
+    return entry

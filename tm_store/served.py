@@ -1,0 +1,31 @@
+"""What a key's CAT tools are served. They cannot name a memory, so the user chooses for them."""
+
+from dataclasses import asdict, dataclass
+
+from sqlalchemy import delete, insert, select
+
+from tm_store.schema.served import served
+from tm_store.store import Store
+from tm_store.writer import lock_clock
+
+
+@dataclass(frozen=True)
+class Choice:
+    memories: tuple[str, ...] = ()  # by priority
+    glossaries: tuple[str, ...] = ()
+    write_to: str | None = None  # the memory that takes what the tools send back
+    machine: bool = False  # whether a segment with no match is translated afresh
+
+
+def read_choice(store: Store, key_id: int | None) -> Choice:
+    """None is the caller on a loopback that has no keys."""
+    with store.database.reading() as connection:
+        row = connection.execute(select(served).filter_by(key_id=key_id)).first()
+    return Choice(tuple(row.memories), tuple(row.glossaries), row.write_to, row.machine) if row else Choice()
+
+
+def save_choice(store: Store, key_id: int | None, choice: Choice) -> None:
+    with store.database.writing() as connection:
+        lock_clock(connection)  # SQL would let two rows share a null key.
+        connection.execute(delete(served).filter_by(key_id=key_id))
+        connection.execute(insert(served).values(key_id=key_id, **asdict(choice)))
