@@ -1,10 +1,11 @@
 """Choosing what a caller's CAT tools are served, and how much of that choice holds now."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from backend.compat.languages import same_languages
 from backend.errors import UserError
-from backend.server.access import Access
+from backend.server.access import KEYLESS, Access
 from tm_store import Pair, Store
 from tm_store.glossaries.sections import all_sections as glossary_sections
 from tm_store.keys import Keys
@@ -96,3 +97,16 @@ def choose(store: Store, access: Access, choice: Choice) -> None:
 def access_of(store: Store, key_name: str) -> Access:
     key = Keys(store).named(key_name)
     return Access(key.name, key.admin, key.grants, key.id)
+
+
+def for_this_run(store: Store, memories: Sequence[str]) -> Choice | None:
+    """A choice that one server holds for callers without a key, and that is not stored."""
+    if not memories:
+        return None
+    if Keys(store).in_force():
+        raise UserError(
+            "bad_request", "This server has keys. Choose with `retouche cat use --memory NAME --key NAME`."
+        )
+    choice = Choice(tuple(dict.fromkeys(memories)))
+    check(store, KEYLESS, choice)
+    return choice
