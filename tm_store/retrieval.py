@@ -62,7 +62,7 @@ class Search:
         """The section's best units: enough of them for `limit` different translations, if it has those."""
         depth = self.limit
         while True:
-            hits = index.search(connection, section, tokens, depth, self.min_similarity, self.exclude)
+            hits = index.search(section, tokens, depth, self.min_similarity, self.exclude)
             units = _read_units(connection, section, [hit.key for hit in hits])
             if len(hits) < depth:
                 return units

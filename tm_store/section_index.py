@@ -2,40 +2,53 @@
 
 import threading
 from collections.abc import Collection, Sequence
+from pathlib import Path
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from tm_store import schema
+from tm_store.database import Database
 from tm_store.index import FuzzyIndex, Hit
+from tm_store.index_files import IndexFiles
 from tm_store.rows import unpack_segment
 from tm_store.sections import Section
-from tm_store.similarity import normalised_tokens
+from tm_store.similarity import normalised_tokens, normalised_words
+
+# Fewer changes than this are tokenised again sooner than a file is written.
+_CHANGES_WORTH_SAVING = 1000
+# Python lets other threads run at each fetch, so small ones keep other memories answering during a build.
+_ROWS_AT_ONCE = 20
 
 _units, _removals = schema.units.c, schema.removals.c
+_PRIME = 2**31 - 1
+# Sums up a unit's id, age and source. Revisions alone cannot tell a database from a copy that has since
+# gone its own way.
+_MARK = _units.source_hash.bitwise_and(_PRIME) * ((_units.revision * 8191 + _units.id) % _PRIME) % _PRIME
+_IN_SECTION = _units.section_id == bindparam("section")
+_CHECKSUM = select(func.coalesce(func.sum(_MARK), 0)).where(_IN_SECTION)
+_REVISION = select(schema.sections.c.revision).where(schema.sections.c.id == bindparam("section"))
 _REMOVED = select(_removals.unit_id).where(
     _removals.section_id == bindparam("section"), _removals.revision > bindparam("revision")
 )
 _WRITTEN = (
-    select(_units.id, _units.source, _units.source_codes)
-    .where(_units.section_id == bindparam("section"), _units.revision > bindparam("revision"))
+    select(_units.id, _MARK, _units.source, _units.source_codes)
+    .where(_IN_SECTION, _units.revision > bindparam("revision"))
     .order_by(_units.revision)
-    .execution_options(yield_per=2000)
 )
 
 
 class SectionIndex:
-    def __init__(self) -> None:
-        self._index = FuzzyIndex()
-        self._revision = 0
+    def __init__(self, section_id: int, database: Database, files: IndexFiles | None) -> None:
+        self._section_id, self._database, self._files = section_id, database, files
         self._lock = threading.Lock()
+        self._start_from(FuzzyIndex(), 0)
 
-    def prepare(self, connection: Connection, section: Section) -> None:
+    def prepare(self, section: Section) -> None:
         with self._lock:
-            self._catch_up(connection, section)
+            self._update(section)
 
     def search(
         self,
-        connection: Connection,
         section: Section,
         tokens: Sequence[str],
         limit: int,
@@ -43,35 +56,77 @@ class SectionIndex:
         exclude: Collection[int],
     ) -> list[Hit]:
         with self._lock:
-            self._catch_up(connection, section)
+            self._update(section)
             return self._index.search(tokens, limit, min_similarity, exclude)
 
-    def _catch_up(self, connection: Connection, section: Section) -> None:
+    def _start_from(self, index: FuzzyIndex, revision: int) -> None:
+        self._index, self._revision, self._unsaved = index, revision, 0
+
+    def _update(self, section: Section) -> None:
         if self._revision >= section.revision:
             return
-        since = {"section": section.id, "revision": self._revision}
-        for unit_id in connection.scalars(_REMOVED, since):
-            self._index.remove(unit_id)
-        with connection.execute(_WRITTEN, since) as rows:
-            for unit_id, text, codes in rows:
-                self._index.add(unit_id, normalised_tokens(unpack_segment(text, codes)))
-        self._revision = section.revision
+        with self._database.snapshot() as connection:
+            # After a large import, the process that made it has probably saved the index.
+            if not self._revision or section.revision - self._revision >= _CHANGES_WORTH_SAVING:
+                self._load(connection)
+            self._catch_up(connection)
+        if self._files and self._unsaved >= _CHANGES_WORTH_SAVING:
+            self._files.save(self._section_id, self._index, self._revision)
+            self._unsaved = 0
+
+    def _load(self, connection: Connection) -> None:
+        """Take the saved index if it is further on and, once caught up, holds what the section does."""
+        saved = self._files and self._files.load(self._section_id, newer_than=self._revision)
+        if not saved:
+            return
+        self._start_from(*saved)
+        sound = False
+        try:
+            self._catch_up(connection)
+            sound = self._index.checksum() == connection.scalar(_CHECKSUM, {"section": self._section_id})
+        finally:
+            if not sound:
+                self._start_from(FuzzyIndex(), 0)
+
+    def _catch_up(self, connection: Connection) -> None:
+        revision = connection.scalar(_REVISION, {"section": self._section_id}) or 0
+        since = {"section": self._section_id, "revision": self._revision}
+        if revision > self._revision:
+            for unit_id in connection.scalars(_REMOVED, since):
+                self._index.remove(unit_id)
+                self._unsaved += 1
+            # Each fetch from PostgreSQL is a round trip.
+            size = _ROWS_AT_ONCE if connection.dialect.name == "sqlite" else 25 * _ROWS_AT_ONCE
+            with connection.execute(_WRITTEN.execution_options(yield_per=size), since) as rows:
+                for unit_id, mark, text, codes in rows:
+                    tokens = (
+                        normalised_tokens(unpack_segment(text, codes)) if codes else normalised_words(text)
+                    )
+                    self._index.add(unit_id, tokens, mark)
+                    self._unsaved += 1
+        self._revision = revision
 
 
 class SectionIndexes:
     """Holds an index for each section that has been searched."""
 
-    def __init__(self) -> None:
+    def __init__(self, database: Database, folder: Path | None) -> None:
+        self._database, self._files = database, IndexFiles(folder) if folder else None
         self._indexes: dict[int, SectionIndex] = {}
+        self._known: set[int] | None = None
         self._lock = threading.Lock()
 
     def of(self, section: Section) -> SectionIndex:
         with self._lock:
             if section.id not in self._indexes:
-                self._indexes[section.id] = SectionIndex()
+                self._indexes[section.id] = SectionIndex(section.id, self._database, self._files)
             return self._indexes[section.id]
 
     def keep_only(self, sections: Sequence[Section]) -> None:
+        ids = {section.id for section in sections}
         with self._lock:
-            for gone in self._indexes.keys() - {section.id for section in sections}:
-                del self._indexes[gone]
+            if ids != self._known:
+                self._known = ids
+                self._indexes = {id: index for id, index in self._indexes.items() if id in ids}
+                if self._files:
+                    self._files.keep_only(ids)

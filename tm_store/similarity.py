@@ -41,6 +41,13 @@ def normalised_tokens(segment: Segment) -> list[str]:
     return normalise(tokenise(segment))
 
 
+def normalised_words(text: str) -> list[str]:
+    """The normalised tokens of text that has no inline codes. Most such text needs no step but the last."""
+    if text.isascii() and not find_placeholders(text):
+        return split_words(text.lower())
+    return normalised_tokens(Segment.of(text))
+
+
 def token_similarity(a: Sequence[str], b: Sequence[str]) -> float:
     longer = max(len(a), len(b))
     # One division, so that 2 tokens of 5 compare equal to a threshold of 0.4.

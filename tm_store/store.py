@@ -4,9 +4,10 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, make_url, select
 
 from tm_store import schema
 from tm_store.concordance import Occurrence, Side, find_occurrences
@@ -37,9 +38,10 @@ class MemoryInfo:
 class Store:
     """Safe to share between threads. Each look-up sees all that any process has committed before it."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, index_folder: Path | None = None) -> None:
+        """Indexes are saved in `index_folder`, or else beside an SQLite file, or else not at all."""
         self._database = Database(url)
-        self._indexes = SectionIndexes()
+        self._indexes = SectionIndexes(self._database, index_folder or _folder_beside(url))
 
     @property
     def database(self) -> Database:
@@ -166,8 +168,8 @@ class Store:
         """
         with self._database.reading() as connection:
             sections = self._sections(connection)
-            for section in sections if memories is None else choose_sections(sections, memories, None):
-                self._indexes.of(section).prepare(connection, section)
+        for section in sections if memories is None else choose_sections(sections, memories, None):
+            self._indexes.of(section).prepare(section)
 
     def match(
         self,
@@ -200,6 +202,13 @@ class Store:
                 return
             yield from (unit_from_row(row, sections[row.section_id]) for row in rows)
             last = rows[-1].id
+
+
+def _folder_beside(url: str) -> Path | None:
+    parsed = make_url(url)
+    if parsed.get_backend_name() != "sqlite" or parsed.database in (None, "", ":memory:"):
+        return None
+    return Path(f"{parsed.database}-index").absolute()
 
 
 def _read_unit(connection: Connection, unit_id: int, within: Sequence[Section] | None = None) -> Unit:

@@ -1,9 +1,10 @@
-"""Load the models that the user's memories will need, before the first request asks for them."""
+"""Load the models and indexes that the user's memories will need, before the first request asks for them."""
 
 import threading
+from contextlib import suppress
 
 from backend.models import Models
-from tm_store import Pair, Store
+from tm_store import Pair, Store, StoreError
 
 _SHIPPED = Pair("en", "fr")
 
@@ -15,4 +16,9 @@ def warm_in_background(store: Store, models: Models) -> None:
         for pair in sorted(held, key=lambda pair: (pair != _SHIPPED, pair)):
             models.warm(pair)
 
+    def index() -> None:
+        with suppress(StoreError):  # The first look-up meets it again, and has someone to tell.
+            store.prepare()
+
     threading.Thread(target=warm, name="warming", daemon=True).start()
+    threading.Thread(target=index, name="indexing", daemon=True).start()

@@ -1,10 +1,12 @@
 import pytest
 from hypothesis import given
 
-from tests.tm_store.samples import EN_FR, bold, seeded, segments
+from tests.tm_store.samples import EN_FR, bold, seeded, segments, texts
 from tm_store import Code, Segment, Unit
 from tm_store.scoring import score_units
-from tm_store.similarity import similarity
+from tm_store.similarity import normalised_tokens, normalised_words, similarity
+from tm_store.unit import Context
+from tm_store.words import spaced_words, split_words
 
 
 def match(source, stored):
@@ -31,6 +33,16 @@ def match(source, stored):
         ("café", "cafe\u0301", 1, 99, ("unicode",)),
         ("a " * 300, "a " * 299, 299 / 300, 99, ()),
         ("one", "two", 0, 0, ()),
+        ("Set it to 12", "Set it to 15", 0.75, 74, ("numbers",)),
+        ("Use an M8 bolt", "Use an M10 bolt", 0.75, 74, ("numbers",)),
+        ("Add 1.5", "Add 1,5", 0.75, 74, ("numbers",)),
+        ("Open valve 2.", "Close valve 2.", 0.75, 75, ()),
+        ("Open the valve.", "Open the valve!", 0.75, 74, ("punctuation",)),
+        ("Open the valve.", "Open the valve", 0.75, 74, ("punctuation",)),
+        ("No, go on", "No go, on", 0.5, 49, ("punctuation",)),
+        (bold("Open ", "it"), "Open it", 0.5, 49, ("tags",)),
+        ("请打开阀门。", "请关闭阀门。", 4 / 6, 66, ()),
+        ("वाल्व को अभी खोलें", "वाल्व को अभी खोलो", 0.75, 75, ()),
     ],
 )
 def test_known_scores(source, stored, similar, score, penalties):
@@ -46,3 +58,49 @@ def test_only_an_identical_source_is_exact(source, stored):
     assert match(source, stored).exact == (source.shape == stored.shape)
     if not source.blank:
         assert match(source, stored).similarity == similarity(source, stored)
+
+
+@pytest.mark.parametrize(
+    ("asked", "stored", "score"),
+    [
+        (Context("a", "b", "k"), Context("x", "y", "k"), 101),
+        (Context("a", "b", "k"), Context("a", "b", "other"), 100),
+        (Context("a", "b", "k"), Context("a", "b"), 101),
+        (Context("a", "b"), Context("a", None), 101),
+        (Context("a", "b"), Context("a", ""), 100),
+        (Context("a", None), Context(None, "b"), 100),
+        (Context(), Context(), 100),
+        (None, Context("a", "b", "k"), 100),
+    ],
+)
+def test_only_identical_text_in_an_agreeing_context_scores_101(asked, stored, score):
+    unit = Unit(1, "m", EN_FR, Segment.of("Open"), Segment.of("cible"), contexts=(Context("q"), stored))
+    scores = [score_units(Segment.of(text), [unit], asked)[0].score for text in ("Open", "open")]
+    assert scores == [score, 99]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "USB|を|3|回|バ|ル|ブ|・|。",
+        "เปิ|ด|วา|ล์|ว|น้ำ|๑๒",
+        "បើ|ក|ស|ន្ទះ",
+        "ဖွ|င့်|ပါ",
+        "اِفْتَحْ|،|می\u200cروم",
+        "שָׁלוֹם|!",
+        "snake_case|'|밸브를|❤|\ufe0f",
+    ],
+)
+def test_where_words_divide(words):
+    assert split_words(words.replace("|", "")) == words.split("|")
+
+
+def test_a_zero_width_space_is_a_space_in_scripts_that_have_no_other():
+    assert match("បើក\u200bសន្ទះ", "បើកសន្ទះ").penalties == ("spacing",)
+
+
+@seeded
+@given(texts)
+def test_the_other_ways_of_splitting_lose_nothing(text):
+    assert normalised_words(text) == normalised_tokens(Segment.of(text))
+    assert "".join(spaced_words(text)) == text

@@ -1,0 +1,80 @@
+"""Sequences in order of length, with their postings. A shard takes no more of them, but can lose some."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tm_store.index.postings import ROW, Postings
+from tm_store.index.ranking import Floats, Ranking
+from tm_store.index.sequences import Integers, Sequences
+
+# Candidates are drawn at these bounds in turn. Good matches at a high one spare the many at a low one.
+_LEVELS = (0.8, 0.65, 0.55, 0.47)
+_FIRST_BLOCK = 64
+_BLOCK_GROWTH = 4
+_TOKENS_A_BLOCK = 1 << 18
+_ROUNDING = 1e-6  # Sifting may let too much through, but never too little.
+
+
+class Shard:
+    def __init__(self, sequences: Sequences, postings: Postings, live: NDArray[np.bool_]) -> None:
+        self.sequences, self.postings, self.live = sequences, postings, live
+        self.size = int(np.count_nonzero(live))
+        self._shortest = sequences.lengths[::ROW].astype(np.float64)  # of each row
+
+    @classmethod
+    def of(cls, sequences: Sequences) -> "Shard":
+        return cls(sequences, Postings.of(sequences), np.ones(len(sequences), dtype=np.bool_))
+
+    @cached_property
+    def _by_key(self) -> Integers:
+        return np.argsort(self.sequences.keys)
+
+    def remove(self, keys: Integers) -> None:
+        held = self.sequences.keys
+        slots = self._by_key.take(held.searchsorted(keys, sorter=self._by_key), mode="clip")
+        self.live[slots[held[slots] == keys]] = False
+        self.size = int(np.count_nonzero(self.live))
+
+    def search(self, ranking: Ranking) -> None:
+        first, end = self._rows(ranking.length, ranking.floor)
+        counts = self.postings.count_shared(ranking.terms, first, end)
+        done = np.inf
+        for step in (*_LEVELS, 0):
+            level = max(step, ranking.floor)
+            if level >= done:
+                return
+            start, stop = self._rows(ranking.length, level)
+            shared = counts[start - first : stop - first]
+            needed = np.ceil(np.maximum(self._shortest[start:stop], ranking.length) * level - _ROUNDING)
+            enough = shared >= np.minimum(needed, ranking.length).astype(shared.dtype)[:, None]
+            places = np.flatnonzero(enough.ravel()[: len(self.sequences) - start * ROW])
+            slots = places + start * ROW
+            bounds = shared.take(places) / np.maximum(self.sequences.lengths[slots], ranking.length)
+            new = (bounds >= level) & (bounds < done) & self.live[slots]
+            self._score(ranking, slots[new], bounds[new])
+            done = level
+
+    def _rows(self, length: int, similarity: float) -> tuple[int, int]:
+        """The rows that hold every sequence of a length that can reach the similarity."""
+        longest = length / similarity if similarity > 0 else np.inf
+        start, stop = self._shortest.searchsorted([length * similarity - _ROUNDING, longest + _ROUNDING])
+        return max(int(start) - 1, 0), int(stop)
+
+    def _score(self, ranking: Ranking, slots: Integers, bounds: Floats) -> None:
+        size = max(_FIRST_BLOCK, ranking.limit)
+        while True:
+            hopeful = ranking.admits(bounds, self.sequences.ages[slots])
+            slots, bounds = slots[hopeful], bounds[hopeful]
+            if not len(slots):
+                return
+            size = min(size, _TOKENS_A_BLOCK // int(self.sequences.lengths[slots[-1]] + 1) + 1)
+            if len(slots) <= 2 * size:
+                ranking.score(self.sequences, slots)
+                return
+            highest = np.zeros(len(slots), dtype=np.bool_)
+            highest[np.argpartition(-bounds, size)[:size]] = True
+            ranking.score(self.sequences, slots[highest])
+            slots, bounds = slots[~highest], bounds[~highest]
+            size *= _BLOCK_GROWTH

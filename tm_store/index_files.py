@@ -1,0 +1,73 @@
+"""Saved indexes, one file for each section. They only save time, so no failure here is an error."""
+
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from functools import cache
+from hashlib import blake2b
+from inspect import getsource
+from pathlib import Path
+from typing import Any
+from unicodedata import unidata_version
+from uuid import uuid4
+from zipfile import BadZipFile
+
+import numpy as np
+from numpy.lib.npyio import NpzFile
+
+from tm_store import placeholders, similarity, words
+from tm_store.index import FuzzyIndex, fuzzy, postings, sequences
+
+_PREFIX = "section-"
+_ABANDONED_AFTER_SECONDS = 600
+
+
+class IndexFiles:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def load(self, section_id: int, newer_than: int) -> tuple[FuzzyIndex, int] | None:
+        """The index and the revision that it had reached. The caller must check it against the database."""
+        try:
+            # Into memory, not mapped: a mapped file that is cut short ends the process, and Windows
+            # would let no other process replace it.
+            with self._path(section_id).open("rb") as file, NpzFile(file) as arrays:
+                revision = int(arrays["revision"])
+                if revision <= newer_than or arrays["version"] != _version() or arrays.zip.testzip():
+                    return None
+                return FuzzyIndex.from_arrays(arrays), revision
+        except (OSError, BadZipFile, EOFError, KeyError, RuntimeError, ValueError):
+            return None
+
+    def save(self, section_id: int, index: FuzzyIndex, revision: int) -> None:
+        path = self._path(section_id)
+        arrays: dict[str, Any] = index.to_arrays()
+        arrays.update(version=_version(), revision=revision)
+        partial = path.with_suffix(f".{uuid4().hex}")
+        with suppress(OSError):
+            self._folder.mkdir(parents=True, exist_ok=True)
+            try:
+                with partial.open("wb") as file:
+                    np.savez(file, **arrays)
+                partial.replace(path)
+            finally:
+                partial.unlink(missing_ok=True)
+
+    def keep_only(self, section_ids: Collection[int]) -> None:
+        """Delete the files of other sections, which hold their words, and what a killed process left."""
+        wanted = {self._path(section_id) for section_id in section_ids}
+        with suppress(OSError):
+            for path in set(self._folder.glob(f"{_PREFIX}*")) - wanted:
+                being_written = path.with_suffix(".npz") in wanted
+                if not being_written or time.time() - path.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
+                    path.unlink(missing_ok=True)
+
+    def _path(self, section_id: int) -> Path:
+        return self._folder / f"{_PREFIX}{section_id}.npz"
+
+
+@cache
+def _version() -> str:
+    """Changes with the code that makes the tokens or lays them out, so nobody has to remember to."""
+    sources = map(getsource, (placeholders, similarity, words, fuzzy, postings, sequences))
+    return blake2b("".join((unidata_version, *sources)).encode(), digest_size=16).hexdigest()
