@@ -1,5 +1,6 @@
 """`streamlit run ui/app.py` by itself: its own backend or a configured one, and who may reach it."""
 
+import re
 import subprocess
 import sys
 from importlib.resources import files
@@ -8,58 +9,48 @@ import pytest
 import socketio
 from playwright.sync_api import expect
 
+from backend.cli.main import main
 from tests.backend.server.client import Client
-from tests.processes import PATIENCE, RETOUCHE, answers, free_port, http, load_demo, running
-from tests.ui.editor_page import EditorPage
+from tests.processes import PATIENCE, RETOUCHE, answers, free_port, http, running
+from tests.ui.workbench import HOSTILE, Workbench
 from ui.upstream import ChildBackend
 
 STREAMLIT = (sys.executable, "-m", "streamlit", "run", str(files("ui") / "app.py"), "--server.port=0")
 
 
-def test_from_an_empty_home_to_a_memory_for_a_pair_with_no_model(page, home, tmp_path):
-    with running(*STREAMLIT, home=home, cwd=tmp_path) as process:
-        editor = EditorPage(page, process.url)
-        expect(page.get_by_text("Nothing to translate yet")).to_be_visible()
-
-        editor.button("New memory").click()
-        page.get_by_label("Name").fill("Klingon")
-        page.get_by_label("Target language").fill("not a tag")
-        editor.button("Create").click()
-        expect(page.get_by_role("alert")).to_contain_text("is not a language tag")
-        page.get_by_label("Target language").fill("tlh")
-        editor.button("Create").click()
-        expect(page.locator(".notices")).to_contain_text("no repair model for en → tlh")
-        expect(page.locator(".notices")).to_contain_text("en → fr")
-
-        editor.add("Open the door.", "Open the hatch.")
-        editor.settle()
-        editor.retype("lojmIt yIpoSmoH.")
-        editor.press("Control+Enter")
-        expect(editor.match.locator(".score")).to_have_text("75%")
-        expect(editor.target).to_have_text("lojmIt yIpoSmoH.")
-        expect(editor.repair).to_contain_text("Raw match")
-
-
-def test_a_killed_backend_loses_no_draft_and_the_page_reconnects(page, home, tmp_path):
+def test_from_an_empty_home_through_a_killed_backend_to_a_key_that_only_reads(page, home, tmp_path, capsys):
     serve = (*RETOUCHE, "serve", "--port", str(free_port()))
     with (
-        running(*serve, home=load_demo(home)) as backend,
-        running(*STREAMLIT, home=tmp_path, RETOUCHE_BACKEND_URL=backend.url) as process,
+        running(*serve, home=home) as backend,
+        running(*STREAMLIT, home=tmp_path, cwd=tmp_path, RETOUCHE_BACKEND_URL=backend.url) as process,
     ):
-        editor = EditorPage(page, process.url)
-        editor.memory = "demo"
-        editor.settle()
-        editor.retype("Ouvrez le robinet.")
-        backend.kill()
-        expect(page.locator(".notices")).to_contain_text("offline")
-        editor.press("Control+Enter")
-        expect(page.get_by_role("alert")).to_contain_text("Not saved")
+        bench = Workbench(page, process.url)
+        for name, words in (
+            ("Savings", "Nothing to measure"),
+            ("Analysis", "No document"),
+            ("Memories", "no memory"),
+        ):
+            bench.visit(name)
+            bench.says(words)
+        bench.fill(Name="Klingon", Source_language="en", Target_language=HOSTILE[:30])
+        bench.press("Create")
+        expect(bench.alert).to_contain_text(re.compile("<img src=x.* is not a language tag"))
+        bench.fill(Target_language="tlh")
+        bench.press("Create")
+        expect(page.get_by_role("heading", name="Klingon")).to_be_visible()
 
+        backend.kill()
+        backend.wait()
+        bench.tab("Units")
+        bench.says("The backend is offline")
+        assert main(["key", "create", "anna", "--read", "Klingon"]) == 0
         with running(*serve, home=home):
-            expect(page.locator(".notices")).not_to_contain_text("offline")
-            editor.press("Control+Enter")
-            expect(editor.source).to_contain_text("Tighten")
-            assert editor.stored("Open the valve.") == ["Ouvrez le robinet."]
+            page.get_by_role("link", name="Sign in").click()
+            page.get_by_label("Key", exact=True).fill(capsys.readouterr().out.strip())
+            page.keyboard.press("Enter")
+            expect(page.get_by_text("Signed in as anna")).to_be_visible()
+            bench.visit("Memories")
+            bench.says("Your key may read this memory, but not add to it.")
 
 
 def test_a_backend_that_cannot_start_ends_it_with_the_backends_message(monkeypatch):

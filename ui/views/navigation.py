@@ -25,10 +25,14 @@ export default function () {
 
 @st.fragment(run_every=RETRY_SECONDS)
 def wait_for_backend(since: float) -> None:
-    with suppress(BackendError):
-        if monotonic() > since + 1:  # Not at once, or a page that fails by itself would spin.
-            Client().get(Done, "/models")
-            st.rerun()
+    if monotonic() > since + 1:  # Not at once, or a page that fails by itself would spin.
+        try:
+            Client().get(Done, "/me")
+        except OfflineError:
+            return
+        except BackendError:
+            pass  # It answers, and the page will show what it says.
+        st.rerun()
 
 
 # The pages have no icons: Streamlit would fetch each one from Google, to show in the browser's tab.

@@ -49,4 +49,4 @@ class Task(Generic[T]):
             self._future.set_exception(error)
 
     def _advance(self, done: int, total: int) -> None:
-        self._share = min(1.0, done / total) if total else 0.0
+        self._share = min(0.99, done / total) if total else 0.0  # The last of it is still to be saved.
