@@ -12,6 +12,7 @@ import sys
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -22,6 +23,7 @@ from lxml import etree
 from million import write_tmx
 
 from tm_store import Pair, Store
+from tm_store.errors import DatabaseError
 from tm_store.importing import import_files
 from tm_store.segment import Segment
 
@@ -58,14 +60,15 @@ def index(url: str) -> int:
 
 def confirm_meanwhile(url: str, running: Callable[[], bool]) -> float:
     """The longest that a translator waits, confirming a segment twice a second."""
-    longest = 0.0
     with Store(url) as store:
+        longest, start = 0.0, time.perf_counter()
         while running():
-            start = time.perf_counter()
-            store.confirm("other", Pair("en", "fr"), Segment.of("Open"), Segment.of("Ouvrir"))
-            longest = max(longest, time.perf_counter() - start)
-            time.sleep(0.5)
-    return longest
+            with suppress(DatabaseError):  # It has waited as long as a write may. The wait goes on counting.
+                store.confirm("other", Pair("en", "fr"), Segment.of("Open"), Segment.of("Ouvrir"))
+                longest = max(longest, time.perf_counter() - start)
+                time.sleep(0.5)
+                start = time.perf_counter()
+        return max(longest, time.perf_counter() - start)
 
 
 def timed(step: Callable[[], int]) -> Cost:

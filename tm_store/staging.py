@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from datetime import datetime
+from functools import cache
 from itertools import groupby
 
 from sqlalchemy import (
@@ -54,6 +55,18 @@ def staging(database: Database) -> Iterator["Staging"]:
             yield staged
 
 
+@cache
+def _table_in(namespace: str) -> Table:
+    return Table(
+        "staged_units",
+        MetaData(),
+        Column("position", Integer, primary_key=True, autoincrement=False),
+        Column("pair", Integer),
+        *(Column(name, Double if name in _DATES else _units[name].type) for name in ENTRY_COLUMNS),
+        schema=namespace,
+    )
+
+
 class Staging(ABC):
     _SCHEMA: str
 
@@ -62,14 +75,7 @@ class Staging(ABC):
         self.count = 0
         self._numbers: dict[Pair, int] = {}
         self._has_contexts = False
-        self._table = Table(
-            "staged_units",
-            MetaData(),
-            Column("position", Integer, primary_key=True, autoincrement=False),
-            Column("pair", Integer),
-            *(Column(name, Double if name in _DATES else _units[name].type) for name in ENTRY_COLUMNS),
-            schema=self._SCHEMA,
-        )
+        self._table = _table_in(self._SCHEMA)
         self._table.create(connection)
 
     @property

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from backend.cli.arguments import add_pair, optional_pair
-from backend.cli.memories import _print_report
+from backend.cli.memories import print_report
 from backend.errors import UserError
 from backend.settings import Settings
 
@@ -89,7 +89,7 @@ def _import(glossaries: Glossaries, args: argparse.Namespace) -> None:
     if args.json:
         print(json.dumps({k: v for k, v in report.to_wire().items() if k != "id"}, ensure_ascii=False))
     else:
-        _print_report(report, args.glossary)
+        print_report(report, args.glossary)
 
 
 def _export(glossaries: Glossaries, args: argparse.Namespace) -> None:

@@ -82,7 +82,7 @@ def run_import(args: argparse.Namespace) -> int:
         if args.json:
             print_json(report.to_wire())
         else:
-            _print_report(report, args.memory)
+            print_report(report, args.memory)
         sys.stdout.flush()
         with tqdm(desc="Building the look-up index…", bar_format="{desc}", leave=False, disable=None):
             index_after_import(store, args.memory)
@@ -165,7 +165,7 @@ def run_delete(args: argparse.Namespace) -> int:
     return 0
 
 
-def _print_report(report: ImportReport, memory: str) -> None:
+def print_report(report: ImportReport, memory: str) -> None:
     for line in report.lines():
         print(line, file=sys.stderr)
     pairs = ", ".join(map(str, sorted(report.pairs)))

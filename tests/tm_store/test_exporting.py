@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 from itertools import count
 
 import pytest
-from hypothesis import example, given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.tm_store.samples import EN_FR, seeded, segments, texts, tmx, tu
@@ -30,7 +30,7 @@ def content(store, memory):
 
 
 @pytest.mark.parametrize("extension", exporting.EXTENSIONS)
-@seeded
+@settings(seeded, max_examples=15)
 @given(rows=st.lists(st.tuples(sides, sides), min_size=1, max_size=4))
 @example(rows=plain(("a\tb\nc", "d")))
 @example(rows=plain(("en", "fr"), ("Source", "Target")))

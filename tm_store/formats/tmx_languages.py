@@ -101,7 +101,7 @@ class Languages:
         if len(sides) != 2:
             found = list_languages(languages)
             raise BadFileError(f"{self._file.path} holds several languages: {found}. {ASK_FOR_PAIR}")
-        return self._direction(*sides, declared=declared)
+        return self._direction(sides[0], sides[1], declared)
 
     def _direction(self, one: str, other: str, declared: Iterable[str]) -> Pair:
         ways = Pair(one, other), Pair(other, one)

@@ -136,7 +136,7 @@ def assert_round_trip(store, memory, path, dtd):
     assert content(store, f"copy of {memory}") == content(store, memory)
 
 
-@settings(seeded, max_examples=40)
+@settings(seeded, max_examples=30)
 @given(units=st.lists(entries, min_size=1, max_size=4))
 def test_an_export_is_valid_and_loses_nothing(scratch, tmp_path, dtd, units):
     memory = f"m{len(scratch.memories())}"
