@@ -27,19 +27,10 @@ class Terminology:
     def __init__(self, store: Store) -> None:
         self._glossaries = Glossaries(store)
 
-    def terms(
-        self,
-        source: Segment,
-        glossaries: Sequence[str],
-        pair: Pair,
-        match: Match | None = None,
-        given: Sequence[Term] = (),
-    ) -> tuple[Term, ...]:
-        """Constraints that the decoder can meet all at once. The `given` ones outrank the glossaries."""
-        if not glossaries:
-            return ()
-        constraints = Constraints(source, pair, match, given)
-        hits = self._glossaries.find(source, glossaries, pair)
+    def constraints(self, request: Request, match: Match | None) -> tuple[Term, ...]:
+        """Terms that the decoder can meet all at once, and together with the request's own."""
+        glossaries, pair, constraints = request.glossaries, request.pair, Constraints(request, match)
+        hits = self._glossaries.find(request.source, glossaries, pair)
         banned = self._glossaries.banned_in(constraints.old_target, glossaries, pair)
         return constraints.of(hits, banned + self._glossaries.banned(glossaries, pair, MAX_FORBIDDEN))
 
@@ -74,9 +65,7 @@ class GlossedRepair(Repair):
         terminology: Terminology,
     ) -> None:
         self._terminology = terminology
-        self._constraints = terminology.terms(
-            request.source, request.glossaries, request.pair, next(iter(matches), None), request.terms
-        )
+        self._constraints = terminology.constraints(request, matches[0] if matches else None)
         super().__init__(replace(request, terms=(*request.terms, *self._constraints)), matches, model)
 
     def suggestion(self) -> Suggestion:

@@ -6,43 +6,47 @@ left out here, and is only checked afterwards.
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
+from backend.repair import french
+from backend.repair.numbers import source_numbers
 from backend.repair.parts import applies
+from backend.suggestion import Request
 from nat_core.decoding.steering import Term, has_term, term_pattern
 from tm_store.glossaries.term import GlossaryTerm, Hit
 from tm_store.glossaries.wording import Wording, fold
-from tm_store.languages import Pair
 from tm_store.placeholders import find_placeholders
 from tm_store.segment import Segment
 from tm_store.unit import Match
 
 MAX_REQUIRED = 20
 MAX_FORBIDDEN = 100
-_MAX_CHARS = 200
+#: Placing a term takes passes over its sentence, so each new one uses up that sentence's length.
+MAX_PLACING_CHARS = 1_500
+_MAX_TERM_CHARS = 200
 
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|\n")
-_FRENCH_INFINITIVE = re.compile(r"(?:(?<!i)er|fier|(?<!o)ir|ttre|[nou]dre|(?<![ao])ire)$")
-# What follows a preposition is a complement, which stays as it is: "soupapes de sécurité".
-_FRENCH_COMPLEMENT = re.compile(r" (?:(?:de|du|des|à|au|aux|en|par|pour|sans|sur|sous|avec|non) |d['’])")
+_DETERMINER = r"(?i)\b(?:the|an?|this|these|those|each|every|any|all|no|your|its|their|our|of)\s+(?:\w+\s+)?"
 
 
 class Constraints:
-    def __init__(self, source: Segment, pair: Pair, match: Match | None, given: Sequence[Term]) -> None:
+    """What the translator asks for in the request, by a term, a typed opening or a rejection, comes first."""
+
+    def __init__(self, request: Request, match: Match | None) -> None:
         old_source, old_target = (match.unit.source, match.unit.target) if match else (Segment(()),) * 2
-        self._source, self._given = source.text, given
-        self._language = pair.target.partition("-")[0]
+        self._request, self._source = request, request.source.text
+        self._sentences = _SENTENCE_END.split(self._source)
+        self._language = request.pair.target.partition("-")[0]
         self._old_source_text, self._old_target_text = old_source.text, old_target.text
-        self.old_target = Wording(old_target, pair.target)
+        self.old_target = Wording(old_target, request.pair.target)
 
     def of(self, hits: Sequence[Hit], banned: Sequence[GlossaryTerm]) -> tuple[Term, ...]:
+        given = self._request.terms
         hits = [hit for hit in dict.fromkeys(hits) if not self._is_overruled(hit)]
-        chosen = (term for hit in hits if (term := self._required(hit)) and self._is_safe(term, hits))
         # The model reads each target in place of its source, so a longer source must be replaced first.
-        required = sorted(islice(chosen, MAX_REQUIRED), key=lambda term: -len(term.source))
+        required = sorted(self._affordable(hits), key=lambda term: -len(term.source))
         wanted = [term.target for hit in hits for term in hit.allowed]
-        wanted += [term.target for term in (*required, *self._given) if not term.forbidden]
-        all_wanted = "\n|\n".join(wanted)
+        wanted += [term.target for term in (*required, *given) if not term.forbidden]
+        all_wanted = " | ".join(wanted)
         ruled_out = [(term, hit.words) for hit in hits for term in hit.forbidden]
         ruled_out += [(term, "") for term in banned]
         ruled_out.sort(key=lambda ruling: not any(self.old_target.places(ruling[0].target)))
@@ -50,86 +54,90 @@ class Constraints:
             Term(form, True, words) for term, words in ruled_out[:MAX_FORBIDDEN] for form in self._forms(term)
         )
         terms = (*required, *(t for t in forbidden if _is_plain(t) and not has_term(all_wanted, t)))
-        return tuple(term for term in dict.fromkeys(terms) if term not in self._given)
+        return tuple(term for term in dict.fromkeys(terms) if term not in given)
 
     def _is_overruled(self, hit: Hit) -> bool:
-        sources = {fold(hit.words), *(fold(term.source) for term in hit.terms)}
-        return any(fold(term.source) in sources for term in self._given if not term.forbidden)
+        request, sources = self._request, {fold(hit.words), *(fold(term.source) for term in hit.terms)}
+        if any(fold(term.source) in sources for term in request.terms if not term.forbidden):
+            return True
+        rejected = Wording(
+            Segment.of(" | ".join(pin.rejected for pin in request.pinned)), request.pair.target
+        )
+        return bool(request.pinned) and any(rejected.has(term.target) for term in hit.allowed)
+
+    def _affordable(self, hits: Sequence[Hit]) -> Iterator[Term]:
+        allowance, typed = MAX_PLACING_CHARS, self._request.prefix.text if self._request.prefix else ""
+        for hit in [hit for hit in hits if hit.allowed][:MAX_REQUIRED]:
+            term = self._required(hit)
+            # A translator who has typed past the term's place has chosen a word for it.
+            if (
+                term is None
+                or not _is_plain(term)
+                or (typed and len(typed) > self._source.find(hit.words) + 3)
+            ):
+                continue
+            # The decoder takes a sentence at a time, and would ask for "car" in one that has only "carry".
+            own = [term_pattern(other.words) for other in hits if applies(term, other.words)]
+            asked = [sentence for sentence in self._sentences if applies(term, sentence)]
+            if not all(any(pattern.search(sentence) for pattern in own) for sentence in asked):
+                continue
+            cost = 0 if has_term(self._old_target_text, term) else sum(map(len, asked))
+            if cost <= allowance:
+                allowance -= cost
+                yield term
 
     def _required(self, hit: Hit) -> Term | None:
-        refused = [term for term in self._given if term.forbidden]
+        refused = [term for term in self._request.terms if term.forbidden]
         allowed = [term for term in hit.allowed if not any(has_term(term.target, no) for no in refused)]
-        if not allowed:
-            return None
         # Of several synonyms, the one that the match has is kept, and in the form that it has there.
         for term in allowed:
             if has_term(self._old_target_text, Term(term.target)):
                 return Term(term.target, source=hit.words)
-            if place := next(self.old_target.places(term.target), None):
-                if term_pattern(hit.words).search(self._old_source_text):
+            if self.old_target.has(term.target):
+                place = next(self.old_target.places(term.target), None)
+                if place and term_pattern(hit.words).search(self._old_source_text):
                     return Term(self.old_target.written(place), source=hit.words)
                 return None
-            if self.old_target.has(term.target):
-                return None
-        term = allowed[0]
+        return self._new_term(allowed[0], hit) if allowed else None
+
+    def _new_term(self, term: GlossaryTerm, hit: Hit) -> Term | None:
         target = self._in_running_text(term, hit.words)
-        if not hit.inflected:
-            return Term(target, source=hit.words)
-        if not any(
-            word.endswith("s") for word in set(fold(hit.words).split()) - set(fold(term.source).split())
-        ):
+        changed = set(fold(hit.words).split()) - set(fold(term.source).split())
+        if hit.inflected and not any(word.endswith("s") for word in changed):
             return None
         if self._language != "fr":
-            return Term(target, source=term.source)  # The model is left to read the plural, and to write it.
-        plural = _french_plural(target)
-        return Term(plural, source=hit.words) if plural else None
+            # Given the dictionary form as the source, the model still reads the plural, and writes it.
+            return Term(target, source=term.source if hit.inflected else hit.words)
+        if french.may_be_verb(target) and not re.search(_DETERMINER + re.escape(hit.words), self._source):
+            is_command = self._source.lstrip().startswith(hit.words) and not hit.inflected
+            form = french.command(target, self._old_target_text) if is_command else None
+        else:
+            form = french.plural(target) if hit.inflected else target
+        return Term(form, source=hit.words) if form else None
 
     def _in_running_text(self, term: GlossaryTerm, words: str) -> str:
-        """Glossaries often capitalise every entry, on both sides."""
+        """The model copies a term's case, and glossaries often capitalise every entry on both sides."""
         if term.source.isupper() and term.target.isupper() and words.islower():
             return term.target.capitalize() if self._language == "de" else term.target.lower()
+        if term.source[0].islower() and words[0].isupper() and self._source.lstrip().startswith(words):
+            return term.target[0].upper() + term.target[1:]
         is_heading = term.source[0].isupper() and words[0].islower() and term.target[1:2].islower()
-        return (
-            term.target[0].lower() + term.target[1:] if is_heading and self._language != "de" else term.target
-        )
-
-    def _is_safe(self, term: Term, hits: Sequence[Hit]) -> bool:
-        """The decoder takes one sentence at a time, and would ask for "car" in one that has only "carry"."""
-        if not _is_plain(term):
-            return False
-        own = [term_pattern(hit.words) for hit in hits if applies(term, hit.words)]
-        sentences = [sentence for sentence in _SENTENCE_END.split(self._source) if applies(term, sentence)]
-        return all(any(pattern.search(sentence) for pattern in own) for sentence in sentences)
+        if is_heading and self._language != "de":
+            return term.target[0].lower() + term.target[1:]
+        return term.target
 
     def _forms(self, term: GlossaryTerm) -> Iterator[str]:
         """The decoder keeps out only the very words that it is given."""
         yield term.target
         yield from (self.old_target.written(place) for place in self.old_target.places(term.target))
-        if self._language == "fr" and (plural := _french_plural(term.target)):
+        if self._language == "fr" and (plural := french.plural(term.target)):
             yield plural
 
 
 def _is_plain(term: Term) -> bool:
-    """Placeholders are the source's to decide, and signs alone are no term to write."""
-    text = f"{term.source} {term.target}"
-    return (
-        len(term.target) <= _MAX_CHARS and any(map(str.isalpha, term.target)) and not find_placeholders(text)
+    """Placeholders and numbers are the source's to decide, and signs alone are no term to write."""
+    if len(term.target) > _MAX_TERM_CHARS or not any(map(str.isalpha, term.target)):
+        return False
+    return not any(
+        find_placeholders(side) or any(source_numbers(side)) for side in (term.source, term.target)
     )
-
-
-def _french_plural(term: str) -> str | None:
-    """None for what may be a verb, or is not a plain noun phrase."""
-    complement = _FRENCH_COMPLEMENT.search(term)
-    cut = complement.start() if complement else len(term)
-    words = term[:cut].split(" ")
-    if _FRENCH_INFINITIVE.search(words[0]) or not all(word.isalpha() for word in words):
-        return None
-    return " ".join(map(_french_word_plural, words)) + term[cut:]
-
-
-def _french_word_plural(word: str) -> str:
-    if word.endswith(("s", "x", "z")) or not word.islower():
-        return word
-    if word.endswith("al"):
-        return f"{word[:-2]}aux"
-    return word + ("x" if word.endswith(("au", "eu")) and word not in ("pneu", "bleu") else "s")

@@ -1,4 +1,8 @@
+from functools import partial
+
 import pytest
+
+from tm_store.keys import Keys
 
 PAIR = {"from": "en", "to": "fr"}
 
@@ -68,3 +72,31 @@ def test_refusals(api, method, path, body, status, code):
     answer = api.send(method, path, body)
     assert (answer.status_code, answer.json["error"]["code"]) == (status, code)
     assert [glossary["terms"] for glossary in api("GET", "/glossaries")["glossaries"]] == [2]
+
+
+def test_a_file_is_imported_and_exported(api):
+    table = "en,fr\nnut,écrou\nbolt,\n".encode()
+    report = api("POST", "/glossaries/import", data=table, filename="t.csv", glossary="a/b")
+    assert (report["added"], report["pairs"], report["remarks"][0]["file"]) == (1, [PAIR], "t.csv")
+    answer = api.send("GET", "/glossaries/export", glossary="a/b")
+    assert "a_b.tbx" in answer.headers["Content-Disposition"]
+    again = api("POST", "/glossaries/import", data=answer.data, filename="t.tbx", glossary="a/b")
+    assert (again["added"], again["duplicates"]) == (0, 1)
+
+
+def test_a_key_reaches_only_its_own_glossaries(api):
+    term = add(api, "nut", "écrou")
+    mine = api("POST", "/terms", {"glossary": "mine", **PAIR, "source": "a", "target": "b"})
+    _, secret = Keys(api.store).create("reader", {("glossary", "mine"): "read"})
+    send = partial(api.send, headers={"Authorization": f"Bearer {secret}"})
+    assert [glossary["name"] for glossary in send("GET", "/glossaries").json["glossaries"]] == ["mine"]
+    assert send("DELETE", f"/terms/{term['id']}").status_code == 404
+    refused = [
+        send("DELETE", f"/terms/{mine['id']}"),
+        send("DELETE", "/glossaries", name="mine"),
+        send("POST", "/glossaries/import", data=b"a,b", filename="t.csv", glossary="mine"),
+        send("GET", "/terms", glossary="a/b"),
+        send("GET", "/glossaries/export", glossary="absent"),
+        send("POST", "/terms/find", {"source": "nut", "glossaries": ["a/b"], **PAIR}),
+    ]
+    assert [answer.status_code for answer in refused] == [403] * 6
