@@ -28,7 +28,7 @@ Read = Callable[[ReadOptions], Iterator[Record | Remark]]
 
 READERS: dict[str, Reader] = {
     **dict.fromkeys((".tmx", ".xml"), read_tmx),
-    **dict.fromkeys((".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf"), read_xliff),
+    **dict.fromkeys((".xlf", ".xlf2", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".txlf"), read_xliff),
     **dict.fromkeys((".po", ".pot"), read_po),
     **dict.fromkeys((".mo", ".gmo"), read_mo),
     **dict.fromkeys((".tsv", ".tab", ".csv", ".txt"), read_tsv),

@@ -1,4 +1,4 @@
-"""`retouche glossary`: import, export, list, add, remove and delete."""
+"""`retouche glossary`: import, undo, export, list, add, remove and delete."""
 
 from __future__ import annotations
 
@@ -45,6 +45,8 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
     )
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
 
+    action("undo", _undo, "undo the last import into a glossary that is not undone yet", None)
+
     parser = action("export", _export, "write a glossary to a TBX, CSV, TSV or XLSX file", every_pair)
     parser.add_argument(
         "-o", "--output", metavar="FILE", required=True, type=Path, help="its extension sets the format"
@@ -87,9 +89,18 @@ def _import(glossaries: Glossaries, args: argparse.Namespace) -> None:
         options = ReadOptions(optional_pair(args), None, args.encoding, args.quoting, bar.update)
         report = import_glossary(glossaries, args.files, args.glossary, options)
     if args.json:
-        print(json.dumps({k: v for k, v in report.to_wire().items() if k != "id"}, ensure_ascii=False))
+        print(json.dumps(report.to_wire(), ensure_ascii=False))
     else:
         print_report(report, args.glossary)
+
+
+def _undo(glossaries: Glossaries, args: argparse.Namespace) -> None:
+    from tm_store.glossaries.import_log import list_imports, undo_import
+
+    last = next((one for one in list_imports(glossaries, args.glossary) if not one.undone), None)
+    if last is None:
+        raise UserError("unknown_import", f"{args.glossary} has no import to undo.")
+    print(f"Undid the import of {', '.join(last.files)}. {undo_import(glossaries, last.id)}", file=sys.stderr)
 
 
 def _export(glossaries: Glossaries, args: argparse.Namespace) -> None:

@@ -119,7 +119,8 @@ class Constraints:
         """The model copies a term's case, and glossaries often capitalise every entry on both sides."""
         if term.source.isupper() and term.target.isupper() and words.islower():
             return term.target.capitalize() if self._language == "de" else term.target.lower()
-        if term.source[0].islower() and words[0].isupper() and self._source.lstrip().startswith(words):
+        opens = term.source[0].islower() and words[0].isupper() and self._source.lstrip().startswith(words)
+        if opens and not french.opens_with_article(self._old_target_text):
             return term.target[0].upper() + term.target[1:]
         is_heading = term.source[0].isupper() and words[0].islower() and term.target[1:2].islower()
         if is_heading and self._language != "de":

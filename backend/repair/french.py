@@ -3,12 +3,17 @@
 import re
 
 _INFINITIVE = re.compile(r"(?:(?<!i)er|fier|(?<!o)ir|ttre|[nou]dre|(?<![ao])ire)$")
+_ARTICLE = re.compile(r"\s*(?:l['’]|(?:l[ae]|les|une?|des|ce|cette|ces|votre|vos) )", re.IGNORECASE)
 # What follows a preposition is a complement, which stays as it is: "soupapes de sécurité".
 _COMPLEMENT = re.compile(r" (?:(?:de|du|des|à|au|aux|en|par|pour|sans|sur|sous|avec|non) |d['’])")
 
 
 def may_be_verb(term: str) -> bool:
     return bool(_INFINITIVE.search(term.split(" ")[0].lower()))
+
+
+def opens_with_article(sentence: str) -> bool:
+    return bool(_ARTICLE.match(sentence))
 
 
 def command(verb: str, model: str) -> str | None:
@@ -33,7 +38,7 @@ def plural(term: str) -> str | None:
 
 
 def _word_plural(word: str) -> str:
-    if word.endswith(("s", "x", "z")) or not word.islower():
+    if word.endswith(("s", "x", "z")) or not word[1:].islower():
         return word
     if word.endswith("al"):
         return f"{word[:-2]}aux"

@@ -30,6 +30,7 @@ def test_a_glossary_is_built_listed_exported_and_deleted(run, tmp_path):
     run("glossary delete --glossary g")
     assert "2 added" in run("glossary import g.xlsx --glossary copy").out
     assert run("glossary list").out == "copy\ten-fr\t2\n"
+    assert "Removed 2 terms" in run("glossary undo --glossary copy").err
 
 
 def test_translate_says_which_lines_break_a_term(run, tmp_path):

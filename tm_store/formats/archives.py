@@ -35,6 +35,8 @@ def _check(path: Path, archive: ZipFile, max_bytes: int) -> None:
     # zipfile gives no more of a member than the size that it declares, so the declared sizes can be trusted.
     members = archive.infolist()
     size = sum(member.file_size for member in members)
+    if any(member.header_offset < 0 for member in members):
+        raise BadZipFile("a file lies before the start of the archive")
     if len(members) > MAX_MEMBERS:
         raise BadFileError(f"{path} holds {len(members):,} files; the limit is {MAX_MEMBERS:,}.")
     if size > max_bytes:

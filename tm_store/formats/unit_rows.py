@@ -5,10 +5,11 @@ creator, properties and contexts.
 """
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import astuple, replace
 from datetime import UTC, datetime
-from typing import Any, get_args, get_type_hints
+from typing import Any, get_args
 
 from tm_store.errors import StoreError
 from tm_store.formats.columns import OWN_COLUMN, Table
@@ -16,13 +17,13 @@ from tm_store.formats.headings import heading_role
 from tm_store.formats.reading import Record, Remark
 from tm_store.languages import Pair
 from tm_store.segment import UNSTORABLE, Segment
-from tm_store.unit import MAX_NAME_CHARS, Context, Entry, Property, Unit
+from tm_store.unit import MAX_NAME_CHARS, Context, Entry, Property, PropertyKind, Side, Unit
 
 #: Excel's cells hold 32,767 UTF-16 units, and a character may take two.
 MAX_CELL_CHARS = 16_000
 
-_KINDS, _SIDES = (get_args(get_type_hints(Property)[field]) for field in ("kind", "side"))
-_OTHER_SIDE: dict[str, Any] = {"source": "target", "target": "source", "unit": "unit"}
+_OTHER_SIDE: dict[Side, Side] = {"source": "target", "target": "source", "unit": "unit"}
+_NOT_IN_NAMES = re.compile("[\x00-\x1f\x7f\ufffe\uffff]+")
 _DAMAGE = (ValueError, TypeError, RecursionError, StoreError)
 
 
@@ -61,9 +62,8 @@ def read_units(table: Table) -> Iterator[Record | Remark]:
         if isinstance(row, Remark):
             yield row
             continue
-        author = row.cell(roles.get("author"))
-        if columns.own is None or not author.isprintable():
-            author = " ".join(filter(str.isprintable, author.split()))
+        author = _NOT_IN_NAMES.sub(" ", row.cell(roles.get("author")))
+        author = author.strip() if columns.own is None else author
         entry = Entry(
             columns.pair,
             Segment.of(row.cell(columns.source)),
@@ -121,10 +121,10 @@ def _with_details(entry: Entry, own: Any, keep_regions: bool) -> Entry:
     )
 
 
-def _property(name: object, value: object, kind: Any, side: Any) -> Property:
-    if kind not in _KINDS or side not in _SIDES:
+def _property(name: object, value: object, kind: Any, side: Any, language: object) -> Property:
+    if kind not in get_args(PropertyKind) or side not in get_args(Side):
         raise ValueError(kind, side)
-    return Property(_text(name), _text(value), kind, side)
+    return Property(_text(name), _text(value), kind, side, _text(language))
 
 
 def _context(before: object, after: object, key: object) -> Context:

@@ -10,6 +10,7 @@ from tm_store.formats.reading import ReadOptions, Remark
 from tm_store.formats.sniffing import GLOSSARY_ROOTS, xml_root
 from tm_store.formats.textfile import TextFile
 from tm_store.gathering import check_importable
+from tm_store.glossaries.import_log import begin_import, end_import
 from tm_store.glossaries.reading import TermRecord
 from tm_store.glossaries.store import Glossaries
 from tm_store.glossaries.tables import read_text, read_workbook
@@ -31,7 +32,11 @@ _READERS: dict[str, Callable[[Path, ReadOptions], Iterator[TermRecord | Remark]]
 
 
 def import_glossary(
-    glossaries: Glossaries, paths: Sequence[Path], glossary: str, options: ReadOptions
+    glossaries: Glossaries,
+    paths: Sequence[Path],
+    glossary: str,
+    options: ReadOptions,
+    author: str | None = None,
 ) -> ImportReport:
     """Add the files' terms to `glossary`, creating it if need be. The report counts sources with targets."""
     options = replace(options, usual_pair=glossaries.usual_pair(glossary))
@@ -49,10 +54,12 @@ def import_glossary(
                     f"or {MAX_IMPORT_CHARS:,} characters. Split it."
                 )
     with glossaries.writing(glossary) as writer:
+        report.id = begin_import(writer.connection, glossary, report, author)
         for pair, entries in by_pair.items():
             for start in range(0, len(entries), _BATCH_TERMS):
-                report.added += writer.add(pair, entries[start : start + _BATCH_TERMS])
-    report.duplicates = count - report.added
+                report.added += writer.add(pair, entries[start : start + _BATCH_TERMS], report.id)
+        report.duplicates = count - report.added
+        end_import(writer.connection, report)
     report.pairs.update(by_pair)
     return report
 

@@ -13,11 +13,11 @@ from tm_store.glossaries.term import GlossaryTerm, Hit, TermEntry, UnknownTermEr
 from tm_store.glossaries.wording import Wording, fold
 from tm_store.glossaries.writer import GlossaryWriter
 from tm_store.languages import Pair
-from tm_store.schema.glossaries import sections, terms
+from tm_store.rows import MAX_ID
+from tm_store.schema.glossaries import imports, sections, terms
 from tm_store.segment import Segment
 from tm_store.store import Store
-
-_MAX_TERM_ID = 2**31 - 1  # Drivers raise on a number that the column could not hold.
+from tm_store.writer import lock_clock
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,12 +35,12 @@ class Glossaries:
     """Keeps nothing in RAM, so one costs nothing to make, and is safe to share between threads."""
 
     def __init__(self, store: Store) -> None:
-        self._database = store.database
+        self.database = store.database
 
     def all(self) -> list[GlossaryInfo]:
         """Every glossary, by name."""
         count = select(terms.c.section_id, func.count()).group_by(terms.c.section_id)
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             found = all_sections(connection)
             sizes = dict(connection.execute(count).all())
         by_name: defaultdict[str, list[int]] = defaultdict(list)
@@ -53,12 +53,12 @@ class Glossaries:
 
     def pairs(self, glossaries: Sequence[str], pair: Pair | None = None) -> list[Pair]:
         """The pairs that they hold; with `pair`, those that serve it. An unknown name is an error."""
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             return [section.pair for section in find_sections(connection, glossaries, pair).values()]
 
     def usual_pair(self, glossary: str) -> Pair | None:
         """Its pair, if it exists and has only one, give or take regions."""
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             held = [
                 section.pair for section in all_sections(connection).values() if section.glossary == glossary
             ]
@@ -69,37 +69,39 @@ class Glossaries:
             writer.offer(pair)
 
     def delete(self, glossary: str) -> None:
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
+            lock_clock(connection)
             held = find_sections(connection, [glossary], None)
+            connection.execute(delete(imports).where(imports.c.glossary == glossary))
             connection.execute(delete(sections).where(sections.c.id.in_(held)))
 
     @contextmanager
     def writing(self, glossary: str) -> Iterator[GlossaryWriter]:
         """Write to a glossary in one transaction: all of the block's work is kept, or none."""
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             yield GlossaryWriter(connection, glossary)
 
     def add(self, glossary: str, pair: Pair, entry: TermEntry) -> GlossaryTerm:
         """The glossary is created if need be. A term that it has already is not added twice."""
         entry = entry.tidied()
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             writer = GlossaryWriter(connection, glossary)
             writer.add(pair, [entry])
             return _read_term(connection, writer.id_of(pair, entry) or 0)
 
     def term(self, id: int) -> GlossaryTerm:
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             return _read_term(connection, id)
 
     def edit(self, id: int, entry: TermEntry) -> GlossaryTerm:
         entry = entry.tidied()
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             old = _read_term(connection, id)
             GlossaryWriter(connection, old.glossary).rewrite(id, old.pair, entry)
             return _read_term(connection, id)
 
     def remove(self, *ids: int) -> None:
-        with self._database.writing() as connection:
+        with self.database.writing() as connection:
             for id in ids:
                 connection.execute(delete(terms).where(terms.c.id == _read_term(connection, id).id))
 
@@ -115,7 +117,7 @@ class Glossaries:
         query = TERMS.where(terms.c.id > after).order_by(terms.c.id).limit(limit)
         if wanted := fold(one_line(search)):
             query = query.where(terms.c.folded.contains(wanted, autoescape=True))
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             within = find_sections(connection, [glossary], pair)
             return read_terms(connection, query.where(terms.c.section_id.in_(within)), within)
 
@@ -123,26 +125,26 @@ class Glossaries:
         """The terms in a source, in reading order. The glossaries come by priority."""
         source.check()
         text = Wording(source, pair.source)
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             found = candidates(connection, find_sections(connection, glossaries, pair), text, sourced=True)
         return find_hits(text, found, glossaries, pair)
 
     def banned_in(self, target: Wording, glossaries: Sequence[str], pair: Pair) -> list[GlossaryTerm]:
         """The terms in a target that are forbidden whatever the source."""
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             found = candidates(connection, find_sections(connection, glossaries, pair), target, sourced=False)
         return sorted((term for term in found if any(target.places(term.target))), key=lambda term: term.id)
 
     def banned(self, glossaries: Sequence[str], pair: Pair, limit: int) -> list[GlossaryTerm]:
         """Some of the terms that are forbidden whatever the source."""
         query = TERMS.where(terms.c.opening < 0).order_by(terms.c.opening).limit(limit)
-        with self._database.reading() as connection:
+        with self.database.reading() as connection:
             within = find_sections(connection, glossaries, pair)
             return read_terms(connection, query.where(terms.c.section_id.in_(within)), within)
 
 
 def _read_term(connection: Connection, id: int) -> GlossaryTerm:
-    if 0 < id <= _MAX_TERM_ID:
+    if 0 < id <= MAX_ID:
         for term in read_terms(connection, TERMS.where(terms.c.id == id), all_sections(connection)):
             return term
     raise UnknownTermError(f"There is no term {id}.")

@@ -4,16 +4,16 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from hashlib import blake2b
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, delete, insert, select, update
 
-from tm_store import schema
 from tm_store.errors import ConflictError
 from tm_store.glossaries.sections import all_sections
 from tm_store.glossaries.term import MAX_NOTE_CHARS, BadGlossaryNameError, TermEntry, one_line
 from tm_store.glossaries.wording import fold, opening
 from tm_store.languages import Pair
-from tm_store.schema.glossaries import sections, terms
+from tm_store.schema.glossaries import holdings, sections, terms
 from tm_store.unit import MAX_NAME_CHARS
+from tm_store.writer import lock_clock
 
 
 class GlossaryWriter:
@@ -25,33 +25,34 @@ class GlossaryWriter:
                 f"A glossary's name must be one line of 1 to {MAX_NAME_CHARS} characters, "
                 "with single spaces and none at either end."
             )
-        self._connection = connection
+        self.connection = connection
         self._glossary = glossary
-        # Writers take turns, or two could each find that a term is new.
-        connection.execute(select(schema.clock.c.revision).with_for_update())
+        lock_clock(connection)  # Or two writers could each find that a term is new.
         self._sections = {s.pair: id for id, s in all_sections(connection).items() if s.glossary == glossary}
-
-    @property
-    def pairs(self) -> list[Pair]:
-        return list(self._sections)
 
     def offer(self, pair: Pair) -> None:
         if not any(held.overlaps(pair) for held in self._sections):
             self._section(pair)
 
-    def add(self, pair: Pair, entries: Sequence[TermEntry]) -> int:
+    def add(self, pair: Pair, entries: Sequence[TermEntry], import_id: int | None = None) -> int:
         """Store the entries that are new, and say how many those were. A duplicate only adds its note."""
         merged: dict[bytes, TermEntry] = {}
         for entry in entries:
             first = merged.setdefault(key := _digest(entry), entry)
             if entry.note != first.note:
                 merged[key] = replace(first, note=_joined(first.note, entry.note))
-        for key, (term_id, note) in self._find(pair, merged).items():
+        known = self._find(pair, merged)
+        for key, (term_id, note) in known.items():
             if (joined := _joined(note, merged.pop(key).note)) != note:
-                self._connection.execute(update(terms).where(terms.c.id == term_id).values(note=joined))
+                self.connection.execute(update(terms).where(terms.c.id == term_id).values(note=joined))
         if merged:
             section = {"section_id": self._section(pair)}
-            self._connection.execute(insert(terms), [_columns(entry) | section for entry in merged.values()])
+            self.connection.execute(insert(terms), [_columns(entry) | section for entry in merged.values()])
+        known_ids = [term_id for term_id, _ in known.values()]
+        if import_id is None:
+            self._release(known_ids)
+        else:
+            self._hold(import_id, known_ids, [term_id for term_id, _ in self._find(pair, merged).values()])
         return len(merged)
 
     def id_of(self, pair: Pair, entry: TermEntry) -> int | None:
@@ -60,7 +61,17 @@ class GlossaryWriter:
     def rewrite(self, term_id: int, pair: Pair, entry: TermEntry) -> None:
         if self.id_of(pair, entry) not in (None, term_id):
             raise ConflictError(f"The glossary {self._glossary} has that term already.")
-        self._connection.execute(update(terms).where(terms.c.id == term_id).values(_columns(entry)))
+        self.connection.execute(update(terms).where(terms.c.id == term_id).values(_columns(entry)))
+        self._release([term_id])
+
+    def _hold(self, import_id: int, known: Sequence[int], new: Sequence[int]) -> None:
+        held = self.connection.execute(select(holdings).where(holdings.c.term_id.in_(known))).all()
+        others = {row.term_id for row in held} - {row.term_id for row in held if row.import_id == import_id}
+        if rows := [{"term_id": term_id, "import_id": import_id} for term_id in (*others, *new)]:
+            self.connection.execute(insert(holdings), rows)
+
+    def _release(self, term_ids: Sequence[int]) -> None:
+        self.connection.execute(delete(holdings).where(holdings.c.term_id.in_(term_ids)))
 
     def _find(self, pair: Pair, digests: Collection[bytes]) -> dict[bytes, tuple[int, str]]:
         """The id and the note of each that the glossary holds for this pair."""
@@ -68,14 +79,14 @@ class GlossaryWriter:
         query = select(terms.c.digest, terms.c.id, terms.c.note).where(
             terms.c.section_id.in_(within), terms.c.digest.in_(list(digests))
         )
-        return {key: (term_id, note) for key, term_id, note in self._connection.execute(query)}
+        return {key: (term_id, note) for key, term_id, note in self.connection.execute(query)}
 
     def _section(self, pair: Pair) -> int:
         if pair not in self._sections:
             new = insert(sections).values(
                 glossary=self._glossary, source_language=pair.source, target_language=pair.target
             )
-            self._sections[pair] = self._connection.execute(new.returning(sections.c.id)).scalar_one()
+            self._sections[pair] = self.connection.execute(new.returning(sections.c.id)).scalar_one()
         return self._sections[pair]
 
 

@@ -4,6 +4,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    DateTime,
     ForeignKey,
     Index,
     Integer,
@@ -45,4 +46,27 @@ terms = Table(
     Index(None, "section_id", "opening"),
     # Clients hold on to ids, so one must never be given out twice.
     sqlite_autoincrement=True,
+)
+
+imports = Table(
+    "glossary_imports",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("glossary", String(200), nullable=False),
+    Column("files", Text, nullable=False),  # their names, as JSON
+    Column("author", Text),
+    Column("date", DateTime, nullable=False),
+    Column("added", Integer, nullable=False),
+    Column("duplicates", Integer, nullable=False),
+    Column("skipped", Integer, nullable=False),
+    Column("undone", DateTime),
+    sqlite_autoincrement=True,
+)
+
+# The imports that hold each term. One that someone added or edited by hand has none, so no undo removes it.
+holdings = Table(
+    "imported_terms",
+    metadata,
+    Column("term_id", ForeignKey("terms.id", ondelete="CASCADE"), primary_key=True),
+    Column("import_id", ForeignKey("glossary_imports.id", ondelete="CASCADE"), primary_key=True, index=True),
 )

@@ -4,10 +4,11 @@ from typing import Literal
 
 from backend.server import wire
 from backend.server.replies import Done, WirePair
-from backend.server.routes.imports import WireRemark
+from backend.server.routes.imports import Imported
 from backend.server.routes.terms import GlossaryQuery
 from backend.server.routing import Call, Download, Reply, Routes, Upload, safe_file_name
 from tm_store.formats.reading import Quoting, ReadOptions
+from tm_store.glossaries import import_log
 from tm_store.glossaries.exporting import export_glossary
 from tm_store.glossaries.importing import import_glossary
 from tm_store.glossaries.store import Glossaries
@@ -37,19 +38,33 @@ class NamedGlossary(wire.Query):
     name: wire.Name
 
 
-class GlossaryImport(GlossaryQuery):
+class NewTermImport(GlossaryQuery):
     encoding: wire.Name | None = None
     quoting: Quoting = "auto"
 
 
-class TermsImported(Reply):
+class ImportsOf(wire.Query):
+    glossary: wire.Name
+
+
+class TermImport(Reply):
+    id: int
+    glossary: str
+    files: list[str]
+    author: str | None
+    date: str
     added: int
     duplicates: int
     skipped: int
-    pairs: list[WirePair]
-    reasons: dict[str, int]
-    notes: dict[str, int]
-    remarks: list[WireRemark]
+    undone: str | None
+
+
+class TermImports(Reply):
+    imports: list[TermImport]
+
+
+class TermsUndone(Reply):
+    message: str
 
 
 class GlossaryExport(GlossaryQuery):
@@ -86,7 +101,7 @@ def delete_glossary(call: Call, asked: NamedGlossary) -> Done:
 
 
 @routes.add("POST", "/glossaries/import", 201, pool="long")
-def import_file(call: Call, asked: GlossaryImport, upload: Upload) -> TermsImported:
+def import_file(call: Call, asked: NewTermImport, upload: Upload) -> Imported:
     """Import a TBX, CSV, TSV, XLSX or OmegaT file into a glossary, which is created if need be.
 
     All of it is imported, or nothing. Progress is counted in bytes read.
@@ -100,9 +115,27 @@ def import_file(call: Call, asked: GlossaryImport, upload: Upload) -> TermsImpor
         call.progress(min(done, total), total)
 
     options = ReadOptions(asked.pair(), None, asked.encoding, asked.quoting, advance)
-    report = import_glossary(Glossaries(call.store), [upload.path], asked.glossary, options)
-    fields = report.to_wire(lambda _: upload.path.name)
-    return TermsImported.model_validate({name: fields[name] for name in TermsImported.model_fields})
+    report = import_glossary(Glossaries(call.store), [upload.path], asked.glossary, options, call.access.name)
+    return Imported.model_validate(report.to_wire(lambda _: upload.path.name))
+
+
+@routes.add("GET", "/glossaries/imports")
+def imports(call: Call, asked: ImportsOf) -> TermImports:
+    """List the imports into a glossary, newest first."""
+    call.access.require("read", [asked.glossary], "glossary")
+    found = import_log.list_imports(Glossaries(call.store), asked.glossary)
+    return TermImports.model_validate({"imports": [one.to_wire() for one in found]})
+
+
+@routes.add("DELETE", "/glossaries/imports/{id}", pool="long")
+def undo_import(call: Call, id: int) -> TermsUndone:
+    """Undo an import into a glossary. Terms that were edited since, or that another import has, stay."""
+    glossaries = Glossaries(call.store)
+    name = import_log.find_import(glossaries, id).glossary
+    if not call.access.allows("read", name, "glossary"):
+        raise import_log.unknown_import(id)
+    call.access.require("write", [name], "glossary")
+    return TermsUndone(message=import_log.undo_import(glossaries, id))
 
 
 @routes.add("GET", "/glossaries/export", pool="long")

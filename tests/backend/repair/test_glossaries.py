@@ -52,9 +52,9 @@ def test_an_exact_match_that_breaks_a_term_is_flagged_and_not_edited(suggest):
     assert (done["target"], done["kind"], done["cautions"]) == (VALVE[1], "exact", ["term", "term"])
 
 
-def test_no_glossary_makes_a_request_fail(erratic):
+def test_no_glossary_makes_a_request_fail(suggest):
     terms = "valve=vanne, valve!vanne, !vanne, valve %s=vanne %s, !%s, !., open=<b>, the=le \\1 (, !le"
-    done = erratic("Open the valve %s.", VALVE, glossaries=glossary(erratic.store, terms))
+    done = suggest("Open the valve %s.", VALVE, glossaries=glossary(suggest.store, terms))
     assert done["target"].count("%s") == 1
 
 

@@ -84,10 +84,30 @@ def test_a_file_is_imported_and_exported(api):
     assert (again["added"], again["duplicates"]) == (0, 1)
 
 
+def test_an_undo_removes_what_only_that_import_holds(api):
+    def load(rows):
+        return api("POST", "/glossaries/import", data=rows.encode(), filename="t.csv", glossary="a/b")["id"]
+
+    def left():
+        return [term["source"] for term in api("GET", "/terms", glossary="a/b")["terms"]]
+
+    add(api, "own", "x")
+    first, second, german = load("own,x\nedited,x\nshared,x\nalone,x"), load("shared,x"), load("en,de\na,b")
+    api("PUT", "/terms/2", {"source": "edited", "target": "y"})
+    api("DELETE", f"/glossaries/imports/{german}")
+    assert api("DELETE", f"/glossaries/imports/{first}")["message"].startswith("Removed 1 term from")
+    assert left() == ["own", "edited", "shared"]
+    assert api.send("DELETE", f"/glossaries/imports/{first}").status_code == 409
+    listed = api("GET", "/glossaries/imports", glossary="a/b")["imports"]
+    assert [(one["added"], bool(one["undone"])) for one in listed] == [(1, True), (0, False), (3, True)]
+    api("DELETE", f"/glossaries/imports/{second}")
+    assert (left(), api("GET", "/glossaries")["glossaries"][0]["pairs"]) == (["own", "edited"], [PAIR])
+
+
 def test_a_key_reaches_only_its_own_glossaries(api):
     term = add(api, "nut", "écrou")
     mine = api("POST", "/terms", {"glossary": "mine", **PAIR, "source": "a", "target": "b"})
-    _, secret = Keys(api.store).create("reader", {("glossary", "mine"): "read"})
+    secret = Keys(api.store).create("reader", {("glossary", "mine"): "read"})
     send = partial(api.send, headers={"Authorization": f"Bearer {secret}"})
     assert [glossary["name"] for glossary in send("GET", "/glossaries").json["glossaries"]] == ["mine"]
     assert send("DELETE", f"/terms/{term['id']}").status_code == 404

@@ -38,7 +38,9 @@ units = st.builds(
     created=dates,
     changed=dates,
     creator=st.sampled_from([None, "@Léa"]),
-    properties=st.lists(st.builds(Property, texts, texts, *kinds), max_size=2).map(tuple),
+    properties=st.lists(
+        st.builds(Property, texts, texts, *kinds, st.sampled_from(["", "fr"])), max_size=2
+    ).map(tuple),
     contexts=st.lists(st.builds(Context, st.none() | texts, st.none() | texts, texts), max_size=2).map(tuple),
 )
 

@@ -47,11 +47,13 @@ TBX_3 = """<tbx xmlns="urn:iso:std:iso:30042:ed-2" xmlns:m="urn:m"><text><body><
 MULTITERM = """<mtf><conceptGrp><languageGrp><language type="English"/><termGrp><term>valve</term></termGrp>
 </languageGrp><languageGrp><language lang="FR-FR" type="French"/><termGrp><term>vanne</term>
 <descripGrp><descrip type="Note">Réseau</descrip></descripGrp></termGrp><termGrp><term>soupape</term>
-<descripGrp><descrip type="Status">Do not use</descrip></descripGrp></termGrp></languageGrp></conceptGrp></mtf>"""
+<descripGrp><descrip type="Status">Do not use</descrip></descripGrp></termGrp>
+</languageGrp></conceptGrp></mtf>"""
 SAVED = {
     "plain.tsv": TABLE,
     "windows.csv": ("Client terms;;;\r\n" + TABLE.replace("\t", ";")).encode("cp1252"),
-    "status.csv": "Status,Term,Translation,Comments\nPreferred,valve,vanne,Réseau\nDeprecated,valve,soupape,\n",
+    "status.csv": "Status,Term,Translation,Comments\nPreferred,valve,vanne,Réseau\n"
+    "Deprecated,valve,soupape,\n",
     "two-statuses.csv": "English,Status,French,Status,Note\nvalve,deprecated,vanne,,Réseau\n"
     "valve,,soupape,forbidden,\n",
     "words.csv": "Source term,Target term,Do not use,Definition\nvalve,vanne,soupape,Réseau\n",
@@ -153,8 +155,8 @@ REAL_FILES = [
     ("tbx/okapi__medtronic_TBX.tbx", "en fr", (9, 0, 0, 0), ("wireless alert", "alerte silencieuse")),
     ("tbx/okapi__test02_win1254.tbx", "", (1, 0, 0, 0), ("term with: éá and İı", "tr term with: éá and İı")),
     ("tbx/omegat__sampleTBXfile.tbx", "", (1, 0, 0, 0), ("alpha smoothing factor", "hu translation")),
-    ("tbx/ltac__Example_Astronomy_DCT_VALID.tbx", "es en", (92, 0, 6, 5), None),
-    ("tbx/tmtowntbx__sample_1_utf-16.tbx", "en pl", (10, 0, 0, 0), None),
+    ("tbx/ltac__Example_Astronomy_DCT_VALID.tbx", "es en", (92, 0, 6, 5), ("enana negra", "black dwarf")),
+    ("tbx/tmtowntbx__sample_1_utf-16.tbx", "en pl", (10, 0, 0, 0), ("[Polish] OJ", "Dz.U.")),
     ("tbx/rws__Glossary1.tbx", "en fr", (4, 3, 2, 0), ("English", "French")),
     ("other/okapi__glossary_test01.csv", "en fr", (3, 1, 0, 0), ("source 3", "target 3")),
     ("other/okapi__glossary_test02_utf16be.tsv", "en fr", (2, 0, 0, 0), ("source 2", "éßÑ￦ target 2")),

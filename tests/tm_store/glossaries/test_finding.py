@@ -4,6 +4,9 @@ from hypothesis import strategies as st
 
 from tests.tm_store.samples import EN_FR, bold, seeded
 from tm_store import Code, Pair, Segment, Store
+from tm_store.formats.reading import ReadOptions
+from tm_store.glossaries.import_log import undo_import
+from tm_store.glossaries.importing import import_glossary
 from tm_store.glossaries.store import Glossaries
 from tm_store.glossaries.term import TermEntry
 from tm_store.glossaries.wording import Wording, opening
@@ -103,6 +106,16 @@ def test_the_first_glossary_and_then_the_later_entry_settles_a_contradiction(sto
         glossaries.add(name, EN_FR, TermEntry("valve", "vanne", forbidden))
     assert found(glossaries, "valve", ["g", "h"]) == [("valve", [])]
     assert found(glossaries, "valve", ["h", "g"]) == [("valve", ["vanne"])]
+
+
+def test_an_import_is_undone_and_a_glossary_deleted(store, write):
+    glossaries = Glossaries(store)
+    report = import_glossary(glossaries, [write("a.csv", "nut,écrou")] * 2, "g", ReadOptions(EN_FR))
+    assert found(glossaries, "nuts") == [("nuts", ["écrou"])]
+    undo_import(glossaries, report.id)
+    assert found(glossaries, "nuts") == []
+    glossaries.delete("g")
+    assert glossaries.all() == []
 
 
 def test_a_duplicate_adds_only_its_note(store):

@@ -39,3 +39,27 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index("ix_terms_section_id_opening", "terms", ["section_id", "opening"])
+    op.create_table(
+        "glossary_imports",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("glossary", sa.String(200), nullable=False),
+        sa.Column("files", sa.Text, nullable=False),
+        sa.Column("author", sa.Text),
+        sa.Column("date", sa.DateTime, nullable=False),
+        sa.Column("added", sa.Integer, nullable=False),
+        sa.Column("duplicates", sa.Integer, nullable=False),
+        sa.Column("skipped", sa.Integer, nullable=False),
+        sa.Column("undone", sa.DateTime),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "imported_terms",
+        sa.Column("term_id", sa.Integer, sa.ForeignKey("terms.id", ondelete="CASCADE"), primary_key=True),
+        sa.Column(
+            "import_id",
+            sa.Integer,
+            sa.ForeignKey("glossary_imports.id", ondelete="CASCADE"),
+            primary_key=True,
+        ),
+    )
+    op.create_index("ix_imported_terms_import_id", "imported_terms", ["import_id"])
