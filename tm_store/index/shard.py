@@ -40,20 +40,25 @@ class Shard:
     def search(self, ranking: Ranking) -> None:
         first, end = self._rows(ranking.length, ranking.floor)
         counts = self.postings.count_shared(ranking.terms, first, end)
-        done = np.inf
+        longer = np.maximum(self._shortest[first:end], ranking.length)
+        # No slot of a row has a higher bound than this, so most rows need no second look.
+        row_bounds = counts.max(axis=1) / longer
+        highest, done = row_bounds.max(initial=0), np.inf
         for step in (*_LEVELS, 0):
             level = max(step, ranking.floor)
             if level >= done:
                 return
-            start, stop = self._rows(ranking.length, level)
-            shared = counts[start - first : stop - first]
-            needed = np.ceil(np.maximum(self._shortest[start:stop], ranking.length) * level - _ROUNDING)
-            enough = shared >= np.minimum(needed, ranking.length).astype(shared.dtype)[:, None]
-            places = np.flatnonzero(enough.ravel()[: len(self.sequences) - start * ROW])
-            slots = places + start * ROW
-            bounds = shared.take(places) / np.maximum(self.sequences.lengths[slots], ranking.length)
-            new = (bounds >= level) & (bounds < done) & self.live[slots]
-            self._score(ranking, slots[new], bounds[new])
+            if level <= highest:
+                rows = (row_bounds >= level).nonzero()[0]
+                shared = counts[rows]
+                needed = np.ceil(longer[rows] * level - _ROUNDING).astype(counts.dtype)
+                places = (shared >= needed[:, None]).ravel().nonzero()[0]
+                slots = (first + rows[places // ROW]) * ROW + places % ROW
+                slots = slots[: slots.searchsorted(len(self.live))]  # The last row is padded.
+                lengths = np.maximum(self.sequences.lengths[slots], ranking.length)
+                bounds = shared.take(places[: len(slots)]) / lengths
+                new = (bounds >= level) & (bounds < done) & self.live[slots]
+                self._score(ranking, slots[new], bounds[new])
             done = level
 
     def _rows(self, length: int, similarity: float) -> tuple[int, int]:
@@ -64,7 +69,7 @@ class Shard:
 
     def _score(self, ranking: Ranking, slots: Integers, bounds: Floats) -> None:
         size = max(_FIRST_BLOCK, ranking.limit)
-        while True:
+        while len(slots):
             hopeful = ranking.admits(bounds, self.sequences.ages[slots])
             slots, bounds = slots[hopeful], bounds[hopeful]
             if not len(slots):
