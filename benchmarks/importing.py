@@ -90,6 +90,7 @@ def measure(path: Path, units: int, folder: Path) -> dict[str, str]:
         running = process.submit(timed, partial(load, url, path))
         wait = confirm_meanwhile(url, lambda: not running.done())
         imported = running.result()
+        bare = min(bare, process.submit(timed, partial(parse, path)).result())  # Speeds drift.
         indexed = process.submit(timed, partial(index, url)).result()
     if not bare.outcome == imported.outcome == units:
         raise SystemExit(f"{path} should hold {units:,} units. Delete it, and run this again.")
