@@ -1,12 +1,13 @@
 // Building elements. Strings become text nodes and never markup, whoever wrote them.
 
-import { isBlank, isText, partsOf, trimmed } from "./segment.js";
+import { icon } from "./icons.js";
+import { keysOf } from "./keys.js";
 
-/** `el("p.note", {title: "…", onclick}, "text", child)`. Children that are false or null are left out. */
+/** `el("p.note", {title: "…", onclick}, "text", child)`. Children that are false, null or "" are left out. */
 export function el(name, properties = {}, ...children) {
   const [tag, ...classes] = name.split(".");
   const node = document.createElement(tag);
-  node.classList.add(...classes);
+  node.classList.add(...classes.filter(Boolean));
   Object.assign(node, properties);
   return fill(node, ...children);
 }
@@ -16,29 +17,32 @@ export function fill(node, ...children) {
   return node;
 }
 
-export const button = (label, onclick, keys) =>
-  el("button", { type: "button", onclick }, label, keys && el("kbd", {}, keys));
+/** `command` names the key that does the same, which the button then shows. */
+export const button = (label, onclick, { command, look = "" } = {}) =>
+  el(`button.${look}`, { type: "button", onclick }, label, command && el("kbd", { ariaHidden: "true" }, keysOf(command)));
 
-export const heading = (title, ...beside) => el("header", {}, el("h2", {}, title), beside);
-
-/** An inline code. Its label is drawn by CSS, so that copying the text does not copy the label. */
-export function chip(code) {
-  const node = el("span.chip", { contentEditable: "false", role: "img", title: code.native });
-  node.ariaLabel = `${code.kind} tag ${code.code}`;
-  node.dataset.kind = code.kind;
-  node.dataset.label = code.code;
-  return node;
+export function iconButton(name, label, onclick, command) {
+  const title = command ? `${label} (${keysOf(command)})` : label;
+  return el("button.icon", { type: "button", ariaLabel: label, title, onclick }, icon(name));
 }
 
-export const segmentNodes = (segment) => partsOf(segment).map((part) => (isText(part) ? part : chip(part)));
+export const select = (ariaLabel, options, onchange) =>
+  el(
+    "select",
+    { ariaLabel, title: ariaLabel, onchange: ({ target }) => onchange?.(target.value) },
+    options.map(([value, label]) => el("option", { value }, label)),
+  );
 
-/** The space around a word stays outside its mark, unless the space is the whole edit. */
-export function marked(tag, segment) {
-  if (segment === "") return null;
-  if (isBlank(segment)) return el(tag, {}, segment);
-  const parts = partsOf(segment);
-  const space = (part, pattern) => isText(part) && part.match(pattern)[0];
-  return [space(parts[0], /^\s*/), el(tag, {}, segmentNodes(trimmed(segment))), space(parts.at(-1), /\s*$/)];
-}
+export const textInput = (properties) => el("input", { spellcheck: false, autocomplete: "off", dir: "auto", ...properties });
 
-export const pairLabel = ({ from, to }) => `${from} → ${to}`;
+export const labelled = (label, control) => el("label.labelled", {}, el("span", {}, label), control);
+
+export const checkbox = (label, properties) => el("label.check", {}, el("input", { type: "checkbox", ...properties }), label);
+
+/** `tone` is warning, error or info. */
+export const notice = (tone, text, ...actions) =>
+  el(`div.notice.${tone}`, {}, icon(tone === "info" ? "info" : "warning"), el("span.message", {}, text), actions);
+
+/** What a panel shows when it has nothing to list: why, and what to do next. */
+export const emptyState = (title, advice, ...actions) =>
+  el("div.empty", {}, el("p.lead", {}, title), advice && el("p", {}, advice), actions);

@@ -1,218 +1,214 @@
-// The whole page: the bar, the document and the desk, and the connection that they share.
+// The whole page: which screen it shows, the list of documents or an open one, and the connection that they share.
 
-import * as api from "./api.js";
-import { Catalogue } from "./catalogue.js";
-import { Desk } from "./desk.js";
-import { askForMemory, askForSegments, askToClear } from "./dialogs.js";
-import { button, el, fill } from "./dom.js";
-import { Job } from "./job.js";
-import { same } from "./segment.js";
-import { SegmentList } from "./segment-list.js";
-import { EditStream } from "./stream.js";
-import { Toolbar } from "./toolbar.js";
+import { askForDocument } from "./dialogs/document.js";
+import { askForSettings, showKeys } from "./dialogs/small.js";
+import { el, fill } from "./dom.js";
+import { Job } from "./job/job.js";
+import { commandOf } from "./keys.js";
+import { Library } from "./library/library.js";
+import { bringOver } from "./library/released.js";
+import { Banners, Toast } from "./messages.js";
+import { prefer, preferences } from "./preferences.js";
+import * as api from "./server/api.js";
+import { Catalogue } from "./server/catalogue.js";
+import { EditStream } from "./server/stream.js";
+import { Workbench } from "./workbench/workbench.js";
 
-const MODEL_POLL_MS = 1000;
+const POLL_MS = 2000;
+const ADDRESS_AFTER_MS = 300;
 const OFFLINE =
-  "Retouche is offline. Your drafts are kept, and this page reconnects by itself. " +
-  "If it does not, start Retouche again, and look at what its terminal says.";
-const UNSAVED = "This browser will not store your drafts. Confirm them before you close the page.";
-const KEYS = [
-  ["Alt+↑ ↓", "previous, next segment"],
-  ["Ctrl+I", "copy the source"],
-  ["Ctrl+Z", "undo"],
-  ["Esc", "skip the animation"],
-];
+  "Retouche is offline. What you type and confirm is kept in this browser, and is sent when it is back. " +
+  "If it does not come back, start Retouche again.";
 
 export class Editor {
-  #notices = el("div.notices", { role: "status" });
-  #faults = { storage: null, request: null };
-  #job = new Job(() => this.#report("storage", UNSAVED));
-  #catalogue = new Catalogue();
-  #stream = new EditStream({ onConnect: () => this.#connected(), onDisconnect: () => this.#disconnected() });
-  #toolbar = new Toolbar({ choose: (settings) => this.#choose(settings), newMemory: () => this.#newMemory() });
-  #list = new SegmentList(this.#job, {
-    open: (position) => this.#open(position),
-    add: () => this.#addSegments(),
-    clear: () => askToClear(this.#root, () => this.#clear()),
-  });
-  #desk = new Desk(this.#job, this.#stream, {
-    decoder: () => this.#decoder(),
-    saved: (segment) => this.#list.update(segment),
-    confirmed: (moveOn) => this.#confirmed(moveOn),
-    needMemory: () => this.#newMemory(),
-  });
-  #keys = el("p.keys.quiet", {}, KEYS.map(([keys, does]) => el("span", {}, el("kbd", {}, keys), does)));
-  #columns = el("div.columns", { hidden: true }, this.#list.element, el("main", {}, this.#desk.element, this.#keys));
-  #welcome = el(
-    "div.welcome.card",
-    { hidden: true },
-    el("h3", {}, "Nothing to translate yet"),
-    el("p", {}, "Add your own segments, or try the demo: a small English–French memory and document."),
-    el(
-      "footer",
-      {},
-      button("Add segments…", () => this.#addSegments()),
-      button("Open the demo", () => this.#openDemo(api.loadDemo)),
-    ),
-    el("p.quiet", {}, "To bring a memory of your own: ", el("code", {}, "retouche import FILE.tmx --memory NAME")),
-  );
-  #root = el("div.retouche", {}, this.#toolbar.element, this.#notices, this.#columns, this.#welcome);
-  #closing = new AbortController();
-  #poll = setInterval(() => this.#watchModel(), MODEL_POLL_MS);
+  catalogue = new Catalogue();
+  toast = new Toast();
+  stream = new EditStream({ onConnect: () => this.#connected(), onDisconnect: () => this.#disconnected() });
   /** Null until the first attempt to connect has ended, one way or the other. */
-  #online = null;
+  online = null;
+  #banners = new Banners();
+  element = el("div.retouche", {}, this.#banners.element, this.toast.element);
+  #screen = null;
+  /** Counts changes of screen, so that a slow one never replaces a later one. */
+  #turn = 0;
+  #polling = false;
+  #addressTimer = null;
+  #commands = {
+    documents: () => this.toast.attempt(() => this.showLibrary()),
+    newDocument: () => this.#newDocument(),
+    settings: () => askForSettings(() => (this.render(), this.#bench && this.#resume())),
+    help: showKeys,
+  };
 
-  constructor(parent) {
-    parent.append(this.#root);
-    const { signal } = this.#closing;
-    document.addEventListener("keydown", (event) => this.#key(event), { signal });
-    // Coming back from a terminal, where a memory may have been imported.
-    window.addEventListener("focus", () => this.#online && this.#refresh(), { signal });
+  constructor() {
+    document.addEventListener("keydown", (event) => this.#shown && this.#key(event));
+    window.addEventListener("beforeunload", (event) => this.#bench?.job.drafts.volatile && event.preventDefault());
+    this.element.addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+    this.element.addEventListener("drop", (event) => this.#dropped(event));
+    setInterval(() => this.#poll(), POLL_MS);
   }
 
-  close() {
-    clearInterval(this.#poll);
-    this.#closing.abort();
-    this.#desk.close();
-    this.#stream.close();
-    this.#root.remove();
+  /** The editor has been put in the page: at first, or on coming back from another page. */
+  entered() {
+    this.#resume();
   }
 
-  async #connected() {
-    const first = this.#online === null;
-    this.#online = true;
-    await this.#refresh();
-    if (this.#job.firstVisit && this.#catalogue.memory("demo")) await this.#openDemo(api.demo);
-    else if (first) this.#showDocument();
-    else this.#desk.cameOnline();
+  /** Returns false if the command has nothing to do just now. */
+  run = (name, index) => {
+    const command = this.#commands[name] ?? this.#screen?.commands[name];
+    return command !== undefined && command(index) !== false;
+  };
+
+  render() {
+    const banners = this.#screen?.render() ?? [];
+    this.#banners.show(this.online === false ? [["error", OFFLINE], ...banners.filter(([tone]) => tone === "error")] : banners);
+  }
+
+  open(id, position) {
+    return this.toast.attempt(() => this.#openDocument(id, position));
+  }
+
+  openDemo() {
+    return this.toast.attempt(async () => this.#openDocument((await api.loadDemo()).document));
+  }
+
+  async showLibrary() {
+    const turn = ++this.#turn;
+    await this.#bench?.job.save();
+    const [documents] = await Promise.all([api.documents(), this.catalogue.refresh()]);
+    if (turn !== this.#turn) return;
+    prefer({ document: null });
+    this.#show(new Library(documents, this));
+    this.#setAddress("");
+  }
+
+  /** The workbench has opened this row. */
+  moved(position) {
+    const { id } = this.#bench.job.document;
+    prefer({ document: id, places: { ...preferences.places, [id]: position } });
+    this.#setAddress(`?document=${id}&row=${position + 1}`);
+    this.render();
+  }
+
+  get #bench() {
+    return this.#screen instanceof Workbench ? this.#screen : null;
+  }
+
+  get #shown() {
+    return this.element.isConnected;
+  }
+
+  #connected() {
+    const first = this.online === null;
+    this.online = true;
+    this.render();
+    // The first screen was asked for without waiting for the socket.
+    if (!first) this.#resume({ byAddress: !this.#screen });
   }
 
   #disconnected() {
-    const first = this.#online === null;
-    this.#online = false;
-    this.#renderStatus();
-    if (first) this.#showDocument();
-    else this.#desk.wentOffline();
+    // A socket that is refused cannot say why. If it is for want of signing in, this call leads there.
+    if (this.online !== false) api.models().catch(() => {});
+    this.online = false;
+    this.render();
   }
 
-  async #refresh() {
+  /** Shows what the address names, and brings it up to date. */
+  async #resume({ byAddress = true } = {}) {
+    if (!this.#shown) return;
+    const query = new URLSearchParams(byAddress ? location.search : "");
+    const [id, row] = ["document", "row"].map((name) => (/^\d{1,9}$/.test(query.get(name)) ? Number(query.get(name)) : undefined));
     try {
-      await this.#catalogue.refresh();
+      if (!this.#screen) await this.#begin(id, row && row - 1);
+      else if (id !== undefined && id !== this.#bench?.job.document.id) await this.#openDocument(id, row && row - 1);
+      else await this.#screen.reload();
     } catch (error) {
-      return this.#report("request", error.message);
+      if (error.code === "unknown_document") await this.showLibrary();
+      // Being offline has its banner, and coming back online leads here again.
+      if (error.code !== "backend_unreachable") this.toast.show(error.message, ["Try again", () => this.#resume()], "error");
     }
-    const { memory, from, to } = this.#job.settings;
-    const fitted = this.#catalogue.fit({ memory, from, to });
-    if (!same(fitted, { memory, from, to })) this.#choose(fitted);
-    else if (this.#desk.decoder !== undefined && this.#desk.decoder !== this.#decoder()) this.#desk.ask();
-    this.#report("request", null);
   }
 
-  #watchModel() {
-    const state = this.#catalogue.model(this.#job.pair)?.state;
-    const changing = state === "loading" || (state === "idle" && this.#desk.decoder !== "copy" && this.#job.current);
-    if (this.#online && changing) this.#refresh();
+  /** The document that is asked for; else the one that was open last; else the demo, if there is no other. */
+  async #begin(id, position) {
+    const brought = await bringOver().catch((error) => {
+      if (error.passing) throw error;
+      this.toast.show(`The segments that this browser holds could not be made a document. ${error.message}`, null, "error");
+      return [];
+    });
+    if (brought.length) this.toast.show(`The segments and drafts that this browser held are now the document “${brought[0].name}”.`);
+    if (id !== undefined || brought.length) return this.#openDocument(id ?? brought[0].id, position);
+    const [documents, memories] = await Promise.all([api.documents(), api.memories()]);
+    const last = documents.find((document) => document.id === preferences.document);
+    if (last) return this.#openDocument(last.id);
+    if (documents.length === 1 && documents[0].memories[0] === "demo") return this.#openDocument(documents[0].id);
+    if (!documents.length && memories.length === 1 && memories[0].name === "demo") return this.openDemo();
+    return this.showLibrary();
   }
 
-  /** While the model loads, which the first time means a download, the plain match need not wait for it. */
-  #decoder() {
-    const loading = this.#catalogue.model(this.#job.pair)?.state === "loading";
-    return loading ? "copy" : this.#job.settings.decoder || null;
+  async #openDocument(id, position = preferences.places[id]) {
+    const turn = ++this.#turn;
+    await this.#bench?.job.save();
+    const [document, rows] = await Promise.all([api.readDocument(id), api.rows(id), this.catalogue.refresh()]);
+    if (turn !== this.#turn) return;
+    if (!rows.rows.length) throw new Error(`“${document.name}” has nothing to translate.`);
+    this.#show(new Workbench(new Job(document, rows), this), position);
+    this.#bench.job.save();
   }
 
-  #choose(settings) {
-    this.#job.choose({ ...settings, ...this.#catalogue.fit({ ...this.#job.settings, ...settings }) });
-    this.#renderStatus();
-    this.#showDocument();
+  #show(screen, position) {
+    this.#screen?.close();
+    this.#screen = screen;
+    fill(this.element, screen.nodes.top, this.#banners.element, screen.nodes.body, this.toast.element);
+    screen.start(position);
+    this.render();
   }
 
-  #showDocument() {
-    const { length } = this.#job.segments;
-    this.#columns.hidden = length === 0;
-    this.#welcome.hidden = length > 0;
-    this.#list.render();
-    if (length) this.#open(Math.min(this.#job.settings.position, length - 1));
-    else this.#desk.close();
+  /** Late, because browsers limit how often it may change, and a held key moves through many rows a second. */
+  #setAddress(search) {
+    clearTimeout(this.#addressTimer);
+    const set = () => this.#shown && history.replaceState(history.state, "", location.pathname + search);
+    if (location.search.split("&")[0] === search.split("&")[0]) this.#addressTimer = setTimeout(set, ADDRESS_AFTER_MS);
+    else set();
   }
 
-  #open(position) {
-    if (!this.#job.segments[position]) return;
-    this.#job.choose({ position });
-    this.#list.markCurrent();
-    this.#desk.open(this.#job.current);
+  async #poll() {
+    const bench = this.#bench;
+    if (!bench || this.#polling) return;
+    this.#polling = true;
+    if (this.#shown && !document.hidden) await bench.job.sync();
+    else await bench.job.save();
+    if (this.#shown && this.online && ["idle", "loading"].includes(this.catalogue.model(bench.job.document)?.state)) {
+      await this.catalogue.refresh().catch(() => {});
+      this.render();
+      if (bench === this.#bench) bench.decoderMayHaveChanged();
+    }
+    this.#polling = false;
   }
 
-  #confirmed(moveOn) {
-    // The last segment opens again, and so shows itself found in the memory.
-    if (moveOn) this.#open(Math.min(this.#job.settings.position + 1, this.#job.segments.length - 1));
-    this.#refresh();
-  }
-
-  #addSegments() {
-    askForSegments(this.#root, (sources) => {
-      this.#job.add(sources);
-      this.#showDocument();
+  #newDocument(file) {
+    return this.toast.attempt(async () => {
+      const [[latest]] = await Promise.all([api.documents(), this.catalogue.refresh()]);
+      const { from, to } = latest ?? this.catalogue.memories[0]?.pairs[0] ?? { from: "en", to: "fr" };
+      askForDocument(this.catalogue, { from, to }, file, ({ id }) => this.open(id));
     });
   }
 
-  #clear() {
-    this.#job.clear();
-    this.#showDocument();
-  }
-
-  #newMemory() {
-    askForMemory(this.#root, this.#job.pair, api.createMemory, async ({ name, from, to }) => {
-      await this.#refresh();
-      this.#choose({ memory: name, from, to });
-    });
-  }
-
-  async #openDemo(fetchDemo) {
-    try {
-      const { segments, ...settings } = await fetchDemo();
-      await this.#refresh();
-      // A second click may have got here first.
-      if (!this.#job.segments.length) this.#job.add(segments);
-      this.#choose(settings);
-    } catch (error) {
-      this.#report("request", error.message);
-    }
+  #dropped(event) {
+    const [file] = event.dataTransfer.files;
+    if (!file) return;
+    // Otherwise the browser would leave the page to show the file.
+    event.preventDefault();
+    if (!event.target.closest("dialog")) this.#newDocument(file);
   }
 
   #key(event) {
-    if (!this.#job.current || event.isComposing || event.shiftKey || event.target.closest("dialog, select")) return;
-    // AltGr arrives as Ctrl+Alt, and so matches nothing here. On a French keyboard the 1 key types "&".
-    const modifiers = `${event.ctrlKey || event.metaKey ? "Ctrl+" : ""}${event.altKey ? "Alt+" : ""}`;
-    const { position } = this.#job.settings;
-    const action = {
-      "Ctrl+Enter": () => event.repeat || this.#desk.confirm(),
-      "Ctrl+1": () => this.#desk.takeRawMatch(),
-      "Ctrl+i": () => this.#desk.copySource(),
-      "Alt+Enter": () => this.#desk.continueTyped(),
-      "Alt+ArrowUp": () => this.#open(position - 1),
-      "Alt+ArrowDown": () => this.#open(position + 1),
-      Escape: () => this.#desk.skipAnimation(),
-    }[modifiers + (event.code === "Digit1" ? "1" : event.key)];
-    if (!action) return;
-    event.preventDefault();
-    action();
-  }
-
-  #report(kind, fault) {
-    this.#faults[kind] = fault;
-    this.#renderStatus();
-  }
-
-  #renderStatus() {
-    this.#toolbar.render(this.#job.settings, this.#catalogue, this.#online);
-    const faults = [this.#online ? this.#faults.request : OFFLINE, this.#faults.storage].filter(Boolean);
-    const caveat = this.#online && !this.#faults.request && this.#catalogue.caveat(this.#job.pair);
-    // A screen reader would read the same notice out again at each poll.
-    if (this.#notices.textContent === faults.join("") + (caveat || "")) return;
-    fill(
-      this.#notices,
-      faults.map((fault) => el("p.notice.error", {}, fault)),
-      caveat && el("p.notice.warning", {}, caveat),
-    );
+    const ours = event.target === document.body || this.element.contains(event.target);
+    if (!ours || event.defaultPrevented || this.element.querySelector("dialog")) return;
+    const command = commandOf(event);
+    this.#screen?.keyPressed(event, command);
+    // Held down, Ctrl+Enter would confirm segments that nobody has read.
+    const held = event.repeat && ["confirm", "nextUntranslated"].includes(command?.name);
+    if (command && (held || this.run(command.name, command.index))) event.preventDefault();
   }
 }

@@ -1,13 +1,14 @@
-// Streamlit calls the component again, with no clean-up in between, whenever its data or theme changes.
+// There is one editor for the life of the tab. Streamlit takes its place away on leaving for another page, and calls
+// the component again, with no clean-up in between, whenever its data or theme changes.
 
 import { Editor } from "./editor.js";
 
-const editors = new WeakMap();
+const editor = new Editor();
 
 export function mount(parent) {
-  if (!editors.has(parent)) editors.set(parent, new Editor(parent));
-  return () => {
-    editors.get(parent)?.close();
-    editors.delete(parent);
-  };
+  if (editor.element.parentNode !== parent) {
+    parent.append(editor.element);
+    editor.entered();
+  }
+  return () => editor.element.parentNode === parent && editor.element.remove();
 }

@@ -1,5 +1,9 @@
 // Segments as they are on the wire: a string, or a list of strings and {code, kind, native} objects.
 
+import { anyOf } from "./patterns.js";
+
+export const CODE = "\ufffc";
+
 export const isText = (part) => typeof part === "string";
 
 export const partsOf = (segment) => (isText(segment) ? [segment] : segment);
@@ -8,12 +12,12 @@ export const codesOf = (segment) => partsOf(segment).filter((part) => !isText(pa
 
 /** One spelling for each segment: adjacent texts joined, and a plain string where there is no code. */
 export function fromParts(parts) {
-  const joined = [];
+  const merged = [];
   for (const part of parts.filter(Boolean)) {
-    if (isText(part) && isText(joined.at(-1))) joined[joined.length - 1] += part;
-    else joined.push(part);
+    if (isText(part) && isText(merged.at(-1))) merged[merged.length - 1] += part;
+    else merged.push(part);
   }
-  return joined.every(isText) ? joined.join("") : joined;
+  return merged.every(isText) ? merged.join("") : merged;
 }
 
 /** Stream tokens and spans both carry either a text or a code. */
@@ -26,21 +30,44 @@ export function trimmed(segment) {
   return fromParts(parts);
 }
 
-export const isBlank = (segment) => trimmed(segment) === "";
+export const isBlank = (segment) => partsOf(segment).every((part) => isText(part) && !part.trim());
 
 export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
-export function beginsWith(segment, prefix) {
-  const spelt = (value) => partsOf(trimmed(value)).map((part) => (isText(part) ? part : "\ufffc")).join("");
-  return spelt(segment).startsWith(spelt(prefix));
+/** The text with one stand-in character for each code. Offsets in a segment count its UTF-16 units. */
+export const flat = (segment) => partsOf(segment).map((part) => (isText(part) ? part : CODE)).join("");
+
+export const textOf = (segment) => partsOf(segment).filter(isText).join("");
+
+export const joined = (...segments) => fromParts(segments.flatMap(partsOf));
+
+export function slice(segment, from, to = Infinity) {
+  let at = 0;
+  const parts = partsOf(segment).map((part) => {
+    const start = at;
+    at += isText(part) ? part.length : 1;
+    if (isText(part)) return part.slice(Math.max(0, from - start), Math.max(0, to - start));
+    return start >= from && start < to ? part : "";
+  });
+  return fromParts(parts);
 }
 
-/** The codes of `segment` that `other` lacks, counting repeats. */
-export function codesMissing(segment, other) {
-  const left = codesOf(other);
-  return codesOf(segment).filter(({ code, kind }) => {
-    const at = left.findIndex((candidate) => candidate.code === code && candidate.kind === kind);
-    if (at >= 0) left.splice(at, 1);
+export const spliced = (segment, from, to, put) => joined(slice(segment, 0, from), put, slice(segment, to));
+
+/** What `segment` has after `prefix`, or null if it does not begin with it. */
+export const rest = (segment, prefix) =>
+  flat(segment).startsWith(flat(prefix)) ? slice(segment, flat(prefix).length) : null;
+
+/** What a target still lacks of its source: codes and `placeholders` (texts such as "%s"), in the source's order. */
+export function tagsMissing(source, target, placeholders) {
+  const tagsOf = (segment) => partsOf(segment).flatMap((part) => (isText(part) ? occurrences(part, placeholders) : part));
+  const name = (tag) => (isText(tag) ? tag : `${tag.kind} ${tag.code}`);
+  const present = tagsOf(target).map(name);
+  return tagsOf(source).filter((tag) => {
+    const at = present.indexOf(name(tag));
+    if (at >= 0) present.splice(at, 1);
     return at < 0;
   });
 }
+
+const occurrences = (text, phrases) => (phrases.length ? (text.match(anyOf(phrases)) ?? []) : []);

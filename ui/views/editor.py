@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-EDITOR = Path(__file__).parents[1] / "editor"
+STYLES = Path(__file__).parents[1] / "editor" / "styles"
 
 # Streamlit runs inline code from a blob, against which only an absolute URL can be imported.
 LOADER = """
@@ -14,11 +14,11 @@ export default async function (component) {
 }
 """
 
-st.set_page_config(page_title="Retouche", page_icon=str(EDITOR / "icon.svg"), layout="wide")
 editor = st.components.v2.component(
     "retouche_editor",
     js=LOADER,
-    css=(EDITOR / "editor.css").read_text("utf-8"),
+    # By name, which puts base.css before the sheets that build on it.
+    css="\n".join(sheet.read_text("utf-8") for sheet in sorted(STYLES.glob("*.css"))),
     # In a shadow root, browsers disagree about the caret, and Streamlit takes typed letters for its hotkeys.
     isolate_styles=False,
 )

@@ -1,9 +1,8 @@
 // The model edits pieces of words; translators read whole ones.
 
-import { fromTokens, same } from "./segment.js";
+import { LETTER } from "../patterns.js";
+import { fromTokens, same } from "../segment.js";
 
-// Scripts written without spaces are left out, or one edit would strike out a whole clause.
-const LETTER = String.raw`(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}])[\p{L}\p{N}\p{M}]`;
 const ENDS_IN_WORD = new RegExp(`${LETTER}$`, "u");
 const STARTS_IN_WORD = new RegExp(`^${LETTER}`, "u");
 

@@ -1,21 +1,20 @@
 // The server sends each step the moment it is made, faster than anyone reads. This paces them.
 
-import { Replay } from "./replay.js";
-import { same } from "./segment.js";
+import { Replay } from "../replay.js";
+import { same } from "../segment.js";
 import { endsInWord, oneWord, wordRuns } from "./words.js";
 
-const BEAT_MS = 280;
-// A long repair is played faster, so that it never trails far behind the server.
-const BACKLOG_MS = 2400;
+// A long repair is played faster, so that it never trails the server by more than this many steps' time.
+const BACKLOG = 10;
 
 /** How many queued events make the next thing to show; 0 while a word is still being spelt. */
-export function beatLength(queue) {
+function beatLength(queue, spelling) {
   let spelt = "";
   let end = 0;
   for (const [at, event] of queue.entries()) {
     if (event.type === "open") {
-      // Many slots at once are worth showing. A single one is only the way to its word.
-      if (at === 0 && event.gaps.flatMap((gap) => gap.ids).length > 1) return 1;
+      // A new gap is worth showing. One more slot after a word is only the way to the next word.
+      if (at === 0 && (!spelling || event.gaps.flatMap((gap) => gap.ids).length > 1)) return 1;
     } else if (event.type !== "fill") {
       return end || at + 1;
     } else if (end && !oneWord(spelt, event.tokens[0].text)) {
@@ -34,24 +33,28 @@ export class Player {
   #queue = [];
   #shown = null;
   #timer = null;
-  #skipping = false;
+  #spelling = false;
   #view;
+  #beatMs;
 
-  /** `view` has start(event), runs(wordRuns), done(event) and error(event). */
-  constructor(view) {
+  /** `view` has start(event), frame({runs, type, round}), done(event) and error(event). A beat of 0 never pauses. */
+  constructor(view, beatMs) {
     this.#view = view;
+    this.#beatMs = beatMs;
   }
 
-  push(event) {
-    this.#queue.push(event);
+  push(...events) {
+    this.#queue.push(...events);
     if (this.#timer === null) this.#play();
   }
 
-  /** Show everything that has arrived, and all that follows, without pauses. */
+  /** Show everything that has arrived, and all that follows, without pauses. Returns whether it was pausing. */
   skip() {
-    this.#skipping = true;
+    const pausing = this.#timer !== null;
+    this.#beatMs = 0;
     clearTimeout(this.#timer);
     this.#play();
+    return pausing;
   }
 
   stop() {
@@ -61,9 +64,10 @@ export class Player {
 
   #play() {
     this.#timer = null;
-    for (let length; (length = beatLength(this.#queue)); ) {
-      if (this.#show(this.#queue.splice(0, length)) && !this.#skipping) {
-        const pause = Math.min(BEAT_MS, BACKLOG_MS / (this.#queue.length + 1));
+    for (let length; (length = beatLength(this.#queue, this.#spelling)); ) {
+      const shown = this.#show(this.#queue.splice(0, length));
+      if (shown && this.#beatMs && this.#queue[0]?.type !== "done") {
+        const pause = this.#beatMs * Math.min(1, BACKLOG / (this.#queue.length + 1));
         this.#timer = setTimeout(() => this.#play(), pause);
         return;
       }
@@ -87,7 +91,9 @@ export class Player {
     if (last.type === "start") this.#view.start(last);
     const runs = wordRuns(this.#replay.tokens, last.type === "done");
     const changed = !same(runs, this.#shown);
-    if (changed) this.#view.runs((this.#shown = runs));
+    this.#shown = runs;
+    this.#spelling = last.type === "fill";
+    if (changed) this.#view.frame({ runs, type: last.type, round: last.round });
     if (last.type === "done") this.#view.done(last);
     return changed;
   }

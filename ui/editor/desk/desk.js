@@ -1,0 +1,289 @@
+// The open segment: its source, its target, the live repair under them, and what stands between it and a confirm.
+
+import { button, el, fill, iconButton, notice } from "../dom.js";
+import { cell, remarkNodes, statusNodes } from "../grid/row.js";
+import { keysOf } from "../keys.js";
+import { writing } from "../labels.js";
+import { anyOf } from "../patterns.js";
+import { preferences } from "../preferences.js";
+import { isBlank, isText, same, tagsMissing, textOf } from "../segment.js";
+import * as api from "../server/api.js";
+import { chip, segmentNodes } from "../text.js";
+import { conflictNodes } from "./conflict.js";
+import { Offer } from "./offer.js";
+import { TargetField } from "./target.js";
+
+const CHECK_AFTER_MS = 600;
+// By themselves these are only the start of a key press, such as a capital letter.
+const MODIFIERS = ["Control", "Meta", "Alt", "AltGraph", "Shift", "CapsLock"];
+const TYPING_KEYS = ["Dead", "Process", "Unidentified", "Enter"];
+const NO_REFERENCES = { matches: [], terms: [], placeholders: [] };
+
+export class Desk {
+  position = null;
+  /** Whether the translator has changed the target since opening the segment. A suggestion alone is not saved. */
+  touched = false;
+  /** Whether the last key cut an animation short. */
+  skipped = false;
+  field = new TargetField("Target", () => this.#typed());
+  #number = cell("number", { role: "rowheader" });
+  #source = el("p.text");
+  #remarks = el("p.remarks");
+  #status = cell("status");
+  #alert = el("div", { role: "alert" });
+  #tags = el("p.tags");
+  #findings = el("div.findings", { ariaLive: "polite" });
+  #conflict = el("section.conflict", { ariaLabel: "Conflict", role: "alert" });
+  #job;
+  #host;
+  #references = NO_REFERENCES;
+  /** The row as the translator last saw it, if a colleague has changed it since. */
+  #seen;
+  #scored = false;
+  #warnedAbout = null;
+  #checkTimer = null;
+
+  /** `host` has known ({findings, repeated}), marks(side), steered(fields), lookUp() and run(command). */
+  constructor(job, host) {
+    this.#job = job;
+    this.#host = host;
+    this.offer = new Offer(this.field, job.document, {
+      steered: host.steered,
+      retry: host.lookUp,
+      written: (byTranslator) => (byTranslator || this.touched ? this.#save() : this.#renderTags()),
+      typing: () => this.touched || isBlank(this.field.value),
+      report: (message) => this.report(message),
+    });
+    const field = el("div.field", writing(job.document.to), this.offer.continuation.element, this.field.element);
+    for (const node of field.children) node.dir = field.dir;
+    this.field.element.spellcheck = preferences.spellcheck;
+    Object.assign(this.#source, writing(job.document.from));
+    const tool = (name, label, command) => iconButton(name, label, () => host.run(command), command);
+    const action = (label, command, look) => button(label, () => host.run(command), { command, look });
+    const actions = el(
+      "footer",
+      {},
+      tool("copy", "Copy the source", "copySource"),
+      tool("tag", "Insert the next tag", "nextTag"),
+      action("Raw match", "rawMatch", "subtle"),
+      action("Use suggestion", "acceptAll", "subtle"),
+      action("Confirm", "confirm", "primary"),
+    );
+    this.element = el(
+      "div.row.desk",
+      { role: "row", ariaCurrent: "true" },
+      this.#number,
+      cell("source", {}, this.#source, this.#remarks),
+      cell("translation", {}, field, this.#tags, this.#alert, this.#findings),
+      this.#status,
+      cell("workings", {}, this.#conflict, this.offer.panel.element, actions),
+    );
+  }
+
+  get row() {
+    return this.#job.view(this.position);
+  }
+
+  get references() {
+    return this.#references;
+  }
+
+  set references(references) {
+    this.#references = references;
+    this.renderSource();
+    this.#renderTags();
+  }
+
+  open(position) {
+    this.position = position;
+    const { source, score, state } = this.row;
+    this.#references = NO_REFERENCES;
+    this.#warnedAbout = null;
+    // A translated row finds itself in the memory, and that says nothing about the match that it was paid as.
+    this.#scored = score !== null && state !== "empty";
+    this.element.ariaRowIndex = position + 2;
+    this.#number.textContent = position + 1;
+    this.offer.clear(source);
+    this.#load();
+    this.renderSource();
+    fill(this.#remarks, remarkNodes(this.row, this.#host.known.repeated.get(position)));
+  }
+
+  /** The row has changed on the server, from `old`. Text that the translator has before them is never swapped. */
+  replaced({ row: old, byUs }) {
+    const theirs = this.#job.rows[this.position];
+    if (this.#job.drafts.get(this.position) || same(theirs.target, old.target)) return;
+    if (byUs || same(theirs.target, this.field.value)) return void this.#load();
+    this.#seen ??= old;
+    this.offer.mayWrite = false;
+    if (this.touched) this.#save();
+  }
+
+  /** Shows text that the translator changed by other means than this field, in a way that can be undone. */
+  adopt() {
+    if (same(this.row.target, this.field.value) || !this.#job.drafts.get(this.position)) return;
+    this.field.replace(this.row.target);
+    this.offer.mayWrite = false;
+    this.offer.continuation.dismiss();
+    this.#checkSoon();
+  }
+
+  /** Glossaries or settings may have changed. */
+  refresh() {
+    this.field.element.spellcheck = preferences.spellcheck;
+    this.#checkSoon();
+  }
+
+  /** Any key skips the animation. One that types must not find the suggestion put in its way first. */
+  keyPressed({ key, target, ctrlKey, metaKey }, command) {
+    if (MODIFIERS.includes(key) || ["confirm", "takeRest"].includes(command?.name)) return;
+    const types = !command && !ctrlKey && !metaKey && (key.length === 1 || TYPING_KEYS.includes(key));
+    if (types && target === this.field.element) this.offer.mayWrite = false;
+    this.skipped = this.offer.panel.skip();
+  }
+
+  /** Ends the animation. Returns whether that put a suggestion in the target. */
+  skip() {
+    const before = this.field.value;
+    this.offer.panel.skip();
+    return !same(before, this.field.value);
+  }
+
+  take(segment) {
+    if (this.row.locked) return;
+    this.field.focus();
+    this.field.replace(segment);
+    this.#save();
+    this.offer.continuation.dismiss();
+  }
+
+  insertNextTag() {
+    const [tag] = this.#missingTags();
+    if (tag) this.field.insert([tag]);
+    else this.report("The target has all of the source’s tags.", "info");
+  }
+
+  insertNextTerm() {
+    const text = textOf(this.field.value).toLowerCase();
+    const allowed = this.#references.terms.filter((term) => !term.forbidden);
+    const used = new Set(allowed.filter((term) => text.includes(term.target.toLowerCase())).map((term) => term.words));
+    const next = allowed.find((term) => !used.has(term.words));
+    if (next) this.field.insert(next.target);
+    else this.report("No term of this segment is missing.", "info");
+  }
+
+  /** Returns whether the target was confirmed. If not, the desk says why. */
+  confirm() {
+    const { source, locked, status } = this.row;
+    const target = this.field.value;
+    // What the translator has not yet seen in the target is shown first, and never confirmed blind.
+    if (this.skip()) return false;
+    if (locked) return true;
+    if (status === "conflict" || this.#seen) return this.report("Choose one of the two texts first.");
+    if (isBlank(target)) return this.report("The target is empty. Type a translation, or take a match.");
+    const wrongTags = this.#missingTags().length + tagsMissing(target, source, []).length;
+    if (wrongTags && !same(this.#warnedAbout, target)) {
+      this.#warnedAbout = target;
+      return this.report(`The target’s tags differ from the source’s. Mend them (${keysOf("nextTag")}), or confirm again to save it so.`);
+    }
+    this.#save({ confirm: true });
+    return true;
+  }
+
+  resolve(keepMine) {
+    if (!this.#conflict.hasChildNodes()) return;
+    if (keepMine) this.#save();
+    this.#seen = undefined;
+    this.#job.resolve(this.position, keepMine);
+    // The text that was given up is one undo away.
+    this.field.focus();
+    if (!keepMine) this.field.replace(this.row.target);
+    this.touched = keepMine;
+    this.report(null);
+    this.render();
+  }
+
+  report(message, tone = "warning") {
+    fill(this.#alert, message && notice(tone, message));
+    return false;
+  }
+
+  render() {
+    const row = this.row;
+    const findings = this.#host.known.findings.at(this.position);
+    const conflict = row.status === "conflict" || this.#seen;
+    this.element.dataset.status = row.status;
+    fill(this.#status, statusNodes(row, []));
+    // A screen reader would read the same findings out again at each keystroke.
+    if (this.#findings.textContent !== findings.map(({ message }) => message).join("")) {
+      fill(this.#findings, findings.map(({ message }) => notice("warning", message)));
+    }
+    const theirs = this.#job.rows[this.position];
+    fill(this.#conflict, conflict && conflictNodes(this.field.value, theirs, this.#job.document.to, (mine) => this.resolve(mine)));
+    this.#renderTags();
+  }
+
+  renderSource() {
+    const { terms, placeholders } = this.#references;
+    const termNode = (words) => {
+      const targets = terms.filter((term) => term.words === words).map((term) => (term.forbidden ? `not ${term.target}` : term.target));
+      return el("span.term", { title: targets.join(", ") }, words);
+    };
+    const marks = [
+      ...this.#host.marks("source"),
+      [anyOf(placeholders), (text) => el("span.placeholder", {}, text)],
+      [anyOf(terms.map((term) => term.words).filter(Boolean), { wholeWords: true }), termNode],
+    ];
+    fill(this.#source, segmentNodes(this.row.source, marks));
+  }
+
+  #load() {
+    const { source, target, locked, status } = this.row;
+    this.#seen = undefined;
+    this.touched = false;
+    this.offer.mayWrite = status === "empty";
+    this.field.reset(target, { source, readOnly: locked });
+    this.report(locked && "This segment is locked in the file, and cannot be changed.", "info");
+    this.render();
+    this.#checkSoon();
+  }
+
+  #typed() {
+    this.offer.typed();
+    this.#save();
+  }
+
+  #save({ confirm = false } = {}) {
+    const target = this.field.value;
+    const details = this.offer.details(target);
+    if (this.#scored) delete details.score;
+    if (same(target, this.#job.rows[this.position].target)) delete details.origin;
+    this.touched = true;
+    this.offer.mayWrite = false;
+    this.report(null);
+    this.#job.edit(this.position, target, { details, confirm, seen: this.#seen });
+    this.#seen = undefined;
+    this.#checkSoon();
+  }
+
+  #checkSoon() {
+    const { position, target, locked } = this.row;
+    clearTimeout(this.#checkTimer);
+    if (locked || (isBlank(target) && !this.touched)) return;
+    this.#checkTimer = setTimeout(async () => {
+      // Offline, the page already says that nothing is checked.
+      const findings = await api.checkRow(this.#job.document.id, position, target).catch(() => null);
+      if (findings && same(target, this.#job.view(position).target)) this.#host.known.findings.set(position, findings);
+    }, CHECK_AFTER_MS);
+  }
+
+  #missingTags() {
+    return tagsMissing(this.row.source, this.field.value, this.#references.placeholders);
+  }
+
+  #renderTags() {
+    const missing = isBlank(this.field.value) || this.row.locked ? [] : this.#missingTags();
+    const insert = (tag) => button(isText(tag) ? el("span.placeholder", {}, tag) : chip(tag), () => this.field.insert([tag]));
+    fill(this.#tags, missing.length > 0 && ["Missing:", missing.map(insert), el("kbd", {}, keysOf("nextTag"))]);
+  }
+}

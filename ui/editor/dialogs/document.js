@@ -1,0 +1,111 @@
+// The forms that open a document, and that change its name, memories and glossaries later.
+
+import { el, labelled, textInput } from "../dom.js";
+import { icon } from "../icons.js";
+import { languageName } from "../labels.js";
+import * as api from "../server/api.js";
+import { ask } from "./dialog.js";
+import { Picker } from "./picker.js";
+
+const MEMORIES = { title: "Memories, by priority", noun: "memory", entry: "unit", first: "written to" };
+const GLOSSARIES = { title: "Glossaries", noun: "glossary", entry: "term", first: "first" };
+const LANGUAGES = "ar cs da de el en en-GB en-US es fi fr fr-CA he hi hu it ja ko nl pl pt pt-BR ro ru sv tr uk zh-Hans zh-Hant".split(" ");
+const HEAD_BYTES = 65_536;
+const NAME_CHARS = 40;
+
+/** Both pickers, as one part of a form. */
+function resources(catalogue, chosen) {
+  const memories = new Picker(MEMORIES, catalogue.memories, chosen.memories);
+  const glossaries = new Picker(GLOSSARIES, catalogue.glossaries, chosen.glossaries);
+  return {
+    element: el("div.pair", {}, memories.element, glossaries.element),
+    show: (pair) => [memories, glossaries].forEach((picker) => picker.show(pair)),
+    names() {
+      if (!memories.names.length) throw new Error("Choose a memory, or name a new one. What you confirm is saved in the first.");
+      return { memories: memories.names, glossaries: glossaries.names };
+    },
+    async create({ from, to }) {
+      for (const name of memories.lacking({ from, to })) await api.createMemory({ name, from, to });
+      for (const name of glossaries.lacking({ from, to })) await api.createGlossary({ name, from, to });
+    },
+  };
+}
+
+/** The languages that the start of an XLIFF or PO file names. They only fill in the form: the server reads the file. */
+async function namedLanguages(file) {
+  const head = (await file.slice(0, HEAD_BYTES).text()).replaceAll("\0", "");
+  return {
+    from: head.match(/\b(?:source-language|srcLang)\s*=\s*["']([\w-]+)/)?.[1],
+    to: head.match(/\b(?:target-language|trgLang)\s*=\s*["']([\w-]+)|^"Language: *([\w-]+)/m)?.slice(1).find(Boolean),
+  };
+}
+
+/** `dropped` is a file that the translator has already chosen. */
+export function askForDocument(catalogue, pair, dropped, then) {
+  let file = null;
+  const chosen = resources(catalogue, { memories: [], glossaries: [] });
+  const languages = () => ({ from: from.value.trim(), to: to.value.trim() });
+  const [from, to] = ["from", "to"].map((side) => {
+    const input = textInput({ value: pair[side], required: true, oninput: () => chosen.show(languages()) });
+    input.setAttribute("list", "retouche-languages");
+    return input;
+  });
+  const fileName = el("strong", {}, "Choose a file, or drop it here");
+  const text = el("textarea", { rows: 3, dir: "auto", spellcheck: false });
+  const pasting = labelled("Or paste the source, one segment a line", text);
+  const encoding = labelled("Encoding", textInput({ name: "encoding", placeholder: "Detected" }));
+  const take = async (given) => {
+    if (!given) return;
+    file = given;
+    fileName.textContent = file.name;
+    [pasting.hidden, encoding.hidden] = [true, false];
+    const named = await namedLanguages(file).catch(() => ({}));
+    [from.value, to.value] = [named.from ?? from.value, named.to ?? to.value];
+    chosen.show(languages());
+  };
+  const chooser = el("input", { type: "file", ariaLabel: "File", onchange: ({ target }) => take(target.files[0]) });
+  const dialog = ask({
+    title: "New document",
+    look: "wide",
+    fields: [
+      el("label.drop", {}, chooser, icon("upload"), fileName, el("span.quiet", {}, "XLIFF, PO, Word (.docx) or plain text")),
+      pasting,
+      el("div.pair", {}, labelled("Source language", from), labelled("Target language", to), encoding),
+      el("datalist", { id: "retouche-languages" }, LANGUAGES.map((value) => el("option", { value }, languageName(value)))),
+      chosen.element,
+    ],
+    action: "Open",
+    async submit({ encoding: named }) {
+      if (!file && !text.value.trim()) throw new Error("Choose a file, or paste some text.");
+      const { memories, glossaries } = chosen.names();
+      const name = [...text.value.trim().split("\n")[0].replace(/[\s\0-\x1f]+/g, " ")].slice(0, NAME_CHARS).join("");
+      const document = await (file
+        ? api.uploadDocument(file, { ...languages(), memory: memories, glossary: glossaries, encoding: named.trim() })
+        : api.pasteDocument({ ...languages(), name, memories, glossaries, text: text.value }));
+      // Only now, so that a file that cannot be read leaves no empty memory behind.
+      await chosen.create(document);
+      return () => then(document);
+    },
+  });
+  dialog.ondrop = (event) => event.dataTransfer.files.length && take(event.dataTransfer.files[0]);
+  encoding.hidden = true;
+  chosen.show(pair);
+  take(dropped);
+}
+
+export function askToChange(document, catalogue, then) {
+  const chosen = resources(catalogue, document);
+  chosen.show(document);
+  ask({
+    title: "Memories and glossaries",
+    look: "wide",
+    fields: [labelled("Document name", textInput({ name: "name", value: document.name, required: true, maxLength: 200 })), chosen.element],
+    action: "Save",
+    async submit({ name }) {
+      const names = chosen.names();
+      await chosen.create(document);
+      await api.changeDocument(document.id, { name: name.trim(), ...names });
+      return then;
+    },
+  });
+}

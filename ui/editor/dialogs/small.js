@@ -1,0 +1,61 @@
+// The dialogs of a field or two, and the list of keys.
+
+import { checkbox, el, labelled, select, textInput } from "../dom.js";
+import { KEYS, spelt } from "../keys.js";
+import { count } from "../labels.js";
+import { prefer, preferences } from "../preferences.js";
+import * as api from "../server/api.js";
+import { ask } from "./dialog.js";
+
+const DECODERS = [
+  ["", "Default"],
+  ["sequential", "Sequential: the most accurate"],
+  ["parallel", "Parallel: in rounds"],
+  ["copy", "None: plain matches"],
+];
+
+export function askForRow(rows, then) {
+  ask({
+    title: "Go to a segment",
+    look: "narrow",
+    fields: labelled(`Number, from 1 to ${rows.toLocaleString("en")}`, el("input", { type: "number", name: "row", min: 1, max: rows, required: true })),
+    action: "Go",
+    submit: ({ row }) => () => then(row - 1),
+  });
+}
+
+export function askForSettings(then) {
+  ask({
+    title: "Settings",
+    fields: [
+      labelled("Your name", textInput({ name: "name", value: preferences.name, maxLength: 200 })),
+      el("p.hint", {}, "It is saved with what you confirm, and colleagues see it in a conflict."),
+      labelled("Decoder", Object.assign(select("Decoder", DECODERS), { name: "decoder", value: preferences.decoder })),
+      checkbox("Suggest the rest while I type", { name: "follow", checked: preferences.follow }),
+      checkbox("Let the browser check spelling", { name: "spellcheck", checked: preferences.spellcheck }),
+      el("p.hint", {}, "Some browsers send the text to their maker to check it."),
+    ],
+    action: "Save",
+    submit({ name, decoder, follow, spellcheck }) {
+      prefer({ name: name.replace(/\s+/g, " ").trim(), decoder, follow: Boolean(follow), spellcheck: Boolean(spellcheck) });
+      return then;
+    },
+  });
+}
+
+export function askToDelete({ id, name, progress }, then) {
+  const drafts = progress.draft.segments ? ` and its ${count(progress.draft.segments, "draft")}` : "";
+  ask({
+    title: "Delete this document?",
+    fields: el("p", {}, `“${name}”${drafts} will be deleted for good. What was confirmed stays in the memory.`),
+    action: "Delete",
+    dangerous: true,
+    submit: () => api.deleteDocument(id).then(() => then),
+  });
+}
+
+export function showKeys() {
+  const row = ([, chords, does]) => [el("dt", {}, chords.split("|").map((chord) => el("kbd", {}, spelt(chord)))), el("dd", {}, does)];
+  const groups = Object.entries(KEYS).map(([title, rows]) => el("section", {}, el("h3", {}, title), el("dl", {}, rows.map(row))));
+  ask({ title: "Keys", look: "keys", fields: groups });
+}

@@ -1,0 +1,93 @@
+// One row of the grid, and the cells that it shares with the desk.
+
+import { el } from "../dom.js";
+import { icon } from "../icons.js";
+import { count, scoreBadge, writing } from "../labels.js";
+import { flat } from "../segment.js";
+import { hit, segmentNodes } from "../text.js";
+
+const STATUSES = {
+  empty: ["empty", "Untranslated"],
+  draft: ["edit", "Draft"],
+  confirmed: ["check", "Confirmed"],
+  locked: ["lock", "Locked"],
+  waiting: ["waiting", "Confirmed here, and not yet on the server"],
+  refused: ["warning", "Not saved"],
+  conflict: ["warning", "Conflict"],
+};
+const ORIGINS = { repaired: "repaired", copied: "raw match", machine: "machine", propagated: "repetition" };
+
+// These follow grid.css. They need only be near, since each row is measured once it is drawn.
+const LINE_PX = 22;
+const PADDING_PX = 15;
+const LETTER_PX = 7;
+const FIXED_COLUMNS_PX = 200;
+
+const sign = (look, name, label) => el(`span.sign.${look}`, { role: "img", ariaLabel: label, title: label }, icon(name));
+
+export const cell = (look, properties, ...children) => el(`div.cell.${look}`, { role: "gridcell", ...properties }, children);
+
+/** The score of the match that the target began as, its problems, and its state. */
+export function statusNodes({ status, score, origin, author, state }, findings) {
+  const [name, label] = STATUSES[status];
+  const unchanged = status === "draft" && ORIGINS[origin];
+  const scored = state !== "empty" && score > 0;
+  return [
+    findings.length > 0 && sign("problem", "warning", findings.map(({ message }) => message).join("\n")),
+    scored && scoreBadge(score),
+    !scored && origin === "machine" && el("span.badge.fair", { title: "Machine translation" }, "MT"),
+    sign(status, origin === "propagated" && unchanged ? "repeat" : name, [label, unchanged, author].filter(Boolean).join(" · ")),
+  ];
+}
+
+/** What the file says about a row, and whether its source recurs. */
+export const remarkNodes = ({ key, note }, times) => [
+  key && el("span.key", { title: "Key" }, key),
+  note && el("span.note", { dir: "auto" }, icon("note"), note),
+  times && el("span", {}, icon("repeat"), count(times, "time")),
+];
+
+export class RowDrawer {
+  /** {pattern, side} or null: what to highlight. */
+  search = null;
+  #job;
+  #known;
+  #onOpen;
+  #writing;
+
+  /** `known` has findings and repeated, as a filter gets them. */
+  constructor(job, known, onOpen) {
+    this.#job = job;
+    this.#known = known;
+    this.#onOpen = onOpen;
+    this.#writing = { source: writing(job.document.from), target: writing(job.document.to) };
+  }
+
+  guess(position, width) {
+    const { source, target, key, note } = this.#job.rows[position];
+    const lettersALine = Math.max(10, (width - FIXED_COLUMNS_PX) / 2 / LETTER_PX);
+    const lines = Math.ceil(Math.max(1, flat(source).length, flat(target).length) / lettersALine);
+    return PADDING_PX + LINE_PX * (lines + (key || note ? 1 : 0));
+  }
+
+  marks(side) {
+    return this.search && [side, "both"].includes(this.search.side) ? [[this.search.pattern, hit]] : [];
+  }
+
+  draw(position) {
+    const row = this.#job.view(position);
+    const text = (side) => el("p.text", this.#writing[side], segmentNodes(row[side], this.marks(side)));
+    // A drag that selects words, say for the concordance, is no wish to open the row.
+    const onclick = () => (getSelection().isCollapsed || !node.contains(getSelection().anchorNode)) && this.#onOpen(position);
+    const node = el(
+      "div.row",
+      { role: "row", ariaRowIndex: position + 2, onclick },
+      cell("number", { role: "rowheader" }, String(position + 1)),
+      cell("source", {}, text("source"), (row.key || row.note) && el("p.remarks", {}, remarkNodes(row))),
+      cell("translation", {}, text("target")),
+      cell("status", {}, statusNodes(row, this.#known.findings.at(position))),
+    );
+    node.dataset.status = row.status;
+    return node;
+  }
+}

@@ -1,0 +1,208 @@
+// The centrepiece: how the match's source differs, and beside it the repair that the difference causes.
+
+import { button, el, fill, iconButton, notice, select } from "../dom.js";
+import { keysOf } from "../keys.js";
+import { confidenceLabel, provenance, scoreBadge, writing } from "../labels.js";
+import { SPEEDS, prefer, speed } from "../preferences.js";
+import { OFFLINE } from "../server/stream.js";
+import { diffNodes } from "../text.js";
+import { editNodes, frameNodes, reviewNodes } from "./marks.js";
+import { Player } from "./player.js";
+
+const KINDS = {
+  exact: ["good", "Exact match, not edited"],
+  repaired: ["close", "Repaired match"],
+  copied: ["plain", "Raw match, not repaired"],
+  scratch: ["fair", "Machine translation"],
+  none: ["plain", "No suggestion"],
+};
+const STEPS = { start: "the match", delete: "delete", open: "open slots", fill: "fill", done: "the result" };
+const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
+
+export class RepairPanel {
+  #matchHeader = el("header");
+  #difference = el("p.text.diff");
+  #title = el("div.title");
+  #stepLabel = el("span.quiet.step");
+  #speed = select("Animation", Object.keys(SPEEDS).map((name) => [name, capitalised(name)]), (name) => prefer({ speed: name }));
+  #back = iconButton("back", "Step back", () => this.step(-1), "stepBack");
+  #forward = iconButton("forward", "Step forward", () => this.step(1), "stepForward");
+  #again = iconButton("replay", "Play again", () => this.replay(), "replay");
+  #live = el("p.text.live");
+  #details = el("div.details", { ariaLive: "polite" });
+  #suggestion = el(
+    "section.repair",
+    { ariaLabel: "Suggestion" },
+    el("header", {}, this.#title, el("div.transport", {}, this.#stepLabel, this.#back, this.#forward, this.#again, this.#speed)),
+    this.#live,
+    this.#details,
+  );
+  element = el("div.stage", {}, el("section.difference", { ariaLabel: "Source difference" }, this.#matchHeader, this.#difference), this.#suggestion);
+
+  #actions;
+  #source = "";
+  #recording = null;
+  #player = null;
+  #frames = [];
+  /** The frame on show while the translator steps through them; null for the latest. */
+  #stepped = null;
+  #done = null;
+  #review = null;
+
+  /** `actions` has started(event), finished(event), judge(index, verdict) and retry(). */
+  constructor(actions, { from, to }) {
+    this.#actions = actions;
+    Object.assign(this.#difference, writing(from));
+    Object.assign(this.#live, writing(to));
+  }
+
+  /** Forget the last repair, and take no more of its events. */
+  clear(source) {
+    this.#stop();
+    this.#source = source;
+    this.#recording = this.#done = this.#review = this.#stepped = null;
+    this.#frames = [];
+    this.#speed.value = speed();
+    fill(this.#matchHeader, el("h3", {}, "Memory"), el("span.quiet.busy", {}, "Looking"));
+    this.#setTitle("waiting");
+    [this.#difference, this.#live, this.#details].forEach((node) => fill(node));
+    this.#renderTransport();
+  }
+
+  play(recording) {
+    this.#recording = recording;
+    this.#run(SPEEDS[speed()], {
+      start: (event) => this.#started(event),
+      done: (event) => this.#actions.finished((this.#done = event)),
+    });
+  }
+
+  /** Show it again, without offering it again. */
+  replay() {
+    if (this.#review) this.#run(SPEEDS[speed()] || SPEEDS.normal, { start() {}, done: () => this.show(this.#review) });
+  }
+
+  /** Returns whether anything was playing. */
+  skip() {
+    return this.#player?.skip() ?? false;
+  }
+
+  step(by) {
+    this.skip();
+    if (!this.#review) return;
+    const last = this.#frames.length - 1;
+    const from = this.#stepped ?? last;
+    const to = Math.max(0, from + by);
+    if (to >= last) return this.show(this.#review);
+    this.#stepped = to;
+    fill(this.#live, frameNodes(this.#frames[to].runs, by > 0 ? this.#frames[from].runs : undefined));
+    this.#renderTransport();
+  }
+
+  nextSpeed() {
+    const names = Object.keys(SPEEDS);
+    prefer({ speed: names[(names.indexOf(speed()) + 1) % names.length] });
+    this.#speed.value = speed();
+  }
+
+  /** The finished repair, with the translator's verdicts so far. */
+  show(review) {
+    const { kind, confidence, warnings, spans } = this.#done;
+    const [tone, label] = KINDS[kind];
+    const estimated = confidence !== null && (kind === "repaired" || kind === "scratch");
+    const doubts = review.pieces.flatMap((piece) => piece.runs).some((run) => run.doubtful);
+    this.#review = review;
+    this.#stepped = null;
+    this.#setTitle(
+      kind,
+      el(`span.badge.kind.${tone}`, {}, label),
+      estimated && el("span.quiet", { title: "The model’s own estimate. It is not a match score." }, `confidence ${confidenceLabel(confidence)}`),
+    );
+    fill(this.#live, spans.length ? reviewNodes(review) : el("span.quiet", {}, "Type the translation above."));
+    fill(
+      this.#details,
+      review.edits.length > 0 && el("ol.edits", { ariaLabel: "Edits" }, review.edits.map((edit, index) => this.#editItem(edit, index))),
+      doubts && el("p.quiet.legend", {}, "The model doubts the ", el("span.doubtful", {}, "wavy"), " words: check them."),
+      warnings.map(({ code, message }) => notice(code === "no_model" ? "info" : "warning", message)),
+    );
+    this.#renderTransport();
+  }
+
+  fail({ code, message }) {
+    if (!this.#frames.length) fill(this.#matchHeader, el("h3", {}, "Memory"), el("span.quiet", {}, "No look-up was made."));
+    this.#setTitle("error");
+    fill(this.#live);
+    fill(this.#details, code === OFFLINE.code ? notice("info", OFFLINE.message) : notice("error", message, button("Try again", this.#actions.retry)));
+    this.#stepLabel.textContent = "";
+  }
+
+  #run(beatMs, { start, done }) {
+    this.#stop();
+    this.#frames = [];
+    this.#stepped = null;
+    const view = { start, done, frame: (frame) => this.#frame(frame, beatMs > 0), error: (event) => this.fail(event) };
+    const player = (this.#player = new Player(view, beatMs));
+    this.#recording.follow((...events) => player.push(...events));
+  }
+
+  #stop() {
+    this.#recording?.follow(null);
+    this.#player?.stop();
+    this.#player = null;
+  }
+
+  #started(event) {
+    const { match } = event;
+    const penalties = match?.penalties.map((name) => name.replaceAll("_", " ")).join(", ");
+    fill(
+      this.#matchHeader,
+      el("h3", {}, "Memory"),
+      match ? scoreBadge(match.score) : el("span.badge.plain", {}, "No match"),
+      penalties && el("span.quiet", {}, `penalty: ${penalties}`),
+      match && el("span.quiet.origin", {}, provenance(match)),
+    );
+    fill(this.#difference, match ? diffNodes(match, this.#source) : el("span.quiet", {}, "Nothing in the memories is like this segment."));
+    this.#setTitle("working", el(`span.badge.busy.${match ? "plain" : "fair"}`, {}, match ? "Repairing" : "Machine translation"));
+    this.#actions.started(event);
+  }
+
+  #frame(frame, moving) {
+    fill(this.#live, frameNodes(frame.runs, moving ? this.#frames.at(-1)?.runs : undefined));
+    this.#frames.push(frame);
+    this.#renderTransport(frame);
+  }
+
+  #setTitle(state, ...beside) {
+    this.#suggestion.dataset.state = state;
+    fill(this.#title, el("h3", {}, "Suggestion"), beside);
+  }
+
+  #renderTransport(frame = this.#frames[this.#stepped]) {
+    const steps = this.#review ? this.#frames.length : 0;
+    const round = frame?.round === undefined ? "" : `round ${frame.round}: `;
+    this.#stepLabel.textContent = frame ? round + STEPS[frame.type] : "";
+    this.#suggestion.classList.toggle("stepping", Boolean(frame));
+    this.#back.disabled = steps < 2 || this.#stepped === 0;
+    this.#forward.disabled = this.#stepped === null;
+    this.#again.disabled = steps < 2;
+  }
+
+  #editItem(edit, index) {
+    const verdictButton = (name, verb, verdict) => {
+      const node = iconButton(name, `${verb} edit ${index + 1}`, () => this.#actions.judge(index, verdict));
+      node.ariaPressed = String(edit.verdict === verdict);
+      return node;
+    };
+    return el(
+      `li.${edit.verdict ?? ""}`,
+      {},
+      index < 9 && el("kbd", { title: "Rejects this edit, or accepts it again" }, keysOf("toggleEdit", index)),
+      el("bdi", {}, editNodes(edit)),
+      edit.verdict
+        ? el("span.quiet", {}, edit.verdict)
+        : edit.confidence !== null && el("span.quiet", { title: "Confidence" }, confidenceLabel(edit.confidence)),
+      verdictButton("check", "Accept", "accepted"),
+      verdictButton("close", "Reject", "rejected"),
+    );
+  }
+}

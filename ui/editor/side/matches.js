@@ -1,0 +1,112 @@
+// The open segment's matches. Each can be taken, repaired, corrected in place or deleted.
+
+import { TargetField } from "../desk/target.js";
+import { button, el, emptyState, fill, iconButton, notice } from "../dom.js";
+import { commandOf, keysOf } from "../keys.js";
+import { provenance, scoreBadge, writing } from "../labels.js";
+import { preferences } from "../preferences.js";
+import * as api from "../server/api.js";
+import { diffNodes, segmentNodes } from "../text.js";
+
+const author = () => preferences.name || undefined;
+
+export class MatchList {
+  element = el("div.listing");
+  #pair;
+  #host;
+
+  /** `host` has run(command, index), lookUp(), toast(message, action) and attempt(work). */
+  constructor(pair, host) {
+    this.#pair = pair;
+    this.#host = host;
+  }
+
+  clear() {
+    fill(this.element);
+  }
+
+  fail(message) {
+    fill(this.element, emptyState("No look-up was made", message));
+  }
+
+  show(matches, source) {
+    const none = emptyState("No match", `Nothing in the memories is 40% alike. ${keysOf("concordance")} searches them for a word.`);
+    fill(this.element, matches.length ? el("ol", {}, matches.map((match, index) => this.#card(match, index, source))) : none);
+  }
+
+  focus() {
+    this.element.querySelector("[aria-label^=Edit]")?.focus();
+  }
+
+  #card(match, index, source) {
+    const number = index + 1;
+    const take = () => this.#host.run("takeMatch", index);
+    const repair = iconButton("repair", `Repair match ${number}`, () => this.#host.run("repairMatch", index));
+    repair.title += ` (${keysOf("repairMatch", index)})`;
+    const penalties = match.penalties.map((name) => name.replaceAll("_", " ")).join(", ");
+    const card = el(
+      "li.entry.match",
+      { ariaLabel: `Match ${number}` },
+      el(
+        "header",
+        {},
+        scoreBadge(match.score),
+        penalties && el("span.quiet.origin", { title: penalties }, `penalty: ${penalties}`),
+        el(
+          "div.tools",
+          {},
+          button(["Take", el("kbd", { ariaHidden: "true" }, keysOf("takeMatch", index))], take, { look: "subtle" }),
+          repair,
+          iconButton("edit", `Edit match ${number}`, () => this.#host.attempt(() => this.#edit(match, card))),
+          iconButton("delete", `Delete match ${number}`, () => this.#host.attempt(() => this.#delete(match))),
+        ),
+      ),
+      el("p.text.diff.quiet", writing(this.#pair.from), diffNodes(match, source)),
+      el("p.text.offered", writing(this.#pair.to), segmentNodes(match.retagged)),
+      el("p.remarks", {}, provenance(match)),
+    );
+    return card;
+  }
+
+  async #edit({ id }, card) {
+    const unit = await api.unit(id);
+    const [source, target] = [["source", "from"], ["target", "to"]].map(([side, language]) => {
+      const field = new TargetField(`Unit’s ${side}`);
+      Object.assign(field.element, writing(this.#pair[language]));
+      field.reset(unit[side]);
+      return field;
+    });
+    const fault = el("div", { role: "alert" });
+    const save = async () => {
+      try {
+        await api.editUnit(id, { source: source.value, target: target.value, revision: unit.revision, author: author() });
+      } catch (error) {
+        return void fill(fault, notice("error", error.message));
+      }
+      this.#changed(`Corrected in “${unit.memory}”.`);
+    };
+    const cancel = () => (form.replaceWith(card), this.#host.run("escape"));
+    const onkeydown = (event) => {
+      const action = { confirm: save, escape: cancel }[commandOf(event)?.name];
+      if (!action) return;
+      event.preventDefault();
+      action();
+    };
+    const buttons = [button("Cancel", cancel), button("Save", save, { command: "confirm", look: "primary" })];
+    const form = el("li.entry.editing", { onkeydown }, el("h3", {}, `Edit in “${unit.memory}”`), source.element, target.element, fault, el("footer", {}, buttons));
+    card.replaceWith(form);
+    target.focus();
+  }
+
+  async #delete({ id, memory }) {
+    await api.deleteUnit(id, author());
+    const restore = () => this.#host.attempt(() => api.restoreUnit(id, author()).then(() => this.#changed("Restored.")));
+    this.#changed(`Deleted from “${memory}”.`, ["Undo", restore]);
+  }
+
+  #changed(message, action) {
+    this.#host.run("escape");
+    this.#host.toast(message, action);
+    this.#host.lookUp();
+  }
+}

@@ -1,0 +1,79 @@
+// The glossaries' terms in the open segment, and the form that adds one.
+
+import { button, checkbox, el, fill, labelled, notice, select, textInput } from "../dom.js";
+import { writing } from "../labels.js";
+import * as api from "../server/api.js";
+
+export class TermList {
+  #list = el("div.listing");
+  #form = el("div");
+  #job;
+  #host;
+
+  /** `host` has run(command), insert(text), toast(message) and reload(). */
+  constructor(job, host) {
+    this.#job = job;
+    this.#host = host;
+    const add = button("Add a term", () => host.run("addTerm"), { command: "addTerm", look: "subtle" });
+    this.element = el("section.terms", { ariaLabel: "Terms" }, el("header", {}, el("h3", {}, "Terms"), add), this.#form, this.#list);
+  }
+
+  show(terms) {
+    const none = this.#job.document.glossaries.length ? "None in this segment." : "This document has no glossary. Adding a term starts one.";
+    const groups = [...Map.groupBy(terms, (term) => term.source).values()];
+    fill(this.#list, groups.length ? el("ul", {}, groups.map((group) => this.#item(group))) : el("p.quiet.none", {}, none));
+  }
+
+  /** Opens the form, with whichever of {source, target} the translator had selected. */
+  add(selected) {
+    const { from, to, glossaries, memories } = this.#job.document;
+    const source = textInput({ name: "source", value: selected.source ?? "", ...writing(from) });
+    const target = textInput({ name: "target", value: selected.target ?? "", required: true, ...writing(to) });
+    const glossary = glossaries.length
+      ? select("Glossary", glossaries.map((name) => [name, name]))
+      : textInput({ value: memories[0], required: true });
+    const fault = el("div.wide", { role: "alert" });
+    const onsubmit = async (event) => {
+      event.preventDefault();
+      const { note, forbidden } = Object.fromEntries(new FormData(event.target));
+      const term = { source: source.value.trim(), target: target.value.trim(), note, forbidden: Boolean(forbidden) };
+      await this.#save(term, glossary.value.trim()).catch((error) => fill(fault, notice("error", error.message)));
+    };
+    const form = el(
+      "form",
+      { ariaLabel: "New term", onsubmit, onkeydown: ({ key, isComposing }) => key === "Escape" && !isComposing && fill(this.#form) },
+      labelled("Source term", source),
+      labelled("Target term", target),
+      labelled(glossaries.length ? "Glossary" : "New glossary", glossary),
+      labelled("Note", textInput({ name: "note" })),
+      fault,
+      el("footer.wide", {}, checkbox("Forbidden", { name: "forbidden" }), button("Cancel", () => this.#close()), el("button.primary", {}, "Add")),
+    );
+    fill(this.#form, form);
+    (source.value ? target : source).focus();
+  }
+
+  async #save(term, glossary) {
+    const { id, from, to, glossaries } = this.#job.document;
+    await api.addTerm({ ...term, glossary, from, to });
+    if (!glossaries.includes(glossary)) await api.changeDocument(id, { glossaries: [...glossaries, glossary] });
+    this.#close();
+    this.#host.toast(`Added to “${glossary}”.`);
+    await this.#host.reload();
+  }
+
+  #close() {
+    fill(this.#form);
+    this.#host.run("escape");
+  }
+
+  #item(terms) {
+    const { from, to } = this.#job.document;
+    const targetNode = ({ target, forbidden, glossary }) =>
+      forbidden
+        ? el("span.forbidden", { title: glossary }, el("s", writing(to), target), " forbidden")
+        : Object.assign(button(target, () => this.#host.insert(target)), { title: `Insert (${glossary})`, ...writing(to) });
+    const notes = [...new Set(terms.map((term) => term.note))].filter(Boolean).join(" · ");
+    return el("li", {}, el("span.term", writing(from), terms[0].source), terms.map(targetNode), notes && el("p.remarks", { dir: "auto" }, notes));
+  }
+}

@@ -1,0 +1,52 @@
+// What each key of keys.js does in an open document. A command that returns false leaves the key to the browser.
+
+import { speed } from "../preferences.js";
+
+export function commandsOf(bench, { desk, side, finder, toast }) {
+  const { offer, field } = desk;
+  const typing = () => document.activeElement === field.element;
+  const withMatch = (use) => (index) => {
+    const match = desk.references.matches[index];
+    if (!match) desk.report(`There is no match ${index + 1}.`, "info");
+    else if (!desk.row.locked) use(match);
+  };
+  return {
+    confirm: () => void bench.confirm(),
+    nextUntranslated: () => bench.nextUntranslated(),
+    takeMatch: withMatch((match) => desk.take(match.retagged)),
+    copySource: () => desk.take(desk.row.source),
+    nextTag: () => desk.insertNextTag(),
+    nextTerm: () => desk.insertNextTerm(),
+
+    takeRest: () => typing() && (desk.skip() || offer.continuation.take()),
+    takeWord: () => typing() && offer.continuation.take({ oneWord: true }),
+    continueTyped: () => void offer.continueTyped(),
+    toggleEdit: (index) => offer.toggleEdit(index),
+    acceptAll: () => offer.acceptAll(),
+    rawMatch: () => void offer.rawMatch(),
+    repairMatch: withMatch((match) => (field.focus(), offer.repairMatch(desk.row.source, match))),
+    stepBack: () => offer.panel.step(-1),
+    stepForward: () => offer.panel.step(1),
+    replay: () => offer.panel.replay(),
+    speed: () => (offer.panel.nextSpeed(), toast.show(`Animation: ${speed()}.`)),
+
+    next: () => bench.step(1),
+    previous: () => bench.step(-1),
+    goTo: () => bench.askForRow(),
+    find: () => finder.find(),
+    replace: () => finder.replace(),
+    filter: () => finder.focusFilter(),
+    nextFinding: () => side.nextFinding(desk.position),
+    escape: () => bench.escape(),
+
+    concordance: () => side.showConcordance(),
+    addTerm: () => side.addTerm(),
+    matches: () => side.showMatches(),
+    checks: () => side.showChecks(),
+
+    keepMine: () => desk.resolve(true),
+    takeTheirs: () => desk.resolve(false),
+    resources: () => bench.askForResources(),
+    export: () => bench.export(),
+  };
+}

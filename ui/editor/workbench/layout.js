@@ -1,0 +1,37 @@
+// Where the parts of an open document go.
+
+import { button, el, iconButton } from "../dom.js";
+import { icon } from "../icons.js";
+import { keysOf } from "../keys.js";
+import { languageName } from "../labels.js";
+
+export function toolbarNodes({ id, name, memories, glossaries }, finder, run) {
+  const resources = [...memories, ...glossaries].join(", ");
+  const action = (label, command, title) =>
+    Object.assign(button(label, () => run(command), { look: "subtle" }), { title: `${title} (${keysOf(command)})` });
+  return [
+    action([icon("back"), "Documents"], "documents", "All documents"),
+    el("h1", { title: name }, name),
+    Object.assign(action(el("span.origin", {}, resources), "resources", "Memories and glossaries"), {
+      className: "resources",
+      ariaLabel: `Memories and glossaries: ${resources}`,
+    }),
+    el("div.group", {}, finder.controls),
+    action("Go to", "goTo", "Go to a segment"),
+    el("a.button.subtle", { href: `/analysis?document=${id}`, title: "Analysis and pre-translation" }, "Analyse"),
+    Object.assign(action([icon("download"), "Export"], "export", "Download the translated file"), { className: "" }),
+    iconButton("settings", "Settings", () => run("settings"), "settings"),
+  ];
+}
+
+export function table({ from, to }, rows, grid, nothing) {
+  const heading = (look, label) => el(`div.cell.${look}`, { role: "columnheader" }, label);
+  const language = (tag) => [languageName(tag), el("span.tag", {}, tag)];
+  const headings = [heading("number", "No."), heading("source", language(from)), heading("translation", language(to)), heading("status", "Status")];
+  return el(
+    "div.sheet",
+    {},
+    el("div.table", { role: "grid", ariaLabel: "Segments", ariaRowCount: rows + 1 }, el("div.headings", { role: "row", ariaRowIndex: 1 }, headings), grid),
+    nothing,
+  );
+}
