@@ -11,7 +11,7 @@ import { Banners, Toast } from "./messages.js";
 import { prefer, preferences } from "./preferences.js";
 import * as api from "./server/api.js";
 import { Catalogue } from "./server/catalogue.js";
-import { EditStream } from "./server/stream.js";
+import { EditStream } from "./stream.js";
 import { Workbench } from "./workbench/workbench.js";
 
 const POLL_MS = 2000;
@@ -23,9 +23,11 @@ const OFFLINE =
 export class Editor {
   catalogue = new Catalogue();
   toast = new Toast();
-  stream = new EditStream({ onConnect: () => this.#connected(), onDisconnect: () => this.#disconnected() });
+  stream = new EditStream({ onConnect: () => this.#connected(), onDisconnect: (cause) => this.#disconnected(cause) });
   /** Null until the first attempt to connect has ended, one way or the other. */
   online = null;
+  /** The name of the key in use on a team server, which signs the work of someone who has set no name. */
+  signedInAs = null;
   #banners = new Banners();
   element = el("div.retouche", {}, this.#banners.element, this.toast.element);
   #screen = null;
@@ -106,9 +108,8 @@ export class Editor {
     if (!first) this.#resume({ byAddress: !this.#screen });
   }
 
-  #disconnected() {
-    // A socket that is refused cannot say why. If it is for want of signing in, this call leads there.
-    if (this.online !== false) api.models().catch(() => {});
+  #disconnected(cause) {
+    if (cause?.code === "unauthorised") api.signIn();
     this.online = false;
     this.render();
   }
@@ -129,21 +130,21 @@ export class Editor {
     }
   }
 
-  /** The document that is asked for; else the one that was open last; else the demo, if there is no other. */
+  /** The document that is asked for; else the one that was open last; else the demo, or the list. */
   async #begin(id, position) {
+    this.signedInAs = (await api.me()).name;
     const brought = await bringOver().catch((error) => {
-      if (error.passing) throw error;
+      if (api.isPassing(error.code)) throw error;
       this.toast.show(`The segments that this browser holds could not be made a document. ${error.message}`, null, "error");
       return [];
     });
     if (brought.length) this.toast.show(`The segments and drafts that this browser held are now the document “${brought[0].name}”.`);
     if (id !== undefined || brought.length) return this.#openDocument(id ?? brought[0].id, position);
-    const [documents, memories] = await Promise.all([api.documents(), api.memories()]);
+    const documents = await api.documents();
     const last = documents.find((document) => document.id === preferences.document);
     if (last) return this.#openDocument(last.id);
-    if (documents.length === 1 && documents[0].memories[0] === "demo") return this.#openDocument(documents[0].id);
-    if (!documents.length && memories.length === 1 && memories[0].name === "demo") return this.openDemo();
-    return this.showLibrary();
+    // The latest is the demo after `retouche start --demo` has stored it.
+    return documents[0]?.memories[0] === "demo" ? this.#openDocument(documents[0].id) : this.showLibrary();
   }
 
   async #openDocument(id, position = preferences.places[id]) {

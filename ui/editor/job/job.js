@@ -143,7 +143,7 @@ export class Job {
   }
 
   async #refused(positions, error) {
-    if (error.passing !== false) throw error;
+    if (!(error instanceof api.Refusal) || api.isPassing(error.code)) throw error;
     if (error.code === "conflict") {
       const before = this.#revision;
       await this.#pull();

@@ -48,7 +48,7 @@ export class Lookahead {
     const fields = this.#fields(position);
     const basis = JSON.stringify([fields, references]);
     const earlier = this.#repairs.get(position);
-    if (earlier?.basis === basis && !earlier.recording.failed) return earlier.recording;
+    if (earlier?.basis === basis && !earlier.recording.error) return earlier.recording;
     earlier?.recording.cancel();
     const recording = new Recording(this.#stream, fields);
     this.#repairs.set(position, { basis, recording });

@@ -4,7 +4,7 @@ import { button, el, fill, iconButton, notice, select } from "../dom.js";
 import { keysOf } from "../keys.js";
 import { confidenceLabel, provenance, scoreBadge, writing } from "../labels.js";
 import { SPEEDS, prefer, speed } from "../preferences.js";
-import { OFFLINE } from "../server/stream.js";
+import { isPassing } from "../server/api.js";
 import { diffNodes } from "../text.js";
 import { editNodes, frameNodes, reviewNodes } from "./marks.js";
 import { Player } from "./player.js";
@@ -132,7 +132,7 @@ export class RepairPanel {
     if (!this.#frames.length) fill(this.#matchHeader, el("h3", {}, "Memory"), el("span.quiet", {}, "No look-up was made."));
     this.#setTitle("error");
     fill(this.#live);
-    fill(this.#details, code === OFFLINE.code ? notice("info", OFFLINE.message) : notice("error", message, button("Try again", this.#actions.retry)));
+    fill(this.#details, isPassing(code) ? notice("info", `No suggestion for now. ${message} You can go on typing.`) : notice("error", message, button("Try again", this.#actions.retry)));
     this.#stepLabel.textContent = "";
   }
 

@@ -10,7 +10,7 @@ export class Recording {
 
   constructor(stream, fields) {
     this.ended = new Promise((resolve) => {
-      const cancel = stream.suggest(fields, (event) => {
+      const cancel = stream.alongside(fields, (event) => {
         this.events.push(event);
         this.#listener?.(event);
         if (event.type === "done" || event.type === "error") resolve();
@@ -19,8 +19,9 @@ export class Recording {
     });
   }
 
-  get failed() {
-    return this.events.at(-1)?.type === "error";
+  /** The event that it ended in, if that is an error. */
+  get error() {
+    return this.events.find((event) => event.type === "error");
   }
 
   /** Gives a listener the events so far, and the others as they come. There is one listener at a time. */

@@ -3,17 +3,22 @@
 import { textOf } from "../segment.js";
 
 const TEXTS_A_CALL = 100;
+const PASSING = ["backend_unreachable", "database_error", "too_many_requests", "overloaded", "shutting_down", "unauthorised"];
+
+/** Whether an error's code says that the same call may well succeed later. */
+export const isPassing = (code) => PASSING.includes(code);
 
 export class Refusal extends Error {
-  constructor({ code, message }, status) {
+  constructor({ code, message }) {
     super(message);
     this.code = code;
-    /** Whether the same call may well succeed later: the backend is away, or its database is busy. */
-    this.passing = status === 0 || status > 500;
   }
 }
 
-const unreachable = () => new Refusal({ code: "backend_unreachable", message: "Retouche does not answer." }, 0);
+/** What is typed is in the browser's storage by now, and is sent after signing in. */
+export const signIn = () => location.assign("/sign-in");
+
+const unreachable = () => new Refusal({ code: "backend_unreachable", message: "Retouche does not answer." });
 
 async function request(method, path, { query = {}, body, file } = {}) {
   const pairs = Object.entries(query).flatMap(([name, value]) => [value].flat().map((one) => [name, one]));
@@ -24,10 +29,9 @@ async function request(method, path, { query = {}, body, file } = {}) {
     body: file ?? (body && JSON.stringify(body)),
   }).catch(() => Promise.reject(unreachable()));
   if (response.ok) return response;
-  // What is typed is in the browser's storage by now, and is sent after signing in.
-  if (response.status === 401) location.assign("/sign-in");
+  if (response.status === 401) signIn();
   const { error } = await response.json().catch(() => ({}));
-  throw error ? new Refusal(error, response.status === 401 ? 0 : response.status) : unreachable();
+  throw error ? new Refusal(error) : unreachable();
 }
 
 const call = async (...asked) => (await request(...asked)).json().catch(() => Promise.reject(unreachable()));
@@ -38,6 +42,7 @@ export const createMemory = (memory) => post("memories", memory);
 export const glossaries = async () => (await call("GET", "glossaries")).glossaries;
 export const createGlossary = (glossary) => post("glossaries", glossary);
 export const models = async () => (await call("GET", "models")).models;
+export const me = () => call("GET", "me");
 export const demo = () => call("GET", "demo");
 export const loadDemo = () => post("demo");
 

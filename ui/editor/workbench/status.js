@@ -26,7 +26,7 @@ export class StatusBar {
     this.element = el("footer.statusbar", {}, this.#progress, this.#saved, this.#model, this.#name, keys);
   }
 
-  render(job, catalogue, online) {
+  render(job, { catalogue, online, signedInAs }) {
     const { total, locked, confirmed, draft } = job.progress;
     const summary =
       `${confirmed.segments.toLocaleString("en")} of ${count(total.segments - locked.segments, "segment")} confirmed` +
@@ -41,7 +41,7 @@ export class StatusBar {
     const [tone, label] = online ? (MODEL_STATES[catalogue.model(job.document)?.state] ?? ["plain", "No model"]) : ["bad", "Offline"];
     const title = catalogue.models.map((served) => `${pairLabel(served)}: ${served.model}`).join("\n");
     this.#update(this.#model, label, () => el(`span.light.${tone}`, { title }, label));
-    this.#update(this.#name, preferences.name || "Set your name", (name) => [icon("user"), name]);
+    this.#update(this.#name, preferences.name || signedInAs || "Set your name", (name) => [icon("user"), name]);
   }
 
   /** This runs at every keystroke, and hardly any of them changes the bar. */

@@ -21,6 +21,7 @@ import { StatusBar } from "./status.js";
 import { troubles } from "./troubles.js";
 
 const PREFETCHED = 2;
+const RETRY_MS = 2000;
 
 export class Workbench {
   #toolbar = el("div.toolbar");
@@ -41,7 +42,7 @@ export class Workbench {
   #finder;
   #status;
 
-  /** `app` has catalogue, stream, toast, online, run(command, index), render() and moved(position). */
+  /** `app` has catalogue, stream, toast, online, signedInAs, run(command, index), render() and moved(position). */
   constructor(job, app) {
     this.job = job;
     this.#app = app;
@@ -104,8 +105,8 @@ export class Workbench {
 
   /** Updates the status bar, and returns the banners that the document calls for. */
   render() {
-    const { catalogue, online, run } = this.#app;
-    this.#status.render(this.job, catalogue, online);
+    const { catalogue, run } = this.#app;
+    this.#status.render(this.job, this.#app);
     return troubles(this.job, catalogue, this.#desk.position, { open: (position) => this.open(position), run });
   }
 
@@ -199,6 +200,8 @@ export class Workbench {
   async lookUp() {
     const turn = ++this.#turn;
     const current = () => turn === this.#turn;
+    // Coming back online looks it up again by itself.
+    const retry = ({ code }) => api.isPassing(code) && setTimeout(() => current() && this.#app.online && this.lookUp(), RETRY_MS);
     const { position, source, locked } = this.#desk.row;
     const ahead = this.#following(position, ({ status }) => status !== "locked", PREFETCHED);
     this.#decoder = this.#lookahead.decoder;
@@ -209,7 +212,8 @@ export class Workbench {
     if (!current()) return;
     if (references.error) {
       this.#side.matches.fail(references.error.message);
-      return this.#desk.offer.panel.fail(references.error);
+      this.#desk.offer.panel.fail(references.error);
+      return retry(references.error);
     }
     this.#desk.references = references;
     this.#side.matches.show(references.matches, source);
@@ -218,6 +222,7 @@ export class Workbench {
     const recording = this.#lookahead.repair(position, references);
     this.#desk.offer.play(recording);
     await recording.ended;
+    if (recording.error) return retry(recording.error);
     await this.#lookahead.prefetch(ahead, current);
   }
 
