@@ -2,14 +2,15 @@ import itertools
 import os
 import shutil
 from contextlib import contextmanager
+from importlib.resources import files
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.processes import RETOUCHE, open_store, required, running, wait_for_model
-from tests.ui.editor_page import EditorPage
+from tests.processes import RETOUCHE, required, running, wait_for_model
+from tests.ui.editor_page import Backend, EditorPage
 
 BROWSERS = (
     "chromium",
@@ -23,11 +24,12 @@ BROWSERS = (
 
 # Only a guard against hanging on a busy machine.
 PATIENCE_MS = 60_000
+LAPTOP = {"width": 1366, "height": 768}
 
 _memory_numbers = itertools.count()
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def browser():
     named = os.environ.get("RETOUCHE_CHROMIUM")
     found = next(filter(None, map(shutil.which, [named] if named else BROWSERS)), None)
@@ -37,7 +39,7 @@ def browser():
         yield playwright.chromium.launch(executable_path=Path(path), args=["--disable-gpu", "--disable-quic"])
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def product(tmp_path_factory):
     """A real `retouche start --demo`, with the shipped model loaded."""
     home = tmp_path_factory.mktemp("started")
@@ -47,21 +49,27 @@ def product(tmp_path_factory):
         yield process
 
 
-@contextmanager
-def watched_page(browser):
-    """A fresh browser profile. It is an error if the page throws, or asks anything of another host."""
+def _watch(context):
+    """A page, and a list of what it throws and what it asks of another host."""
     faults = []
 
     def check(url):
         if urlsplit(url).scheme not in ("blob", "data") and urlsplit(url).hostname != "127.0.0.1":
             faults.append(f"request to {url}")
 
-    with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        context.on("request", lambda request: check(request.url))
-        page = context.new_page()
-        page.on("websocket", lambda socket: check(socket.url))
-        page.on("pageerror", lambda error: faults.append(error))
+    context.set_default_timeout(PATIENCE_MS)
+    context.on("request", lambda request: check(request.url))
+    page = context.new_page()
+    page.on("websocket", lambda socket: check(socket.url))
+    page.on("pageerror", lambda error: faults.append(error))
+    return page, faults
+
+
+@contextmanager
+def watched_page(browser):
+    """A fresh browser profile. It is an error if the page throws, or asks anything of another host."""
+    with browser.new_context(viewport=LAPTOP) as context:
+        page, faults = _watch(context)
         yield page
     assert faults == []
 
@@ -72,19 +80,23 @@ def page(browser):
         yield opened
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def loaded_editor(browser, product):
     """Loading Streamlit's page takes longer than most tests, so they share one."""
-    with watched_page(browser) as opened:
-        yield EditorPage(opened, product.url)
+    with browser.new_context(viewport=LAPTOP, reduced_motion="reduce") as context:
+        page, faults = _watch(context)
+        yield EditorPage(page, product.url), faults
 
 
 @pytest.fixture
 def editor(loaded_editor, product):
-    """The demo document, over a copy of the demo memory that this test alone confirms into."""
-    memory = f"own-{next(_memory_numbers)}"
-    with open_store(product.home) as store:
-        for unit in list(store.units("demo")):
-            store.confirm(memory, unit.pair, unit.source, unit.target)
-    loaded_editor.start_over(memory)
-    return loaded_editor
+    """The page with no animation, and a `backend` whose memory is this test's own copy of the demo's."""
+    editor, faults = loaded_editor
+    editor.backend = Backend(product.url, f"own-{next(_memory_numbers)}")
+    tmx = (files("backend.demo") / "memory.tmx").read_bytes()
+    editor.backend.call("POST", "imports", data=tmx, filename="demo.tmx", memory=editor.backend.memory)
+    faults.clear()
+    yield editor
+    editor.page.unroute_all()
+    editor.page.evaluate("import('/editor/preferences.js').then(({ prefer }) => prefer({ speed: null, decoder: '' }))")
+    assert faults == []

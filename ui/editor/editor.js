@@ -52,7 +52,9 @@ export class Editor {
 
   /** The editor has been put in the page: at first, or on coming back from another page. */
   entered() {
+    // The address is read before the workbench puts its own there.
     this.#resume();
+    this.#bench?.entered();
   }
 
   /** Returns false if the command has nothing to do just now. */

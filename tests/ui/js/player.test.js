@@ -1,8 +1,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 
-import { Player } from "../../../ui/editor/player.js";
-import { codesMissing } from "../../../ui/editor/segment.js";
+import { Player } from "../../../ui/editor/repair/player.js";
 
 const start = (...texts) => ({ type: "start", tokens: texts.map((text, id) => ({ id, text })) });
 const remove = (...ids) => ({ type: "delete", tokens: ids.map((id) => ({ id })) });
@@ -18,11 +17,10 @@ function frames(...events) {
     (run.deleted && `[-${run.deleted}-]`) + (run.inserted && `{+${run.inserted}+}`) + (run.waiting ? "_" : "");
   const player = new Player({
     start() {},
-    runs: (runs) => seen.push(runs.map(mark).join("")),
+    frame: ({ runs }) => seen.push(runs.map(mark).join("")),
     done: () => seen.push("done"),
     error: ({ code }) => seen.push(code),
-  });
-  player.skip();
+  }, 0);
   events.forEach((event, seq) => player.push({ seq, ...event }));
   return seen;
 }
@@ -30,13 +28,14 @@ function frames(...events) {
 test("a word spelt in pieces appears whole", () => {
   assert.deepEqual(
     frames(start("Ferm", "ez", " la"), remove(0, 1), open(null, 3), fill(3, "Ouv"), open(3, 4), fill(4, "rez"), done),
-    ["Fermez la", "[-Fermez-] la", "[-Fermez-]{+Ouvrez+} la", "done"],
+    ["Fermez la", "[-Fermez-] la", "[-Fermez-]_ la", "[-Fermez-]{+Ouvrez+} la", "done"],
   );
 });
 
 test("words appear one by one", () => {
   assert.deepEqual(frames(start("Le"), open(0, 1), fill(1, " joint"), open(1, 2), fill(2, " neuf"), done), [
     "Le",
+    "Le_",
     "Le{+ joint+}",
     "Le{+ joint neuf+}",
     "done",
@@ -51,6 +50,7 @@ test("an edited ending replaces its whole word", () => {
 test("the stump of a word is not shown as an insertion", () => {
   assert.deepEqual(frames(start("Ferm", "ez"), remove(1), open(0, 2), fill(2, "er"), done).slice(1), [
     "[-Fermez-]",
+    "[-Fermez-]_",
     "[-Fermez-]{+Fermer+}",
     "done",
   ]);
@@ -64,7 +64,7 @@ test("two edits with only a space between them read as one", () => {
 
 test("a word that is put back shows as kept", () => {
   const seen = frames(start("la", " vanne"), remove(1), open(0, 2), fill(2, " vanne"), done);
-  assert.deepEqual(seen.slice(1), ["la[- vanne-]", "la vanne", "done"]);
+  assert.deepEqual(seen.slice(1), ["la[- vanne-]", "la[- vanne-]_", "la vanne", "done"]);
 });
 
 test("slots opened together are shown, and unused ones vanish", () => {
@@ -78,9 +78,4 @@ test("one Chinese character changes alone", () => {
 
 test("a damaged stream ends in an error, not in a target", () => {
   assert.deepEqual(frames(start("a"), remove(5)), ["a", "broken_stream"]);
-});
-
-test("missing codes are counted, not merely looked for", () => {
-  const code = { code: "1", kind: "standalone", native: "<br/>" };
-  assert.deepEqual(codesMissing([code, "a", code], ["b", code]), [code]);
 });

@@ -95,6 +95,12 @@ export class Workbench {
     this.open(this.job.conflicts[0] ?? (this.job.rows[position] ? position : (left ?? 0)));
   }
 
+  /** The page is shown again, after another. */
+  entered() {
+    this.#desk.field.focus();
+    this.#app.moved(this.#desk.position);
+  }
+
   close() {
     this.#turn += 1;
     this.#desk.offer.clear("");
