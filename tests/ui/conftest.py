@@ -97,6 +97,5 @@ def editor(loaded_editor, product):
     editor.backend.call("POST", "imports", data=tmx, filename="demo.tmx", memory=editor.backend.memory)
     faults.clear()
     yield editor
-    editor.page.unroute_all()
-    editor.page.evaluate("import('/editor/preferences.js').then(({ prefer }) => prefer({ speed: null, decoder: '' }))")
+    editor.reset()
     assert faults == []

@@ -98,8 +98,15 @@ class EditorPage:
     def document(self):
         return int(re.search(r"document=(\d+)", self.page.url)[1])
 
+    def reset(self):
+        """Undo what a test may have left for the next: a dialog, settings and mocked answers."""
+        self.page.unroute_all()
+        self.page.evaluate("""async () => {
+          document.querySelector(".retouche dialog")?.close();
+          (await import("/editor/preferences.js")).prefer({ speed: null, decoder: "" });
+        }""")
+
     def to_library(self):
-        self.page.locator(".retouche").evaluate("root => root.querySelector('dialog')?.close()")
         shown = self.page.locator(".library, .sheet").element_handle()
         self.press("Alt+o")
         shown.wait_for_element_state("hidden")

@@ -14,7 +14,9 @@ XLIFF = """<?xml version="1.0" encoding="UTF-8"?>
 <trans-unit id="2"><source>Press <g id="4">Stop</g>.</source><target state="new"></target><note>A button</note></trans-unit>
 <trans-unit id="3" translate="no"><source>Aqua 300</source></trans-unit>
 {}</body></file></xliff>
-""".format("".join(f'<trans-unit id="{n}"><source>Check part {n}.</source></trans-unit>\n' for n in range(4, 601)))
+""".format(
+    "".join(f'<trans-unit id="{n}"><source>Check part {n}.</source></trans-unit>\n' for n in range(4, 601))
+)
 
 PO = r"""msgid ""
 msgstr ""
@@ -77,7 +79,9 @@ def test_a_bad_file_says_why_and_leaves_nothing_behind(editor):
     editor.upload("cut.xlf", XLIFF[:300])
     expect(editor.dialog.get_by_role("alert")).to_contain_text("cut.xlf")
     editor.press("Escape")
-    assert editor.backend.memory not in [one["name"] for one in editor.backend.call("GET", "memories")["memories"]]
+    assert editor.backend.memory not in [
+        one["name"] for one in editor.backend.call("GET", "memories")["memories"]
+    ]
 
 
 def test_pasted_text_gets_memories_in_order_which_can_change_and_the_document_can_go(editor):
@@ -111,7 +115,9 @@ def test_pasted_text_gets_memories_in_order_which_can_change_and_the_document_ca
 def test_replace_all_spares_tags_and_placeholders_and_can_be_undone(editor):
     targets = ["Le name de {name}", bold("Un ", "name", " b"), "Rien"]
     sources = ["The name of {name}", bold("A ", "name", " b"), "Nothing"]
-    editor.work_on(*({"source": s, "target": t, "confirmed": True} for s, t in zip(sources, targets, strict=True)))
+    editor.work_on(
+        *({"source": s, "target": t, "confirmed": True} for s, t in zip(sources, targets, strict=True))
+    )
     editor.press("Ctrl+h")
     editor.type("name")
     expect(editor.rows).to_have_count(2)

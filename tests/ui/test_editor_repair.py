@@ -78,7 +78,10 @@ def test_step_10_a_number_keeps_its_comma_and_its_no_break_space(editor):
 def test_step_11_a_new_negation_is_followed_or_flagged(editor):
     editor.work_on("Do not clean the filter with cold water.")
     editor.settle()
-    assert re.search(r"\b(pas|jamais)\b", editor.target.text_content()) or editor.repair.locator(".warning").count()
+    assert (
+        re.search(r"\b(pas|jamais)\b", editor.target.text_content())
+        or editor.repair.locator(".warning").count()
+    )
 
 
 def test_step_12_one_of_three_edits_is_rejected_and_the_raw_match_is_one_key_away(editor):
@@ -120,7 +123,9 @@ def test_step_13_the_suggestion_follows_another_opening_and_tab_takes_it(editor)
 
 
 def test_step_14_no_late_edit_lands_in_another_segment_or_on_typed_text(editor):
-    editor.work_on(NEW, "Open the valve.", "Check the water level.", "Tighten to 9 Nm.", "Keep it dry.", EXACT)
+    editor.work_on(
+        NEW, "Open the valve.", "Check the water level.", "Tighten to 9 Nm.", "Keep it dry.", EXACT
+    )
     editor.type("Tenez")
     editor.press(*["Alt+ArrowDown"] * 5)
     expect(editor.target).to_have_text("Portez des gants de protection pendant l’entretien.")

@@ -8,7 +8,11 @@ export function el(name, properties = {}, ...children) {
   const [tag, ...classes] = name.split(".");
   const node = document.createElement(tag);
   node.classList.add(...classes.filter(Boolean));
-  Object.assign(node, properties);
+  for (const [property, value] of Object.entries(properties)) {
+    // Set as a property, a handler that happened to return false would cancel its event.
+    if (property.startsWith("on")) node.addEventListener(property.slice(2), value);
+    else node[property] = value;
+  }
   return fill(node, ...children);
 }
 

@@ -207,7 +207,7 @@ export class Editor {
 
   #key(event) {
     const ours = event.target === document.body || this.element.contains(event.target);
-    if (!ours || event.defaultPrevented || this.element.querySelector("dialog")) return;
+    if (!ours || event.defaultPrevented || this.element.querySelector("dialog[open]")) return;
     const command = commandOf(event);
     this.#screen?.keyPressed(event, command);
     // Held down, Ctrl+Enter would confirm segments that nobody has read.

@@ -87,7 +87,7 @@ export function askForDocument(catalogue, pair, dropped, then) {
       return () => then(document);
     },
   });
-  dialog.ondrop = (event) => event.dataTransfer.files.length && take(event.dataTransfer.files[0]);
+  dialog.addEventListener("drop", (event) => take(event.dataTransfer.files[0]));
   encoding.hidden = true;
   chosen.show(pair);
   take(dropped);
