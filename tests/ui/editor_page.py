@@ -115,7 +115,7 @@ class EditorPage:
         """Open a new document of these rows."""
         name = self.backend.add_document(rows, **options)["name"]
         self.to_library()
-        self.page.get_by_role("link", name=name, exact=True).click()
+        self.page.get_by_role("link", name=name, exact=True).first.click()
         expect(self.target).to_be_focused()
 
     def upload(self, name, contents):

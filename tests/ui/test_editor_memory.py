@@ -71,7 +71,9 @@ def test_step_20_a_new_term_is_highlighted_at_once_and_a_target_that_breaks_it_i
     editor.work_on("Open the valve.", "Check the valve.")
     editor.settle()
     editor.press("Alt+g")
-    editor.type("valve\tsoupape\n")
+    editor.type("valve")
+    editor.press("Tab")
+    editor.type("soupape\n")
     expect(editor.source.locator(".term")).to_have_text("valve")
     expect(editor.target).to_contain_text("soupape")
     editor.press("Alt+r")
@@ -122,7 +124,7 @@ def test_step_25_the_checks_list_each_kind_of_problem_and_jump_to_it(editor):
         glossaries=[editor.backend.memory],
     )
     editor.settle()
-    editor.press("Alt+r", "Alt+q")
+    editor.press("Alt+a", "Alt+q")
     findings = editor.page.locator(".finding")
     expect(findings.first).to_be_visible()
     listed = {(int(text.split("\n")[0]), text.split("\n")[1]) for text in findings.all_inner_texts()}

@@ -23,7 +23,12 @@ export function fill(node, ...children) {
 
 /** `command` names the key that does the same, which the button then shows. */
 export const button = (label, onclick, { command, look = "" } = {}) =>
-  el(`button.${look}`, { type: "button", onclick }, label, command && el("kbd", { ariaHidden: "true" }, keysOf(command)));
+  el(
+    `button.${look}`,
+    { type: "button", onclick },
+    label,
+    command && el("kbd", { ariaHidden: "true" }, keysOf(command)),
+  );
 
 export function iconButton(name, label, onclick, command) {
   const title = command ? `${label} (${keysOf(command)})` : label;
@@ -37,11 +42,13 @@ export const select = (ariaLabel, options, onchange) =>
     options.map(([value, label]) => el("option", { value }, label)),
   );
 
-export const textInput = (properties) => el("input", { spellcheck: false, autocomplete: "off", dir: "auto", ...properties });
+export const textInput = (properties) =>
+  el("input", { spellcheck: false, autocomplete: "off", dir: "auto", ...properties });
 
 export const labelled = (label, control) => el("label.labelled", {}, el("span", {}, label), control);
 
-export const checkbox = (label, properties) => el("label.check", {}, el("input", { type: "checkbox", ...properties }), label);
+export const checkbox = (label, properties) =>
+  el("label.check", {}, el("input", { type: "checkbox", ...properties }), label);
 
 /** `tone` is warning, error or info. */
 export const notice = (tone, text, ...actions) =>

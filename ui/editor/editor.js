@@ -45,7 +45,10 @@ export class Editor {
   constructor() {
     document.addEventListener("keydown", (event) => this.#shown && this.#key(event));
     window.addEventListener("beforeunload", (event) => this.#bench?.job.drafts.volatile && event.preventDefault());
-    this.element.addEventListener("dragover", (event) => event.dataTransfer.types.includes("Files") && event.preventDefault());
+    this.element.addEventListener(
+      "dragover",
+      (event) => event.dataTransfer.types.includes("Files") && event.preventDefault(),
+    );
     this.element.addEventListener("drop", (event) => this.#dropped(event));
     setInterval(() => this.#poll(), POLL_MS);
   }
@@ -65,7 +68,9 @@ export class Editor {
 
   render() {
     const banners = this.#screen?.render() ?? [];
-    this.#banners.show(this.online === false ? [["error", OFFLINE], ...banners.filter(([tone]) => tone === "error")] : banners);
+    this.#banners.show(
+      this.online === false ? [["error", OFFLINE], ...banners.filter(([tone]) => tone === "error")] : banners,
+    );
   }
 
   open(id, position) {
@@ -120,7 +125,9 @@ export class Editor {
   async #resume({ byAddress = true } = {}) {
     if (!this.#shown) return;
     const query = new URLSearchParams(byAddress ? location.search : "");
-    const [id, row] = ["document", "row"].map((name) => (/^\d{1,9}$/.test(query.get(name)) ? Number(query.get(name)) : undefined));
+    const [id, row] = ["document", "row"].map((name) =>
+      /^\d{1,9}$/.test(query.get(name)) ? Number(query.get(name)) : undefined,
+    );
     try {
       if (!this.#screen) await this.#begin(id, row && row - 1);
       else if (id !== undefined && id !== this.#bench?.job.document.id) await this.#openDocument(id, row && row - 1);
@@ -128,7 +135,8 @@ export class Editor {
     } catch (error) {
       if (error.code === "unknown_document") await this.showLibrary();
       // Being offline has its banner, and coming back online leads here again.
-      if (error.code !== "backend_unreachable") this.toast.show(error.message, ["Try again", () => this.#resume()], "error");
+      if (error.code !== "backend_unreachable")
+        this.toast.show(error.message, ["Try again", () => this.#resume()], "error");
     }
   }
 
@@ -137,10 +145,15 @@ export class Editor {
     this.signedInAs = (await api.me()).name;
     const brought = await bringOver().catch((error) => {
       if (api.isPassing(error.code)) throw error;
-      this.toast.show(`The segments that this browser holds could not be made a document. ${error.message}`, null, "error");
+      this.toast.show(
+        `The segments that this browser holds could not be made a document. ${error.message}`,
+        null,
+        "error",
+      );
       return [];
     });
-    if (brought.length) this.toast.show(`The segments and drafts that this browser held are now the document “${brought[0].name}”.`);
+    if (brought.length)
+      this.toast.show(`The segments and drafts that this browser held are now the document “${brought[0].name}”.`);
     if (id !== undefined || brought.length) return this.#openDocument(id ?? brought[0].id, position);
     const documents = await api.documents();
     const last = documents.find((document) => document.id === preferences.document);

@@ -88,7 +88,9 @@ export function commandOf(event, mac = MAC) {
   const control = mac ? event.metaKey : event.ctrlKey;
   if (mac ? event.ctrlKey : event.metaKey) return undefined;
   // Where AltGr arrives as Ctrl+Alt, it matches no chord.
-  return COMMANDS.get(`${control ? "Ctrl+" : ""}${event.altKey ? "Alt+" : ""}${event.shiftKey ? "Shift+" : ""}${cap(event)}`);
+  return COMMANDS.get(
+    `${control ? "Ctrl+" : ""}${event.altKey ? "Alt+" : ""}${event.shiftKey ? "Shift+" : ""}${cap(event)}`,
+  );
 }
 
 /** A French keyboard's 1 types "&" and a Russian one's T types "е": those go by their place. */

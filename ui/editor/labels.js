@@ -26,7 +26,8 @@ export function writing(lang) {
   }
 }
 
-export const count = (number, noun, plural = `${noun}s`) => `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
+export const count = (number, noun, plural = `${noun}s`) =>
+  `${number.toLocaleString("en")} ${number === 1 ? noun : plural}`;
 
 export const day = (timestamp) => timestamp && DAY.format(new Date(timestamp));
 
@@ -40,6 +41,8 @@ export const confidenceLabel = (confidence) => `${Math.min(99, Math.round(confid
 export function scoreBadge(score) {
   const band = score >= 100 ? "good" : score >= 75 ? "close" : "fair";
   const title =
-    score > 100 ? "The same source, in the same context" : "How alike the match’s source is. It says nothing of a repair.";
+    score > 100
+      ? "The same source, in the same context"
+      : "How alike the match’s source is. It says nothing of a repair.";
   return el(`span.badge.score.${band}`, { title }, `${score}%`);
 }

@@ -16,8 +16,14 @@ export class Banners {
     // A screen reader would read the same banner out again at each poll.
     if (text === this.#shown) return;
     this.#shown = text;
-    const close = (message) => iconButton("close", "Close this notice", () => (this.#dismissed.add(message), this.show(wanted)));
-    fill(this.element, wanted.map(([tone, message, action]) => notice(tone, message, action && button(...action), tone === "info" && close(message))));
+    const close = (message) =>
+      iconButton("close", "Close this notice", () => (this.#dismissed.add(message), this.show(wanted)));
+    fill(
+      this.element,
+      wanted.map(([tone, message, action]) =>
+        notice(tone, message, action && button(...action), tone === "info" && close(message)),
+      ),
+    );
   }
 }
 

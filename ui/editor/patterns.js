@@ -9,7 +9,10 @@ const asWords = (source) => `(?<!${LETTER})(?:${source})(?!${LETTER})`;
 
 /** Any of these exact phrases, the longest first. */
 export function anyOf(phrases, { wholeWords = false } = {}) {
-  const source = [...phrases].sort((one, other) => other.length - one.length).map(escaped).join("|");
+  const source = [...phrases]
+    .sort((one, other) => other.length - one.length)
+    .map(escaped)
+    .join("|");
   return new RegExp(source ? (wholeWords ? asWords(source) : source) : "(?!)", "gu");
 }
 

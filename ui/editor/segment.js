@@ -35,7 +35,10 @@ export const isBlank = (segment) => partsOf(segment).every((part) => isText(part
 export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
 /** The text with one stand-in character for each code. Offsets in a segment count its UTF-16 units. */
-export const flat = (segment) => partsOf(segment).map((part) => (isText(part) ? part : CODE)).join("");
+export const flat = (segment) =>
+  partsOf(segment)
+    .map((part) => (isText(part) ? part : CODE))
+    .join("");
 
 export const textOf = (segment) => partsOf(segment).filter(isText).join("");
 
@@ -60,7 +63,8 @@ export const rest = (segment, prefix) =>
 
 /** What a target still lacks of its source: codes and `placeholders` (texts such as "%s"), in the source's order. */
 export function tagsMissing(source, target, placeholders) {
-  const tagsOf = (segment) => partsOf(segment).flatMap((part) => (isText(part) ? occurrences(part, placeholders) : part));
+  const tagsOf = (segment) =>
+    partsOf(segment).flatMap((part) => (isText(part) ? occurrences(part, placeholders) : part));
   const name = (tag) => (isText(tag) ? tag : `${tag.kind} ${tag.code}`);
   const present = tagsOf(target).map(name);
   return tagsOf(source).filter((tag) => {

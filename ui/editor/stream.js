@@ -20,7 +20,8 @@ export class EditStream {
     this.#socket.on("connect", onConnect);
     this.#socket.on("connect_error", ({ data }) => {
       // Socket.IO never tries a refused connection again, though a busy server may soon have room.
-      if (!this.#socket.active && data?.code !== "unauthorised") this.#retry = setTimeout(() => this.#socket.connect(), RETRY_MS);
+      if (!this.#socket.active && data?.code !== "unauthorised")
+        this.#retry = setTimeout(() => this.#socket.connect(), RETRY_MS);
       onDisconnect(data);
       this.#failAll(data);
     });

@@ -15,12 +15,15 @@ function frames(...events) {
   const mark = (run) =>
     run.kept ??
     (run.deleted && `[-${run.deleted}-]`) + (run.inserted && `{+${run.inserted}+}`) + (run.waiting ? "_" : "");
-  const player = new Player({
-    start() {},
-    frame: ({ runs }) => seen.push(runs.map(mark).join("")),
-    done: () => seen.push("done"),
-    error: ({ code }) => seen.push(code),
-  }, 0);
+  const player = new Player(
+    {
+      start() {},
+      frame: ({ runs }) => seen.push(runs.map(mark).join("")),
+      done: () => seen.push("done"),
+      error: ({ code }) => seen.push(code),
+    },
+    0,
+  );
   events.forEach((event, seq) => player.push({ seq, ...event }));
   return seen;
 }

@@ -10,7 +10,10 @@ const wordsOf = (segment) => new Set(textOf(segment).match(/[\p{L}\p{N}\p{M}]+/g
 
 function version(title, segment, other, language, choose) {
   const shared = wordsOf(other);
-  const own = anyOf([...wordsOf(segment)].filter((word) => !shared.has(word)), { wholeWords: true });
+  const own = anyOf(
+    [...wordsOf(segment)].filter((word) => !shared.has(word)),
+    { wholeWords: true },
+  );
   const text = isBlank(segment) ? el("span.quiet", {}, "Empty") : segmentNodes(segment, [[own, hit]]);
   return el("div.version", {}, el("h3", {}, title), el("p.text", writing(language), text), choose);
 }
@@ -20,8 +23,23 @@ export function conflictNodes(mine, theirs, language, choose) {
   const who = theirs.author ?? "Someone else";
   const did = theirs.state === "confirmed" ? "confirmed" : "changed";
   return [
-    notice("error", `Conflict: ${who} ${did} this segment while you had it open. Nothing is overwritten until you choose.`),
-    version(theirs.author ?? "Theirs", theirs.target, mine, language, button("Use theirs", () => choose(false), { command: "takeTheirs" })),
-    version("Yours", mine, theirs.target, language, button("Keep mine", () => choose(true), { command: "keepMine" })),
+    notice(
+      "error",
+      `Conflict: ${who} ${did} this segment while you had it open. Nothing is overwritten until you choose.`,
+    ),
+    version(
+      theirs.author ?? "Theirs",
+      theirs.target,
+      mine,
+      language,
+      button("Use theirs", () => choose(false), { command: "takeTheirs" }),
+    ),
+    version(
+      "Yours",
+      mine,
+      theirs.target,
+      language,
+      button("Keep mine", () => choose(true), { command: "keepMine" }),
+    ),
   ];
 }

@@ -48,7 +48,8 @@ export class Continuation {
   follow() {
     this.dismiss();
     const typed = this.#field.value;
-    if (!preferences.follow || this.#field.composing || !this.#field.caretAtEnd || this.#show() || isBlank(typed)) return;
+    if (!preferences.follow || this.#field.composing || !this.#field.caretAtEnd || this.#show() || isBlank(typed))
+      return;
     this.#timer = setTimeout(() => this.request(typed, () => this.#field.caretAtEnd && this.#show()), ASK_AFTER_MS);
   }
 

@@ -184,7 +184,9 @@ export class Desk {
     const wrongTags = this.#missingTags().length + tagsMissing(target, source, []).length;
     if (wrongTags && !same(this.#warnedAbout, target)) {
       this.#warnedAbout = target;
-      return this.report(`The target’s tags differ from the source’s. Mend them (${keysOf("nextTag")}), or confirm again to save it so.`);
+      return this.report(
+        `The target’s tags differ from the source’s. Mend them (${keysOf("nextTag")}), or confirm again to save it so.`,
+      );
     }
     this.#save({ confirm: true });
     return true;
@@ -216,17 +218,25 @@ export class Desk {
     fill(this.#status, statusNodes(row, []));
     // A screen reader would read the same findings out again at each keystroke.
     if (this.#findings.textContent !== findings.map(({ message }) => message).join("")) {
-      fill(this.#findings, findings.map(({ message }) => notice("warning", message)));
+      fill(
+        this.#findings,
+        findings.map(({ message }) => notice("warning", message)),
+      );
     }
     const theirs = this.#job.rows[this.position];
-    fill(this.#conflict, conflict && conflictNodes(this.field.value, theirs, this.#job.document.to, (mine) => this.resolve(mine)));
+    fill(
+      this.#conflict,
+      conflict && conflictNodes(this.field.value, theirs, this.#job.document.to, (mine) => this.resolve(mine)),
+    );
     this.#renderTags();
   }
 
   renderSource() {
     const { terms, placeholders } = this.#references;
     const termNode = (words) => {
-      const targets = terms.filter((term) => term.words === words).map((term) => (term.forbidden ? `not ${term.target}` : term.target));
+      const targets = terms
+        .filter((term) => term.words === words)
+        .map((term) => (term.forbidden ? `not ${term.target}` : term.target));
       return el("span.term", { title: targets.join(", ") }, words);
     };
     const marks = [
@@ -283,7 +293,8 @@ export class Desk {
 
   #renderTags() {
     const missing = isBlank(this.field.value) || this.row.locked ? [] : this.#missingTags();
-    const insert = (tag) => button(isText(tag) ? el("span.placeholder", {}, tag) : chip(tag), () => this.field.insert([tag]));
+    const insert = (tag) =>
+      button(isText(tag) ? el("span.placeholder", {}, tag) : chip(tag), () => this.field.insert([tag]));
     fill(this.#tags, missing.length > 0 && ["Missing:", missing.map(insert), el("kbd", {}, keysOf("nextTag"))]);
   }
 }

@@ -94,7 +94,8 @@ export class Offer {
     if (isBlank(prefix)) return this.#desk.report("Type how the translation begins, and leave the caret after it.");
     return this.continuation.request(prefix, (target) => {
       // A suggestion that cannot continue the typed text is no reason to lose any of it.
-      if (target === null || isBlank(rest(target, prefix))) this.#desk.report("Retouche has nothing to suggest after the caret.");
+      if (target === null || isBlank(rest(target, prefix)))
+        this.#desk.report("Retouche has nothing to suggest after the caret.");
       else this.#put(joined(prefix, rest(target, prefix)));
     });
   }

@@ -2,7 +2,7 @@
 
 import { el, fill } from "../dom.js";
 import { commandOf } from "../keys.js";
-import { codesOf, flat, fromParts, isText, partsOf, same, slice, spliced, textOf } from "../segment.js";
+import { CODE, codesOf, flat, fromParts, isText, partsOf, same, slice, spliced, textOf } from "../segment.js";
 import { readSegment, segmentNodes } from "../text.js";
 import { History } from "./history.js";
 
@@ -82,9 +82,8 @@ export class TargetField {
   }
 
   /** Put a segment in place of the selection, as if it were typed. */
-  insert(segment) {
+  insert(segment, [from, to] = this.selection) {
     if (!this.element.isContentEditable) return;
-    const [from, to] = this.selection;
     const value = spliced(this.value, from, to, segment);
     const caret = from + flat(segment).length;
     this.element.focus({ preventScroll: true });
@@ -124,21 +123,32 @@ export class TargetField {
   }
 
   #beforeInput(event) {
-    const action = {
-      insertParagraph: () => this.insert("\n"),
-      insertLineBreak: () => this.insert("\n"),
-      historyUndo: () => this.#travel(-1),
-      historyRedo: () => this.#travel(1),
-    }[event.inputType];
+    const action =
+      this.#chipDeletion(event.inputType) ??
+      {
+        insertParagraph: () => this.insert("\n"),
+        insertLineBreak: () => this.insert("\n"),
+        historyUndo: () => this.#travel(-1),
+        historyRedo: () => this.#travel(1),
+      }[event.inputType];
     if (!action) return;
     event.preventDefault();
     action();
   }
 
+  /** Browsers disagree on deleting a chip next to the caret, above all at the end of a line. */
+  #chipDeletion(inputType) {
+    const [, direction] = inputType.match(/^delete(?:Content|Word)(Backward|Forward)$/) ?? [];
+    const [from, to] = this.selection;
+    const at = direction === "Backward" ? from - 1 : from;
+    return direction && from === to && flat(this.value)[at] === CODE ? () => this.insert("", [at, at + 1]) : undefined;
+  }
+
   #typed({ inputType, data }) {
     const [value, [, caret]] = [this.value, this.selection];
     // Marks describe a repair, and typed text would inherit them. An input method must find its nodes untouched.
-    const plain = this.element.lastChild?.nodeName === "BR" && !this.element.querySelector(":not(.chip, br:last-child)");
+    const plain =
+      this.element.lastChild?.nodeName === "BR" && !this.element.querySelector(":not(.chip, br:last-child)");
     if (!plain && !this.composing) this.#render(segmentNodes(value), caret);
     if (!this.composing) this.#history.add(value, caret, inputType === "insertText" && /\S/.test(data ?? ""));
     this.#onEdit();

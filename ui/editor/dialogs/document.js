@@ -9,7 +9,10 @@ import { Picker } from "./picker.js";
 
 const MEMORIES = { title: "Memories, by priority", noun: "memory", entry: "unit", first: "written to" };
 const GLOSSARIES = { title: "Glossaries", noun: "glossary", entry: "term", first: "first" };
-const LANGUAGES = "ar cs da de el en en-GB en-US es fi fr fr-CA he hi hu it ja ko nl pl pt pt-BR ro ru sv tr uk zh-Hans zh-Hant".split(" ");
+const LANGUAGES =
+  "ar cs da de el en en-GB en-US es fi fr fr-CA he hi hu it ja ko nl pl pt pt-BR ro ru sv tr uk zh-Hans zh-Hant".split(
+    " ",
+  );
 const HEAD_BYTES = 65_536;
 const NAME_CHARS = 40;
 
@@ -21,7 +24,8 @@ function resources(catalogue, chosen) {
     element: el("div.pair", {}, memories.element, glossaries.element),
     show: (pair) => [memories, glossaries].forEach((picker) => picker.show(pair)),
     names() {
-      if (!memories.names.length) throw new Error("Choose a memory, or name a new one. What you confirm is saved in the first.");
+      if (!memories.names.length)
+        throw new Error("Choose a memory, or name a new one. What you confirm is saved in the first.");
       return { memories: memories.names, glossaries: glossaries.names };
     },
     async create({ from, to }) {
@@ -36,7 +40,10 @@ async function namedLanguages(file) {
   const head = (await file.slice(0, HEAD_BYTES).text()).replaceAll("\0", "");
   return {
     from: head.match(/\b(?:source-language|srcLang)\s*=\s*["']([\w-]+)/)?.[1],
-    to: head.match(/\b(?:target-language|trgLang)\s*=\s*["']([\w-]+)|^"Language: *([\w-]+)/m)?.slice(1).find(Boolean),
+    to: head
+      .match(/\b(?:target-language|trgLang)\s*=\s*["']([\w-]+)|^"Language: *([\w-]+)/m)
+      ?.slice(1)
+      .find(Boolean),
   };
 }
 
@@ -68,22 +75,42 @@ export function askForDocument(catalogue, pair, dropped, then) {
     title: "New document",
     look: "wide",
     fields: [
-      el("label.drop", {}, chooser, icon("upload"), fileName, el("span.quiet", {}, "XLIFF, PO, Word (.docx) or plain text")),
+      el(
+        "label.drop",
+        {},
+        chooser,
+        icon("upload"),
+        fileName,
+        el("span.quiet", {}, "XLIFF, PO, Word (.docx) or plain text"),
+      ),
       pasting,
       el("div.pair", {}, labelled("Source language", from), labelled("Target language", to), encoding),
-      el("datalist", { id: "retouche-languages" }, LANGUAGES.map((value) => el("option", { value }, languageName(value)))),
+      el(
+        "datalist",
+        { id: "retouche-languages" },
+        LANGUAGES.map((value) => el("option", { value }, languageName(value))),
+      ),
       chosen.element,
     ],
     action: "Open",
     async submit({ encoding: named }) {
       if (!file && !text.value.trim()) throw new Error("Choose a file, or paste some text.");
-      const { memories, glossaries } = chosen.names();
-      const name = [...text.value.trim().split("\n")[0].replace(/[\s\0-\x1f]+/g, " ")].slice(0, NAME_CHARS).join("");
+      const names = chosen.names();
+      const memories = names.memories.slice(0, 1);
+      const name = [
+        ...text.value
+          .trim()
+          .split("\n")[0]
+          .replace(/[\s\0-\x1f]+/g, " "),
+      ]
+        .slice(0, NAME_CHARS)
+        .join("");
       const document = await (file
-        ? api.uploadDocument(file, { ...languages(), memory: memories, glossary: glossaries, encoding: named.trim() })
-        : api.pasteDocument({ ...languages(), name, memories, glossaries, text: text.value }));
+        ? api.uploadDocument(file, { ...languages(), memory: memories, encoding: named.trim() })
+        : api.pasteDocument({ ...languages(), name, memories, text: text.value }));
       // Only now, so that a file that cannot be read leaves no empty memory behind.
       await chosen.create(document);
+      await api.changeDocument(document.id, names);
       return () => then(document);
     },
   });
@@ -99,7 +126,10 @@ export function askToChange(document, catalogue, then) {
   ask({
     title: "Memories and glossaries",
     look: "wide",
-    fields: [labelled("Document name", textInput({ name: "name", value: document.name, required: true, maxLength: 200 })), chosen.element],
+    fields: [
+      labelled("Document name", textInput({ name: "name", value: document.name, required: true, maxLength: 200 })),
+      chosen.element,
+    ],
     action: "Save",
     async submit({ name }) {
       const names = chosen.names();

@@ -18,13 +18,28 @@ export class Picker {
     this.#existing = existing;
     this.#chosen = [...chosen];
     const onkeydown = (event) => {
-      if (event.key !== "Enter" || event.isComposing || event.ctrlKey || event.metaKey || !this.#name.value.trim()) return;
+      if (event.key !== "Enter" || event.isComposing || event.ctrlKey || event.metaKey || !this.#name.value.trim())
+        return;
       event.preventDefault();
       this.#add();
     };
-    this.#name = textInput({ ariaLabel: `New ${words.noun}`, placeholder: `Name a new ${words.noun}`, maxLength: 200, onkeydown });
-    const add = Object.assign(button("Add", () => this.#add()), { ariaLabel: `Add the ${words.noun}` });
-    this.element = el("fieldset", {}, el("legend", {}, words.title), this.#list, el("div.controls", {}, this.#name, add));
+    this.#name = textInput({
+      ariaLabel: `New ${words.noun}`,
+      placeholder: `Name a new ${words.noun}`,
+      maxLength: 200,
+      onkeydown,
+    });
+    const add = Object.assign(
+      button("Add", () => this.#add()),
+      { ariaLabel: `Add the ${words.noun}` },
+    );
+    this.element = el(
+      "fieldset",
+      {},
+      el("legend", {}, words.title),
+      this.#list,
+      el("div.controls", {}, this.#name, add),
+    );
   }
 
   /** By priority. A name that was typed counts, whether or not Add was pressed. */
@@ -42,7 +57,10 @@ export class Picker {
     this.#pair = pair;
     const others = this.#existing.filter((one) => this.#holds(one, pair) && !this.#chosen.includes(one.name));
     const names = [...this.#chosen, ...others.map((one) => one.name)];
-    fill(this.#list, names.length ? names.map((name) => this.#item(name)) : el("li.quiet", {}, `None yet for ${pairLabel(pair)}.`));
+    fill(
+      this.#list,
+      names.length ? names.map((name) => this.#item(name)) : el("li.quiet", {}, `None yet for ${pairLabel(pair)}.`),
+    );
   }
 
   #find(name) {

@@ -18,9 +18,15 @@ export function askForRow(rows, then) {
   ask({
     title: "Go to a segment",
     look: "narrow",
-    fields: labelled(`Number, from 1 to ${rows.toLocaleString("en")}`, el("input", { type: "number", name: "row", min: 1, max: rows, required: true })),
+    fields: labelled(
+      `Number, from 1 to ${rows.toLocaleString("en")}`,
+      el("input", { type: "number", name: "row", min: 1, max: rows, required: true }),
+    ),
     action: "Go",
-    submit: ({ row }) => () => then(row - 1),
+    submit:
+      ({ row }) =>
+      () =>
+        then(row - 1),
   });
 }
 
@@ -37,7 +43,12 @@ export function askForSettings(then) {
     ],
     action: "Save",
     submit({ name, decoder, follow, spellcheck }) {
-      prefer({ name: name.replace(/\s+/g, " ").trim(), decoder, follow: Boolean(follow), spellcheck: Boolean(spellcheck) });
+      prefer({
+        name: name.replace(/\s+/g, " ").trim(),
+        decoder,
+        follow: Boolean(follow),
+        spellcheck: Boolean(spellcheck),
+      });
       return then;
     },
   });
@@ -55,7 +66,16 @@ export function askToDelete({ id, name, progress }, then) {
 }
 
 export function showKeys() {
-  const row = ([, chords, does]) => [el("dt", {}, chords.split("|").map((chord) => el("kbd", {}, spelt(chord)))), el("dd", {}, does)];
-  const groups = Object.entries(KEYS).map(([title, rows]) => el("section", {}, el("h3", {}, title), el("dl", {}, rows.map(row))));
+  const row = ([, chords, does]) => [
+    el(
+      "dt",
+      {},
+      chords.split("|").map((chord) => el("kbd", {}, spelt(chord))),
+    ),
+    el("dd", {}, does),
+  ];
+  const groups = Object.entries(KEYS).map(([title, rows]) =>
+    el("section", {}, el("h3", {}, title), el("dl", {}, rows.map(row))),
+  );
   ask({ title: "Keys", look: "keys", fields: groups });
 }

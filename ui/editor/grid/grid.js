@@ -124,7 +124,10 @@ export class Grid {
     for (const position of positions.toReversed()) {
       const parent = position < this.#open ? this.#above : this.#below;
       if (!this.#nodes.has(position)) {
-        this.#nodes.set(position, parent.insertBefore(this.#rows.draw(position), next?.parentNode === parent ? next : null));
+        this.#nodes.set(
+          position,
+          parent.insertBefore(this.#rows.draw(position), next?.parentNode === parent ? next : null),
+        );
       }
       next = this.#nodes.get(position);
     }

@@ -23,9 +23,11 @@ const PADDING_PX = 15;
 const LETTER_PX = 7;
 const FIXED_COLUMNS_PX = 200;
 
-const sign = (look, name, label) => el(`span.sign.${look}`, { role: "img", ariaLabel: label, title: label }, icon(name));
+const sign = (look, name, label) =>
+  el(`span.sign.${look}`, { role: "img", ariaLabel: label, title: label }, icon(name));
 
-export const cell = (look, properties, ...children) => el(`div.cell.${look}`, { role: "gridcell", ...properties }, children);
+export const cell = (look, properties, ...children) =>
+  el(`div.cell.${look}`, { role: "gridcell", ...properties }, children);
 
 /** The score of the match that the target began as, its problems, and its state. */
 export function statusNodes({ status, score, origin, author, state }, findings) {
@@ -36,7 +38,11 @@ export function statusNodes({ status, score, origin, author, state }, findings) 
     findings.length > 0 && sign("problem", "warning", findings.map(({ message }) => message).join("\n")),
     scored && scoreBadge(score),
     !scored && origin === "machine" && el("span.badge.fair", { title: "Machine translation" }, "MT"),
-    sign(status, origin === "propagated" && unchanged ? "repeat" : name, [label, unchanged, author].filter(Boolean).join(" · ")),
+    sign(
+      status,
+      origin === "propagated" && unchanged ? "repeat" : name,
+      [label, unchanged, author].filter(Boolean).join(" · "),
+    ),
   ];
 }
 
@@ -78,7 +84,8 @@ export class RowDrawer {
     const row = this.#job.view(position);
     const text = (side) => el("p.text", this.#writing[side], segmentNodes(row[side], this.marks(side)));
     // A drag that selects words, say for the concordance, is no wish to open the row.
-    const onclick = () => (getSelection().isCollapsed || !node.contains(getSelection().anchorNode)) && this.#onOpen(position);
+    const onclick = () =>
+      (getSelection().isCollapsed || !node.contains(getSelection().anchorNode)) && this.#onOpen(position);
     const node = el(
       "div.row",
       { role: "row", ariaRowIndex: position + 2, onclick },

@@ -38,11 +38,21 @@ export class Job {
     const state = isBlank(draft.target) ? "empty" : "draft";
     const trouble = this.#inConflict(position) ? "conflict" : this.#refusals.has(position) && "refused";
     const { origin = row.origin, score = row.score } = draft.details;
-    return { ...row, target: draft.target, state, origin, score, status: trouble || (draft.confirm ? "waiting" : state) };
+    return {
+      ...row,
+      target: draft.target,
+      state,
+      origin,
+      score,
+      status: trouble || (draft.confirm ? "waiting" : state),
+    };
   }
 
   get conflicts() {
-    return this.drafts.entries().map(([position]) => position).filter((position) => this.#inConflict(position));
+    return this.drafts
+      .entries()
+      .map(([position]) => position)
+      .filter((position) => this.#inConflict(position));
   }
 
   /** [position, message] for each draft that the server will not take. */
@@ -52,7 +62,11 @@ export class Job {
 
   context(position) {
     const text = (row) => (row ? textOf(row.source) : "");
-    return { before: text(this.rows[position - 1]), after: text(this.rows[position + 1]), key: this.rows[position].key };
+    return {
+      before: text(this.rows[position - 1]),
+      after: text(this.rows[position + 1]),
+      key: this.rows[position].key,
+    };
   }
 
   /** `details` go to the server with the text. `seen` is the row that the translator started from, if not the latest. */
@@ -108,7 +122,9 @@ export class Job {
   }
 
   async #push() {
-    const ready = this.drafts.entries().filter(([position]) => !this.#inConflict(position) && !this.#refusals.has(position));
+    const ready = this.drafts
+      .entries()
+      .filter(([position]) => !this.#inConflict(position) && !this.#refusals.has(position));
     const positions = (confirm) => ready.filter(([, draft]) => draft.confirm === confirm).map(([position]) => position);
     const drafts = positions(false);
     for (const position of positions(true)) await this.#send([position]);
@@ -118,7 +134,8 @@ export class Job {
   async #send(wanted) {
     const positions = wanted.filter((position) => this.drafts.get(position) && !this.#inConflict(position));
     if (!positions.length) return;
-    for (const position of positions) this.drafts.set(position, { ...this.drafts.get(position), sent: this.drafts.get(position).target });
+    for (const position of positions)
+      this.drafts.set(position, { ...this.drafts.get(position), sent: this.drafts.get(position).target });
     const sent = new Map(positions.map((position) => [position, this.drafts.get(position)]));
     let answer;
     try {
@@ -129,14 +146,20 @@ export class Job {
     for (const [position, draft] of sent) {
       // The translator may have typed on, or confirmed, meanwhile.
       const now = this.drafts.get(position);
-      if (now && same(now.target, draft.target) && (!now.confirm || (draft.confirm && sent.size === 1))) this.drafts.delete(position);
+      if (now && same(now.target, draft.target) && (!now.confirm || (draft.confirm && sent.size === 1)))
+        this.drafts.delete(position);
     }
     this.#merge(answer, sent);
   }
 
   #put(sent) {
     const author = preferences.name || undefined;
-    const saves = [...sent].map(([position, { target, version, details }]) => ({ position, target, version, ...details }));
+    const saves = [...sent].map(([position, { target, version, details }]) => ({
+      position,
+      target,
+      version,
+      ...details,
+    }));
     const [[position, { confirm }]] = sent;
     if (!confirm || sent.size > 1) return this.#server.saveRows(this.document.id, { rows: saves, author });
     return this.#server.saveRow(this.document.id, position, { ...saves[0], position: undefined, confirm, author });

@@ -35,6 +35,7 @@ export async function replaceInRows(job, positions, pattern, replacement) {
   return {
     count: changes.reduce((sum, change) => sum + change.count, 0),
     rows: changes.length,
-    undo: () => job.editMany(changes.filter(({ row, target }) => untouched(row, target)).map(({ row }) => restored(row))),
+    undo: () =>
+      job.editMany(changes.filter(({ row, target }) => untouched(row, target)).map(({ row }) => restored(row))),
   };
 }

@@ -20,22 +20,46 @@ export class Library {
   /** `app` has catalogue, toast, run(command), open(id), openDemo() and showLibrary(). */
   constructor(documents, app) {
     this.#app = app;
-    const create = button([icon("add"), "New document"], () => app.run("newDocument"), { command: "newDocument", look: "primary" });
+    const create = button([icon("add"), "New document"], () => app.run("newDocument"), {
+      command: "newDocument",
+      look: "primary",
+    });
     const keys = iconButton("keyboard", "Keys", () => app.run("help"), "help");
     const settings = iconButton("settings", "Settings", () => app.run("settings"), "settings");
     const list = el(
       "table",
       {},
-      el("thead", {}, el("tr", {}, HEADINGS.map((heading) => el("th", { scope: "col" }, heading)))),
-      el("tbody", {}, documents.map((document) => this.#row(document))),
+      el(
+        "thead",
+        {},
+        el(
+          "tr",
+          {},
+          HEADINGS.map((heading) => el("th", { scope: "col" }, heading)),
+        ),
+      ),
+      el(
+        "tbody",
+        {},
+        documents.map((document) => this.#row(document)),
+      ),
     );
     const welcome = el(
       "div.welcome",
       {},
       icon("file"),
       el("h1", {}, "Nothing to translate yet"),
-      el("p.quiet", {}, "Open an XLIFF, PO, Word or text file, drop one on this page, or paste some text. Or try the demo: a small English–French memory and document."),
-      el("footer", {}, create, button("Open the demo", () => app.openDemo())),
+      el(
+        "p.quiet",
+        {},
+        "Open an XLIFF, PO, Word or text file, drop one on this page, or paste some text. Or try the demo: a small English–French memory and document.",
+      ),
+      el(
+        "footer",
+        {},
+        create,
+        button("Open the demo", () => app.openDemo()),
+      ),
       el("p.hint", {}, "Bring your own memory on the ", el("a", { href: "/memories" }, "Memories"), " page."),
     );
     const listing = () => [
@@ -98,6 +122,10 @@ export class Library {
         iconButton("delete", `Delete ${name}`, () => askToDelete(document, () => (forgetDrafts(document), reload()))),
       ),
     ];
-    return el("tr", {}, cells.map((content) => el("td", {}, content)));
+    return el(
+      "tr",
+      {},
+      cells.map((content) => el("td", {}, content)),
+    );
   }
 }

@@ -12,7 +12,9 @@ export function frameNodes(runs, before = runs) {
   const wasInserted = new Set(before.flatMap((run) => wordsOf(run.inserted ?? "")));
   const hadSlot = before.some((run) => run.waiting);
   const wordNodes = (segment) =>
-    wordsOf(segment).map((word) => (!isText(word) ? chip(word) : wasInserted.has(word) ? word : el("span.fresh", {}, word)));
+    wordsOf(segment).map((word) =>
+      !isText(word) ? chip(word) : wasInserted.has(word) ? word : el("span.fresh", {}, word),
+    );
   return runs.map(({ kept, deleted, inserted, waiting }) => {
     if (kept !== undefined) return segmentNodes(kept);
     return [
@@ -23,7 +25,8 @@ export function frameNodes(runs, before = runs) {
   });
 }
 
-const runNodes = (runs) => runs.map(({ segment, doubtful }) => (doubtful ? marked("span.doubtful", segment) : segmentNodes(segment)));
+const runNodes = (runs) =>
+  runs.map(({ segment, doubtful }) => (doubtful ? marked("span.doubtful", segment) : segmentNodes(segment)));
 
 function insertion(tag, runs) {
   const doubt = runs.some((run) => run.doubtful) ? ".doubtful" : "";
@@ -34,12 +37,22 @@ function insertion(tag, runs) {
 export const reviewNodes = (review) =>
   review.pieces.map(({ runs, edit }) => {
     if (!edit) return runNodes(runs);
-    return edit.verdict === "rejected" ? insertion("span.restored", runs) : [marked("del", edit.old), insertion("ins", runs)];
+    return edit.verdict === "rejected"
+      ? insertion("span.restored", runs)
+      : [marked("del", edit.old), insertion("ins", runs)];
   });
 
 /** The same as the target field shows it: its own words only. */
 export const targetNodes = (review) =>
-  review.pieces.map(({ runs, edit }) => (edit && edit.verdict !== "rejected" ? insertion("span.inserted", runs) : runNodes(runs)));
+  review.pieces.map(({ runs, edit }) =>
+    edit && edit.verdict !== "rejected" ? insertion("span.inserted", runs) : runNodes(runs),
+  );
 
 /** One edit by itself. */
-export const editNodes = ({ old, runs }) => [marked("del", old), insertion("ins", runs.map(({ segment }) => ({ segment })))];
+export const editNodes = ({ old, runs }) => [
+  marked("del", old),
+  insertion(
+    "ins",
+    runs.map(({ segment }) => ({ segment })),
+  ),
+];

@@ -24,7 +24,11 @@ export class RepairPanel {
   #difference = el("p.text.diff");
   #title = el("div.title");
   #stepLabel = el("span.quiet.step");
-  #speed = select("Animation", Object.keys(SPEEDS).map((name) => [name, capitalised(name)]), (name) => prefer({ speed: name }));
+  #speed = select(
+    "Animation",
+    Object.keys(SPEEDS).map((name) => [name, capitalised(name)]),
+    (name) => prefer({ speed: name }),
+  );
   #back = iconButton("back", "Step back", () => this.step(-1), "stepBack");
   #forward = iconButton("forward", "Step forward", () => this.step(1), "stepForward");
   #again = iconButton("replay", "Play again", () => this.replay(), "replay");
@@ -33,11 +37,21 @@ export class RepairPanel {
   #suggestion = el(
     "section.repair",
     { ariaLabel: "Suggestion" },
-    el("header", {}, this.#title, el("div.transport", {}, this.#stepLabel, this.#back, this.#forward, this.#again, this.#speed)),
+    el(
+      "header",
+      {},
+      this.#title,
+      el("div.transport", {}, this.#stepLabel, this.#back, this.#forward, this.#again, this.#speed),
+    ),
     this.#live,
     this.#details,
   );
-  element = el("div.stage", {}, el("section.difference", { ariaLabel: "Source difference" }, this.#matchHeader, this.#difference), this.#suggestion);
+  element = el(
+    "div.stage",
+    {},
+    el("section.difference", { ariaLabel: "Source difference" }, this.#matchHeader, this.#difference),
+    this.#suggestion,
+  );
 
   #actions;
   #source = "";
@@ -116,23 +130,40 @@ export class RepairPanel {
     this.#setTitle(
       kind,
       el(`span.badge.kind.${tone}`, {}, label),
-      estimated && el("span.quiet", { title: "The model’s own estimate. It is not a match score." }, `confidence ${confidenceLabel(confidence)}`),
+      estimated &&
+        el(
+          "span.quiet",
+          { title: "The model’s own estimate. It is not a match score." },
+          `confidence ${confidenceLabel(confidence)}`,
+        ),
     );
     fill(this.#live, spans.length ? reviewNodes(review) : el("span.quiet", {}, "Type the translation above."));
     fill(
       this.#details,
-      review.edits.length > 0 && el("ol.edits", { ariaLabel: "Edits" }, review.edits.map((edit, index) => this.#editItem(edit, index))),
-      doubts && el("p.quiet.legend", {}, "The model doubts the ", el("span.doubtful", {}, "wavy"), " words: check them."),
+      review.edits.length > 0 &&
+        el(
+          "ol.edits",
+          { ariaLabel: "Edits" },
+          review.edits.map((edit, index) => this.#editItem(edit, index)),
+        ),
+      doubts &&
+        el("p.quiet.legend", {}, "The model doubts the ", el("span.doubtful", {}, "wavy"), " words: check them."),
       warnings.map(({ code, message }) => notice(code === "no_model" ? "info" : "warning", message)),
     );
     this.#renderTransport();
   }
 
   fail({ code, message }) {
-    if (!this.#frames.length) fill(this.#matchHeader, el("h3", {}, "Memory"), el("span.quiet", {}, "No look-up was made."));
+    if (!this.#frames.length)
+      fill(this.#matchHeader, el("h3", {}, "Memory"), el("span.quiet", {}, "No look-up was made."));
     this.#setTitle("error");
     fill(this.#live);
-    fill(this.#details, isPassing(code) ? notice("info", `No suggestion for now. ${message} You can go on typing.`) : notice("error", message, button("Try again", this.#actions.retry)));
+    fill(
+      this.#details,
+      isPassing(code)
+        ? notice("info", `No suggestion for now. ${message} You can go on typing.`)
+        : notice("error", message, button("Try again", this.#actions.retry)),
+    );
     this.#stepLabel.textContent = "";
   }
 
@@ -161,8 +192,14 @@ export class RepairPanel {
       penalties && el("span.quiet", {}, `penalty: ${penalties}`),
       match && el("span.quiet.origin", {}, provenance(match)),
     );
-    fill(this.#difference, match ? diffNodes(match, this.#source) : el("span.quiet", {}, "Nothing in the memories is like this segment."));
-    this.#setTitle("working", el(`span.badge.busy.${match ? "plain" : "fair"}`, {}, match ? "Repairing" : "Machine translation"));
+    fill(
+      this.#difference,
+      match ? diffNodes(match, this.#source) : el("span.quiet", {}, "Nothing in the memories is like this segment."),
+    );
+    this.#setTitle(
+      "working",
+      el(`span.badge.busy.${match ? "plain" : "fair"}`, {}, match ? "Repairing" : "Machine translation"),
+    );
     this.#actions.started(event);
   }
 

@@ -64,7 +64,7 @@ export class Player {
 
   #play() {
     this.#timer = null;
-    for (let length; (length = beatLength(this.#queue, this.#spelling)); ) {
+    for (let length; (length = beatLength(this.#queue, this.#spelling));) {
       const shown = this.#show(this.#queue.splice(0, length));
       if (shown && this.#beatMs && this.#queue[0]?.type !== "done") {
         const pause = this.#beatMs * Math.min(1, BACKLOG / (this.#queue.length + 1));

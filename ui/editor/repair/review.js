@@ -12,7 +12,9 @@ class Spans {
   #at = 0;
 
   constructor(spans) {
-    this.#letters = spans.flatMap(({ text, code, doubtful }) => (code ? [code] : [...text]).map((part) => ({ part, doubtful })));
+    this.#letters = spans.flatMap(({ text, code, doubtful }) =>
+      (code ? [code] : [...text]).map((part) => ({ part, doubtful })),
+    );
   }
 
   /** The next stretch, as [{segment, doubtful}]. */
@@ -46,7 +48,12 @@ export class Review {
     for (const edit of kind === "repaired" ? edits : []) {
       const old = original(at, edit.start);
       this.#kept.push({ old, runs: unread.take(partsOf(old).reduce((sum, part) => sum + weight(part), 0)) });
-      this.edits.push({ ...edit, old: original(edit.start, edit.end), runs: unread.take(weight(edit.inserted)), verdict: null });
+      this.edits.push({
+        ...edit,
+        old: original(edit.start, edit.end),
+        runs: unread.take(weight(edit.inserted)),
+        verdict: null,
+      });
       at = edit.end;
     }
     this.#kept.push({ old: original(at), runs: unread.take(Infinity) });
@@ -96,7 +103,10 @@ export class Review {
   }
 
   #note() {
-    this.#seen.set(JSON.stringify(this.target), this.edits.map((edit) => edit.verdict));
+    this.#seen.set(
+      JSON.stringify(this.target),
+      this.edits.map((edit) => edit.verdict),
+    );
   }
 }
 
@@ -117,7 +127,12 @@ export function carryOver(typed, before, after) {
   let tail = 0;
   while (tail < shorter - head && old.at(-1 - tail) === changed.at(-1 - tail)) tail += 1;
   // The changed letters are looked for with what stood on both sides of them, and then on either side.
-  for (const [left, right] of [[12, 12], [12, 0], [0, 12], [4, 4]]) {
+  for (const [left, right] of [
+    [12, 12],
+    [12, 0],
+    [0, 12],
+    [4, 4],
+  ]) {
     const from = Math.max(0, head - left);
     const sought = old.slice(from, old.length - tail + right);
     const found = text.indexOf(sought);

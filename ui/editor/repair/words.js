@@ -26,7 +26,7 @@ const inTarget = (token) => !token.deleted && !token.empty;
 function touchedTokens(tokens) {
   const touched = new Set(tokens.filter((token) => token.inserted || token.deleted));
   const allWords = [...words(tokens.filter(inMatch)), ...words(tokens.filter(inTarget))];
-  for (let before = -1; before < touched.size; ) {
+  for (let before = -1; before < touched.size;) {
     before = touched.size;
     for (const word of allWords) {
       if (word.some((token) => touched.has(token))) word.forEach((token) => touched.add(token));

@@ -3,7 +3,14 @@
 import { textOf } from "../segment.js";
 
 const TEXTS_A_CALL = 100;
-const PASSING = ["backend_unreachable", "database_error", "too_many_requests", "overloaded", "shutting_down", "unauthorised"];
+const PASSING = [
+  "backend_unreachable",
+  "database_error",
+  "too_many_requests",
+  "overloaded",
+  "shutting_down",
+  "unauthorised",
+];
 
 /** Whether an error's code says that the same call may well succeed later. */
 export const isPassing = (code) => PASSING.includes(code);
@@ -48,7 +55,8 @@ export const loadDemo = () => post("demo");
 
 export const documents = async () => (await call("GET", "documents")).documents;
 export const readDocument = (id) => call("GET", `documents/${id}`);
-export const uploadDocument = (file, query) => call("POST", "documents", { file, query: { filename: file.name, ...query } });
+export const uploadDocument = (file, query) =>
+  call("POST", "documents", { file, query: { filename: file.name, ...query } });
 export const pasteDocument = (pasted) => post("documents/pasted", pasted);
 export const changeDocument = (id, body) => call("PATCH", `documents/${id}`, { body });
 export const deleteDocument = (id) => call("DELETE", `documents/${id}`);
@@ -57,7 +65,8 @@ export const checkDocument = async (id) => (await post(`documents/${id}/check`))
 export const rows = (id, since) => call("GET", `documents/${id}/rows`, { query: { since } });
 export const saveRow = (id, position, body) => call("PUT", `documents/${id}/rows/${position}`, { body });
 export const saveRows = (id, body) => call("PUT", `documents/${id}/rows`, { body });
-export const checkRow = async (id, position, target) => (await post(`documents/${id}/rows/${position}/check`, { target })).findings;
+export const checkRow = async (id, position, target) =>
+  (await post(`documents/${id}/rows/${position}/check`, { target })).findings;
 
 export const matches = async (asked) => (await post("matches", asked)).matches;
 export const concordance = (asked) => post("concordance", asked);

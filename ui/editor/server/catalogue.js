@@ -4,7 +4,8 @@ import * as api from "./api.js";
 
 const language = (tag) => tag.trim().toLowerCase().split(/[-_]/)[0];
 
-export const sameLanguages = (one, other) => ["from", "to"].every((side) => language(one[side]) === language(other[side]));
+export const sameLanguages = (one, other) =>
+  ["from", "to"].every((side) => language(one[side]) === language(other[side]));
 
 export class Catalogue {
   memories = [];

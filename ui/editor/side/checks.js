@@ -21,7 +21,17 @@ const kindLabel = (code) => KINDS[code] ?? code;
 export class CheckList {
   #kind = select("Kind of problem", [], () => this.render());
   #results = el("div.listing");
-  element = el("div.stack", {}, el("div.controls", {}, this.#kind, button("Check again", () => this.check(), { command: "checks" })), this.#results);
+  element = el(
+    "div.stack",
+    {},
+    el(
+      "div.controls",
+      {},
+      this.#kind,
+      button("Check again", () => this.check(), { command: "checks" }),
+    ),
+    this.#results,
+  );
   #findings;
   #open;
 
@@ -45,16 +55,34 @@ export class CheckList {
   render() {
     const { all, complete } = this.#findings;
     if (!complete) return;
-    const kinds = [...Map.groupBy(all, ({ code }) => code)].map(([code, found]) => [code, `${kindLabel(code)} (${found.length})`]);
+    const kinds = [...Map.groupBy(all, ({ code }) => code)].map(([code, found]) => [
+      code,
+      `${kindLabel(code)} (${found.length})`,
+    ]);
     const chosen = kinds.some(([code]) => code === this.#kind.value) ? this.#kind.value : "";
-    fill(this.#kind, [["", `All problems (${all.length})`], ...kinds].map(([value, label]) => el("option", { value }, label)));
+    fill(
+      this.#kind,
+      [["", `All problems (${all.length})`], ...kinds].map(([value, label]) => el("option", { value }, label)),
+    );
     this.#kind.value = chosen;
     // An unfinished document's empty targets would bury everything else.
     const listed = this.#listed().sort((one, other) => (one.code === "empty") - (other.code === "empty"));
-    if (!listed.length) return void fill(this.#results, emptyState("No problems found", `The document is ready to export (${keysOf("export")}).`));
+    if (!listed.length)
+      return void fill(
+        this.#results,
+        emptyState("No problems found", `The document is ready to export (${keysOf("export")}).`),
+      );
     const more = listed.length > LISTED ? `, of which the first ${LISTED} are listed` : "";
     const summary = `${count(listed.length, "problem")}${more}. ${keysOf("nextFinding")} goes to the next.`;
-    fill(this.#results, el("p.summary", {}, summary), el("ol", {}, listed.slice(0, LISTED).map((finding) => this.#item(finding))));
+    fill(
+      this.#results,
+      el("p.summary", {}, summary),
+      el(
+        "ol",
+        {},
+        listed.slice(0, LISTED).map((finding) => this.#item(finding)),
+      ),
+    );
   }
 
   #listed() {
@@ -62,7 +90,15 @@ export class CheckList {
   }
 
   #item({ position, code, message }) {
-    const label = [el("span.number", {}, String(position + 1)), el("strong", {}, kindLabel(code)), el("span.quiet", {}, message)];
-    return el("li", {}, button(label, () => this.#open(position), { look: "finding" }));
+    const label = [
+      el("span.number", {}, String(position + 1)),
+      el("strong", {}, kindLabel(code)),
+      el("span.quiet", {}, message),
+    ];
+    return el(
+      "li",
+      {},
+      button(label, () => this.#open(position), { look: "finding" }),
+    );
   }
 }

@@ -14,10 +14,20 @@ export const SIDES = [
 ];
 
 export class Concordance {
-  #text = textInput({ type: "search", ariaLabel: "Search the memories", placeholder: "A word or a phrase", oninput: () => this.#searchSoon() });
+  #text = textInput({
+    type: "search",
+    ariaLabel: "Search the memories",
+    placeholder: "A word or a phrase",
+    oninput: () => this.#searchSoon(),
+  });
   #side = select("Side to search", SIDES, () => this.#search());
   #results = el("div.listing", { tabIndex: 0, role: "group", ariaLabel: "Concordance results" });
-  element = el("div.stack", {}, el("form.controls", { onsubmit: (event) => (event.preventDefault(), this.#search()) }, this.#text, this.#side), this.#results);
+  element = el(
+    "div.stack",
+    {},
+    el("form.controls", { onsubmit: (event) => (event.preventDefault(), this.#search()) }, this.#text, this.#side),
+    this.#results,
+  );
   #resources;
   #timer = null;
   #turn = 0;
@@ -53,9 +63,15 @@ export class Concordance {
   }
 
   async #found(text) {
-    if (!text) return emptyState("How was it translated before?", "Type a word, or select one in the source or the target first.");
+    if (!text)
+      return emptyState(
+        "How was it translated before?",
+        "Type a word, or select one in the source or the target first.",
+      );
     const { from, to, memories } = this.#resources();
-    const { units = [], more } = memories.length ? await api.concordance({ text, side: this.#side.value, from, to, memories, limit: LIMIT }) : {};
+    const { units = [], more } = memories.length
+      ? await api.concordance({ text, side: this.#side.value, from, to, memories, limit: LIMIT })
+      : {};
     if (!units.length) return emptyState("Not in the memories", "Try fewer words, or both sides.");
     const runNodes = (runs) => runs.map((run) => (run.hit ? hit(run.text) : run.text));
     const item = (unit) =>

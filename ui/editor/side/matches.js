@@ -30,8 +30,20 @@ export class MatchList {
   }
 
   show(matches, source) {
-    const none = emptyState("No match", `Nothing in the memories is 40% alike. ${keysOf("concordance")} searches them for a word.`);
-    fill(this.element, matches.length ? el("ol", {}, matches.map((match, index) => this.#card(match, index, source))) : none);
+    const none = emptyState(
+      "No match",
+      `Nothing in the memories is 40% alike. ${keysOf("concordance")} searches them for a word.`,
+    );
+    fill(
+      this.element,
+      matches.length
+        ? el(
+            "ol",
+            {},
+            matches.map((match, index) => this.#card(match, index, source)),
+          )
+        : none,
+    );
   }
 
   focus() {
@@ -70,7 +82,10 @@ export class MatchList {
 
   async #edit({ id }, card) {
     const unit = await api.unit(id);
-    const [source, target] = [["source", "from"], ["target", "to"]].map(([side, language]) => {
+    const [source, target] = [
+      ["source", "from"],
+      ["target", "to"],
+    ].map(([side, language]) => {
       const field = new TargetField(`Unit’s ${side}`);
       Object.assign(field.element, writing(this.#pair[language]));
       field.reset(unit[side]);
@@ -79,7 +94,12 @@ export class MatchList {
     const fault = el("div", { role: "alert" });
     const save = async () => {
       try {
-        await api.editUnit(id, { source: source.value, target: target.value, revision: unit.revision, author: author() });
+        await api.editUnit(id, {
+          source: source.value,
+          target: target.value,
+          revision: unit.revision,
+          author: author(),
+        });
       } catch (error) {
         return void fill(fault, notice("error", error.message));
       }
@@ -93,14 +113,23 @@ export class MatchList {
       action();
     };
     const buttons = [button("Cancel", cancel), button("Save", save, { command: "confirm", look: "primary" })];
-    const form = el("li.entry.editing", { onkeydown }, el("h3", {}, `Edit in “${unit.memory}”`), source.element, target.element, fault, el("footer", {}, buttons));
+    const form = el(
+      "li.entry.editing",
+      { onkeydown },
+      el("h3", {}, `Edit in “${unit.memory}”`),
+      source.element,
+      target.element,
+      fault,
+      el("footer", {}, buttons),
+    );
     card.replaceWith(form);
     target.focus();
   }
 
   async #delete({ id, memory }) {
     await api.deleteUnit(id, author());
-    const restore = () => this.#host.attempt(() => api.restoreUnit(id, author()).then(() => this.#changed("Restored.")));
+    const restore = () =>
+      this.#host.attempt(() => api.restoreUnit(id, author()).then(() => this.#changed("Restored.")));
     this.#changed(`Deleted from “${memory}”.`, ["Undo", restore]);
   }
 

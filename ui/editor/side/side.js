@@ -15,7 +15,8 @@ function selected() {
   const text = selection.isCollapsed ? "" : textOf(readSegment(selection.getRangeAt(0).cloneContents())).trim();
   if (!text) return {};
   const { anchorNode } = selection;
-  const within = (selector) => (anchorNode instanceof Element ? anchorNode : anchorNode.parentElement).closest(selector);
+  const within = (selector) =>
+    (anchorNode instanceof Element ? anchorNode : anchorNode.parentElement).closest(selector);
   return { [within(".source, .diff") ? "source" : within(".translation, .live, .offered") ? "target" : "other"]: text };
 }
 
@@ -39,7 +40,12 @@ export class Side {
       Concordance: { element: this.#concordance.element },
       Checks: { element: this.#checks.element, chosen: () => this.#checks.check() },
     });
-    this.element = el("aside.side", { ariaLabel: "Matches, concordance, checks and terms" }, this.#tabs.nodes, this.terms.element);
+    this.element = el(
+      "aside.side",
+      { ariaLabel: "Matches, concordance, checks and terms" },
+      this.#tabs.nodes,
+      this.terms.element,
+    );
   }
 
   /** Another segment is open. A search was about the last one; a list of problems is being worked through. */

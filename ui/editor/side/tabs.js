@@ -15,7 +15,11 @@ export class Tabs {
       this.#tabs.set(name, { tab, panel: el("div.panel", { id, role: "tabpanel", ariaLabel: name }, element) });
     }
     const parts = [...this.#tabs.values()];
-    const list = el("div.tabs", { role: "tablist", ariaLabel: label, onkeydown: (event) => this.#arrow(event) }, parts.map(({ tab }) => tab));
+    const list = el(
+      "div.tabs",
+      { role: "tablist", ariaLabel: label, onkeydown: (event) => this.#arrow(event) },
+      parts.map(({ tab }) => tab),
+    );
     this.nodes = [list, parts.map(({ panel }) => panel)];
     this.show(Object.keys(panels)[0]);
   }

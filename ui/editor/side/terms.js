@@ -15,13 +15,30 @@ export class TermList {
     this.#job = job;
     this.#host = host;
     const add = button("Add a term", () => host.run("addTerm"), { command: "addTerm", look: "subtle" });
-    this.element = el("section.terms", { ariaLabel: "Terms" }, el("header", {}, el("h3", {}, "Terms"), add), this.#form, this.#list);
+    this.element = el(
+      "section.terms",
+      { ariaLabel: "Terms" },
+      el("header", {}, el("h3", {}, "Terms"), add),
+      this.#form,
+      this.#list,
+    );
   }
 
   show(terms) {
-    const none = this.#job.document.glossaries.length ? "None in this segment." : "This document has no glossary. Adding a term starts one.";
+    const none = this.#job.document.glossaries.length
+      ? "None in this segment."
+      : "This document has no glossary. Adding a term starts one.";
     const groups = [...Map.groupBy(terms, (term) => term.source).values()];
-    fill(this.#list, groups.length ? el("ul", {}, groups.map((group) => this.#item(group))) : el("p.quiet.none", {}, none));
+    fill(
+      this.#list,
+      groups.length
+        ? el(
+            "ul",
+            {},
+            groups.map((group) => this.#item(group)),
+          )
+        : el("p.quiet.none", {}, none),
+    );
   }
 
   /** Opens the form, with whichever of {source, target} the translator had selected. */
@@ -30,7 +47,10 @@ export class TermList {
     const source = textInput({ name: "source", value: selected.source ?? "", ...writing(from) });
     const target = textInput({ name: "target", value: selected.target ?? "", required: true, ...writing(to) });
     const glossary = glossaries.length
-      ? select("Glossary", glossaries.map((name) => [name, name]))
+      ? select(
+          "Glossary",
+          glossaries.map((name) => [name, name]),
+        )
       : textInput({ value: memories[0], required: true });
     const fault = el("div.wide", { role: "alert" });
     const onsubmit = async (event) => {
@@ -41,13 +61,23 @@ export class TermList {
     };
     const form = el(
       "form",
-      { ariaLabel: "New term", onsubmit, onkeydown: ({ key, isComposing }) => key === "Escape" && !isComposing && fill(this.#form) },
+      {
+        ariaLabel: "New term",
+        onsubmit,
+        onkeydown: ({ key, isComposing }) => key === "Escape" && !isComposing && fill(this.#form),
+      },
       labelled("Source term", source),
       labelled("Target term", target),
       labelled(glossaries.length ? "Glossary" : "New glossary", glossary),
       labelled("Note", textInput({ name: "note" })),
       fault,
-      el("footer.wide", {}, checkbox("Forbidden", { name: "forbidden" }), button("Cancel", () => this.#close()), el("button.primary", {}, "Add")),
+      el(
+        "footer.wide",
+        {},
+        checkbox("Forbidden", { name: "forbidden" }),
+        button("Cancel", () => this.#close()),
+        el("button.primary", {}, "Add"),
+      ),
     );
     fill(this.#form, form);
     (source.value ? target : source).focus();
@@ -72,8 +102,17 @@ export class TermList {
     const targetNode = ({ target, forbidden, glossary }) =>
       forbidden
         ? el("span.forbidden", { title: glossary }, el("s", writing(to), target), " forbidden")
-        : Object.assign(button(target, () => this.#host.insert(target)), { title: `Insert (${glossary})`, ...writing(to) });
+        : Object.assign(
+            button(target, () => this.#host.insert(target)),
+            { title: `Insert (${glossary})`, ...writing(to) },
+          );
     const notes = [...new Set(terms.map((term) => term.note))].filter(Boolean).join(" · ");
-    return el("li", {}, el("span.term", writing(from), terms[0].source), terms.map(targetNode), notes && el("p.remarks", { dir: "auto" }, notes));
+    return el(
+      "li",
+      {},
+      el("span.term", writing(from), terms[0].source),
+      terms.map(targetNode),
+      notes && el("p.remarks", { dir: "auto" }, notes),
+    );
   }
 }

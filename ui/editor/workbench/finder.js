@@ -12,7 +12,11 @@ import { SIDES } from "../side/concordance.js";
 const SEARCH_AFTER_MS = 150;
 
 export class Finder {
-  #filter = select("Filter", Object.entries(FILTERS).map(([name, [label]]) => [name, label]), () => this.#apply());
+  #filter = select(
+    "Filter",
+    Object.entries(FILTERS).map(([name, [label]]) => [name, label]),
+    () => this.#apply(),
+  );
   #text = textInput({
     ariaLabel: "Find",
     placeholder: `Find (${keysOf("find")})`,
@@ -38,7 +42,11 @@ export class Finder {
     this.#undo,
   );
   /** In the toolbar. */
-  controls = [this.#filter, el("div.search", {}, icon("search"), this.#text), button("Replace", () => this.replace(), { look: "subtle" })];
+  controls = [
+    this.#filter,
+    el("div.search", {}, icon("search"), this.#text),
+    button("Replace", () => this.replace(), { look: "subtle" }),
+  ];
   /** Under it, while anything is being looked for. */
   element = el(
     "div.finder",
@@ -137,7 +145,8 @@ export class Finder {
       this.#host.replaced();
       if (!all) this.#host.step(1);
       const done = `${count(replaced.count, "replacement")} in ${count(replaced.rows, "segment")}.`;
-      if (all) this.#host.toast(replaced.rows ? done : "Nothing was replaced. Sources, tags and locked segments never are.");
+      if (all)
+        this.#host.toast(replaced.rows ? done : "Nothing was replaced. Sources, tags and locked segments never are.");
     });
   }
 

@@ -8,7 +8,10 @@ import { languageName } from "../labels.js";
 export function toolbarNodes({ id, name, memories, glossaries }, finder, run) {
   const resources = [...memories, ...glossaries].join(", ");
   const action = (label, command, title) =>
-    Object.assign(button(label, () => run(command), { look: "subtle" }), { title: `${title} (${keysOf(command)})` });
+    Object.assign(
+      button(label, () => run(command), { look: "subtle" }),
+      { title: `${title} (${keysOf(command)})` },
+    );
   return [
     action([icon("back"), "Documents"], "documents", "All documents"),
     el("h1", { title: name }, name),
@@ -27,11 +30,21 @@ export function toolbarNodes({ id, name, memories, glossaries }, finder, run) {
 export function table({ from, to }, rows, grid, nothing) {
   const heading = (look, label) => el(`div.cell.${look}`, { role: "columnheader" }, label);
   const language = (tag) => [languageName(tag), el("span.tag", {}, tag)];
-  const headings = [heading("number", "No."), heading("source", language(from)), heading("translation", language(to)), heading("status", "Status")];
+  const headings = [
+    heading("number", "No."),
+    heading("source", language(from)),
+    heading("translation", language(to)),
+    heading("status", "Status"),
+  ];
   return el(
     "div.sheet",
     {},
-    el("div.table", { role: "grid", ariaLabel: "Segments", ariaRowCount: rows + 1 }, el("div.headings", { role: "row", ariaRowIndex: 1 }, headings), grid),
+    el(
+      "div.table",
+      { role: "grid", ariaLabel: "Segments", ariaRowCount: rows + 1 },
+      el("div.headings", { role: "row", ariaRowIndex: 1 }, headings),
+      grid,
+    ),
     nothing,
   );
 }

@@ -31,14 +31,20 @@ export class StatusBar {
     const summary =
       `${confirmed.segments.toLocaleString("en")} of ${count(total.segments - locked.segments, "segment")} confirmed` +
       ` · ${count(draft.segments, "draft")} · ${count(total.words - locked.words - confirmed.words, "word")} to go`;
-    this.#update(this.#progress, summary, () => [progressBar(job.progress), el("strong", {}, `${share(job.progress)}%`), el("span", {}, summary)]);
+    this.#update(this.#progress, summary, () => [
+      progressBar(job.progress),
+      el("strong", {}, `${share(job.progress)}%`),
+      el("span", {}, summary),
+    ]);
 
     const stuck = !online || job.fault || job.conflicts.length || job.refusals.length;
     const unsaved = stuck ? `${count(job.drafts.size, "segment")} not saved yet` : "Saving…";
     const saved = job.drafts.size ? unsaved : "Saved";
     this.#update(this.#saved, saved, () => [icon(job.drafts.size ? "waiting" : "check"), saved]);
 
-    const [tone, label] = online ? (MODEL_STATES[catalogue.model(job.document)?.state] ?? ["plain", "No model"]) : ["bad", "Offline"];
+    const [tone, label] = online
+      ? (MODEL_STATES[catalogue.model(job.document)?.state] ?? ["plain", "No model"])
+      : ["bad", "Offline"];
     const title = catalogue.models.map((served) => `${pairLabel(served)}: ${served.model}`).join("\n");
     this.#update(this.#model, label, () => el(`span.light.${tone}`, { title }, label));
     this.#update(this.#name, preferences.name || signedInAs || "Set your name", (name) => [icon("user"), name]);

@@ -7,20 +7,42 @@ export function troubles(job, catalogue, position, { open, run }) {
   const { document, fault, drafts, refusals } = job;
   const conflicts = job.conflicts.filter((other) => other !== position);
   const [refused, reason] = refusals[0] ?? [];
-  const gone = ["memories", "glossaries"].flatMap((kind) => document[kind].filter((name) => !catalogue.present(document, kind).includes(name)));
+  const gone = ["memories", "glossaries"].flatMap((kind) =>
+    document[kind].filter((name) => !catalogue.present(document, kind).includes(name)),
+  );
   const which = refusals.length > 1 ? `${count(refusals.length, "segment")} are` : `Segment ${refused + 1} is`;
   return [
-    fault?.code === "unknown_document" && ["error", "This document has been deleted.", ["All documents", () => run("documents")]],
-    fault && !["unknown_document", "backend_unreachable"].includes(fault.code) && ["error", `${fault.message} Your text is kept, and is sent again.`],
+    fault?.code === "unknown_document" && [
+      "error",
+      "This document has been deleted.",
+      ["All documents", () => run("documents")],
+    ],
+    fault &&
+      !["unknown_document", "backend_unreachable"].includes(fault.code) && [
+        "error",
+        `${fault.message} Your text is kept, and is sent again.`,
+      ],
     drafts.volatile && ["error", "This browser will not store your text. Keep the page open until it says “Saved”."],
     conflicts.length > 0 && [
       "error",
-      `Conflict in segment ${conflicts.slice(0, 5).map((other) => other + 1).join(", ")}: someone else changed it too. Both texts are kept.`,
+      `Conflict in segment ${conflicts
+        .slice(0, 5)
+        .map((other) => other + 1)
+        .join(", ")}: someone else changed it too. Both texts are kept.`,
       ["Choose", () => open(conflicts[0])],
     ],
-    reason && ["error", `${which} not saved. ${reason} Your text is kept in this browser.`, ["Try again", () => job.retry()]],
-    !document.writable && !reason && ["info", `You may read this document, but not write to its memory, “${document.memories[0]}”.`],
-    gone.length > 0 && ["warning", `“${gone.join("”, “")}” no longer exists.`, ["Choose another", () => run("resources")]],
+    reason && [
+      "error",
+      `${which} not saved. ${reason} Your text is kept in this browser.`,
+      ["Try again", () => job.retry()],
+    ],
+    !document.writable &&
+      !reason && ["info", `You may read this document, but not write to its memory, “${document.memories[0]}”.`],
+    gone.length > 0 && [
+      "warning",
+      `“${gone.join("”, “")}” no longer exists.`,
+      ["Choose another", () => run("resources")],
+    ],
     modelCaveat(catalogue, document),
   ].filter(Boolean);
 }
@@ -32,6 +54,10 @@ function modelCaveat(catalogue, pair) {
     const others = served.length ? ` These pairs have one: ${served.join(", ")}.` : "";
     return ["info", `There is no repair model for ${pairLabel(pair)}, so you get plain matches.${others}`];
   }
-  if (model.state === "loading") return ["info", "The model is loading; the first time, it is downloaded too. You get plain matches until it is ready."];
+  if (model.state === "loading")
+    return [
+      "info",
+      "The model is loading; the first time, it is downloaded too. You get plain matches until it is ready.",
+    ];
   return model.state === "unavailable" && ["warning", model.message];
 }

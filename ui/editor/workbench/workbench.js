@@ -83,7 +83,10 @@ export class Workbench {
     this.commands = commandsOf(this, { desk: this.#desk, side: this.#side, finder: this.#finder, toast: app.toast });
     const sheet = table(job.document, job.rows.length, this.#grid.element, this.#nothing);
     sheet.addEventListener("copy", copySelection);
-    this.nodes = { top: [this.#toolbar, this.#finder.element], body: [el("div.columns", {}, sheet, this.#side.element), this.#status.element] };
+    this.nodes = {
+      top: [this.#toolbar, this.#finder.element],
+      body: [el("div.columns", {}, sheet, this.#side.element), this.#status.element],
+    };
     fill(this.#toolbar, toolbarNodes(job.document, this.#finder, app.run));
     job.onChange = (change) => this.#changed(change);
   }
@@ -118,7 +121,11 @@ export class Workbench {
 
   /** Fetches again all that another page or person may have changed, and repairs the open segment with it. */
   async reload() {
-    const [document] = await Promise.all([api.readDocument(this.job.document.id), this.#app.catalogue.refresh(), this.job.sync()]);
+    const [document] = await Promise.all([
+      api.readDocument(this.job.document.id),
+      this.#app.catalogue.refresh(),
+      this.job.sync(),
+    ]);
     Object.assign(this.job.document, document);
     fill(this.#toolbar, toolbarNodes(document, this.#finder, this.#app.run));
     this.#lookahead.keepOnly([]);
@@ -195,7 +202,8 @@ export class Workbench {
     return this.#app.toast.attempt(async () => {
       await this.job.save();
       const unsaved = this.job.drafts.size;
-      if (unsaved) throw new Error(`Not exported: the file would lack your text in ${count(unsaved, "unsaved segment")}.`);
+      if (unsaved)
+        throw new Error(`Not exported: the file would lack your text in ${count(unsaved, "unsaved segment")}.`);
       await api.exportDocument(this.job.document);
       const { empty, draft } = this.job.progress;
       const left = empty.segments + draft.segments;
@@ -207,7 +215,8 @@ export class Workbench {
     const turn = ++this.#turn;
     const current = () => turn === this.#turn;
     // Coming back online looks it up again by itself.
-    const retry = ({ code }) => api.isPassing(code) && setTimeout(() => current() && this.#app.online && this.lookUp(), RETRY_MS);
+    const retry = ({ code }) =>
+      api.isPassing(code) && setTimeout(() => current() && this.#app.online && this.lookUp(), RETRY_MS);
     const { position, source, locked } = this.#desk.row;
     const ahead = this.#following(position, ({ status }) => status !== "locked", PREFETCHED);
     this.#decoder = this.#lookahead.decoder;
@@ -251,8 +260,14 @@ export class Workbench {
     const { empty, draft } = this.job.progress;
     const left = empty.segments + draft.segments;
     if (this.job.drafts.size) return;
-    if (left) this.#app.toast.show(`That was the last one here. ${count(left, "segment is", "segments are")} not confirmed yet.`);
-    else this.#app.toast.show(`Every segment is confirmed. ${keysOf("checks")} checks the document, and ${keysOf("export")} exports it.`);
+    if (left)
+      this.#app.toast.show(
+        `That was the last one here. ${count(left, "segment is", "segments are")} not confirmed yet.`,
+      );
+    else
+      this.#app.toast.show(
+        `Every segment is confirmed. ${keysOf("checks")} checks the document, and ${keysOf("export")} exports it.`,
+      );
   }
 
   #changed({ positions, replaced, findings }) {
@@ -262,7 +277,11 @@ export class Workbench {
     const filled = [...replaced.values()].filter(({ byUs }) => byUs).length;
     if (findings?.[1].length) {
       const [position, [{ message }]] = findings;
-      this.#app.toast.show(`Segment ${position + 1} is confirmed, with a warning. ${message}`, ["Go back", () => this.open(position)], "warning");
+      this.#app.toast.show(
+        `Segment ${position + 1} is confirmed, with a warning. ${message}`,
+        ["Go back", () => this.open(position)],
+        "warning",
+      );
     } else if (filled) {
       this.#app.toast.show(`Filled in ${count(filled, "repetition")}.`);
     }
@@ -281,7 +300,10 @@ export class Workbench {
     this.#positions = filtered(this.job, this.#finder.filter, this.#drawer.search, this.#known);
     this.#finder.showCount(this.#positions.length);
     const showAll = button("Show all segments", () => (this.#finder.clear(), this.escape()), { command: "escape" });
-    fill(this.#nothing, !this.#positions.length && emptyState("No segment fits", "Change the filter or the search.", showAll));
+    fill(
+      this.#nothing,
+      !this.#positions.length && emptyState("No segment fits", "Change the filter or the search.", showAll),
+    );
     this.#grid.show(this.#positions);
   }
 
@@ -289,7 +311,8 @@ export class Workbench {
     if (this.#finder.filter === "findings") await this.#side.showChecks();
     this.#list();
     const { position } = this.#desk;
-    if (this.#positions.length && !this.#positions.includes(position)) return this.open(this.#positions[0], { focus: false });
+    if (this.#positions.length && !this.#positions.includes(position))
+      return this.open(this.#positions[0], { focus: false });
     this.#desk.renderSource();
     return this.#grid.open(position);
   }
