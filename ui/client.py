@@ -74,7 +74,7 @@ class Client:
     ) -> A:
         """POST to a long route, which tells how much is done, of how much, until it answers."""
         with self._request("POST", path, query, body, "application/x-ndjson") as answer:
-            for event in map(json.loads, answer.iter_lines(chunk_size=None)):
+            for event in map(json.loads, answer.iter_lines(chunk_size=2**16)):
                 if "error" in event:
                     raise BackendError(event["error"]["code"], event["error"]["message"])
                 if "result" in event:

@@ -144,7 +144,7 @@ class Jobs:
             job.folder.append(Event(error=f"The trainer could not start. {said}"))
         threading.Thread(target=process.wait, daemon=True).start()
 
-    def _spawn(self, job: Job) -> subprocess.Popen[bytes]:
+    def _spawn(self, job: Job) -> subprocess.Popen[str]:
         order = job.order
         # Joined to its flag by `=`, no name can be taken for another flag. -P is as in ui/upstream.py.
         command = [sys.executable, "-P", "-m", "backend", "train", f"--job={job.folder.path}"]
@@ -166,6 +166,7 @@ class Jobs:
                 stdout=output,
                 stderr=output,
                 env=environment,
+                text=True,
             )
             if sys.platform == "win32":
                 return spawn(

@@ -96,8 +96,11 @@ def _controls(job: Training, models: Models, busy: bool) -> None:
         if job.alive:
             action = st.button("Stop", disabled=job.state == "stopping") and "stop"
         elif verdict:
-            look = "primary" if sure else "secondary"
-            action = not verdict.promoted and st.button("Promote", type=look) and "promote"
+            action = (
+                not verdict.promoted
+                and st.button("Promote", type="primary" if sure else "secondary")
+                and "promote"
+            )
         else:
             action = st.button("Resume", type="primary", disabled=busy) and "resume"
         discarding = not job.alive and st.button("Discard")
