@@ -106,9 +106,9 @@ class Counts(BaseModel):
 
 
 class Imported(Counts):
-    reasons: dict[str, int] = {}
-    notes: dict[str, int] = {}
-    remarks: list[Remark] = []
+    reasons: dict[str, int]
+    notes: dict[str, int]
+    remarks: list[Remark]
     passed_over: list[Remark] = []
 
 

@@ -46,7 +46,7 @@ def test_from_an_empty_home_through_a_killed_backend_to_a_key_that_only_reads(pa
         assert main(["key", "create", "anna", "--read", "Klingon"]) == 0
         with running(*serve, home=home):
             page.get_by_role("link", name="Sign in").click()
-            page.get_by_label("Key", exact=True).fill(capsys.readouterr().out.strip())
+            page.get_by_label("Your key").fill(capsys.readouterr().out.strip())
             page.keyboard.press("Enter")
             expect(page.get_by_text("Signed in as anna")).to_be_visible()
             bench.visit("Memories")

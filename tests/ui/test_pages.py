@@ -123,6 +123,10 @@ def test_step_4_a_glossary_with_a_forbidden_term_is_imported_and_edited(bench):
     expect(bench.row("Forbidden")).to_have_count(0)
     bench.press("Undo")
     expect(bench.row("Forbidden")).to_contain_text("clapet")
+    bench.tab("Imports")
+    bench.press("Undo", bench.row("terms.csv"))
+    bench.press("Undo the import")
+    expect(bench.row("terms.csv")).to_contain_text("Undone")
 
 
 def test_a_unit_is_found_edited_with_its_tags_deleted_and_restored(bench, imported):
@@ -203,7 +207,7 @@ def test_steps_4_6_and_7_a_document_is_analysed_and_pretranslated_from_its_own_m
     counts("Repetitions", "1", "3", "30%", "0.90")
     counts("New", "2", "4", "100%", "4.00")
     counts("Total", "6", "19", "", "11.50")
-    expect(bench.page.locator(".vega-embed .marks")).to_be_visible()
+    expect(bench.page.locator("svg.marks")).to_be_visible()
     bench.page.get_by_role("button", name="Weights").click()
     bench.page.get_by_role("spinbutton", name="75-84").fill("50")
     bench.page.keyboard.press("Enter")
@@ -238,7 +242,7 @@ def test_step_27_savings_say_whether_repairs_helped(bench):
     bench.choose("Memory", f"Helped {HOSTILE}")
     bench.says("Repairs saved 100%")
     bench.shows_figures(Accepted_unchanged=10, Distance_from_the_repairs=0, Distance_from_the_raw_matches=40)
-    expect(bench.page.locator(".vega-embed .marks")).to_have_count(2)
+    expect(bench.page.locator("svg.marks")).to_have_count(2)
     bench.choose("Memory", f"Hindered {HOSTILE}")
     bench.says("Repairs did not save work")
     expect(bench.row("75-84")).to_contain_text("−")
@@ -265,7 +269,7 @@ def test_a_training_is_watched_stopped_judged_and_promoted(bench, product):
         bench.visit("Models")
         bench.says("Step 0 of 9")
         job.append(Event(step=1, loss=2.5, seconds=1))
-        expect(bench.page.locator(".vega-embed .marks")).to_have_count(2)
+        expect(bench.page.locator("svg.marks")).to_have_count(2)
         bench.shows_as_text(bench.page.locator(".st-key-card-training"))
         bench.press("Stop")
         wait_until(job.stop.exists)

@@ -70,11 +70,11 @@ def analysed(document: Document, floor: int) -> Analysis | None:
     scope = (document.id, document.memories, floor, st.session_state["visit"])
     if st.session_state.get("analysis", (None,))[0] != scope:
         backend, path = Client(), f"/documents/{document.id}/analysis"
-        task = Task(
+        begun = Task(
             "Analysing", lambda progress: backend.follow(Analysis, path, {}, {"min": floor}, progress)
         )
-        st.session_state["analysis"] = (scope, task)
-    task = st.session_state["analysis"][1]
+        st.session_state["analysis"] = (scope, begun)
+    task: Task[Analysis] = st.session_state["analysis"][1]
     if not task.finished:
         task.show_progress()
         return None

@@ -14,10 +14,10 @@ shelf = Shelf(GLOSSARY)
 
 
 def contents(glossary: Holding) -> None:
-    if shelf.tabs(glossary, "Terms", "Import") == "Terms":
+    if shelf.tabs(glossary, "Terms", "Imports") == "Terms":
         browse(glossary)
     else:
-        shelf.import_form(glossary)
+        shelf.imports(glossary)
 
 
 def browse(glossary: Holding) -> None:

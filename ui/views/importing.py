@@ -91,7 +91,7 @@ class Importer:
                 query = {"filename": file.name, kind.noun: name, **options}
                 try:
                     reports.append(
-                        (file.name, backend.follow(Imported, kind.import_path, query, file, advance))
+                        (file.name, backend.follow(Imported, kind.upload_path, query, file, advance))
                     )
                 except BackendError as error:
                     # Its traceback would keep the file in memory.

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from ui.answers import Done, Holding, Holdings, Pair
 from ui.client import Client, link
 from ui.views.identity import identity
+from ui.views.import_list import list_imports
 from ui.views.importing import Importer
 from ui.views.kinds import Kind
 from ui.views.markup import badge, counted, joined, quiet, text
@@ -56,10 +57,14 @@ class Shelf:
     def writable(self, holding: Holding) -> bool:
         return identity().may_write(self._kind.noun, holding.name)
 
-    def import_form(self, holding: Holding) -> None:
-        if not self.writable(holding):
+    def imports(self, holding: Holding) -> None:
+        if writable := self.writable(holding):
+            self._import_form(holding)
+        else:
             caption(f"Your key may read this {self._kind.noun}, but not add to it.")
-            return
+        list_imports(self._kind, holding, writable)
+
+    def _import_form(self, holding: Holding) -> None:
         # A form cannot be sent while a file is still on its way.
         with st.form("import", border=False):
             files, options, pressed = self._importer.inputs(holding, "Import")
@@ -70,9 +75,6 @@ class Shelf:
                 notice("Add a file first.", "error")
             elif self._importer.name == holding.name:
                 self._importer.report()
-
-    def forget_report(self) -> None:
-        self._importer.forget()
 
     def _open(self, name: str | None) -> None:
         st.query_params.from_dict({self._kind.noun: name} if name else {"new": "1"})
