@@ -15,6 +15,8 @@ from tm_store.unit import EXACT_SCORE
 
 MAX_LINES = 200
 
+_MARKED_CANDIDATES = 10
+_MARKED_SIMILARITY = 0.3
 _CUT_SIMILARITY = 0.15  # A unit may be several times as long as what is left of the text.
 _CUT_SCORE = 95  # of a unit that begins with all that was sent
 _LINE_BREAK = r"[\r\n]+"
@@ -35,7 +37,7 @@ class Hit:
         return retag(self.fit.source, self.match.unit.source, self.match.unit.target)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Line:
     text: Text
     hits: Sequence[Hit]
@@ -43,6 +45,13 @@ class Line:
     @property
     def score(self) -> int:
         return self.hits[0].match.score if self.hits else 0
+
+    @property
+    def settled(self) -> bool:
+        """Whether its match needs no model: it is exact, or has the same words as memoQ sent without tags."""
+        return any(
+            hit.match.exact or hit.fit.source.plain == hit.match.unit.source.text for hit in self.hits[:1]
+        )
 
 
 @dataclass(frozen=True)
@@ -52,10 +61,13 @@ class Found:
     pieces: Sequence[str | Line]
 
     @property
+    def lines(self) -> list[Line]:
+        return [piece for piece in self.pieces if isinstance(piece, Line)]
+
+    @property
     def score(self) -> int:
-        lines = [piece for piece in self.pieces if isinstance(piece, Line)]
-        length = sum(len(line.text.sent) for line in lines)
-        return sum(line.score * len(line.text.sent) for line in lines) // max(length, 1)
+        length = sum(len(line.text.sent) for line in self.lines)
+        return sum(line.score * len(line.text.sent) for line in self.lines) // max(length, 1)
 
 
 @dataclass(frozen=True)
@@ -97,17 +109,21 @@ class Finder:
     def _hits(self, text: Text, min_similarity: float) -> list[Hit]:
         # OmegaT's own memories keep its tags as text.
         spellings = dict.fromkeys([text.segment(), Segment.of(text.sent)])
+        limit, reach = self.limit, min_similarity
+        if text.codes:  # The index counts `<ref>` as three words, where the tool's mark for it is one.
+            limit, reach = max(limit, _MARKED_CANDIDATES), min(reach, _MARKED_SIMILARITY)
         units = {
             match.unit.id: match.unit
             for spelling in spellings
-            for match in self.store.nearest(spelling, self.memories, self.pair, self.limit, min_similarity)
+            for match in self.store.nearest(spelling, self.memories, self.pair, limit, reach)
         }
         hits = []
         for unit in units.values():
             fit = Fit(text, unit.source)
             match = score_units(fit.source, [unit])[0]
-            padding = text.dialect == "trados" and text.codes and match.penalties == ("spacing",)
+            padding = text.has_trados_markers and match.penalties == ("spacing",)
             if padding or unit.source.plain == text.sent:
                 match = Match(unit, 1.0, EXACT_SCORE)
-            hits.append(Hit(fit, match))
+            if match.similarity >= min_similarity:
+                hits.append(Hit(fit, match))
         return sorted(hits, key=lambda hit: -hit.match.score)[: self.limit]

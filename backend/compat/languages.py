@@ -28,7 +28,8 @@ def bare_language(tag: str) -> str:
 
 
 def same_languages(held: Pair, bare: Pair) -> bool:
-    return (bare_language(held.source), bare_language(held.target)) == (bare.source, bare.target)
+    sides = (held.source, bare.source), (held.target, bare.target)
+    return all(base_language(tag) == base_language(code) or bare_language(tag) == code for tag, code in sides)
 
 
 def listed_pairs(pairs: Iterable[Pair]) -> list[Pair]:

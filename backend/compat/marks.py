@@ -58,6 +58,7 @@ class Text:
         self.sent, self.dialect = sent, dialect
         self.parts = [part for part in self._read() if part]
         self.marks = [part for part in self.parts if isinstance(part, Mark)]
+        self.has_trados_markers = any(mark.text in _WORDS for mark in self.marks)
         self.words = "".join(part for part in self.parts if isinstance(part, str))
 
     @cached_property
@@ -100,7 +101,7 @@ class Text:
             if found.lastgroup == "word":
                 mark = Mark(found["word"], _WORDS[found["word"]], "code")
                 # Between two words, a single space is more likely the text's own than padding.
-                start += mark.kind != "close" and self.sent[start - 1 : start].isalnum() and start > 0
+                start += mark.kind != "close" and self.sent[start - 1 : start].isalnum()
                 end -= mark.kind != "open" and self.sent[end : end + 1].isalnum()
             elif found.lastgroup == "wildcard":
                 mark = Mark(found[0], "standalone", "wildcard")

@@ -14,7 +14,7 @@ from backend.suggestion import Request
 from tm_store import Pair, Segment
 
 _POLL_SECONDS = 0.05
-_NOT_SEEN_BY_A_MODEL = ("no_model", "too_long")
+_STOPS_WITH_THE_RAW_MATCH = ("no_model", "too_long", "low_confidence")
 
 
 class Repairs:
@@ -33,7 +33,7 @@ class Repairs:
         return self._loading[pair.base]
 
     def target(self, request: Request, deadline: float) -> Segment | None:
-        """None if there is no model, it is still loading, the queue is full, or the time is up."""
+        """None if the model is missing, loading or in doubt, the queue is full, or the time is up."""
         loading = self.load(request.pair)
         while loading.is_alive() and time.monotonic() < deadline:
             gevent.sleep(_POLL_SECONDS)
@@ -53,6 +53,6 @@ class Repairs:
             if not isinstance(error, REFUSALS):
                 log_fault(error)
             return None
-        if not events or events[-1]["type"] != "done" or events[-1]["stop"] in _NOT_SEEN_BY_A_MODEL:
+        if not events or events[-1]["type"] != "done" or events[-1]["stop"] in _STOPS_WITH_THE_RAW_MATCH:
             return None
         return Segment.from_wire(events[-1]["target"])

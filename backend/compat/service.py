@@ -1,10 +1,13 @@
 """What the four protocols share: one caller's look-ups, repairs and writes, in the tool's own text."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Literal
+
+from gevent.pool import Pool
 
 from backend.compat.choosing import HOW_TO_CHOOSE, Served, resolve
 from backend.compat.fitting import Fit
@@ -26,6 +29,10 @@ from tm_store.writer import check_entry
 MIN_RAW_SCORE = 60
 
 _REMINDER_SECONDS = 60
+_LINES_AT_ONCE = 2  # as many as there are threads that decode
+
+#: `joined` is the matches of several lines, not all of which a model has repaired.
+Origin = Literal["memory", "repair", "joined"]
 
 
 @dataclass(frozen=True)
@@ -33,7 +40,7 @@ class Offer:
     source: str
     target: str
     score: int
-    repaired: bool = False
+    origin: Origin = "memory"
 
 
 @dataclass(frozen=True)
@@ -74,21 +81,21 @@ class Visit:
         return self._workers.store(partial(self._finder(pair, limit).find, text))
 
     def offers(self, text: Text, pair: Pair, limit: int, min_score: int) -> list[Offer]:
-        """The raw matches, best first, after the repair if there is one."""
+        """The raw matches, best first, after what could be made of them."""
         found = self.find(text, pair, limit)
         offers = raw_offers(found.whole.hits)
         if found.whole.score >= EXACT_SCORE or found.score < max(min_score, 1):
             return offers
-        target = self._assembled(found, pair, EXACT_SCORE)
+        repairs = self._repairs(found, pair)
+        origin: Origin = "repair" if repairs and all(repairs.values()) else "joined"
+        target = _joined(found, repairs) if origin == "repair" or found.pieces != [found.whole] else None
         if not target or target in [offer.target for offer in offers[:1]]:
             return offers
         # One point above its match: of equal scores, Weblate would take the last.
         score = min(found.score + 1, EXACT_SCORE - 1)
-        source = "".join(
-            piece if isinstance(piece, str) else _matched_source(piece) for piece in found.pieces
-        )
-        repair = Offer(source, target, score, repaired=True)
-        return [repair, *(replace(offer, score=min(offer.score, score - 1)) for offer in offers)]
+        source = "".join(p if isinstance(p, str) else _matched_source(p) for p in found.pieces)
+        lowered = (replace(offer, score=min(offer.score, score - 1)) for offer in offers)
+        return [Offer(source, target, score, origin), *lowered]
 
     def offers_for_start(self, text: Text, pair: Pair, limit: int) -> list[Offer]:
         """For a text that may have been cut. A repair would drop the rest of the translation."""
@@ -98,7 +105,7 @@ class Visit:
         """The one best string, or an empty one."""
         if not (found.score or self.served.choice.machine):
             return ""
-        return self._assembled(found, pair, MIN_RAW_SCORE) or _raw(found.whole, MIN_RAW_SCORE) or ""
+        return _joined(found, self._repairs(found, pair)) or _raw(found.whole) or ""
 
     def prepare(self, pair: Pair) -> None:
         self._service.repairs.load(pair)
@@ -137,29 +144,26 @@ class Visit:
     def _finder(self, pair: Pair, limit: int) -> Finder:
         return Finder(self._store, self.served.choice.memories, pair, limit)
 
-    def _assembled(self, found: Found, pair: Pair, min_raw: int) -> str | None:
-        """None if a line has neither a repair nor a raw match of `min_raw` or more."""
-        written = []
-        for piece in found.pieces:
-            target = piece if isinstance(piece, str) else self._repair(piece, pair) or _raw(piece, min_raw)
-            if target is None:
-                return None
-            written.append(target)
-        return "".join(written)
+    def _repairs(self, found: Found, pair: Pair) -> dict[Line, str | None]:
+        """For each line that needs the model, its repair if that came in time."""
+        lines = [line for line in found.lines if not line.settled]
+        repaired = Pool(_LINES_AT_ONCE).map(lambda line: self._repair(line, pair), lines)
+        return dict(zip(lines, repaired, strict=True))
 
     def _repair(self, line: Line, pair: Pair) -> str | None:
-        choice = self.served.choice
-        if line.hits:
-            fit, unit = line.hits[0].fit, line.hits[0].match.unit
-            # memoQ sends no tags, and the same words need no model.
-            if line.score >= EXACT_SCORE or fit.source.plain == unit.source.text:
-                return _raw(line, 0)
-            request = Request(fit.source, pair, choice.memories, match=unit.id)
-        else:
-            fit = Fit(line.text, Segment(()))
-            request = Request(fit.source, pair)
-        target = self._service.repairs.target(replace(request, glossaries=choice.glossaries), self._deadline)
+        choice, best = self.served.choice, next(iter(line.hits), None)
+        fit = best.fit if best else Fit(line.text, Segment(()))
+        request = Request(fit.source, pair, glossaries=choice.glossaries)
+        if best:
+            request = replace(request, memories=choice.memories, match=best.match.unit.id)
+        target = self._service.repairs.target(request, self._deadline)
         return fit.completed(target) if target else None
+
+
+def _joined(found: Found, repairs: Mapping[Line, str | None]) -> str | None:
+    """None if a line has neither a repair nor a good match."""
+    written = [p if isinstance(p, str) else repairs.get(p) or _raw(p) for p in found.pieces]
+    return None if None in written else "".join(filter(None, written))
 
 
 def raw_offers(hits: Sequence[Hit]) -> list[Offer]:
@@ -170,12 +174,12 @@ def raw_offers(hits: Sequence[Hit]) -> list[Offer]:
     return [*offers.values()]
 
 
-def _raw(line: Line, min_score: int) -> str | None:
-    if not line.hits or line.score < min_score:
+def _raw(line: Line) -> str | None:
+    if line.score < MIN_RAW_SCORE and not line.settled:
         return None
     hit = line.hits[0]
     # A translator may have left a tag out, but Trados empties a tagged segment that comes back with none.
-    as_stored = hit.match.exact and not (line.text.dialect == "trados" and line.text.codes)
+    as_stored = hit.match.exact and not line.text.has_trados_markers
     return (hit.fit.shown if as_stored else hit.fit.completed)(hit.sides[1])
 
 

@@ -23,10 +23,11 @@ from backend.server.scratch import Scratch
 from tm_store import Pair
 from tm_store.errors import BadLanguageError
 
-PATIENCE = 3  # Weblate waits 5 seconds.
+PATIENCE = 4  # Weblate waits 5 seconds.
 WEBLATE_CUT = 500
 MAX_CANDIDATES = 100
-REPAIR_LABEL = "[Retouche repair] "
+#: Put before the source, which is all that these tools show of where a match comes from.
+LABELS = {"memory": "", "repair": "[Retouche repair] ", "joined": "[Retouche, line by line] "}
 
 # Virtaal's address for amaGama ends in a slash, and it adds another.
 _BASES = ("/tmserver", "/tmserver/", "/api/v1", "/api/v1/")
@@ -141,11 +142,11 @@ def _matches(pair: Pair, text: str) -> Answer:
 
 def _to_wire(offer: Offer) -> dict[str, object]:
     return {
-        "source": REPAIR_LABEL + offer.source if offer.repaired else offer.source,
+        "source": LABELS[offer.origin] + offer.source,
         "target": offer.target,
         "quality": float(offer.score),  # Okapi casts it to a Double, which fails for `87`.
         "rank": float(offer.score),
-        "origin": "repair" if offer.repaired else "memory",
+        "origin": offer.origin,
     }
 
 
