@@ -104,10 +104,8 @@ def _slots(segment: Segment, text: Text) -> Iterator[str | _Slot]:
 def _pair_off(text: Text, unit: Sequence[str | _Slot]) -> dict[Mark, _Slot]:
     """By equal text, then by the words around them, then in order. A close follows its open."""
     slots = [part for part in unit if isinstance(part, _Slot)]
-    closes, slot_closes = (
-        {side[a]: side[b] for a, b in partners(one.kind for one in side).items()}
-        for side in (text.marks, slots)
-    )
+    closes = {text.marks[a]: text.marks[b] for a, b in partners(mark.kind for mark in text.marks).items()}
+    slot_closes = {slots[a]: slots[b] for a, b in partners(slot.kind for slot in slots).items()}
     paired: dict[Mark, _Slot] = {}
     free = set(slots)
 

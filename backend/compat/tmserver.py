@@ -168,7 +168,7 @@ def _confirmed(unit: object, source: str | None = None) -> Confirmed:
     if isinstance(unit, dict):
         fields = unit.get("source", source), unit.get("target") or "", unit.get("context") or ""
         if all(isinstance(field, str) for field in fields):
-            return Confirmed(*fields)
+            return Confirmed(*map(str, fields))
     raise UserError("bad_request", "A unit must be a JSON object whose `source` and `target` are strings.")
 
 
