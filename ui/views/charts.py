@@ -35,7 +35,7 @@ def by_day(title: str, series: Series) -> None:
 
 
 def curves(title: str, series: Series, steps: int) -> None:
-    x = {"field": "x", "type": "quantitative", "title": "Step", "axis": {"tickMinStep": 1}}
+    x = {"field": "x", "type": "quantitative", "title": "Step", "axis": {"tickCount": min(steps, 10)}}
     encoding = _encoding(series, x | {"scale": {"domain": [0, steps], "nice": False}})
     encoding["y"] |= {"scale": {"zero": False}}
     few = max(map(len, series.values())) <= 30
