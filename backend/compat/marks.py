@@ -53,13 +53,27 @@ def partners(kinds: Iterable[CodeKind]) -> dict[int, int]:
 
 
 class Text:
+    """Read when first used, which is on a worker's thread and not the server's own."""
+
     def __init__(self, sent: str, dialect: Dialect = "plain") -> None:
         Segment.of(sent).check()
         self.sent, self.dialect = sent, dialect
-        self.parts = [part for part in self._read() if part]
-        self.marks = [part for part in self.parts if isinstance(part, Mark)]
-        self.has_trados_markers = any(mark.text in _WORDS for mark in self.marks)
-        self.words = "".join(part for part in self.parts if isinstance(part, str))
+
+    @cached_property
+    def parts(self) -> list[str | Mark]:
+        return [part for part in self._read() if part]
+
+    @cached_property
+    def marks(self) -> list[Mark]:
+        return [part for part in self.parts if isinstance(part, Mark)]
+
+    @cached_property
+    def words(self) -> str:
+        return "".join(part for part in self.parts if isinstance(part, str))
+
+    @property
+    def has_trados_markers(self) -> bool:
+        return any(mark.text in _WORDS for mark in self.marks)
 
     @cached_property
     def codes(self) -> dict[Mark, Code]:

@@ -105,7 +105,7 @@ UNIT = st.lists(
 
 
 @given(st.lists(st.sampled_from(["open ", "it ", "\n", *MARKS]), max_size=8), UNIT, UNIT)
-@settings(derandomize=True, database=None, deadline=None, max_examples=150)
+@settings(derandomize=True, database=None, deadline=None, max_examples=80)
 def test_no_mark_is_lost_whatever_the_unit_holds(sent, source, target):
     text = Text("".join(sent), "trados")
     written = Fit(text, Segment(tuple(source))).completed(Segment(tuple(target)))

@@ -34,7 +34,7 @@ def server(tmp_path_factory):
     home = load_demo(tmp_path_factory.mktemp("served"))
     with open_store(home) as store, pytest.MonkeyPatch.context() as patch:
         patch.setenv("no_proxy", "127.0.0.1")
-        key = Keys(store).create("colleague", {("memory", "demo"): "write"})
+        key = Keys(store).create("colleague", {(held, "demo"): "write" for held in ("memory", "glossary")})
         save_choice(store, Keys(store).named("colleague").id, Choice(("demo",), write_to="demo"))
         with running(*RETOUCHE, "start", "--port", "0", "--no-browser", home=home) as process:
             keyed = f"{process.url}/key/{key}"
@@ -122,10 +122,14 @@ def test_libretranslatepy(server):
         LibreTranslateAPI(server.url, "wrong").translate(CLOSE, "en", "fr")
 
 
-def test_machine_translation_is_served_once_chosen(server):
+def test_a_glossary_and_machine_translation_are_served_once_chosen(server):
     client, choice = LibreTranslateAPI(server.url, server.key), {"memories": ["demo"], "write_to": "demo"}
     assert client.translate("I like apples", "en", "fr") == ""
-    http.put(f"{server.keyed}/api/v1/served", json={**choice, "machine": True}).raise_for_status()
+    term = {"glossary": "demo", "from": "en", "to": "fr", "source": "door", "target": "trappe"}
+    http.post(f"{server.keyed}/api/v1/terms", json=term).raise_for_status()
+    more = {"glossaries": ["demo"], "machine": True}
+    http.put(f"{server.keyed}/api/v1/served", json=choice | more).raise_for_status()
+    assert repaired(lambda: client.translate("Close the door.", "en", "fr"), "trappe") == "Fermez la trappe."
     assert "aime" in repaired(lambda: client.translate("I like apples", "en", "fr"), "pommes")
     http.put(f"{server.keyed}/api/v1/served", json=choice).raise_for_status()
 
