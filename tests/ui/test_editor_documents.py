@@ -97,7 +97,9 @@ def test_pasted_text_gets_memories_in_order_which_can_change_and_the_document_ca
     editor.button(f"Move {own} job up").click()
     editor.dialog.get_by_label("New glossary").fill(f"{own} terms")
     editor.button("Open").click()
-    expect(editor.page.locator(".resources")).to_have_text(f"{own} job, {own}, {own} terms")
+    expect(editor.page.locator(".resources")).to_have_accessible_name(
+        f"Memories and glossaries: {own} job, {own}, {own} terms"
+    )
     expect(editor.target).to_have_text("Fermez la vanne.")
 
     editor.press("Alt+j")
@@ -121,7 +123,8 @@ def test_replace_all_spares_tags_and_placeholders_and_can_be_undone(editor):
     editor.press("Ctrl+h")
     editor.type("name")
     expect(editor.rows).to_have_count(2)
-    editor.page.get_by_label("Replace with").fill("$& nom")
+    editor.press("Tab")
+    editor.type("$& nom")
     editor.press("Ctrl+Enter")
     expect(editor.toast).to_contain_text("2 replacements in 2 segments")
     expect(editor.target).to_have_text("Le $& nom de {name}")

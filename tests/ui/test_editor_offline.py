@@ -6,6 +6,10 @@ from tests.processes import RETOUCHE, free_port, running
 from tests.ui.editor_page import Backend, EditorPage
 from tests.ui.test_app import STREAMLIT
 
+NOTE_A_BOX = """void new MutationObserver((changes) => {
+  window.boxed ||= changes.some(({ addedNodes }) => [...addedNodes].some((node) => node.dataset?.testid === "stDialog"));
+}).observe(document.body, { childList: true })"""
+
 
 def test_step_22_from_an_empty_home_through_a_killed_backend(page, home, tmp_path):
     serve = (*RETOUCHE, "serve", "--port", str(free_port()))
@@ -39,3 +43,16 @@ def test_step_22_from_an_empty_home_through_a_killed_backend(page, home, tmp_pat
                 ("draft", "Tenez les enfants à l’écart."),
             ]
             assert editor.backend.stored("Open the valve.") == ["Ouvrez le robinet."]
+
+        # With its own server gone too, Streamlit puts up a box that must not take a single key.
+        page.evaluate(NOTE_A_BOX)
+        editor.retype("[]")
+        editor.press("ArrowLeft")
+        process.kill()
+        typed = ""
+        while not page.evaluate("window.boxed"):
+            assert len(typed) < 600, "Streamlit has no such box any more, so connection-box.js can go"
+            editor.type("a", delay=100)
+            typed += "a"
+        editor.type(" b")
+        expect(editor.target).to_have_text(f"[{typed} b]")

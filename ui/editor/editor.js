@@ -20,6 +20,13 @@ const OFFLINE =
   "Retouche is offline. What you type and confirm is kept in this browser, and is sent when it is back. " +
   "If it does not come back, start Retouche again.";
 
+/** The document and the row that the page's address names, if it does. */
+function addressed() {
+  const query = new URLSearchParams(location.search);
+  const number = (name) => (/^[1-9]\d{0,8}$/.test(query.get(name)) ? Number(query.get(name)) : undefined);
+  return { id: number("document"), position: number("row") && number("row") - 1 };
+}
+
 export class Editor {
   catalogue = new Catalogue();
   toast = new Toast();
@@ -55,9 +62,9 @@ export class Editor {
 
   /** The editor has been put in the page: at first, or on coming back from another page. */
   entered() {
-    // The address is read before the workbench puts its own there.
+    const { id, position } = addressed();
     this.#resume();
-    this.#bench?.entered();
+    if (id === undefined || id === this.#bench?.job.document.id) this.#bench?.entered(position);
   }
 
   /** Returns false if the command has nothing to do just now. */
@@ -124,16 +131,13 @@ export class Editor {
   /** Shows what the address names, and brings it up to date. */
   async #resume({ byAddress = true } = {}) {
     if (!this.#shown) return;
-    const query = new URLSearchParams(byAddress ? location.search : "");
-    const [id, row] = ["document", "row"].map((name) =>
-      /^\d{1,9}$/.test(query.get(name)) ? Number(query.get(name)) : undefined,
-    );
+    const { id, position } = byAddress ? addressed() : {};
     try {
-      if (!this.#screen) await this.#begin(id, row && row - 1);
-      else if (id !== undefined && id !== this.#bench?.job.document.id) await this.#openDocument(id, row && row - 1);
+      if (!this.#screen) await this.#begin(id, position);
+      else if (id !== undefined && id !== this.#bench?.job.document.id) await this.#openDocument(id, position);
       else await this.#screen.reload();
     } catch (error) {
-      if (error.code === "unknown_document") await this.showLibrary();
+      if (error.code === "unknown_document" || !(this.#screen || api.isPassing(error.code))) this.run("documents");
       // Being offline has its banner, and coming back online leads here again.
       if (error.code !== "backend_unreachable")
         this.toast.show(error.message, ["Try again", () => this.#resume()], "error");

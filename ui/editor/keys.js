@@ -13,6 +13,16 @@ export const KEYS = {
     ["undo", "Ctrl+Z", "Undo"],
     ["redo", "Ctrl+Shift+Z|Ctrl+Y", "Redo"],
   ],
+  Move: [
+    ["next", "Alt+↓|Ctrl+↓", "Next segment"],
+    ["previous", "Alt+↑|Ctrl+↑", "Previous segment"],
+    ["goTo", "Ctrl+G", "Go to a segment by number"],
+    ["find", "Ctrl+F", "Find; Enter goes to the next"],
+    ["replace", "Ctrl+H", "Replace"],
+    ["filter", "Alt+L", "Filter the segments"],
+    ["nextFinding", "F8", "Next problem"],
+    ["escape", "Esc", "Back to the target"],
+  ],
   Repair: [
     ["takeRest", "Tab", "Take the rest of the suggestion"],
     ["takeWord", "Ctrl+→", "Take its next word"],
@@ -25,16 +35,6 @@ export const KEYS = {
     ["stepForward", "Alt+.", "Step forward"],
     ["replay", "Alt+P", "Play the repair again; any key skips it"],
     ["speed", "Alt+V", "Change its speed, or turn it off"],
-  ],
-  Move: [
-    ["next", "Alt+↓|Ctrl+↓", "Next segment"],
-    ["previous", "Alt+↑|Ctrl+↑", "Previous segment"],
-    ["goTo", "Ctrl+G", "Go to a segment by number"],
-    ["find", "Ctrl+F", "Find; Enter goes to the next"],
-    ["replace", "Ctrl+H", "Replace"],
-    ["filter", "Alt+L", "Filter the segments"],
-    ["nextFinding", "F8", "Next problem"],
-    ["escape", "Esc", "Back to the target"],
   ],
   "Look up": [
     ["concordance", "Alt+K", "Concordance of the selection"],
@@ -92,6 +92,14 @@ export function commandOf(event, mac = MAC) {
     `${control ? "Ctrl+" : ""}${event.altKey ? "Alt+" : ""}${event.shiftKey ? "Shift+" : ""}${cap(event)}`,
   );
 }
+
+/** A `keydown` listener for a part of the page that answers some commands itself. */
+export const answering = (actions) => (event) => {
+  const action = actions[commandOf(event)?.name];
+  if (!action) return;
+  event.preventDefault();
+  action();
+};
 
 /** A French keyboard's 1 types "&" and a Russian one's T types "е": those go by their place. */
 function cap({ key, code }) {

@@ -35,6 +35,9 @@ export const day = (timestamp) => timestamp && DAY.format(new Date(timestamp));
 export const provenance = ({ memory, author, created, changed }) =>
   [memory, author, day(changed ?? created)].filter(Boolean).join(" · ");
 
+export const penaltyLabel = ({ penalties }) =>
+  penalties.length > 0 && el("span.quiet", {}, `penalty: ${penalties.join(", ").replaceAll("_", " ")}`);
+
 // "100%" is what translators call an exact match, so no estimate is ever shown as that.
 export const confidenceLabel = (confidence) => `${Math.min(99, Math.round(confidence * 100))}%`;
 

@@ -15,7 +15,7 @@ function version(title, segment, other, language, choose) {
     { wholeWords: true },
   );
   const text = isBlank(segment) ? el("span.quiet", {}, "Empty") : segmentNodes(segment, [[own, hit]]);
-  return el("div.version", {}, el("h3", {}, title), el("p.text", writing(language), text), choose);
+  return el("div.version", {}, el("h2", {}, title), el("p.text", writing(language), text), choose);
 }
 
 /** `theirs` is the server's row. `choose(keepMine)` ends the conflict. */

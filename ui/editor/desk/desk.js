@@ -1,19 +1,17 @@
 // The open segment: its source, its target, the live repair under them, and what stands between it and a confirm.
 
-import { button, el, fill, iconButton, notice } from "../dom.js";
+import { el, fill, notice } from "../dom.js";
 import { cell, remarkNodes, statusNodes } from "../grid/row.js";
 import { keysOf } from "../keys.js";
 import { writing } from "../labels.js";
-import { anyOf } from "../patterns.js";
 import { preferences } from "../preferences.js";
-import { isBlank, isText, same, tagsMissing, textOf } from "../segment.js";
-import * as api from "../server/api.js";
-import { chip, segmentNodes } from "../text.js";
+import { isBlank, same, tagsMissing, textOf } from "../segment.js";
+import { segmentNodes } from "../text.js";
 import { conflictNodes } from "./conflict.js";
 import { Offer } from "./offer.js";
+import { actionBar, missingTagNodes, sourceNodes } from "./parts.js";
 import { TargetField } from "./target.js";
 
-const CHECK_AFTER_MS = 600;
 // By themselves these are only the start of a key press, such as a capital letter.
 const MODIFIERS = ["Control", "Meta", "Alt", "AltGraph", "Shift", "CapsLock"];
 const TYPING_KEYS = ["Dead", "Process", "Unidentified", "Enter"];
@@ -33,7 +31,7 @@ export class Desk {
   #alert = el("div", { role: "alert" });
   #tags = el("p.tags");
   #findings = el("div.findings", { ariaLive: "polite" });
-  #conflict = el("section.conflict", { ariaLabel: "Conflict", role: "alert" });
+  #conflict = el("section.versions", { ariaLabel: "Conflict", role: "alert" });
   #job;
   #host;
   #references = NO_REFERENCES;
@@ -41,7 +39,6 @@ export class Desk {
   #seen;
   #scored = false;
   #warnedAbout = null;
-  #checkTimer = null;
 
   /** `host` has known ({findings, repeated}), marks(side), steered(fields), lookUp() and run(command). */
   constructor(job, host) {
@@ -58,17 +55,6 @@ export class Desk {
     for (const node of field.children) node.dir = field.dir;
     this.field.element.spellcheck = preferences.spellcheck;
     Object.assign(this.#source, writing(job.document.from));
-    const tool = (name, label, command) => iconButton(name, label, () => host.run(command), command);
-    const action = (label, command, look) => button(label, () => host.run(command), { command, look });
-    const actions = el(
-      "footer",
-      {},
-      tool("copy", "Copy the source", "copySource"),
-      tool("tag", "Insert the next tag", "nextTag"),
-      action("Raw match", "rawMatch", "subtle"),
-      action("Use suggestion", "acceptAll", "subtle"),
-      action("Confirm", "confirm", "primary"),
-    );
     this.element = el(
       "div.row.desk",
       { role: "row", ariaCurrent: "true" },
@@ -76,7 +62,7 @@ export class Desk {
       cell("source", {}, this.#source, this.#remarks),
       cell("translation", {}, field, this.#tags, this.#alert, this.#findings),
       this.#status,
-      cell("workings", {}, this.#conflict, this.offer.panel.element, actions),
+      cell("workings", {}, this.#conflict, this.offer.panel.element, actionBar(host.run)),
     );
   }
 
@@ -90,7 +76,7 @@ export class Desk {
 
   set references(references) {
     this.#references = references;
-    this.renderSource();
+    this.#renderSource();
     this.#renderTags();
   }
 
@@ -105,7 +91,7 @@ export class Desk {
     this.#number.textContent = position + 1;
     this.offer.clear(source);
     this.#load();
-    this.renderSource();
+    this.showHits();
     fill(this.#remarks, remarkNodes(this.row, this.#host.known.repeated.get(position)));
   }
 
@@ -201,6 +187,8 @@ export class Desk {
     this.field.focus();
     if (!keepMine) this.field.replace(this.row.target);
     this.touched = keepMine;
+    this.offer.continuation.dismiss();
+    this.#checkSoon();
     this.report(null);
     this.render();
   }
@@ -231,20 +219,15 @@ export class Desk {
     this.#renderTags();
   }
 
-  renderSource() {
-    const { terms, placeholders } = this.#references;
-    const termNode = (words) => {
-      const targets = terms
-        .filter((term) => term.words === words)
-        .map((term) => (term.forbidden ? `not ${term.target}` : term.target));
-      return el("span.term", { title: targets.join(", ") }, words);
-    };
-    const marks = [
-      ...this.#host.marks("source"),
-      [anyOf(placeholders), (text) => el("span.placeholder", {}, text)],
-      [anyOf(terms.map((term) => term.words).filter(Boolean), { wholeWords: true }), termNode],
-    ];
-    fill(this.#source, segmentNodes(this.row.source, marks));
+  /** Marks what is being searched for, on both sides. */
+  showHits() {
+    const { value } = this.field;
+    this.#renderSource();
+    this.field.replace(value, segmentNodes(value, this.#host.marks("target")));
+  }
+
+  #renderSource() {
+    fill(this.#source, sourceNodes(this.row.source, this.#references, this.#host.marks("source")));
   }
 
   #load() {
@@ -278,13 +261,7 @@ export class Desk {
 
   #checkSoon() {
     const { position, target, locked } = this.row;
-    clearTimeout(this.#checkTimer);
-    if (locked || (isBlank(target) && !this.touched)) return;
-    this.#checkTimer = setTimeout(async () => {
-      // Offline, the page already says that nothing is checked.
-      const findings = await api.checkRow(this.#job.document.id, position, target).catch(() => null);
-      if (findings && same(target, this.#job.view(position).target)) this.#host.known.findings.set(position, findings);
-    }, CHECK_AFTER_MS);
+    if (!locked && (this.touched || !isBlank(target))) this.#host.known.findings.checkSoon(position);
   }
 
   #missingTags() {
@@ -293,8 +270,9 @@ export class Desk {
 
   #renderTags() {
     const missing = isBlank(this.field.value) || this.row.locked ? [] : this.#missingTags();
-    const insert = (tag) =>
-      button(isText(tag) ? el("span.placeholder", {}, tag) : chip(tag), () => this.field.insert([tag]));
-    fill(this.#tags, missing.length > 0 && ["Missing:", missing.map(insert), el("kbd", {}, keysOf("nextTag"))]);
+    fill(
+      this.#tags,
+      missingTagNodes(missing, (tag) => this.field.insert([tag])),
+    );
   }
 }

@@ -1,7 +1,7 @@
 // A field of plain text in which each inline code is one chip.
 
 import { el, fill } from "../dom.js";
-import { commandOf } from "../keys.js";
+import { answering } from "../keys.js";
 import { CODE, codesOf, flat, fromParts, isText, partsOf, same, slice, spliced, textOf } from "../segment.js";
 import { readSegment, segmentNodes } from "../text.js";
 import { History } from "./history.js";
@@ -35,7 +35,11 @@ export class TargetField {
       input: (event) => this.#typed(event),
       compositionstart: () => (this.composing = true),
       compositionend: () => this.#composed(),
-      keydown: (event) => this.#key(event),
+      keydown: answering({
+        undo: () => this.#travel(-1),
+        redo: () => this.#travel(1),
+        noBreakSpace: () => this.insert("\u00a0"),
+      }),
       copy: copySelection,
       cut: (event) => (copySelection(event), this.insert("")),
       paste: (event) => this.#paste(event),
@@ -167,18 +171,6 @@ export class TargetField {
     const clean = (text) => text.replace(/[\0-\x08\x0b\x0c\x0e-\x1f\ufffc]/g, "").toWellFormed();
     const known = (code) => this.#codes.find((candidate) => same(candidate, code));
     this.insert(fromParts(partsOf(pasted).map((part) => (isText(part) ? clean(part) : known(part)))));
-  }
-
-  #key(event) {
-    const action = {
-      undo: () => this.#travel(-1),
-      redo: () => this.#travel(1),
-      noBreakSpace: () => this.insert("\u00a0"),
-    }[commandOf(event)?.name];
-    if (!action) return;
-    event.preventDefault();
-    event.stopPropagation();
-    action();
   }
 
   #travel(steps) {

@@ -27,7 +27,7 @@ export function ask({ title, look = "", fields, action, dangerous = false, submi
   const close = () => (dialog.close(), dialog.remove());
   const onkeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && go && form.requestSubmit();
   const buttons = el("footer", {}, button(action ? "Cancel" : "Close", close), go);
-  const form = el("form", { onsubmit, onkeydown }, el("h2", {}, title), el("div.fields", {}, fields), fault, buttons);
+  const form = el("form", { onsubmit, onkeydown }, el("h1", {}, title), el("div.fields", {}, fields), fault, buttons);
   const dialog = el(`dialog.${look}`, { ariaLabel: title, onclose: close }, form);
   document.querySelector(".retouche").append(dialog);
   dialog.showModal();

@@ -75,7 +75,7 @@ export function showKeys() {
     el("dd", {}, does),
   ];
   const groups = Object.entries(KEYS).map(([title, rows]) =>
-    el("section", {}, el("h3", {}, title), el("dl", {}, rows.map(row))),
+    el("section", {}, el("h2", {}, title), el("dl", {}, rows.map(row))),
   );
   ask({ title: "Keys", look: "keys", fields: groups });
 }

@@ -11,8 +11,8 @@ export class Grid {
   // The desk stays between these two and is never moved in the tree, which would take the caret from it.
   #above = el("div", { role: "none" });
   #below = el("div", { role: "none" });
-  #canvas = el("div.canvas", { role: "rowgroup" });
-  element = el("div.scroller", { role: "none", tabIndex: -1, onscroll: () => this.#layOut() });
+  #canvas = el("div.canvas", { role: "none" });
+  element = el("div.scroller", { role: "rowgroup", tabIndex: -1, onscroll: () => this.#layOut() });
 
   #rows;
   #desk;

@@ -122,6 +122,8 @@ export class Job {
   }
 
   async #push() {
+    // The last save may have got through with its answer lost, and must be known for ours before another is sent.
+    if (this.fault && this.drafts.size) await this.#pull();
     const ready = this.drafts
       .entries()
       .filter(([position]) => !this.#inConflict(position) && !this.#refusals.has(position));

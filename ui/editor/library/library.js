@@ -71,7 +71,7 @@ export class Library {
   }
 
   start() {
-    this.#element.querySelector("tbody a, .primary").focus();
+    (this.#element.querySelector("tbody a") ?? this.#element.querySelector(".primary")).focus();
   }
 
   close() {}

@@ -2,8 +2,9 @@
 
 import { button, el, fill, iconButton, notice, select } from "../dom.js";
 import { keysOf } from "../keys.js";
-import { confidenceLabel, provenance, scoreBadge, writing } from "../labels.js";
+import { confidenceLabel, penaltyLabel, provenance, scoreBadge, writing } from "../labels.js";
 import { SPEEDS, prefer, speed } from "../preferences.js";
+import { flat } from "../segment.js";
 import { isPassing } from "../server/api.js";
 import { diffNodes } from "../text.js";
 import { editNodes, frameNodes, reviewNodes } from "./marks.js";
@@ -17,6 +18,8 @@ const KINDS = {
   none: ["plain", "No suggestion"],
 };
 const STEPS = { start: "the match", delete: "delete", open: "open slots", fill: "fill", done: "the result" };
+// A longer segment is set smaller, so that the desk still fits the screen.
+const LONG_CHARS = 130;
 const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
 
 export class RepairPanel {
@@ -74,10 +77,11 @@ export class RepairPanel {
   clear(source) {
     this.#stop();
     this.#source = source;
+    this.element.classList.toggle("long", flat(source).length > LONG_CHARS);
     this.#recording = this.#done = this.#review = this.#stepped = null;
     this.#frames = [];
     this.#speed.value = speed();
-    fill(this.#matchHeader, el("h3", {}, "Memory"), el("span.quiet.busy", {}, "Looking"));
+    fill(this.#matchHeader, el("h2", {}, "Memory"), el("span.quiet.busy", {}, "Looking"));
     this.#setTitle("waiting");
     [this.#difference, this.#live, this.#details].forEach((node) => fill(node));
     this.#renderTransport();
@@ -155,7 +159,7 @@ export class RepairPanel {
 
   fail({ code, message }) {
     if (!this.#frames.length)
-      fill(this.#matchHeader, el("h3", {}, "Memory"), el("span.quiet", {}, "No look-up was made."));
+      fill(this.#matchHeader, el("h2", {}, "Memory"), el("span.quiet", {}, "No look-up was made."));
     this.#setTitle("error");
     fill(this.#live);
     fill(
@@ -184,12 +188,11 @@ export class RepairPanel {
 
   #started(event) {
     const { match } = event;
-    const penalties = match?.penalties.map((name) => name.replaceAll("_", " ")).join(", ");
     fill(
       this.#matchHeader,
-      el("h3", {}, "Memory"),
+      el("h2", {}, "Memory"),
       match ? scoreBadge(match.score) : el("span.badge.plain", {}, "No match"),
-      penalties && el("span.quiet", {}, `penalty: ${penalties}`),
+      match && penaltyLabel(match),
       match && el("span.quiet.origin", {}, provenance(match)),
     );
     fill(
@@ -211,7 +214,7 @@ export class RepairPanel {
 
   #setTitle(state, ...beside) {
     this.#suggestion.dataset.state = state;
-    fill(this.#title, el("h3", {}, "Suggestion"), beside);
+    fill(this.#title, el("h2", {}, "Suggestion"), beside);
   }
 
   #renderTransport(frame = this.#frames[this.#stepped]) {

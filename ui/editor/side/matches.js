@@ -2,8 +2,8 @@
 
 import { TargetField } from "../desk/target.js";
 import { button, el, emptyState, fill, iconButton, notice } from "../dom.js";
-import { commandOf, keysOf } from "../keys.js";
-import { provenance, scoreBadge, writing } from "../labels.js";
+import { answering, keysOf } from "../keys.js";
+import { penaltyLabel, provenance, scoreBadge, writing } from "../labels.js";
 import { preferences } from "../preferences.js";
 import * as api from "../server/api.js";
 import { diffNodes, segmentNodes } from "../text.js";
@@ -55,7 +55,6 @@ export class MatchList {
     const take = () => this.#host.run("takeMatch", index);
     const repair = iconButton("repair", `Repair match ${number}`, () => this.#host.run("repairMatch", index));
     repair.title += ` (${keysOf("repairMatch", index)})`;
-    const penalties = match.penalties.map((name) => name.replaceAll("_", " ")).join(", ");
     const card = el(
       "li.entry.match",
       { ariaLabel: `Match ${number}` },
@@ -63,7 +62,6 @@ export class MatchList {
         "header",
         {},
         scoreBadge(match.score),
-        penalties && el("span.quiet.origin", { title: penalties }, `penalty: ${penalties}`),
         el(
           "div.tools",
           {},
@@ -75,7 +73,7 @@ export class MatchList {
       ),
       el("p.text.diff.quiet", writing(this.#pair.from), diffNodes(match, source)),
       el("p.text.offered", writing(this.#pair.to), segmentNodes(match.retagged)),
-      el("p.remarks", {}, provenance(match)),
+      el("p.remarks", {}, el("span", {}, provenance(match)), penaltyLabel(match)),
     );
     return card;
   }
@@ -106,17 +104,12 @@ export class MatchList {
       this.#changed(`Corrected in “${unit.memory}”.`);
     };
     const cancel = () => (form.replaceWith(card), this.#host.run("escape"));
-    const onkeydown = (event) => {
-      const action = { confirm: save, escape: cancel }[commandOf(event)?.name];
-      if (!action) return;
-      event.preventDefault();
-      action();
-    };
+    const onkeydown = answering({ confirm: save, escape: cancel });
     const buttons = [button("Cancel", cancel), button("Save", save, { command: "confirm", look: "primary" })];
     const form = el(
       "li.entry.editing",
       { onkeydown },
-      el("h3", {}, `Edit in “${unit.memory}”`),
+      el("h2", {}, `Edit in “${unit.memory}”`),
       source.element,
       target.element,
       fault,

@@ -1,6 +1,7 @@
 // The glossaries' terms in the open segment, and the form that adds one.
 
 import { button, checkbox, el, fill, labelled, notice, select, textInput } from "../dom.js";
+import { answering } from "../keys.js";
 import { writing } from "../labels.js";
 import * as api from "../server/api.js";
 
@@ -18,10 +19,14 @@ export class TermList {
     this.element = el(
       "section.terms",
       { ariaLabel: "Terms" },
-      el("header", {}, el("h3", {}, "Terms"), add),
+      el("header", {}, el("h2", {}, "Terms"), add),
       this.#form,
       this.#list,
     );
+  }
+
+  clear() {
+    fill(this.#list);
   }
 
   show(terms) {
@@ -59,13 +64,10 @@ export class TermList {
       const term = { source: source.value.trim(), target: target.value.trim(), note, forbidden: Boolean(forbidden) };
       await this.#save(term, glossary.value.trim()).catch((error) => fill(fault, notice("error", error.message)));
     };
+    const onkeydown = answering({ confirm: () => form.requestSubmit(), escape: () => this.#close() });
     const form = el(
       "form",
-      {
-        ariaLabel: "New term",
-        onsubmit,
-        onkeydown: ({ key, isComposing }) => key === "Escape" && !isComposing && fill(this.#form),
-      },
+      { ariaLabel: "New term", onsubmit, onkeydown },
       labelled("Source term", source),
       labelled("Target term", target),
       labelled(glossaries.length ? "Glossary" : "New glossary", glossary),

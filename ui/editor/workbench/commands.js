@@ -1,8 +1,12 @@
 // What each key of keys.js does in an open document. A command that returns false leaves the key to the browser.
 
+import { askToChange } from "../dialogs/document.js";
+import { askForRow } from "../dialogs/small.js";
 import { speed } from "../preferences.js";
+import { exportJob } from "./outcomes.js";
 
-export function commandsOf(bench, { desk, side, finder, toast }) {
+export function commandsOf(bench, { desk, side, finder }, { catalogue, toast }) {
+  const { job } = bench;
   const { offer, field } = desk;
   const typing = () => document.activeElement === field.element;
   const withMatch = (use) => (index) => {
@@ -32,7 +36,7 @@ export function commandsOf(bench, { desk, side, finder, toast }) {
 
     next: () => bench.step(1),
     previous: () => bench.step(-1),
-    goTo: () => bench.askForRow(),
+    goTo: () => askForRow(job.rows.length, (position) => bench.open(position)),
     find: () => finder.find(),
     replace: () => finder.replace(),
     filter: () => finder.focusFilter(),
@@ -46,7 +50,7 @@ export function commandsOf(bench, { desk, side, finder, toast }) {
 
     keepMine: () => desk.resolve(true),
     takeTheirs: () => desk.resolve(false),
-    resources: () => bench.askForResources(),
-    export: () => bench.export(),
+    resources: () => askToChange(job.document, catalogue, () => toast.attempt(() => bench.reload())),
+    export: () => toast.attempt(() => exportJob(job, toast)),
   };
 }

@@ -21,7 +21,7 @@ export class Finder {
     ariaLabel: "Find",
     placeholder: `Find (${keysOf("find")})`,
     oninput: () => this.#applySoon(),
-    onkeydown: (event) => this.#enter(event, () => this.#host.step(event.shiftKey ? -1 : 1)),
+    onkeydown: (event) => this.#findKey(event),
   });
   #replacement = textInput({
     ariaLabel: "Replace with",
@@ -123,6 +123,14 @@ export class Finder {
     this.#timer = null;
     this.element.hidden = !this.search && this.filter === "all" && this.#replacing.hidden;
     this.#host.changed();
+  }
+
+  #findKey(event) {
+    this.#enter(event, () => this.#host.step(event.shiftKey ? -1 : 1));
+    // The rest of the toolbar stands between the two boxes.
+    if (event.key !== "Tab" || event.shiftKey || this.#replacing.hidden) return;
+    event.preventDefault();
+    this.#replacement.focus();
   }
 
   #enter(event, action) {

@@ -7,6 +7,7 @@ import { languageName } from "../labels.js";
 
 export function toolbarNodes({ id, name, memories, glossaries }, finder, run) {
   const resources = [...memories, ...glossaries].join(", ");
+  const listed = (kind, names) => names.length > 0 && [icon(kind), el("span.origin", {}, names.join(", "))];
   const action = (label, command, title) =>
     Object.assign(
       button(label, () => run(command), { look: "subtle" }),
@@ -15,10 +16,13 @@ export function toolbarNodes({ id, name, memories, glossaries }, finder, run) {
   return [
     action([icon("back"), "Documents"], "documents", "All documents"),
     el("h1", { title: name }, name),
-    Object.assign(action(el("span.origin", {}, resources), "resources", "Memories and glossaries"), {
-      className: "resources",
-      ariaLabel: `Memories and glossaries: ${resources}`,
-    }),
+    Object.assign(
+      action([listed("memory", memories), listed("glossary", glossaries)], "resources", "Memories and glossaries"),
+      {
+        className: "resources",
+        ariaLabel: `Memories and glossaries: ${resources}`,
+      },
+    ),
     el("div.group", {}, finder.controls),
     action("Go to", "goTo", "Go to a segment"),
     el("a.button.subtle", { href: `/analysis?document=${id}`, title: "Analysis and pre-translation" }, "Analyse"),

@@ -2,39 +2,32 @@
 
 import { Desk } from "../desk/desk.js";
 import { copySelection } from "../desk/target.js";
-import { askForRow } from "../dialogs/small.js";
-import { askToChange } from "../dialogs/document.js";
 import { button, el, emptyState, fill } from "../dom.js";
 import { Grid } from "../grid/grid.js";
 import { RowDrawer } from "../grid/row.js";
 import { filtered, repetitions } from "../job/filters.js";
 import { Findings } from "../job/findings.js";
 import { Lookahead } from "../job/lookahead.js";
-import { keysOf } from "../keys.js";
-import { count } from "../labels.js";
 import * as api from "../server/api.js";
 import { Side } from "../side/side.js";
 import { commandsOf } from "./commands.js";
 import { Finder } from "./finder.js";
 import { table, toolbarNodes } from "./layout.js";
+import { LookUp } from "./look-up.js";
+import { reportConfirm, reportEnd } from "./outcomes.js";
 import { StatusBar } from "./status.js";
 import { troubles } from "./troubles.js";
 
 const PREFETCHED = 2;
-const RETRY_MS = 2000;
 
 export class Workbench {
   #toolbar = el("div.toolbar");
   #nothing = el("div.nothing");
   /** The rows that the grid lists. They stay as they are until the filter changes, however they are edited. */
   #positions = [];
-  /** Counts look-ups, so that the answer to an earlier one is never shown. */
-  #turn = 0;
-  #confirming = null;
-  #decoder;
   #app;
   #known;
-  #lookahead;
+  #lookUp;
   #drawer;
   #desk;
   #grid;
@@ -48,11 +41,11 @@ export class Workbench {
     this.#app = app;
     const findings = new Findings(job, (positions) => (this.#redraw(positions), this.#side.findingsChanged()));
     this.#known = { findings, repeated: repetitions(job.rows) };
-    this.#lookahead = new Lookahead(job, app.catalogue, app.stream);
+    const lookahead = new Lookahead(job, app.catalogue, app.stream);
     this.#drawer = new RowDrawer(job, this.#known, (position) => this.open(position, { inPlace: true }));
     const host = {
       run: app.run,
-      lookUp: () => this.lookUp(),
+      lookUp: () => this.#lookUp.run(),
       toast: (...shown) => app.toast.show(...shown),
       attempt: (work) => app.toast.attempt(work),
     };
@@ -60,14 +53,14 @@ export class Workbench {
       ...host,
       known: this.#known,
       marks: (side) => this.#drawer.marks(side),
-      steered: (steering) => this.#lookahead.steered(this.#desk.position, steering),
+      steered: (steering) => lookahead.steered(this.#desk.position, steering),
     });
     this.#side = new Side(job, {
       ...host,
       findings,
       open: (position) => this.open(position),
       insert: (text) => this.#desk.field.insert(text),
-      resources: () => this.#lookahead.resources,
+      resources: () => lookahead.resources,
       reload: () => this.reload(),
     });
     this.#finder = new Finder(job, {
@@ -78,9 +71,13 @@ export class Workbench {
       position: () => this.#desk.position,
       replaced: () => this.#desk.adopt(),
     });
+    this.#lookUp = new LookUp(lookahead, this.#desk, this.#side, {
+      ahead: () => this.#following(this.#desk.position, ({ locked }) => !locked, PREFETCHED),
+      online: () => app.online,
+    });
     this.#grid = new Grid(this.#drawer, this.#desk.element);
     this.#status = new StatusBar(app.run);
-    this.commands = commandsOf(this, { desk: this.#desk, side: this.#side, finder: this.#finder, toast: app.toast });
+    this.commands = commandsOf(this, { desk: this.#desk, side: this.#side, finder: this.#finder }, app);
     const sheet = table(job.document, job.rows.length, this.#grid.element, this.#nothing);
     sheet.addEventListener("copy", copySelection);
     this.nodes = {
@@ -98,16 +95,13 @@ export class Workbench {
     this.open(this.job.conflicts[0] ?? (this.job.rows[position] ? position : (left ?? 0)));
   }
 
-  /** The page is shown again, after another. */
-  entered() {
-    this.#desk.field.focus();
-    this.#app.moved(this.#desk.position);
+  /** The page is shown again, after another, perhaps by a link to a row. */
+  entered(position) {
+    this.open(this.job.rows[position] ? position : this.#desk.position);
   }
 
   close() {
-    this.#turn += 1;
-    this.#desk.offer.clear("");
-    this.#lookahead.keepOnly([]);
+    this.#lookUp.stop();
     this.job.onChange = () => {};
     return this.job.save();
   }
@@ -128,15 +122,15 @@ export class Workbench {
     ]);
     Object.assign(this.job.document, document);
     fill(this.#toolbar, toolbarNodes(document, this.#finder, this.#app.run));
-    this.#lookahead.keepOnly([]);
+    this.#lookUp.stop();
     this.#desk.refresh();
     this.#app.render();
-    this.lookUp();
+    this.#lookUp.run();
   }
 
   /** The model has loaded, or another decoder is chosen. */
   decoderMayHaveChanged() {
-    if (this.#decoder !== this.#lookahead.decoder) this.lookUp();
+    if (this.#lookUp.outdated) this.#lookUp.run();
   }
 
   keyPressed(event, command) {
@@ -151,7 +145,7 @@ export class Workbench {
     this.#side.moved();
     if (focus) this.#desk.field.focus();
     this.#app.moved(position);
-    this.lookUp();
+    this.#lookUp.run();
   }
 
   step(by, { focus = true, around = false } = {}) {
@@ -162,12 +156,12 @@ export class Workbench {
 
   confirm(next = (position) => this.#following(position, ({ locked }) => !locked)) {
     const { position } = this.#desk;
-    if (!this.#desk.confirm()) return;
-    // The translator moves on at once. Only the next look-up waits for the memory to have this segment.
-    const confirming = (this.#confirming = this.job.save().then(() => this.#confirmed(position, confirming)));
+    if (!this.#positions.length || !this.#desk.confirm()) return;
+    const confirming = this.job.save().then(() => this.#confirmed(position));
+    this.#lookUp.waitFor(confirming);
     const [following] = next(position);
     this.open(following ?? position);
-    if (following === undefined) confirming.then(() => this.#reportEnd());
+    if (following === undefined) confirming.then(() => reportEnd(this.job, this.#app.toast));
   }
 
   nextUntranslated() {
@@ -190,57 +184,6 @@ export class Workbench {
     this.#grid.revealDesk();
   }
 
-  askForRow() {
-    askForRow(this.job.rows.length, (position) => this.open(position));
-  }
-
-  askForResources() {
-    askToChange(this.job.document, this.#app.catalogue, () => this.#app.toast.attempt(() => this.reload()));
-  }
-
-  export() {
-    return this.#app.toast.attempt(async () => {
-      await this.job.save();
-      const unsaved = this.job.drafts.size;
-      if (unsaved)
-        throw new Error(`Not exported: the file would lack your text in ${count(unsaved, "unsaved segment")}.`);
-      await api.exportDocument(this.job.document);
-      const { empty, draft } = this.job.progress;
-      const left = empty.segments + draft.segments;
-      this.#app.toast.show(left ? `Exported, with ${count(left, "segment")} not confirmed.` : "Exported.");
-    });
-  }
-
-  async lookUp() {
-    const turn = ++this.#turn;
-    const current = () => turn === this.#turn;
-    // Coming back online looks it up again by itself.
-    const retry = ({ code }) =>
-      api.isPassing(code) && setTimeout(() => current() && this.#app.online && this.lookUp(), RETRY_MS);
-    const { position, source, locked } = this.#desk.row;
-    const ahead = this.#following(position, ({ status }) => status !== "locked", PREFETCHED);
-    this.#decoder = this.#lookahead.decoder;
-    this.#desk.offer.clear(source);
-    this.#lookahead.keepOnly([position, ...ahead]);
-    await this.#confirming;
-    const references = current() && (await this.#lookahead.references(position).catch((error) => ({ error })));
-    if (!current()) return;
-    if (references.error) {
-      this.#side.matches.fail(references.error.message);
-      this.#desk.offer.panel.fail(references.error);
-      return retry(references.error);
-    }
-    this.#desk.references = references;
-    this.#side.matches.show(references.matches, source);
-    this.#side.terms.show(references.terms);
-    if (locked) return;
-    const recording = this.#lookahead.repair(position, references);
-    this.#desk.offer.play(recording);
-    await recording.ended;
-    if (recording.error) return retry(recording.error);
-    await this.#lookahead.prefetch(ahead, current);
-  }
-
   /** The first listed rows after `position` that pass a test. */
   #following(position, passes, limit = 1) {
     const found = [];
@@ -250,41 +193,17 @@ export class Workbench {
     return found;
   }
 
-  #confirmed(position, confirming) {
-    if (this.#confirming === confirming) this.#confirming = null;
+  #confirmed(position) {
     if (this.job.view(position).status === "conflict" && !this.#desk.touched) this.open(position);
     this.#side.confirmed();
-  }
-
-  #reportEnd() {
-    const { empty, draft } = this.job.progress;
-    const left = empty.segments + draft.segments;
-    if (this.job.drafts.size) return;
-    if (left)
-      this.#app.toast.show(
-        `That was the last one here. ${count(left, "segment is", "segments are")} not confirmed yet.`,
-      );
-    else
-      this.#app.toast.show(
-        `Every segment is confirmed. ${keysOf("checks")} checks the document, and ${keysOf("export")} exports it.`,
-      );
   }
 
   #changed({ positions, replaced, findings }) {
     const underUs = replaced.get(this.#desk.position);
     if (underUs) this.#desk.replaced(underUs);
+    this.#known.findings.forget(replaced.keys());
     if (findings) this.#known.findings.set(...findings);
-    const filled = [...replaced.values()].filter(({ byUs }) => byUs).length;
-    if (findings?.[1].length) {
-      const [position, [{ message }]] = findings;
-      this.#app.toast.show(
-        `Segment ${position + 1} is confirmed, with a warning. ${message}`,
-        ["Go back", () => this.open(position)],
-        "warning",
-      );
-    } else if (filled) {
-      this.#app.toast.show(`Filled in ${count(filled, "repetition")}.`);
-    }
+    reportConfirm({ findings, replaced }, this.#app.toast, (position) => this.open(position));
     this.#redraw(positions);
     this.#app.render();
   }
@@ -313,7 +232,7 @@ export class Workbench {
     const { position } = this.#desk;
     if (this.#positions.length && !this.#positions.includes(position))
       return this.open(this.#positions[0], { focus: false });
-    this.#desk.renderSource();
+    this.#desk.showHits();
     return this.#grid.open(position);
   }
 }
