@@ -23,7 +23,7 @@ MAX_BYTES = 400_000
 
 
 def record(editor: EditorPage, number: int) -> list[tuple[Image.Image, int]]:
-    """Each step that the decoder made, and how long to show it. Stepping catches every one, on any machine."""
+    """Each step that the decoder made, and how long to show it. Stepping misses none, on any machine."""
     editor.go_to(number)
     editor.settle()
     back, forward = editor.button("Step back"), editor.button("Step forward")

@@ -12,8 +12,8 @@ _WATCH = """live => {
   window.watcher?.disconnect();
   window.seen = [];
   const texts = (tag) => [...live.querySelectorAll(tag)].map((node) => node.textContent);
-  const note = () => seen.push({ deleted: texts("del"), inserted: texts("ins"), slots: texts(".slot").length });
-  window.watcher = new MutationObserver(note);
+  const state = () => ({ deleted: texts("del"), inserted: texts("ins"), slots: texts(".slot").length });
+  window.watcher = new MutationObserver(() => seen.push(state()));
   watcher.observe(live, { childList: true });
 }"""
 

@@ -11,7 +11,8 @@ XLIFF = """<?xml version="1.0" encoding="UTF-8"?>
 <xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2">
 <file original="pump.html" source-language="en" target-language="fr" datatype="html"><body>
 <trans-unit id="1"><source>Close the valve.</source><target state="final">Fermez.</target></trans-unit>
-<trans-unit id="2"><source>Press <g id="4">Stop</g>.</source><target state="new"></target><note>A button</note></trans-unit>
+<trans-unit id="2"><source>Press <g id="4">Stop</g>.</source><target state="new"></target>
+<note>A button</note></trans-unit>
 <trans-unit id="3" translate="no"><source>Aqua 300</source></trans-unit>
 {}</body></file></xliff>
 """.format(

@@ -7,7 +7,8 @@ from tests.ui.editor_page import Backend, EditorPage
 from tests.ui.test_app import STREAMLIT
 
 NOTE_A_BOX = """void new MutationObserver((changes) => {
-  window.boxed ||= changes.some(({ addedNodes }) => [...addedNodes].some((node) => node.dataset?.testid === "stDialog"));
+  const added = changes.flatMap(({ addedNodes }) => [...addedNodes]);
+  window.boxed ||= added.some((node) => node.dataset?.testid === "stDialog");
 }).observe(document.body, { childList: true })"""
 
 

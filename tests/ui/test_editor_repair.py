@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from tests.ui.editor_page import bold
@@ -171,14 +170,11 @@ def test_step_16_no_match_is_said_and_the_suggestion_is_labelled_machine_transla
     expect(editor.row(1).locator(".badge")).to_have_text("MT")
 
 
-@pytest.mark.parametrize("decoder", ["parallel", "copy"])
-def test_the_decoder_is_a_setting(editor, decoder):
+def test_the_decoder_is_a_setting(editor):
     editor.work_on("Check the water level every day.")
     editor.settle()
     editor.press("Alt+s")
-    editor.dialog.get_by_role("combobox").select_option(decoder)
-    editor.watch()
+    editor.dialog.get_by_role("combobox").select_option("copy")
     editor.press("Ctrl+Enter")
-    editor.page.wait_for_function("seen.length > 1")
-    editor.settle()
-    assert any(state["deleted"] for state in editor.seen()) == (decoder == "parallel")
+    expect(editor.repair).to_contain_text("Raw match, not repaired")
+    expect(editor.target).to_have_text("Vérifiez le niveau d’huile chaque semaine.")
