@@ -44,7 +44,9 @@ def find_sections(connection: Connection, glossaries: Sequence[str], pair: Pair 
     }
 
 
-def read_terms(connection: Connection, query: "Select[*tuple[Any, ...]]", within: Sections) -> list[GlossaryTerm]:
+def read_terms(
+    connection: Connection, query: "Select[*tuple[Any, ...]]", within: Sections
+) -> list[GlossaryTerm]:
     """`query` is a narrowing of `TERMS`."""
     return [
         GlossaryTerm(id, within[section].glossary, within[section].pair, source, target, forbidden, note)
