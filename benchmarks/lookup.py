@@ -45,8 +45,9 @@ def open_store(home: Path) -> Store:
     return Settings(home, f"sqlite:///{home / 'retouche.db'}").open_store()
 
 
-def peak_megabytes(process: int | str = "self") -> str:
-    kilobytes = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[0]
+def megabytes(process: int | str = "self", field: str = "VmHWM") -> str:
+    """Resident memory: the peak by default."""
+    kilobytes = re.findall(rf"{field}:\s*(\d+)", Path(f"/proc/{process}/status").read_text())[0]
     return f"{int(kilobytes) * 1024 / 1e6:.0f}"
 
 
@@ -67,7 +68,7 @@ def fill(home: Path, corpus: Path, units: int) -> None:
 def start(home: Path, name: str, clock: Callable[[], float]) -> Figures:
     with open_store(home) as store:
         _, seconds = timed(clock, store.prepare)
-    return {f"{name}, s": f"{seconds:.2f}", f"{name}: peak memory of the process, MB": peak_megabytes()}
+    return {f"{name}, s": f"{seconds:.2f}", f"{name}: peak memory of the process, MB": megabytes()}
 
 
 class Scan:
@@ -129,7 +130,8 @@ def serve(home: Path, pair: Pair, queries: Sequence[str]) -> Figures:
             raise SystemExit("The server loaded no model, so its memory cannot be measured beside one.")
         for query in queries:
             post("matches", query)
-        return {"Peak memory of `retouche serve` with the model, MB": peak_megabytes(server.pid)}
+        now, peak = megabytes(server.pid, "VmRSS"), megabytes(server.pid)
+        return {"Memory of `retouche serve` with the model, at the end / peak, MB": f"{now} / {peak}"}
 
 
 def main() -> None:

@@ -82,10 +82,20 @@ def may_hold(connection: Connection, column: ColumnElement[str], phrase: Phrase)
         (sorted({spelling[0] for spelling in spellings}), max(map(len, spellings), default=0) != 1)
         for spellings in phrase.spellings[:_SIFTED_LETTERS]
     ]
-    if connection.dialect.name == "sqlite":
-        glob = "".join(_glob_choice(starts) + "*" * open_ended for starts, open_ended in steps)
-        return column.op("GLOB", is_comparison=True)(f"*{glob}*")
-    return column.regexp_match("".join(_regex_choice(starts) + ".*" * more for starts, more in steps))
+    if connection.dialect.name != "sqlite":
+        return column.regexp_match("".join(_regex_choice(starts) + ".*" * more for starts, more in steps))
+    # SQLite's LIKE is the faster, but folds the case of ASCII alone. Its GLOB is slow to start with a set.
+    plain = "".join(starts[0] if _is_plain(starts) and not more else " " for starts, more in steps)
+    (firsts, more), *rest = steps
+    tail = "*" * more + "".join(_glob_choice(starts) + "*" * more for starts, more in rest)
+    glob = column.op("GLOB", is_comparison=True)
+    spelled = or_(*(glob(f"*{_glob_choice([first])}{tail}*") for first in firsts))
+    return column.like(f"%{'%'.join(plain.split())}%") & spelled
+
+
+def _is_plain(characters: list[str]) -> bool:
+    text = "".join(characters)
+    return text.isascii() and text.isalnum()
 
 
 def _glob_choice(characters: list[str]) -> str:

@@ -33,7 +33,9 @@ class IndexFiles:
             # would let no other process replace it.
             with self._path(section_id).open("rb") as file, NpzFile(file) as arrays:
                 revision = int(arrays["revision"])
-                if revision <= newer_than or arrays["version"] != _version() or arrays.zip.testzip():
+                if revision <= newer_than or arrays["version"] != _version():
+                    return None
+                if arrays.zip is None or arrays.zip.testzip():
                     return None
                 return FuzzyIndex.from_arrays(arrays), revision
         except (OSError, BadZipFile, EOFError, KeyError, RuntimeError, ValueError):

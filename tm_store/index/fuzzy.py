@@ -113,7 +113,7 @@ class FuzzyIndex:
         parts = [(changes, latest & (marks != _REMOVAL))]
         for shard in self._shards:
             shard.remove(keys)
-        size = np.count_nonzero(parts[0][1])
+        size = int(np.count_nonzero(parts[0][1]))
         # A shard that has lost half its segments is rebuilt too, or every search would go on counting them.
         while self._shards and (
             self._shards[-1].size < max(_TINY_SHARD, _SHARD_RATIO * size)

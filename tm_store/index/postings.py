@@ -15,7 +15,7 @@ from tm_store.index.sequences import Integers, Sequences
 Bits = NDArray[np.uint64]
 
 ROW = 512  # Slots are counted in whole rows of this many, a multiple of 64.
-_FREQUENT = 1 / 128  # of the slots
+_FREQUENT = 1 / 80  # of the slots
 _OCCURRENCE_BITS = 24
 
 

@@ -31,7 +31,7 @@ class Ranking:
         # One byte a token is rapidfuzz's fastest input. Only the query's tokens need letters of their own:
         # 1 stands for all the others, and 0 for none.
         letters = {symbol: letter for letter, symbol in enumerate(dict.fromkeys(symbols), 2)}
-        self._alphabet = np.ones(vocabulary, dtype=np.uint8 if len(letters) < 254 else np.uint32)
+        self._alphabet: Integers = np.ones(vocabulary, dtype=np.uint8 if len(letters) < 254 else np.uint32)
         self._alphabet[list(letters)] = list(letters.values())
         self._query = _strings(self._alphabet[np.array([symbols])])
 
@@ -45,8 +45,7 @@ class Ranking:
         lengths = sequences.lengths[slots]
         columns = np.arange(max(lengths.max(), 1))
         symbols = sequences.symbols.take(sequences.offsets[slots, None] + columns, mode="clip")
-        letters = self._alphabet.take(symbols)
-        letters *= columns < lengths[:, None]
+        letters: Integers = self._alphabet.take(symbols) * (columns < lengths[:, None])
         distances = cdist(self._query, _strings(letters), scorer=Levenshtein.distance, dtype=np.int32)[0]
         longer = np.maximum(lengths, self.length)
         similarities, ages = (longer - distances) / longer, sequences.ages[slots]

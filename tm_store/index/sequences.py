@@ -41,14 +41,17 @@ class Sequences:
         """Where the tokens of these slots are in `symbols`, one slot after another."""
         lengths = self.lengths[slots]
         ends = np.cumsum(lengths)
-        return np.repeat(self.offsets[slots] - ends + lengths, lengths) + np.arange(lengths.sum())
+        shifts: Integers = np.repeat(self.offsets[slots] - ends + lengths, lengths)
+        return shifts + np.arange(len(shifts))
 
 
 def by_length(parts: Sequence[tuple[Sequences, NDArray[np.bool_]]]) -> Sequences:
     """The chosen slots of all the parts together, shortest first."""
 
     def joined(field: str) -> Integers:
-        return np.concatenate([getattr(part, field)[chosen] for part, chosen in parts])
+        values: Integers = np.concatenate([getattr(part, field)[chosen] for part, chosen in parts])
+        narrow = values.astype(np.int32)
+        return narrow if np.array_equal(narrow, values) else values
 
     order = np.argsort(joined("lengths"), kind="stable")
     keys, ages, marks, lengths = (joined(field)[order] for field in ("keys", "ages", "marks", "lengths"))

@@ -1,7 +1,5 @@
 """Sequences in order of length, with their postings. A shard takes no more of them, but can lose some."""
 
-from functools import cached_property
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,21 +19,18 @@ class Shard:
     def __init__(self, sequences: Sequences, postings: Postings, live: NDArray[np.bool_]) -> None:
         self.sequences, self.postings, self.live = sequences, postings, live
         self.size = int(np.count_nonzero(live))
+        self._highest_key = int(sequences.keys.max())
         self._shortest = sequences.lengths[::ROW].astype(np.float64)  # of each row
 
     @classmethod
     def of(cls, sequences: Sequences) -> "Shard":
         return cls(sequences, Postings.of(sequences), np.ones(len(sequences), dtype=np.bool_))
 
-    @cached_property
-    def _by_key(self) -> Integers:
-        return np.argsort(self.sequences.keys)
-
     def remove(self, keys: Integers) -> None:
-        held = self.sequences.keys
-        slots = self._by_key.take(held.searchsorted(keys, sorter=self._by_key), mode="clip")
-        self.live[slots[held[slots] == keys]] = False
-        self.size = int(np.count_nonzero(self.live))
+        # The key of a new unit is beyond them all, which spares the search.
+        if len(keys := keys[keys <= self._highest_key]):
+            self.live &= ~np.isin(self.sequences.keys, keys)
+            self.size = int(np.count_nonzero(self.live))
 
     def search(self, ranking: Ranking) -> None:
         first, end = self._rows(ranking.length, ranking.floor)
