@@ -73,10 +73,12 @@ def _forbidden(message: str) -> Response:
 def _identify(scope: Scope) -> Headers:
     """Adds the key from the browser's cookie, and the mark of a caller who is not on this machine."""
     secret = HTTPConnection(scope).cookies.get(COOKIE, "")
+    local = _is_local(scope)
+    # Made last: each reading of the scope's headers replaces their list, and would detach this view of it.
     headers = MutableHeaders(scope=scope)
     if secret and secret.isascii() and secret.isidentifier():
         headers.setdefault("authorization", f"Bearer {secret}")
-    if not _is_local(scope):
+    if not local:
         headers[REMOTE] = "1"
     return headers
 
