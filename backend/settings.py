@@ -39,4 +39,7 @@ class Settings:
                 "bad_home",
                 f"Cannot use {self.home} as the data folder: {error.strerror}. Set RETOUCHE_HOME to another.",
             ) from error
-        return Store(self.database_url)
+        # An SQLite file has its indexes beside it.
+        return Store(
+            self.database_url, None if self.database_url.startswith("sqlite") else self.home / "index"
+        )

@@ -17,7 +17,7 @@ from sqlalchemy.engine.interfaces import DBAPIConnection
 from tm_store.errors import DatabaseError
 
 # How long a write waits for another, such as an import in a second process. Readers never wait.
-WRITE_WAIT_SECONDS = 30
+WRITE_WAIT_SECONDS = 120
 
 _LOCK_TIMEOUT = "55P03"
 _NO_PRIVILEGE = "42501"
@@ -163,4 +163,5 @@ def _sqlite_engine(url: URL, in_memory: bool) -> Engine:
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = FULL")  # A confirmed segment must survive a power cut.
+    connection.execute("PRAGMA journal_size_limit = 64000000")  # Or the log stays as big as the last import.
     connection.execute("PRAGMA foreign_keys = ON")

@@ -8,7 +8,13 @@ class StoreError(Exception):
 
 
 class UnknownMemoryError(StoreError):
+    """`brief` is the message without its `hint`, which names the other memories."""
+
     code = "unknown_memory"
+
+    def __init__(self, brief: str, hint: str = "") -> None:
+        super().__init__(f"{brief} {hint}".strip())
+        self.brief = brief
 
 
 class UnknownPairError(StoreError):

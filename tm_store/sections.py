@@ -48,7 +48,7 @@ def choose_sections(sections: Sequence[Section], memories: Sequence[str], pair: 
     for memory in memories:
         if memory not in names:
             known = f"The memories are: {_listed(names)}." if names else "Import a file to create one."
-            raise UnknownMemoryError(f"There is no memory named {memory[:200]!r}. {known}")
+            raise UnknownMemoryError(f"There is no memory named {memory[:200]!r}.", known)
     named = [section for section in sections if section.memory in memories]
     serving = [section for section in named if pair is None or section.pair.serves(pair)]
     if named and not serving:

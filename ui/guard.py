@@ -37,6 +37,9 @@ class LocalOnly:
 
         refusal = None if scope["type"] == "lifespan" else await self._refusal(scope)
         if refusal is None:
+            if scope["type"] == "http" and is_relayed(scope["path"]):
+                # Streamlit refuses a path with `../`, as a segment may have. The relay reads `raw_path`.
+                scope = {**scope, "path": "/" + scope["path"].split("/")[1]}
             await self._app(scope, receive, send_with_headers)
         elif scope["type"] == "websocket":
             await WebSocketClose()(scope, receive, send)

@@ -34,6 +34,12 @@ def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") ->
         help="a web page, such as http://localhost:8000, that may open the edit stream; may be repeated",
     )
     parser.add_argument(
+        "--memory",
+        action="append",
+        default=[],
+        help="a memory to serve to CAT tools in this run, in place of `retouche cat use`; may be repeated",
+    )
+    parser.add_argument(
         "--stop-with-stdin", action="store_true", help="stop when standard input closes; for a parent program"
     )
     parser.set_defaults(run=run)
@@ -60,6 +66,7 @@ def run(args: argparse.Namespace) -> NoReturn:
     # Before the slow imports, so that a busy port is reported at once.
     listener = listen(args.host, args.port, has_keys)
 
+    from backend.compat.choosing import for_this_run
     from backend.models import Models
     from backend.server.app import create_app
     from backend.server.warming import warm_in_background
@@ -77,6 +84,7 @@ def run(args: argparse.Namespace) -> NoReturn:
             workers,
             args.rate_limit,
             [o.rstrip("/") for o in args.allow_origin],
+            for_this_run(store, args.memory),
         )
         warm_in_background(store, models)
         print(address(listener), flush=True)

@@ -97,7 +97,7 @@ def _as_json(error: Exception) -> tuple[Payload, int, dict[str, str]]:
         code = error.name.lower().replace(" ", "_")
         allowed = {name: value for name, value in error.get_headers() if name == "Allow"}
         return {"error": {"code": code, "message": error.description}}, error.code or 500, allowed
-    fault = describe(error)
+    fault = describe(error, flask.g.get("access"))
     status = http_status(fault["code"])
     headers = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": "1"}, 503: {"Retry-After": "5"}}
     return {"error": fault}, status, headers.get(status, {})

@@ -4,6 +4,8 @@ import logging
 import traceback
 
 from backend.errors import REFUSALS
+from backend.server.access import Access
+from tm_store.errors import UnknownMemoryError
 
 log = logging.getLogger(__name__)
 
@@ -19,7 +21,9 @@ _STATUS = {
 }
 
 
-def describe(error: Exception) -> dict[str, str]:
+def describe(error: Exception, access: Access | None = None) -> dict[str, str]:
+    if isinstance(error, UnknownMemoryError) and not (access and access.admin):
+        return {"code": error.code, "message": error.brief}
     if isinstance(error, REFUSALS):
         return {"code": error.code, "message": str(error)}
     log_fault(error)

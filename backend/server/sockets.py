@@ -45,8 +45,8 @@ class Reply:
         seq, self._sent = self._sent, self._sent + 1
         self._emit({"v": PROTOCOL_VERSION, "request": self._request, "seq": seq, **payload})
 
-    def fail(self, error: Exception) -> None:
-        self.send({"type": "error", **describe(error)})
+    def fail(self, error: Exception, access: Access | None = None) -> None:
+        self.send({"type": "error", **describe(error, access)})
 
     def cancel(self) -> None:
         self.fail(UserError("cancelled", "The request was cancelled."))
@@ -117,7 +117,7 @@ class EditStreams:
         self._socketio.start_background_task(self._answer, payload, reply, credentials)
 
     def _answer(self, payload: Payload, reply: Reply, credentials: Credentials) -> None:
-        began = time.monotonic()
+        began, access = time.monotonic(), None
         try:
             access = self._admit(credentials)
             asked = wire.parse(
@@ -130,7 +130,7 @@ class EditStreams:
                 for step in steps:
                     reply.send(step)
         except Exception as error:
-            reply.fail(error)
+            reply.fail(error, access)
         if self._metrics:
             self._metrics.count_stream(reply.outcome, time.monotonic() - began)
 

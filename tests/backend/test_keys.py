@@ -126,3 +126,11 @@ def test_a_fault_is_logged_and_counted_without_the_text(api, monkeypatch, caplog
     assert (answer.status_code, "KeyError" in caplog.text) == (500, True)
     assert 'retouche_requests_total{route="POST /api/v1/matches",status="500"} 1.0' in metrics
     assert not any(word in caplog.text + metrics for word in ("merger", "acme"))
+
+
+def test_a_memory_that_does_not_exist_yet_does_not_name_the_others(api, key):
+    api("POST", "/memories", {"name": "acme", "from": "en", "to": "fr"})
+    asking = {"source": "Stop.", "from": "en", "to": "fr", "memories": ["mine"]}
+    assert "The memories are: acme" in api.send("POST", "/matches", asking).text
+    answer = api.send("POST", "/matches", asking, headers=bearer(key("create", "anna", "--write", "mine")))
+    assert answer.json["error"]["message"] == "There is no memory named 'mine'."

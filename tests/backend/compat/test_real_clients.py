@@ -94,7 +94,7 @@ def test_colleagues_on_omegat_and_weblate_get_the_new_wording(server, weblate):
 
 def test_weblate_can_send_any_text_through_the_editors_port(server, weblate):
     service = saved(weblate.tmserver, server.url.replace("//", f"//weblate:{server.key}@") + "/api/v1")
-    for text in ("/usr/bin", "//a//b/", ".", "..", "one\ntwo", "100% a+b?#", "語" * 499):
+    for text in ("/usr/bin", "//a//b/", ".", "..", "up/../down", "one\ntwo", "100% a+b?#", "語" * 499):
         confirm(server, text, f"«{text}»")
         assert suggestions(service, text)[0]["text"] == f"«{text}»"
 
