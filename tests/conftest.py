@@ -1,6 +1,10 @@
+import os
 from pathlib import Path
 
 import pytest
+
+# The tests run a process on each core, and torch's threads would fight over them.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 ROOT = Path(__file__).resolve().parent.parent
 
