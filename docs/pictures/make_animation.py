@@ -20,6 +20,11 @@ HERE = Path(__file__).parent
 SEGMENTS = (1, 3, 11)  # of the demo
 FIRST_MS, STEP_MS, LAST_MS = 1100, 450, 2200
 MAX_BYTES = 400_000
+# Gives all frames one size, and leaves out what only stepping by hand puts in the picture.
+STEADY = """
+.mirror, .findings, .desk .status, .stepping .details { display: none !important }
+.stage { height: 152px }
+"""
 
 
 def record(editor: EditorPage, number: int) -> list[tuple[Image.Image, int]]:
@@ -41,9 +46,7 @@ def record(editor: EditorPage, number: int) -> list[tuple[Image.Image, int]]:
 
 
 def desk(page: Page) -> Image.Image:
-    style = ".mirror, .findings, .desk .status { display: none !important } .details { min-height: 32px }"
-    style += ".stepping .details { visibility: hidden }"
-    return Image.open(io.BytesIO(page.locator(".desk").screenshot(style=style))).convert("RGB")
+    return Image.open(io.BytesIO(page.locator(".desk").screenshot(style=STEADY))).convert("RGB")
 
 
 def save_animation(frames: list[tuple[Image.Image, int]], path: Path) -> None:

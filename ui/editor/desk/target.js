@@ -70,8 +70,6 @@ export class TargetField {
 
   /** Begin on another segment, with nothing to undo. Of pasted codes, only those of `source` are kept. */
   reset(segment, { source = segment, readOnly = false } = {}) {
-    // Without this, a composition under way would be committed to the next segment.
-    if (this.composing) this.element.blur();
     this.element.contentEditable = readOnly ? "false" : "plaintext-only";
     this.element.ariaReadOnly = String(readOnly);
     this.#codes = codesOf(source);

@@ -17,7 +17,7 @@ const KINDS = {
   scratch: ["fair", "Machine translation"],
   none: ["plain", "No suggestion"],
 };
-const STEPS = { start: "the match", delete: "delete", open: "open slots", fill: "fill", done: "the result" };
+const STEPS = { start: "the start", delete: "delete", open: "open slots", fill: "fill", done: "the result" };
 // A longer segment is set smaller, so that the desk still fits the screen.
 const LONG_CHARS = 130;
 const capitalised = (word) => word[0].toUpperCase() + word.slice(1);
@@ -152,7 +152,8 @@ export class RepairPanel {
         ),
       doubts &&
         el("p.quiet.legend", {}, "The model doubts the ", el("span.doubtful", {}, "wavy"), " words: check them."),
-      warnings.map(({ code, message }) => notice(code === "no_model" ? "info" : "warning", message)),
+      // A banner says once that the pair has no model.
+      warnings.filter(({ code }) => code !== "no_model").map(({ message }) => notice("warning", message)),
     );
     this.#renderTransport();
   }
