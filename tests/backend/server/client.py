@@ -19,12 +19,12 @@ LONG = {
 
 
 class Client:
-    def __init__(self, url, websocket_origin=None, **options):
+    def __init__(self, url, websocket_origin=None, session=http, reconnection=False, **options):
         self.events = []
         self._arrived = threading.Condition()
         self.socket = socketio.Client(
-            reconnection=False,
-            http_session=http,
+            reconnection=reconnection,
+            http_session=session,
             websocket_extra_options={"origin": websocket_origin} if websocket_origin else {},
         )
         self.socket.on("edit", self._receive)
