@@ -61,6 +61,20 @@ class Query(Message):
     model_config = ConfigDict(strict=False)
 
 
+class PairQuery(Query):
+    """A pair that may be left out."""
+
+    source_language: Name | None = Field(default=None, alias="from")
+    target_language: Name | None = Field(default=None, alias="to")
+
+    def pair(self) -> Pair | None:
+        if self.source_language and self.target_language:
+            return Pair.of(self.source_language, self.target_language)
+        if self.source_language or self.target_language:
+            raise UserError("bad_language", "Give both `from` and `to`, or neither.")
+        return None
+
+
 class PairMessage(Message):
     source_language: Name = Field(alias="from")
     target_language: Name = Field(alias="to")

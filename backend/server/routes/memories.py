@@ -2,13 +2,10 @@
 
 from typing import Literal
 
-from pydantic import Field
-
-from backend.errors import UserError
 from backend.server import wire
 from backend.server.replies import WirePair
 from backend.server.routing import Call, Download, Reply, Routes, safe_file_name
-from tm_store import Pair, editing
+from tm_store import editing
 from tm_store.exporting import export_memory
 
 routes = Routes()
@@ -37,19 +34,10 @@ class Deleted(Reply):
     units: int
 
 
-class InMemory(wire.Query):
+class InMemory(wire.PairQuery):
     """A memory, and perhaps one of its pairs."""
 
     memory: wire.Name
-    source_language: wire.Name | None = Field(default=None, alias="from")
-    target_language: wire.Name | None = Field(default=None, alias="to")
-
-    def pair(self) -> Pair | None:
-        if self.source_language and self.target_language:
-            return Pair.of(self.source_language, self.target_language)
-        if self.source_language or self.target_language:
-            raise UserError("bad_language", "Give both `from` and `to`, or neither.")
-        return None
 
 
 class Export(InMemory):

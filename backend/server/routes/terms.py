@@ -2,13 +2,11 @@
 
 from pydantic import Field
 
-from backend.errors import UserError
 from backend.server import wire
 from backend.server.replies import Done, WirePair
 from backend.server.routing import Call, Reply, Routes
 from tm_store.glossaries.store import Glossaries
 from tm_store.glossaries.term import TermEntry, UnknownTermError
-from tm_store.languages import Pair
 
 routes = Routes()
 
@@ -35,17 +33,8 @@ class FoundTerms(Reply):
     terms: list[FoundTerm]
 
 
-class GlossaryQuery(wire.Query):
+class GlossaryQuery(wire.PairQuery):
     glossary: wire.Name
-    source_language: wire.Name | None = Field(default=None, alias="from")
-    target_language: wire.Name | None = Field(default=None, alias="to")
-
-    def pair(self) -> Pair | None:
-        if self.source_language and self.target_language:
-            return Pair.of(self.source_language, self.target_language)
-        if self.source_language or self.target_language:
-            raise UserError("bad_language", "Give both `from` and `to`, or neither.")
-        return None
 
 
 class TermSearch(GlossaryQuery):
