@@ -8,7 +8,7 @@ from pathlib import Path
 
 from backend.settings import Settings
 
-_REPORTED = ("memories", "units", "glossaries", "documents")
+_REPORTED = {"memories": "Memories", "units": "units", "terms": "terms", "documents": "documents"}
 
 
 def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
@@ -58,4 +58,4 @@ def run_restore(args: argparse.Namespace) -> int:
 
 
 def _summary(sizes: dict[str, int]) -> str:
-    return ", ".join(f"{table}: {sizes[table]:,}" for table in _REPORTED).capitalize() + "."
+    return "; ".join(f"{name}: {sizes[table]:,}" for table, name in _REPORTED.items()) + "."
