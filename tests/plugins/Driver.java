@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
 
 import javax.swing.SwingUtilities;
 
@@ -23,6 +24,7 @@ import org.omegat.core.data.PrepareTMXEntry;
 import org.omegat.core.data.ProjectFactory;
 import org.omegat.core.data.SourceTextEntry;
 import org.omegat.core.data.TMXEntry;
+import org.omegat.core.threads.IAutoSave;
 import org.omegat.filters2.master.PluginUtils;
 import org.omegat.gui.exttrans.IMachineTranslation;
 import org.omegat.gui.main.IMainWindow;
@@ -34,18 +36,35 @@ import org.omegat.util.RuntimePreferences;
  * OmegaT without its window: its own plugin loader, projects, filters and events, with this class in the editor's
  * place. Each line of input is a command and each line of output an answer, as URL-encoded words.
  */
-public class Driver extends Core {
+public class Driver {
     private static final List<String> notices = new CopyOnWriteArrayList<>();
     private static IMachineTranslation translator;
     private static SourceTextEntry active;
 
-    public static void main(String[] arguments) throws Exception {
+    /** A class of its own, because loading Core fixes the configuration folder. */
+    private static class WindowlessCore extends Core {
+        static void start() throws Exception {
+            initializeConsole(new HashMap<>());
+            setMainWindow(standIn(IMainWindow.class, Driver::record));
+            saveThread = standIn(IAutoSave.class, (method, given) -> { });
+        }
+    }
+
+    public static void main(String[] arguments) {
+        try {
+            run(arguments[0]);
+        } catch (Throwable fault) {
+            fault.printStackTrace();
+        }
+        System.exit(0); // OmegaT's threads would keep it alive, and the test waiting.
+    }
+
+    private static void run(String configuration) throws Exception {
         var answers = System.out;
         System.setOut(System.err);
-        RuntimePreferences.setConfigDir(arguments[0]);
+        RuntimePreferences.setConfigDir(configuration);
         PluginUtils.loadPlugins(new HashMap<>());
-        initializeConsole(new HashMap<>());
-        setMainWindow(recordingWindow());
+        WindowlessCore.start();
         for (Class<?> found : PluginUtils.getMachineTranslationClasses()) {
             if (found.getName().startsWith("retouche.")) {
                 translator = (IMachineTranslation) found.getConstructor().newInstance();
@@ -59,7 +78,6 @@ public class Driver extends Core {
             answer.forEach(word -> answers.print(URLEncoder.encode(word, UTF_8) + " "));
             answers.println();
         }
-        System.exit(0);
     }
 
     private static List<String> obey(String[] words) throws Exception {
@@ -68,7 +86,7 @@ public class Driver extends Core {
             Preferences.setPreference(words[1], words[2]);
             break;
         case "open":
-            ProjectFactory.loadProject(ProjectFileStorage.loadProjectProperties(new File(words[1])), false);
+            ProjectFactory.loadProject(ProjectFileStorage.loadProjectProperties(new File(words[1])), null, false);
             break;
         case "close":
             ProjectFactory.closeProject();
@@ -77,14 +95,14 @@ public class Driver extends Core {
             choose(Arrays.asList(words).subList(2, words.length), words[1].isEmpty() ? null : words[1]);
             break;
         case "activate":
-            active = getProject().getAllEntries().get(Integer.parseInt(words[1]) - 1);
+            active = Core.getProject().getAllEntries().get(Integer.parseInt(words[1]) - 1);
             CoreEvents.fireEntryActivated(active);
             break;
         case "commit":
             var entry = new PrepareTMXEntry();
             entry.source = active.getSrcText();
             entry.translation = words[1];
-            getProject().setTranslation(active, entry, true, words[2].isEmpty() ? null : TMXEntry.ExternalLinked.xAUTO);
+            Core.getProject().setTranslation(active, entry, true, words[2].isEmpty() ? null : TMXEntry.ExternalLinked.xAUTO);
             break;
         case "pane":
             return pane();
@@ -106,8 +124,8 @@ public class Driver extends Core {
         if (!translator.isEnabled()) {
             return List.of();
         }
-        var from = getProject().getProjectProperties().getSourceLanguage();
-        var to = getProject().getProjectProperties().getTargetLanguage();
+        var from = Core.getProject().getProjectProperties().getSourceLanguage();
+        var to = Core.getProject().getProjectProperties().getTargetLanguage();
         String text = translator.getCachedTranslation(from, to, active.getSrcText());
         text = text != null ? text : translator.getTranslation(from, to, active.getSrcText());
         return text == null ? List.of() : List.of(text, translator.getName());
@@ -119,17 +137,20 @@ public class Driver extends Core {
         var make = choice.getDeclaredConstructor(List.class, String.class);
         Method save = choice.getDeclaredMethod("save", IProject.class);
         AccessibleObject.setAccessible(new AccessibleObject[] {make, save}, true);
-        save.invoke(make.newInstance(memories, sendTo), getProject());
+        save.invoke(make.newInstance(memories, sendTo), Core.getProject());
     }
 
-    private static IMainWindow recordingWindow() {
-        Class<?>[] kinds = {IMainWindow.class};
-        return (IMainWindow) Proxy.newProxyInstance(IMainWindow.class.getClassLoader(), kinds, (window, method, given) -> {
-            String shown = Arrays.deepToString(given);
-            if (shown.contains("Retouche")) {
-                notices.add((method.getName().equals("displayErrorRB") ? "dialog " : "status ") + shown);
-            }
+    private static void record(Method method, Object[] given) {
+        String shown = Arrays.deepToString(given);
+        if (shown.contains("Retouche")) {
+            notices.add((method.getName().equals("displayErrorRB") ? "dialog " : "status ") + shown);
+        }
+    }
+
+    private static <T> T standIn(Class<T> kind, BiConsumer<Method, Object[]> onCall) {
+        return kind.cast(Proxy.newProxyInstance(kind.getClassLoader(), new Class<?>[] {kind}, (self, method, given) -> {
+            onCall.accept(method, given);
             return null;
-        });
+        }));
     }
 }

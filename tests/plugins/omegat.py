@@ -45,7 +45,7 @@ class OmegaT:
     def do(self, *words):
         print(*(quote(str(word)) for word in words), file=self._process.stdin, flush=True)
         answer = self._process.stdout.readline()
-        assert answer, self.log.read_text()
+        assert answer, self.log.read_text()[-1500:]
         return [unquote_plus(word) for word in answer.split()]
 
     def prefer(self, **preferences):

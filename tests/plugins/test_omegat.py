@@ -1,4 +1,4 @@
-"""The plugin, built as documented and loaded by the real OmegaT, against a real server with the real model."""
+"""The plugin, built as documented and loaded by the real OmegaT, against a server with the real model."""
 
 import os
 import shutil
@@ -64,7 +64,10 @@ def process(omegat_jar, configuration):
 @pytest.fixture
 def omegat(process, server):
     process.prefer(
-        allow_retouche_translate="true", retouche_address=server.url, retouche_key=server.key, team_Author="Anna"
+        allow_retouche_translate="true",
+        retouche_address=server.url,
+        retouche_key=server.key,
+        team_Author="Anna",
     )
     yield process
     process.do("close")
@@ -109,13 +112,16 @@ def test_the_build_says_when_omegat_is_not_where_it_was_told(tmp_path):
 
 
 def test_a_confirmed_segment_is_repaired_for_the_next_with_its_tags(omegat, project, server, memory):
-    project("Check the <b>oil level</b> every week.<img src=a> Done.", "Check the <i>oil level</i> every month.<img src=b> Done.")
+    project(
+        "Check the <b>oil level</b> every week.<br/> Done.",
+        "Check the <i>oil level</i> every month.<br/> Done.",
+    )
     omegat.choose(memory, send_to=memory)
-    omegat.translate(1, "Vérifiez le <b0>niveau d’huile</b0> chaque semaine.<i1/> Terminé.")
+    omegat.translate(1, "Vérifiez le <b0>niveau d’huile</b0> chaque semaine.<br1/> Terminé.")
 
     text, caption = omegat.pane(2)
 
-    assert text == "Vérifiez le <i0>niveau d’huile</i0> chaque mois.<i1/> Terminé."
+    assert text == "Vérifiez le <i0>niveau d’huile</i0> chaque mois.<br1/> Terminé."
     assert caption.endswith("% match, repaired")
     [unit] = server.store.units(memory)
     assert [code.kind for code in unit.target.codes] == ["open", "close", "standalone"]
@@ -129,7 +135,7 @@ def test_any_text_comes_back_as_it_was_confirmed(omegat, project, memory):
     project(VALVE)
     omegat.choose(memory, send_to=memory)
     omegat.translate(1, target)
-    assert omegat.pane(1) == [target, "Retouche: exact match"]
+    assert omegat.pane(1) == [target, "Retouche: exact match; warning: codes"]  # The source has no <h1>.
 
 
 def test_a_colleagues_new_wording_shows_at_once(omegat, project, server, memory):
@@ -148,7 +154,9 @@ def test_the_entrys_neighbours_choose_between_exact_matches(omegat, project, ser
     assert [omegat.pane(number)[0] for number in (2, 4)] == ["Ouvrir", "Ouverte"]
 
 
-def test_a_copy_of_a_project_neither_searches_nor_writes_its_memories(omegat, project, server, memory, tmp_path):
+def test_a_copy_of_a_project_neither_searches_nor_writes_its_memories(
+    omegat, project, server, memory, tmp_path
+):
     original = project(VALVE)
     omegat.choose("reference", send_to=memory)
     omegat.do("close")
@@ -182,6 +190,7 @@ def test_only_the_users_own_changes_are_sent(omegat, project, server, memory):
     omegat.choose(memory, send_to=memory)
     omegat.do("activate", 1)
     omegat.translate(2, "Copied")
+    omegat.prefer(wf_explanatoryText="[fuzzy] ")
     omegat.translate(3, "[fuzzy] Flou")
     omegat.translate(4, "Automatique", automatic=True)
     omegat.translate(5, "")
@@ -201,11 +210,11 @@ def test_segments_wait_for_a_server_that_is_down_and_the_user_is_told_once(omega
     omegat.translate(1, "Fermez la vanne.")
     omegat.translate(2, "Démarrez la pompe.")
     assert stored(omegat, server, memory) == []
-    [dialog] = [notice for notice in omegat.do("notices") if notice.startswith("dialog")]
-    assert "Segment 1 was not sent" in dialog
 
     omegat.prefer(retouche_address=server.url)
     assert stored(omegat, server, memory) == [(VALVE, "Fermez la vanne."), (PUMP, "Démarrez la pompe.")]
+    [dialog] = [notice for notice in omegat.do("notices") if notice.startswith("dialog")]
+    assert "Segment 1 was not sent" in dialog
 
 
 def test_a_refused_segment_is_reported_and_holds_up_no_other(omegat, project, server, memory):

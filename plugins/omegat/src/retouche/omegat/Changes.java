@@ -6,7 +6,6 @@ import java.util.Map;
 import org.omegat.core.data.IProject;
 import org.omegat.core.data.SourceTextEntry;
 import org.omegat.core.data.TMXEntry;
-import org.omegat.util.OStrings;
 import org.omegat.util.Preferences;
 
 /** Tells what the user has translated since the project was opened from what they only passed through. */
@@ -44,7 +43,6 @@ final class Changes {
     /** OmegaT can put the source or a marked fuzzy match in an entry, and stores it even if it is not touched. */
     private static boolean isPrefilled(SourceTextEntry entry, String target) {
         String mark = Preferences.getPreference(Preferences.BEST_MATCH_EXPLANATORY_TEXT).trim();
-        return target.equals(entry.getSrcText())
-                || target.startsWith(mark.isEmpty() ? OStrings.getString("WF_DEFAULT_PREFIX").trim() : mark);
+        return target.equals(entry.getSrcText()) || (!mark.isEmpty() && target.startsWith(mark));
     }
 }

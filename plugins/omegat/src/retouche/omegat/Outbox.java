@@ -15,8 +15,7 @@ import java.util.concurrent.TimeoutException;
 /** Sends confirmed segments in order, on a thread of its own, and holds them while the server is away. */
 final class Outbox {
     private static final int RETRY_SECONDS = 30;
-    private static final int BRIEF_SECONDS = 2;
-    private static final int CLOSING_SECONDS = 5;
+    private static final int WAIT_SECONDS = 5;
 
     private final Queue<Confirmed> waiting = new ConcurrentLinkedQueue<>();
     private final ScheduledExecutorService sender = Executors.newSingleThreadScheduledExecutor(work -> {
@@ -47,11 +46,11 @@ final class Outbox {
     }
 
     void awaitBriefly() {
-        await(latest, BRIEF_SECONDS);
+        await(latest);
     }
 
     void close() {
-        await(sender.submit(this::sendAll), CLOSING_SECONDS);
+        await(sender.submit(this::sendAll));
         if (!waiting.isEmpty()) {
             Notices.log("Confirmed segments that were never sent: " + waiting.size() + ".");
         }
@@ -90,10 +89,10 @@ final class Outbox {
         return status / 100 == 4 && status != 401 && status != 429;
     }
 
-    private static void await(Future<?> sending, int seconds) {
+    private static void await(Future<?> sending) {
         try {
             if (sending != null) {
-                sending.get(seconds, SECONDS);
+                sending.get(WAIT_SECONDS, SECONDS);
             }
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();

@@ -66,7 +66,8 @@ final class Server {
                 send(connection, request);
             }
             status = connection.getResponseCode();
-            answer = JsonReader.readObject(read(status < 400 ? connection.getInputStream() : connection.getErrorStream()));
+            InputStream body = status < 400 ? connection.getInputStream() : connection.getErrorStream();
+            answer = JsonReader.readObject(read(body));
         } catch (ParseException notJson) {
             throw foreign(host, status);
         } catch (SocketTimeoutException slow) {
