@@ -102,7 +102,8 @@ public class Driver {
             var entry = new PrepareTMXEntry();
             entry.source = active.getSrcText();
             entry.translation = words[1];
-            Core.getProject().setTranslation(active, entry, true, words[2].isEmpty() ? null : TMXEntry.ExternalLinked.xAUTO);
+            var link = words[2].isEmpty() ? null : TMXEntry.ExternalLinked.xAUTO;
+            Core.getProject().setTranslation(active, entry, true, link);
             break;
         case "pane":
             return pane();

@@ -100,7 +100,7 @@ final class SettingsDialog extends JDialog {
             try {
                 Catalogue catalogue = new Catalogue(server);
                 SwingUtilities.invokeLater(() -> {
-                    status.setText(catalogue.keyName == null ? "Connected." : "Connected as " + catalogue.keyName + ".");
+                    status.setText("Connected" + (catalogue.keyName == null ? "." : " as " + catalogue.keyName + "."));
                     memories.offer(catalogue);
                 });
             } catch (IOException failure) {
