@@ -31,6 +31,8 @@ class LocalOnly:
                 headers = MutableHeaders(scope=message)
                 # Framed in another page, the editor could be made to take clicks meant for that page.
                 headers.append("Content-Security-Policy", "frame-ancestors 'none'")
+                # Over plain HTTP beyond loopback, a browser does not say that a <script> is another page's.
+                headers["Cross-Origin-Resource-Policy"] = "same-origin"
                 # Otherwise a browser may mix cached modules with new ones after an upgrade.
                 headers.setdefault("Cache-Control", "no-cache")
             await send(message)
@@ -47,14 +49,21 @@ class LocalOnly:
             await refusal(scope, receive, send)
 
     async def _refusal(self, scope: Scope) -> Response | None:
+        # The relay appends the path to the backend's address, which `@host/` or `.host/` would change.
+        if not scope["raw_path"].startswith(b"/"):
+            return _forbidden("A path must begin with /.")
         if not _is_own_page(scope):
             return _forbidden("Retouche does not answer other web pages.")
         headers = _identify(scope)
         local = REMOTE not in headers
         if self._relay is None:
             return None if local else _forbidden(_NOT_LOCAL)
-        if is_relayed(scope["path"]) or scope["path"].startswith(_PUBLIC):
+        if is_relayed(scope["path"]):
             return None
+        if scope["path"].startswith(_PUBLIC):
+            # Asked without the key, so that a page's many files do not use up its rate.
+            closed = not local and await self._relay.standing({REMOTE: "1"}) == 403
+            return _forbidden(_NOT_LOCAL) if closed else None
         status = await self._relay.standing(headers)
         if status == 401:
             return RedirectResponse(SIGN_IN, 303)
@@ -79,9 +88,11 @@ def _identify(scope: Scope) -> Headers:
     local = _is_local(scope)
     # Made last: each reading of the scope's headers replaces their list, and would detach this view of it.
     headers = MutableHeaders(scope=scope)
+    if not headers.get("authorization", "").isascii():
+        del headers["authorization"]  # It is no key, and could not be passed on.
     if secret and secret.isascii() and secret.isidentifier():
         headers.setdefault("authorization", f"Bearer {secret}")
-    if not local:
+    if not local or REMOTE in headers:
         headers[REMOTE] = "1"
     return headers
 

@@ -19,7 +19,6 @@ _MAX_FORM_BYTES = 1000
 _REMEMBERED_SECONDS = 30 * 24 * 3600
 _PROBLEMS = {
     401: "This key is unknown or has been revoked.",
-    403: "This server has no keys, so it answers only its own machine.",
     429: "This key has made too many requests. Try again in a moment.",
 }
 
