@@ -3,7 +3,6 @@
 import time
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
-from functools import partial
 
 from backend.errors import UserError
 from backend.models import Models
@@ -44,7 +43,7 @@ class Suggester:
 
     def prepare(self, request: Request) -> Repair:
         _check(request)
-        matches, model = self.matches(request), partial(self._models.get, request.pair)
+        matches, model = self.matches(request), lambda: self._models.get(request.pair)
         if request.glossaries:
             return GlossedRepair(request, matches, model, self._terminology)
         return Repair(request, matches, model)

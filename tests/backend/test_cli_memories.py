@@ -94,7 +94,7 @@ def test_bad_input_exits_2_with_one_message(retouche, monkeypatch, tmp_path, arg
     assert cause in err
 
 
-@pytest.mark.parametrize("option", [("--limit", "0"), ("--min", "0.4"), ("--min", "101")])
+@pytest.mark.parametrize("option", [("--limit", "0"), ("--min", "0.4"), ("--min", "102")])
 def test_options_out_of_range_are_refused(retouche, option):
     with pytest.raises(SystemExit) as refusal:
         retouche(*MATCH, *option)

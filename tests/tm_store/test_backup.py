@@ -34,7 +34,7 @@ def contents(store):
 
 
 def targets(store, source):
-    return [match.unit.target.text for match in store.lookup(source, ["pumps"], EN_FR)]
+    return [match.unit.target.text for match in store.lookup(source, ["pumps"], EN_FR, min_score=30)]
 
 
 @pytest.mark.parametrize("into", ["sqlite", "postgresql"])
