@@ -49,9 +49,6 @@ class LocalOnly:
             await refusal(scope, receive, send)
 
     async def _refusal(self, scope: Scope) -> Response | None:
-        # The relay appends the path to the backend's address, which `@host/` or `.host/` would change.
-        if not scope["raw_path"].startswith(b"/"):
-            return _forbidden("A path must begin with /.")
         if not _is_own_page(scope):
             return _forbidden("Retouche does not answer other web pages.")
         headers = _identify(scope)

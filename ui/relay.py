@@ -98,15 +98,17 @@ class Relay:
     async def _http(self, request: Request) -> Response:
         """Streamed both ways: a memory can be gigabytes, and a long call reports its progress."""
         try:
-            address = httpx2.URL(
-                await asyncio.to_thread(self._upstream.url) + request.scope["raw_path"].decode()
-            )
+            address = httpx2.URL(await asyncio.to_thread(self._upstream.url))
+            # Never joined to the address: a "path" such as `@host/api` would then name another server.
+            target = address.raw_path.rstrip(b"/") + request.scope["raw_path"]
+            query = request.scope["query_string"]
             has_body = "content-length" in request.headers or "transfer-encoding" in request.headers
             forwarded = self._client.build_request(
                 request.method,
-                address.copy_with(query=request.scope["query_string"] or None),
+                address,
                 content=request.stream() if has_body else None,
                 headers=_only(request.headers, _REQUEST_HEADERS),
+                extensions={"target": target + b"?" + query if query else target},
             )
             answer = await self._client.send(forwarded, stream=True)
         except (OSError, httpx2.TransportError, ClientDisconnect):

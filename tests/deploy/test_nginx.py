@@ -84,10 +84,9 @@ def each_backend_matches_what_the_other_confirmed(team):
 
 
 def a_text_in_the_path_arrives_as_it_was_sent(team):
+    call(team, team.api, "PUT", "served", {"memories": ["acme"]})
     for source in (f"{SECRET_WORD} a//b/../c 100%25 ?#\n.", f"{SECRET_WORD} " + "阀门 " * 1000 + "."):
         confirm(team, team.api, source)
-        served = {"memories": ["acme"]}
-        call(team, team.api, "PUT", "served", served)
         for url in (team.api, team.pages):
             answer = team.https.get(f"{url}/key/{team.key}/tmserver/en/eo/unit/{quote(source, safe='')}")
             assert (answer.json()[0]["source"], answer.json()[0]["quality"]) == (source, 100)
