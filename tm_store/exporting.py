@@ -4,12 +4,16 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from sqlalchemy import func, select
+
+from tm_store import schema
 from tm_store.errors import BadFileError
 from tm_store.formats.tmx import write_tmx
 from tm_store.formats.tsv import write_tsv
 from tm_store.formats.xlsx import write_xlsx
 from tm_store.languages import Pair
 from tm_store.replacing import replacing
+from tm_store.sections import find_sections
 from tm_store.store import Store
 
 _DELIMITERS = {".tsv": "\t", ".csv": ","}
@@ -28,7 +32,20 @@ def export_memory(store: Store, memory: str, path: Path, pair: Pair | None = Non
             return write_tmx(file, units(), pairs)
         if extension == ".xlsx":
             return write_xlsx(file, units, _one_pair(memory, pairs))
-        return write_tsv(file, units, _one_pair(memory, pairs), _DELIMITERS[extension])
+        return write_tsv(
+            file, units, _one_pair(memory, pairs), _DELIMITERS[extension], _has_imported_dates(store, memory)
+        )
+
+
+def _has_imported_dates(store: Store, memory: str) -> bool:
+    """Whether a file gave some unit its creation date. Other units have only the time they were stored."""
+    units, imports = schema.units, schema.imports
+    span = select(imports.c.date, func.min(units.c.created), func.max(units.c.created))
+    span = span.join(imports, imports.c.id == units.c.import_id).group_by(imports.c.id)
+    with store.database.reading() as connection:
+        sections = [section.id for section in find_sections(connection, [memory], None)]
+        spans = connection.execute(span.where(units.c.section_id.in_(sections))).all()
+    return any(len(set(dates)) > 1 for dates in spans)
 
 
 def _one_pair(memory: str, pairs: Sequence[Pair]) -> Pair:

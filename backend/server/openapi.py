@@ -44,7 +44,7 @@ def document() -> Json:
             shapes.add((reply, "serialization"))
     ordered = sorted(shapes, key=lambda shape: (shape[0].__module__, shape[0].__name__))
     references, definitions = models_json_schema(ordered, ref_template="#/components/schemas/{model}")
-    schemas = {shape: reference for (shape, _), reference in references.items()}
+    schemas: dict[type, Json] = {shape: reference for (shape, _), reference in references.items()}
     paths: dict[str, Json] = {}
     for route in routes:
         paths.setdefault(PREFIX + route.path, {})[route.method.lower()] = _operation(route, schemas)
@@ -71,7 +71,7 @@ def document() -> Json:
     }
 
 
-def _operation(route: Route, schemas: dict[type[BaseModel], Json]) -> Json:
+def _operation(route: Route, schemas: dict[type, Json]) -> Json:
     summary, _, description = (inspect.getdoc(route.handler) or "").partition("\n\n")
     subject, reply = route.handler.__module__.rpartition(".")[2], _reply(route)
     if route.pool == "long" and reply is not Download:

@@ -61,11 +61,16 @@ def test_tmx_keeps_authors_dates_regions_and_directions(store, write, tmp_path):
     assert (second.pair, second.source.text) == (Pair("fr", "en"), "Fermer")
 
 
-def test_a_table_starts_with_two_plain_columns(store, tmp_path):
+def test_an_ordinary_memory_exports_as_two_plain_columns(store, write, tmp_path):
+    import_files(store, [write("a.tmx", tmx(tu("Open", "Ouvrir")))], "m", EN_FR)
     store.confirm("m", EN_FR, *plain(("Open, then close", "Ouvrez, puis fermez"))[0])
-    export_memory(store, "m", tmp_path / "out.tsv")
-    rows = [line.split("\t")[:2] for line in (tmp_path / "out.tsv").read_text().splitlines()]
-    assert rows == [["en", "fr"], ["Open, then close", "Ouvrez, puis fermez"]]
+    export_memory(store, "m", path := tmp_path / "out.tsv")
+    assert path.read_bytes() == b"en\tfr\nOpen\tOuvrir\nOpen, then close\tOuvrez, puis fermez\n"
+    import_files(
+        store, [write("b.tmx", tmx(tu("Stop", "Arrêt", 'creationdate="20200102T030405Z"')))], "m", EN_FR
+    )
+    export_memory(store, "m", path)
+    assert "Stop\tArrêt\t\t2020-01-02T03:04:05Z" in path.read_text("utf-8")
 
 
 def test_no_cell_is_a_formula(store, tmp_path):

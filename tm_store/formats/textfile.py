@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import IO, TextIO
 
@@ -41,7 +40,7 @@ class TextFile:
     ) -> None:
         """With an `opener`, such as that of a zip's member, `path` only names the file."""
         self.path = path
-        self._open = opener or partial(path.open, "rb")
+        self._open: Callable[[], IO[bytes]] = opener or (lambda: path.open("rb"))
         with self._open() as file:
             head = file.read(1024)
         if head.startswith(_BINARY_STARTS):

@@ -34,9 +34,23 @@ def read_tsv(path: Path, options: ReadOptions) -> Iterator[Record | Remark]:
     yield from read_units(table)
 
 
-def write_tsv(file: BinaryIO, units: Callable[[], Iterable[Unit]], pair: Pair, delimiter: str = "\t") -> int:
-    """Write the units, and say how many there were."""
-    return write_table(file, unit_header(pair), (unit_row(unit, pair) for unit in units()), delimiter)
+def write_tsv(
+    file: BinaryIO, units: Callable[[], Iterable[Unit]], pair: Pair, delimiter: str = "\t", dated: bool = True
+) -> int:
+    """Write the units, and say how many. Unless `dated`, creation dates alone do not earn further columns."""
+    plain = not dated and all(_is_plain(unit, pair) for unit in units())
+    columns = slice(2 if plain else None)
+    return write_table(
+        file, unit_header(pair)[columns], (unit_row(unit, pair)[columns] for unit in units()), delimiter
+    )
+
+
+def _is_plain(unit: Unit, pair: Pair) -> bool:
+    """Whether its source and target, by themselves, read back as all of it."""
+    source, target, author, _, *rest = unit_row(unit, pair)
+    if author or any(rest) or (source, target) == (pair.source, pair.target):
+        return False
+    return not any("\t" in cell or FORMULA.match(cell) for cell in (source, target))
 
 
 def open_table(

@@ -44,7 +44,9 @@ def read_sheets(
             header = next((row for row in sample if columns.header and row.line == columns.header.line), None)
             table = Table(replace(columns, header=header), sample, workbook.rows(sheet, options.progress))
             for item in read(table):
-                named = isinstance(item, Remark) and len(samples) > 1
-                yield replace(item, reason=f"{place}: {item.reason}") if named else item
+                if isinstance(item, Remark) and len(samples) > 1:
+                    yield Remark(item.line, f"{place}: {item.reason}", item.skipped)
+                else:
+                    yield item
         if len(refusals) == len(samples):
             raise NoUnitsError(" ".join(refusals[:5]) or f"{path} has no cells with anything in them.")

@@ -15,6 +15,7 @@ from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH
 from tm_store.errors import BadFileError
 from tm_store.formats.archives import open_archive
 from tm_store.formats.delimited import Row
+from tm_store.formats.reading import Remark
 from tm_store.formats.textfile import TextFile
 from tm_store.formats.xlsx.cells import show_number, unescape
 from tm_store.formats.xmlstream import local_name, stream_elements
@@ -165,7 +166,7 @@ class Workbook:
             raise BadFileError(f"{self.path} is damaged: its part {part[:100]} is missing.")
         file = TextFile(self.path / part, opener=partial(self._archive.open, member))
         for item in stream_elements(file, root, names, progress):
-            if etree.iselement(item) and item.getparent() is not None:
+            if not isinstance(item, Remark) and item.getparent() is not None:
                 yield item
 
 
