@@ -70,4 +70,5 @@ def _read_tensors(path: Path) -> dict[str, Tensor]:
         tensors = load_file(path)
     else:
         tensors = torch.load(path, map_location="cpu", weights_only=True)
-    return {name: tensor.float() for name, tensor in tensors.items()}
+    # Copies: one tensor that still mapped the file would keep all of it resident, beside the merged weights.
+    return {name: tensor.to(torch.float32, copy=True) for name, tensor in tensors.items()}
