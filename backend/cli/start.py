@@ -51,7 +51,8 @@ def run(args: argparse.Namespace) -> int:
         with Settings.from_environment().open_store() as store:
             if args.demo:
                 demo.load_memory(store)
-                demo.store_document(store)
+                # For ui/views/editor.py. The time lets a browser tell this start from the last.
+                os.environ["RETOUCHE_OPENING"] = f"{demo.store_document(store).id}@{time.time()}"
     threading.Thread(target=_announce, args=(args.host, port, not args.no_browser), daemon=True).start()
     # The same path as `streamlit run ui/app.py`: the page starts its backend, and stops it on exit.
     options = [f"--server.address={args.host}", f"--server.port={port}", "--logger.hideWelcomeMessage=true"]

@@ -27,7 +27,7 @@ def test_step_24_the_second_writer_sees_both_texts_and_chooses(editor):
     expect(editor.row(3)).to_contain_text("Rincez le tuyau.")
     assert editor.backend.rows(editor.document)[0]["target"] == "Soulevez le couvercle."
     editor.press("Alt+y")
-    assert editor.saved()[0]["target"] == "Levez le couvercle."
+    assert [editor.saved()[0][field] for field in ("target", "state")] == ["Levez le couvercle.", "confirmed"]
 
     # Text that is already saved is not swapped under the caret either.
     editor.go_to(2)
@@ -39,6 +39,24 @@ def test_step_24_the_second_writer_sees_both_texts_and_chooses(editor):
     editor.press("Alt+u")
     expect(editor.target).to_have_text("Essuyez le joint.")
     assert editor.saved()[1]["state"] == "confirmed"
+
+
+def test_a_pretranslation_of_the_open_segment_is_no_conflict_and_follows_a_corrected_match(editor):
+    editor.backend.remember("Lift the red lid.", "Levez le couvecle rouge.", to="oc")
+    editor.work_on("Lift the blue lid.", to="oc")
+    editor.settle()
+    editor.backend.remember("Lift the blue lid!", "Levez le couvecle bleu.", to="oc")
+    editor.backend.call("POST", f"documents/{editor.document}/pretranslate", {"min": 75})
+    expect(editor.target).to_have_text("Levez le couvecle bleu.")
+    expect(editor.page.get_by_role("alert", name="Conflict")).to_be_hidden()
+
+    editor.go_to(1)
+    expect(editor.matches).to_have_count(2)
+    editor.press("Alt+m", "Enter")
+    editor.page.get_by_label("Unit’s target").fill("Levez le couvercle bleu.")
+    editor.press("Ctrl+Enter")
+    expect(editor.target).to_have_text("Levez le couvercle bleu.")
+    assert editor.saved()[0]["target"] == "Levez le couvercle bleu."
 
 
 def test_a_refused_save_keeps_the_text_through_a_reload_as_do_the_first_releases_drafts(editor):

@@ -15,7 +15,7 @@ import { EditStream } from "./stream.js";
 import { Workbench } from "./workbench/workbench.js";
 
 const POLL_MS = 2000;
-const ADDRESS_AFTER_MS = 300;
+const ADDRESS_EVERY_MS = 300;
 const OFFLINE =
   "Retouche is offline. What you type and confirm is kept in this browser, and is sent when it is back. " +
   "If it does not come back, start Retouche again.";
@@ -42,6 +42,7 @@ export class Editor {
   #turn = 0;
   #polling = false;
   #addressTimer = null;
+  #addressed = 0;
   #commands = {
     documents: () => this.toast.attempt(() => this.showLibrary()),
     newDocument: () => this.#newDocument(),
@@ -144,7 +145,7 @@ export class Editor {
     }
   }
 
-  /** The document that is asked for; else the one that was open last; else the demo, or the list. */
+  /** The document that is asked for; else the one that was open last; else the list. */
   async #begin(id, position) {
     this.signedInAs = (await api.me()).name;
     const brought = await bringOver().catch((error) => {
@@ -161,9 +162,7 @@ export class Editor {
     if (id !== undefined || brought.length) return this.#openDocument(id ?? brought[0].id, position);
     const documents = await api.documents();
     const last = documents.find((document) => document.id === preferences.document);
-    if (last) return this.#openDocument(last.id);
-    // The latest is the demo after `retouche start --demo` has stored it.
-    return documents[0]?.memories[0] === "demo" ? this.#openDocument(documents[0].id) : this.showLibrary();
+    return last ? this.#openDocument(last.id) : this.showLibrary();
   }
 
   async #openDocument(id, position = preferences.places[id]) {
@@ -184,11 +183,15 @@ export class Editor {
     this.render();
   }
 
-  /** Late, because browsers limit how often it may change, and a held key moves through many rows a second. */
+  /** Put off if it has just changed: browsers limit how often it may, and a held key moves through many rows a second. */
   #setAddress(search) {
     clearTimeout(this.#addressTimer);
-    const set = () => this.#shown && history.replaceState(history.state, "", location.pathname + search);
-    if (location.search.split("&")[0] === search.split("&")[0]) this.#addressTimer = setTimeout(set, ADDRESS_AFTER_MS);
+    const set = () => {
+      this.#addressed = performance.now();
+      if (this.#shown) history.replaceState(history.state, "", location.pathname + search);
+    };
+    const wait = this.#addressed + ADDRESS_EVERY_MS - performance.now();
+    if (wait > 0 && location.search.split("&")[0] === search.split("&")[0]) this.#addressTimer = setTimeout(set, wait);
     else set();
   }
 
@@ -223,7 +226,8 @@ export class Editor {
   }
 
   #key(event) {
-    const ours = event.target === document.body || this.element.contains(event.target);
+    // On coming from another page, the focus is still on the link in the bar.
+    const ours = event.target.matches("body, a") || this.element.contains(event.target);
     if (!ours || event.defaultPrevented || this.element.querySelector("dialog[open]")) return;
     const command = commandOf(event);
     this.#screen?.keyPressed(event, command);

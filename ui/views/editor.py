@@ -1,5 +1,6 @@
 """The editor's page. All of its state is in the browser, so typing never reruns this script."""
 
+import os
 from pathlib import Path
 
 import streamlit as st
@@ -10,7 +11,7 @@ STYLES = Path(__file__).parents[1] / "editor" / "styles"
 LOADER = """
 export default async function (component) {
   const { mount } = await import(new URL("/editor/main.js", location.href));
-  return mount(component.parentElement);
+  return mount(component.parentElement, component.data);
 }
 """
 
@@ -22,4 +23,4 @@ editor = st.components.v2.component(
     # In a shadow root, browsers disagree about the caret, and Streamlit takes typed letters for its hotkeys.
     isolate_styles=False,
 )
-editor(key="editor")
+editor(key="editor", data={"opening": os.environ.get("RETOUCHE_OPENING")})

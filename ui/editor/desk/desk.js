@@ -15,6 +15,7 @@ import { TargetField } from "./target.js";
 // By themselves these are only the start of a key press, such as a capital letter.
 const MODIFIERS = ["Control", "Meta", "Alt", "AltGraph", "Shift", "CapsLock"];
 const TYPING_KEYS = ["Dead", "Process", "Unidentified", "Enter"];
+const FROM_A_MATCH = ["exact", "repaired", "copied"];
 const NO_REFERENCES = { matches: [], terms: [], placeholders: [] };
 
 export class Desk {
@@ -99,7 +100,9 @@ export class Desk {
   replaced({ row: old, byUs }) {
     const theirs = this.#job.rows[this.position];
     if (this.#job.drafts.get(this.position) || same(theirs.target, old.target)) return;
-    if (byUs || same(theirs.target, this.field.value)) return void this.#load();
+    // An empty row that was only looked at has nothing to lose, as on coming back from a pre-translation.
+    const unbegun = isBlank(old.target) && !this.touched;
+    if (byUs || unbegun || same(theirs.target, this.field.value)) return void this.#load();
     this.#seen ??= old;
     this.offer.mayWrite = false;
     if (this.touched) this.#save();
@@ -112,6 +115,12 @@ export class Desk {
     this.offer.mayWrite = false;
     this.offer.continuation.dismiss();
     this.#checkSoon();
+  }
+
+  /** A match was corrected. A draft that is still as it was made from the old one gives way to the next suggestion. */
+  renew() {
+    const { status, origin } = this.row;
+    if (status === "draft" && FROM_A_MATCH.includes(origin)) this.offer.mayWrite = this.touched = true;
   }
 
   /** Glossaries or settings may have changed. */
@@ -180,7 +189,7 @@ export class Desk {
 
   resolve(keepMine) {
     if (!this.#conflict.hasChildNodes()) return;
-    if (keepMine) this.#save();
+    if (keepMine) this.#save({ confirm: this.#job.drafts.get(this.position)?.confirm });
     this.#seen = undefined;
     this.#job.resolve(this.position, keepMine);
     // The text that was given up is one undo away.

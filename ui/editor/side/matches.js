@@ -15,7 +15,7 @@ export class MatchList {
   #pair;
   #host;
 
-  /** `host` has run(command, index), lookUp(), toast(message, action) and attempt(work). */
+  /** `host` has run(command, index), lookUp(), corrected(), toast(message, action) and attempt(work). */
   constructor(pair, host) {
     this.#pair = pair;
     this.#host = host;
@@ -101,6 +101,7 @@ export class MatchList {
       } catch (error) {
         return void fill(fault, notice("error", error.message));
       }
+      this.#host.corrected();
       this.#changed(`Corrected in “${unit.memory}”.`);
     };
     const cancel = () => (form.replaceWith(card), this.#host.run("escape"));

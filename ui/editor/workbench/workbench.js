@@ -62,6 +62,7 @@ export class Workbench {
       insert: (text) => this.#desk.field.insert(text),
       resources: () => lookahead.resources,
       reload: () => this.reload(),
+      corrected: () => this.#desk.renew(),
     });
     this.#finder = new Finder(job, {
       ...host,
