@@ -37,6 +37,20 @@ msgstr[1] ""
 """
 
 
+def test_the_demo_opens_once_after_a_start_and_keys_work_from_the_bar(editor):
+    title = editor.page.locator(".toolbar h1")
+    editor.work_on("Lift the lid.", to="oc")
+    earlier = "async () => (await import('/editor/preferences.js')).prefer({ opening: 'an earlier start' })"
+    editor.page.evaluate(earlier)
+    editor.page.goto(editor.url)
+    expect(title).to_have_text("Pump manual (demo)")
+
+    editor.page.get_by_test_id("stTopNavLink").first.focus()
+    editor.to_library()
+    editor.page.goto(editor.url)
+    expect(editor.page.locator(".library")).to_be_visible()
+
+
 def test_steps_5_and_26_an_xliff_opens_and_comes_back_changed_only_in_its_target(editor):
     editor.upload("pump.xlf", XLIFF)
     expect(editor.page.locator(".toolbar h1")).to_have_text("pump.xlf")

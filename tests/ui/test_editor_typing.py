@@ -45,7 +45,7 @@ def test_a_pretranslation_of_the_open_segment_is_no_conflict_and_follows_a_corre
     editor.backend.remember("Lift the red lid.", "Levez le couvecle rouge.", to="oc")
     editor.work_on("Lift the blue lid.", to="oc")
     editor.settle()
-    editor.backend.remember("Lift the blue lid!", "Levez le couvecle bleu.", to="oc")
+    editor.backend.remember("lift the blue lid.", "Levez le couvecle bleu.", to="oc")
     editor.backend.call("POST", f"documents/{editor.document}/pretranslate", {"min": 75})
     expect(editor.target).to_have_text("Levez le couvecle bleu.")
     expect(editor.page.get_by_role("alert", name="Conflict")).to_be_hidden()

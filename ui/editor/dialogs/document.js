@@ -121,7 +121,9 @@ export function askForDocument(catalogue, pair, dropped, then) {
 }
 
 export function askToChange(document, catalogue, then) {
-  const chosen = resources(catalogue, document);
+  // One that has been deleted is left out, or saving would make it again, empty.
+  const [memories, glossaries] = ["memories", "glossaries"].map((kind) => catalogue.present(document, kind));
+  const chosen = resources(catalogue, { memories, glossaries });
   chosen.show(document);
   ask({
     title: "Memories and glossaries",

@@ -44,6 +44,7 @@ export class Library {
         documents.map((document) => this.#row(document)),
       ),
     );
+    const served = app.catalogue.served.map(pairLabel).join(", ");
     const welcome = el(
       "div.welcome",
       {},
@@ -61,6 +62,7 @@ export class Library {
         button("Open the demo", () => app.openDemo()),
       ),
       el("p.hint", {}, "Bring your own memory on the ", el("a", { href: "/memories" }, "Memories"), " page."),
+      served && el("p.hint", {}, `Matches are repaired for ${served}. Other pairs get plain matches.`),
     );
     const listing = () => [
       el("header", {}, el("h1", {}, "Documents"), keys, settings, create),

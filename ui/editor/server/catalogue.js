@@ -21,6 +21,11 @@ export class Catalogue {
     return document[kind].filter((name) => this[kind].some((listed) => listed.name === name));
   }
 
+  /** The models that are loaded, or can be. */
+  get served() {
+    return this.models.filter(({ state }) => state !== "unavailable");
+  }
+
   model(pair) {
     return this.models.find((model) => sameLanguages(model, pair));
   }

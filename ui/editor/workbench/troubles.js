@@ -7,9 +7,7 @@ export function troubles(job, catalogue, position, { open, run }) {
   const { document, fault, drafts, refusals } = job;
   const conflicts = job.conflicts.filter((other) => other !== position);
   const [refused, reason] = refusals[0] ?? [];
-  const gone = ["memories", "glossaries"].flatMap((kind) =>
-    document[kind].filter((name) => !catalogue.present(document, kind).includes(name)),
-  );
+  const gone = absences(document, catalogue);
   const which = refusals.length > 1 ? `${count(refusals.length, "segment")} are` : `Segment ${refused + 1} is`;
   return [
     fault?.code === "unknown_document" && [
@@ -38,19 +36,26 @@ export function troubles(job, catalogue, position, { open, run }) {
     ],
     !document.writable &&
       !reason && ["info", `You may read this document, but not write to its memory, “${document.memories[0]}”.`],
-    gone.length > 0 && [
-      "warning",
-      `“${gone.join("”, “")}” no longer exists.`,
-      ["Choose another", () => run("resources")],
-    ],
+    gone.length > 0 && ["warning", gone.join(" "), ["Choose another", () => run("resources")]],
     modelCaveat(catalogue, document),
   ].filter(Boolean);
+}
+
+function absences(document, catalogue) {
+  const gone = (kind) => document[kind].filter((name) => !catalogue.present(document, kind).includes(name));
+  return [
+    ...gone("memories").map((name) => {
+      const written = name === document.memories[0] ? " A confirm starts a new one of that name." : "";
+      return `The memory “${name}” no longer exists, so it gives no matches.${written}`;
+    }),
+    ...gone("glossaries").map((name) => `The glossary “${name}” no longer exists, so its terms are not checked.`),
+  ];
 }
 
 function modelCaveat(catalogue, pair) {
   const model = catalogue.model(pair);
   if (!model) {
-    const served = catalogue.models.filter(({ state }) => state !== "unavailable").map(pairLabel);
+    const served = catalogue.served.map(pairLabel);
     const others = served.length ? ` These pairs have one: ${served.join(", ")}.` : "";
     return ["info", `There is no repair model for ${pairLabel(pair)}, so you get plain matches.${others}`];
   }

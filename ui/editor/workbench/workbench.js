@@ -194,9 +194,14 @@ export class Workbench {
     return found;
   }
 
-  #confirmed(position) {
+  async #confirmed(position) {
     if (this.job.view(position).status === "conflict" && !this.#desk.touched) this.open(position);
     this.#side.confirmed();
+    const [{ document }, { catalogue }] = [this.job, this.#app];
+    if (catalogue.present(document, "memories")[0] === document.memories[0]) return;
+    // The confirm has made its memory, and the next look-up must search it.
+    await catalogue.refresh().catch(() => {});
+    this.#app.render();
   }
 
   #changed({ positions, replaced, findings }) {
