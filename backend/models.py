@@ -101,6 +101,12 @@ def configured_device() -> torch.device:
     return choose_device(os.environ.get("RETOUCHE_DEVICE"))
 
 
+def share_cores(ways: int) -> None:
+    from nat_core import devices
+
+    devices.share_cores(ways)
+
+
 def _load(listing: Listing) -> Loaded | Caution:
     from nat_core.loading import load_runtime
 

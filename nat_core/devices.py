@@ -6,6 +6,8 @@ import torch
 
 from nat_core.errors import ModelError
 
+_THREADS = torch.get_num_threads()
+
 
 def choose_device(name: str | None = None) -> torch.device:
     """The named device, or else CUDA, then MPS, then the CPU."""
@@ -18,6 +20,12 @@ def choose_device(name: str | None = None) -> torch.device:
         reason = str(error).splitlines()[0][:200]
         raise ModelError("bad_device", f"The device {name!r} cannot be used: {reason}") from error
     return device
+
+
+def share_cores(ways: int) -> None:
+    """Gives the calling thread its part of the cores. Steps that each took them all would only fight."""
+    if torch.get_num_threads() != (part := max(1, _THREADS // ways)):
+        torch.set_num_threads(part)
 
 
 def mixed_precision(device: torch.device) -> AbstractContextManager[object]:

@@ -67,8 +67,9 @@ def run(args: argparse.Namespace) -> NoReturn:
     listener = listen(args.host, args.port, has_keys)
 
     from backend.compat.choosing import for_this_run
-    from backend.models import Models
+    from backend.models import Models, share_cores
     from backend.server.app import create_app
+    from backend.server.trimming import trim_in_background
     from backend.server.warming import warm_in_background
     from backend.server.workers import Workers
     from backend.suggester import Suggester
@@ -76,7 +77,7 @@ def run(args: argparse.Namespace) -> NoReturn:
     stop = end_of_input() if args.stop_with_stdin else Event()
     settings = Settings.from_environment()
     with settings.open_store() as store:
-        models, workers = Models(settings), Workers()
+        models, workers = Models(settings), Workers(share_cores)
         app = create_app(
             store,
             models,
@@ -87,6 +88,7 @@ def run(args: argparse.Namespace) -> NoReturn:
             for_this_run(store, args.memory),
         )
         warm_in_background(store, models)
+        trim_in_background()
         print(address(listener), flush=True)
         serve(app, listener, stop, workers.finish_writes)
     # A thread may still be downloading or decoding. It cannot be interrupted and has nothing to save,

@@ -4,16 +4,20 @@ gevent serves all clients from one thread, so a call to SQL or torch made there 
 """
 
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
 
 from gevent import sleep
+from gevent.lock import BoundedSemaphore
 from gevent.threadpool import ThreadPool
 
 from backend.errors import UserError
 
 T = TypeVar("T")
 Payload = dict[str, Any]
+
+_DECODING_THREADS = 2
+_MAX_BEGUN = 6
 
 
 class Queue:
@@ -46,14 +50,18 @@ class Queue:
 class Workers:
     """Four pools, so that no kind of work waits in line behind a slower kind. For gevent's thread."""
 
-    def __init__(self) -> None:
+    def __init__(self, share_cores: Callable[[int], None] = lambda _ways: None) -> None:
+        """`share_cores` is told before each step, on its thread, how many steps may run at once."""
+        self._share_cores = share_cores
         # Enough that look-ups still find a thread while some writes wait for an import.
         self._store = ThreadPool(16)
         self._long = ThreadPool(2)
         # A stream's first step is its look-up, but it also waits for a model that is still downloading.
         self._opening = ThreadPool(16)
         # torch spreads one step over the cores by itself. Streams take turns here, a step at a time.
-        self._decoding = ThreadPool(2)
+        self._decoding = ThreadPool(_DECODING_THREADS)
+        # A repair that has begun holds its encoding and its caches. The others wait here, and hold little.
+        self._begun = BoundedSemaphore(_MAX_BEGUN)
         self._calls, self._jobs, self._streams = (
             Queue("calls", 1000),
             Queue("jobs", 16),
@@ -79,14 +87,21 @@ class Workers:
             # Asked on the pool's thread, since a request can be cancelled while it waits for its turn.
             return next(stream, None) if wanted() else None
 
-        pool = self._opening
-        with self._streams.place():
+        def decode() -> Payload | None:
+            self._share_cores(min(_MAX_BEGUN - self._begun.counter, _DECODING_THREADS))
+            return advance()
+
+        with self._streams.place(), ExitStack() as held:
             try:
-                while (payload := _run(pool, advance)) is not None:
-                    pool = self._decoding
+                if (start := _run(self._opening, advance)) is None:
+                    return
+                yield start
+                if modelled := bool(start.get("model")):
+                    held.enter_context(self._begun)
+                while (payload := _run(self._decoding, decode if modelled else advance)) is not None:
                     yield payload
             finally:
-                _run(pool, stream.close)
+                _run(self._opening, stream.close)
 
     def finish_writes(self) -> None:
         """Refuse new work, and wait for all that may write."""

@@ -47,3 +47,22 @@ def test_an_error_reaches_the_caller_and_is_not_printed(capfd):
     with pytest.raises(KeyError):
         Workers().store(lambda: {}["missing"])
     assert capfd.readouterr().err == ""
+
+
+def test_only_some_repairs_are_begun_at_once_and_they_share_the_cores():
+    ways, begun, most = [], set(), []
+    workers = Workers(ways.append)
+
+    def repair(name):
+        yield {"type": "start", "model": "m"}
+        begun.add(name)
+        yield {"type": "fill"}
+        most.append(len(begun))
+        begun.remove(name)
+        yield {"type": "done"}
+
+    assert len(list(workers.steps(repair("alone")))) == 3
+    assert set(ways) == {1}
+    crowd = [gevent.spawn(list, workers.steps(repair(name))) for name in range(40)]
+    assert [len(greenlet.get()) for greenlet in crowd] == [3] * 40
+    assert (max(ways), max(most) <= 6) == (2, True)
