@@ -15,8 +15,9 @@ from tm_store.unit import EXACT_SCORE, IN_CONTEXT_SCORE, Context, Match, Unit
 # Points taken off, once for each kind of difference.
 PENALTIES = {
     "case": 1,
-    "numbers": 1,
-    "punctuation": 1,
+    # These two are tokens, and have cost their share already. More would rank them under a changed word.
+    "numbers": 0,
+    "punctuation": 0,
     "placeholders": 1,
     "tags": 1,
     "spacing": 1,
@@ -81,7 +82,7 @@ def _fuzzy_match(new: _Text, unit: Unit) -> Match:
     longer = max(len(new.words), len(old.words), 1)
     kept = longer - len(edits)
     score = EXACT_SCORE * kept // longer - sum(PENALTIES[name] for name in penalties)
-    return Match(unit, kept / longer, max(score, 0), penalties)
+    return Match(unit, kept / longer, min(max(score, 0), EXACT_SCORE - 1), penalties)
 
 
 def _features(tokens: Sequence[Token]) -> Iterator[tuple[int, str, Hashable]]:
