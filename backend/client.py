@@ -1,16 +1,18 @@
 """A client for a running Retouche. It imports nothing else of Retouche's, so a plugin may copy this one file.
 
-It needs `pip install requests "python-socketio[client]"`.
+It needs `pip install requests websocket-client`.
 """
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, fields
-from itertools import count
 from pathlib import Path
 from typing import Any, Literal, Self, TypedDict, TypeVar
 
+import certifi
 import requests
-import socketio
+import websocket
 
 
 class Code(TypedDict):
@@ -77,11 +79,17 @@ class Job:
 
 class Client:
     def __init__(
-        self, url: str = "http://127.0.0.1:8765", key: str | None = None, timeout: float = 120
+        self,
+        url: str = "http://127.0.0.1:8765",
+        key: str | None = None,
+        timeout: float = 120,
+        ca_file: str | None = None,
     ) -> None:
+        """`ca_file` vouches for a server whose certificate is your own."""
         self._url, self._key, self._timeout = url.rstrip("/"), key, timeout
         self._http = requests.Session()
         self._http.trust_env = False  # A proxy from the environment would be sent the text.
+        self._http.verify, self._tls = ca_file or True, {"ca_certs": ca_file or certifi.where()}
         if key:
             self._http.headers["Authorization"] = f"Bearer {key}"
 
@@ -133,36 +141,36 @@ class Client:
 
     def stream(self, source: Segment, job: Job, **options: Any) -> Iterator[Event]:
         """Each event as it is made, from `start` to `done`. Closing the iterator cancels the repair."""
-        socket = socketio.SimpleClient(reconnection=False, http_session=self._http, handle_sigint=False)
-        try:
-            socket.connect(
-                self._url, auth={"key": self._key}, transports=["websocket"], wait_timeout=self._timeout
-            )
-        except socketio.exceptions.ConnectionError as error:
-            self.call("GET", "/me")  # REST says why, if the key is the cause.
-            raise self._unreachable() from error
-        try:
-            socket.emit("suggest", {**job.asking(source), **options, "request": 1})
-            yield from self._in_order(socket)
-        finally:
-            socket.disconnect()
-
-    def _in_order(self, socket: socketio.SimpleClient) -> Iterator[Event]:
-        # The library hands each event over on a thread of its own, which can swap two.
-        early: dict[int, Event] = {}
-        for seq in count():
-            while seq not in early:
-                try:
-                    _, event = socket.receive(self._timeout)
-                except socketio.exceptions.SocketIOError as error:
-                    raise self._unreachable() from error
-                early[event["seq"]] = event
-            event = early.pop(seq)
+        for event in self._events({**job.asking(source), **options, "request": 1}):
             if event["type"] == "error":
                 raise RetoucheError(event["code"], event["message"])
             yield event
             if event["type"] == "done":
                 return
+
+    def _events(self, request: Mapping[str, Any]) -> Iterator[Event]:
+        # Socket.IO's packets, on one thread. python-socketio's client reads, writes and delivers on several,
+        # which swaps events and now and then breaks a TLS connection.
+        address = f"{self._url.replace('http', 'ws', 1)}/socket.io/?EIO=4&transport=websocket"
+        # The library takes a proxy from the environment unless it is given one, with a list of exceptions.
+        direct = {"http_proxy_host": "localhost", "http_no_proxy": ["*"]}
+        options: dict[str, Any] = {"sslopt": self._tls, "suppress_origin": True, **direct}
+        try:
+            with closing(websocket.create_connection(address, self._timeout, **options)) as socket:
+                while packet := str(socket.recv()):
+                    if packet.startswith("0"):  # open
+                        socket.send("40" + json.dumps({"key": self._key}))
+                    elif packet == "2":  # ping
+                        socket.send("3")
+                    elif packet.startswith("40"):  # connected
+                        socket.send("42" + json.dumps(["suggest", request]))
+                    elif packet.startswith("42"):  # event
+                        yield json.loads(packet[2:])[1]
+                    elif packet.startswith("44"):  # refused
+                        yield {"type": "error", **json.loads(packet[2:])["data"]}
+        except (OSError, ValueError, websocket.WebSocketException) as error:
+            raise self._unreachable() from error
+        raise self._unreachable()
 
     def _unreachable(self) -> RetoucheError:
         return RetoucheError("unreachable", f"Retouche does not answer at {self._url}.")

@@ -19,7 +19,7 @@ REPLACED_SHARE = 0.35
 
 _SPACED_TOKEN = re.compile(r"(\s*)(?:(\w+)|(\S))")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b-\x1f]")
-_AUTHORS = ("amartin", "bdubois", "cnguyen", "dleroy", "efaure")
+_AUTHORS = ("user-01", "user-02", "user-03", "user-04", "user-05")
 _FIRST_DATE = datetime(2012, 1, 9)
 
 

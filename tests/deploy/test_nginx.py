@@ -11,6 +11,7 @@ import pytest
 import requests
 import socketio
 
+from backend import client as plugin
 from backend.replay import replay
 from tests.backend.server.client import LONG, Client
 from tests.deploy.nginx import certificate, nginx
@@ -50,6 +51,7 @@ def deployed(folder, database):
         yield SimpleNamespace(
             api=f"https://127.0.0.1:{ports[8443]}",
             pages=f"https://127.0.0.1:{ports[443]}",
+            inner=inner,
             local_editor=editor.url,
             backends=[*backends.values()],
             https=session,
@@ -129,8 +131,11 @@ def the_editor_signs_in_and_streams_over_tls(team):
     assert team.https.post(f"{team.pages}/sign-in", {"key": team.key}, headers=own).url == f"{team.pages}/"
     (cookie,) = (cookie for cookie in team.https.cookies if cookie.name == "retouche_key")
     assert cookie.secure
-    with Client(team.pages, session=team.https) as client:
-        assert client.ask(1, {"source": "Go.", **PAIR, "memories": ["acme"]})[-1]["target"] == "Iru."
+    assert team.https.get(f"{team.pages}/api/v1/me").json()["name"] == "anna"
+    for url in (team.pages, team.api):
+        with plugin.Client(url, team.key, ca_file=team.https.verify) as client:
+            *_, done = client.stream("Go.", plugin.Job("en", "eo", ["acme"]))
+        assert done["target"] == "Iru."
     team.https.cookies.clear()
     for url in (team.pages, team.api):
         for origin, status in ((url, 200), ("https://127.0.0.1", 403)):
@@ -159,7 +164,8 @@ def a_killed_backend_loses_nothing_and_its_client_comes_back(team):
                 return
             confirmed.append(source)
 
-    with Client(team.api, session=team.https, reconnection=True, auth={"key": team.key}) as client:
+    # nginx's plain port to the same backends: this library's threads now and then break a TLS connection.
+    with Client(team.inner, reconnection=True, auth={"key": team.key}) as client:
         wait_until(lambda: sum(map(connected, team.backends)) == 1)
         survivor, victim = sorted(team.backends, key=connected)
         client.send(1, {**LONG, "memories": [], "source": " ".join([LONG["source"]] * 8)})

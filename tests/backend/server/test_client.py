@@ -18,7 +18,10 @@ BOLD = [
 ]
 
 
-def test_a_plugin_looks_up_repairs_and_confirms(server, tmp_path):
+def test_a_plugin_looks_up_repairs_and_confirms_past_any_proxy(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{free_port()}")
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.setenv(name, "")
     job = Job("en", "fr", ["plugin"])
     (tmp_path / "old.tsv").write_text("en\tfr\nClose the valve.\tFermez la vanne.\n")
     with Client(server) as client:

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 import socketio
 
+from backend import client as plugin
 from tests.backend.server.client import Client
 from tests.processes import PATIENCE, RETOUCHE, http, open_store, running, wait_until
 from tm_store import Pair, Segment
@@ -34,6 +35,8 @@ def test_the_stream_asks_for_a_key_at_every_request(team):
     for auth in (None, {"key": "rt_wrong"}, {"key": 7}):
         with pytest.raises(socketio.exceptions.ConnectionError):
             Client(team.url, auth=auth)
+    with plugin.Client(team.url, "rt_wrong") as refused, pytest.raises(plugin.RetoucheError, match="revoked"):
+        next(refused.stream("Stop.", plugin.Job("en", "tlh")))
     with Client(team.url, auth={"key": team.secrets["other"]}) as stranger:
         for fields in (
             ASKING,
@@ -57,6 +60,9 @@ def test_shutdown_answers_the_write_in_hand_and_the_log_holds_no_text_or_key(tea
         raw.sendall(f"GET /translate?q=Zanzibar valve&key={team.secrets['acme']} HTTP/1.1\r\n\r\n".encode())
         assert b"400" in raw.recv(100)
 
+    def waiting():
+        return 'queue="calls"} 1.0' in http.get(f"{team.url}/metrics", headers=own).text
+
     def refused():
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", urlsplit(team.url).port)) != 0
@@ -65,7 +71,8 @@ def test_shutdown_answers_the_write_in_hand_and_the_log_holds_no_text_or_key(tea
     with ThreadPoolExecutor() as pool:
         with team.store.writing("acme"):  # The server's write has to wait for this one.
             writing = pool.submit(http.post, f"{team.url}/api/v1/units", json=unit, headers=own)
-            wait_until(lambda: 'queue="calls"} 1.0' in http.get(f"{team.url}/metrics", headers=own).text)
+            for _ in range(3):  # The first sighting may be of the check of its key.
+                wait_until(waiting)
             team.send_signal(signal.SIGTERM)
             wait_until(refused)
         assert writing.result(PATIENCE).status_code == 201
