@@ -19,9 +19,15 @@ def test_step_24_the_second_writer_sees_both_texts_and_chooses(editor):
     conflict = editor.page.get_by_role("alert", name="Conflict")
     editor.work_on("Lift the lid.", "Dry the seal.", "Rinse the hose.")
     editor.settle()
+    # A poll that came before the typing would show Rémi's text first, and then there is no conflict.
+    polls = []
+    with editor.page.expect_request(lambda request: "since=" in request.url):
+        editor.page.route(lambda url: "since=" in url, lambda route: polls.append(route), times=1)
     colleague_confirms(editor, 0, "Soulevez le couvercle.")
     colleague_confirms(editor, 2, "Rincez le tuyau.")
     editor.translate("Levez le couvercle.")
+    for poll in polls:
+        poll.continue_()
     expect(conflict).to_contain_text("Rémi confirmed")
     expect(conflict.locator(".text")).to_have_text(["Soulevez le couvercle.", "Levez le couvercle."])
     expect(editor.row(3)).to_contain_text("Rincez le tuyau.")
