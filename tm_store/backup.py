@@ -15,6 +15,7 @@ from tm_store.errors import BadFileError, DatabaseError, StoreError
 from tm_store.replacing import replacing
 from tm_store.schema.keys import keys
 from tm_store.store import Store
+from tm_store.writer import lock_clock
 
 #: Called with the number of rows copied since its last call.
 Progress = Callable[[int], object]
@@ -50,7 +51,7 @@ def restore(
         backup.snapshot() as source,
         store.database.writing() as target,
     ):
-        revision = target.execute(select(schema.clock.c.revision).with_for_update()).scalar_one()
+        revision = lock_clock(target)
         tables = schema.metadata.sorted_tables
         access = [
             table for table in tables if table is keys or any(f.references(keys) for f in table.foreign_keys)

@@ -10,11 +10,11 @@ from typing import Literal
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, true, update
 
-from tm_store import schema
 from tm_store.errors import StoreError
 from tm_store.schema.keys import grants, keys
 from tm_store.store import Store
 from tm_store.unit import MAX_NAME_CHARS
+from tm_store.writer import lock_clock
 
 Right = Literal["read", "write"]
 Holding = Literal["memory", "glossary"]
@@ -46,7 +46,7 @@ class Keys:
         _check_name(name, "A key")
         secret = _PREFIX + secrets.token_hex(24)
         with self._database.writing() as connection:
-            connection.execute(select(schema.clock).with_for_update())  # Or two of one name could pass.
+            lock_clock(connection)  # Or two of one name could pass.
             if _read(connection, _live(name)):
                 raise BadKeyError(
                     f"There is a key named {name!r} already. Revoke it, or choose another name."

@@ -16,7 +16,7 @@ from tm_store.errors import UnknownMatchError
 from tm_store.languages import Pair
 from tm_store.phrase import Phrase
 from tm_store.retrieval import Search
-from tm_store.rows import unit_from_row
+from tm_store.rows import MAX_ID, unit_from_row
 from tm_store.scoring import score_units
 from tm_store.section_index import SectionIndexes
 from tm_store.sections import Section, all_sections, choose_sections, find_sections, precedence
@@ -25,7 +25,6 @@ from tm_store.unit import Context, Entry, Match, Unit
 from tm_store.writer import MemoryWriter, check_entry
 
 _PAGE_UNITS = 2000
-_MAX_UNIT_ID = 2**31 - 1  # Drivers raise on a number that the column could not hold.
 
 
 @dataclass(frozen=True, slots=True)
@@ -213,7 +212,7 @@ def _folder_beside(url: str) -> Path | None:
 
 def _read_unit(connection: Connection, unit_id: int, within: Sequence[Section] | None = None) -> Unit:
     query = select(schema.units).where(schema.units.c.id == unit_id)
-    row = connection.execute(query).first() if 0 < unit_id <= _MAX_UNIT_ID else None
+    row = connection.execute(query).first() if 0 < unit_id <= MAX_ID else None
     if row is not None:
         for section in all_sections(connection) if within is None else within:
             if section.id == row.section_id:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from backend.batch.job import Job, Progress, searchable
 from backend.batch.quality import Checker
-from backend.repair.retagging import retag
+from backend.repair.retagging import retag, with_codes_of
 from backend.suggester import Suggester, finish
 from backend.suggestion import Request, Suggestion
 from tm_store import Match, Segment, Store
@@ -143,4 +143,4 @@ class Pretranslation:
 
 def _raw(source: Segment, match: Match) -> Segment:
     """The match's target, with this segment's inline codes and no others."""
-    return carry_over(retag(source, match.unit.source, match.unit.target)[1], source, source)
+    return with_codes_of(source, retag(source, match.unit.source, match.unit.target)[1])

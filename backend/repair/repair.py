@@ -10,7 +10,7 @@ from backend.repair import checks
 from backend.repair.parts import Builder, Part, starts_with
 from backend.repair.passages import EMPTY, MAX_CHARS, Fixed, Passage, plan
 from backend.repair.report import read_edits, read_spans
-from backend.repair.retagging import retag
+from backend.repair.retagging import retag, with_codes_of
 from backend.repair.source_diff import SourceDiff
 from backend.repair.stream import Stream
 from backend.suggestion import DECODERS, Caution, Event, Kind, Request, Suggestion
@@ -144,7 +144,4 @@ class Repair:
         return builder.parts
 
     def _raw(self) -> Segment:
-        """The match's target. An inline code that this segment lacks would break the document, so it goes."""
-        own = set(self._request.source.codes)
-        parts = self._sides[1].parts if self._sides else ()
-        return Segment(tuple(part for part in parts if isinstance(part, str) or part in own))
+        return with_codes_of(self._request.source, self._sides[1]) if self._sides else EMPTY

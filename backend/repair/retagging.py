@@ -19,6 +19,12 @@ def retag(source: Segment, match_source: Segment, match_target: Segment) -> tupl
     return _replaced(match_source, mapping), _replaced(match_target, for_target)
 
 
+def with_codes_of(source: Segment, target: Segment) -> Segment:
+    """A retagged target. An inline code that `source` lacks would break the document, so it goes."""
+    own = set(source.codes)
+    return Segment(tuple(part for part in target.parts if isinstance(part, str) or part in own))
+
+
 def _counterparts(
     old: Segment, new: Segment, likenesses: tuple[Callable[[Code], Hashable], ...]
 ) -> dict[Code, Code]:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from backend.errors import UserError
 from backend.server.access import KEYLESS, Access
+from backend.server.guard import NOT_LOCAL
 from tm_store import Store
 from tm_store.keys import Keys
 
@@ -27,10 +28,7 @@ class Admission:
             cause = "This key is unknown or has been revoked." if secret else "This server needs a key."
             raise UserError("unauthorised", f"{cause} `retouche key create` makes one.")
         if not local:
-            raise UserError(
-                "forbidden",
-                "Without keys, Retouche answers only this machine, at localhost or a loopback address.",
-            )
+            raise UserError("forbidden", NOT_LOCAL)
         return KEYLESS  # Whatever was sent: some CAT tools will not leave their key field empty.
 
     def charge(self, access: Access) -> None:

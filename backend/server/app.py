@@ -66,10 +66,10 @@ def create_app(
         return {"status": "ok", "version": __version__}
 
     @app.get("/health/ready")
-    def ready() -> tuple[Payload, int]:
+    def ready() -> Payload:
         """A model that is still loading does not count: matches are served meanwhile."""
         workers.store(keys.in_force)
-        return {"status": "ready"}, 200
+        return {"status": "ready"}
 
     app.add_url_rule(f"{rest.PREFIX}/openapi.json", "openapi", openapi.document)
     app.add_url_rule(f"{rest.PREFIX}/stream.schema.json", "stream_schema", events.stream_schema)
@@ -83,7 +83,7 @@ def create_app(
     socketio = SocketIO(
         app,
         async_mode="gevent",
-        # In the order sent, so that a `cancel` never overtakes its `suggest`. No handler blocks.
+        # In the order sent, so that a `cancel` never overtakes its `suggest`. Only `connect` waits.
         async_handlers=False,
         max_http_buffer_size=MAX_MESSAGE_BYTES,
         cors_allowed_origins=[],  # The guard checks Origin, for sockets and REST alike.

@@ -11,6 +11,7 @@ from werkzeug.wrappers import Response
 
 #: In the environment: the key of an address such as /key/SECRET/tmserver, for tools with no field for one.
 KEY_IN_PATH = "retouche.key"
+NOT_LOCAL = "Without keys, Retouche answers only this machine, at localhost or a loopback address."
 
 _KEY_PREFIX = re.compile(r"/key/([^/]+)(/.*)", re.DOTALL)
 
@@ -51,7 +52,7 @@ def guarded(app: WSGIApplication, origins: Collection[str], keyed: Callable[[], 
         if not _is_own_page(environ, origins):
             reason = "Retouche does not answer other web pages."
         elif not (is_local(environ) or keyed()):
-            reason = "Without keys, Retouche answers only this machine, at localhost or a loopback address."
+            reason = NOT_LOCAL
         else:
             return app(environ, start_response)
         body = json.dumps({"error": {"code": "forbidden", "message": reason}})

@@ -11,9 +11,10 @@ from pydantic.json_schema import JsonSchemaMode, models_json_schema
 from backend import __version__
 from backend.server import wire
 from backend.server.replies import Refusal
-from backend.server.rest import MAX_ID, NDJSON, PREFIX, inputs
+from backend.server.rest import NDJSON, PREFIX, inputs
 from backend.server.routes import all_routes
 from backend.server.routing import Download, Route, Upload
+from tm_store.rows import MAX_ID
 
 Json = dict[str, Any]
 

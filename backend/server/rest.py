@@ -24,12 +24,12 @@ from backend.server.scratch import Scratch
 from backend.server.workers import Payload, Workers
 from backend.suggester import Suggester
 from tm_store import Store
+from tm_store.rows import MAX_ID
 
 NAME = "v1"
 PREFIX = f"/api/{NAME}"
 NDJSON = "application/x-ndjson"
 MAX_UPLOAD_BYTES = 4_000_000_000
-MAX_ID = 2**31 - 1
 
 _PROGRESS_SECONDS = 0.25
 
