@@ -7,7 +7,7 @@ Jobs = dict[int, Job]  # by row of the reading
 
 
 def delete(reading: Reading, jobs: Jobs, above: float) -> None:
-    drafted = {row: job.ids for row, job in jobs.items() if job.draft.cells}
+    drafted = {row: job.ids for row, job in jobs.items() if job.draft.cells and not job.cancelled}
     for row, verdict in reading.judge(drafted).items():
         job = jobs[row]
         judged = dict(zip(job.draft.cells, verdict.deletions, strict=True))
@@ -20,7 +20,8 @@ def delete(reading: Reading, jobs: Jobs, above: float) -> None:
 
 
 def open_slots(reading: Reading, jobs: Jobs) -> None:
-    for row, verdict in reading.judge({row: job.ids for row, job in jobs.items()}).items():
+    drafted = {row: job.ids for row, job in jobs.items() if not job.cancelled}
+    for row, verdict in reading.judge(drafted).items():
         draft = jobs[row].draft
         room, sizes = max(0, jobs[row].max_length - len(draft.cells)), {}
         for at, size in enumerate(verdict.gaps if draft.cells else [max(1, verdict.gaps[0])]):

@@ -41,6 +41,7 @@ class Job:
         self.first_deletion: list[float] = []  # the delete head's verdict on each token of the match
         self.first_deleted: set[int] = set()  # and the tokens that the first step deleted
         self.stop = "done"
+        self.cancelled = False  # once set, the job leaves its batch before the next pass, and has no outcome
 
     @property
     def ids(self) -> list[int]:

@@ -43,13 +43,15 @@ def decode(runtime: Runtime, jobs: Sequence[Job], decoder: str) -> Iterator[tupl
         for index, job in enumerate(jobs):
             yield from ((index, step) for step in job.draft.take_steps())
     for index, job in enumerate(jobs):
+        if job.cancelled:
+            continue
         outcome = _judged(job, calibration)
         yield from ((index, step) for step in job.draft.take_steps())
         yield index, outcome
 
 
 def _passes(runtime: Runtime, batch: Sequence[Job], decoder: str) -> Iterator[None]:
-    jobs = dict(enumerate(job for job in batch if not carry_numbers(job)))
+    jobs = dict(enumerate(job for job in batch if not (job.cancelled or carry_numbers(job))))
     yield
     if not jobs:
         return
@@ -66,13 +68,14 @@ def _passes(runtime: Runtime, batch: Sequence[Job], decoder: str) -> Iterator[No
         unfinished = {
             row: job
             for row, job in unfinished.items()
-            if strike_forbidden(job) and job.draft.round < tuning.max_rounds
+            if not job.cancelled and strike_forbidden(job) and job.draft.round < tuning.max_rounds
         }
         if not unfinished:
             break
     for row, job in jobs.items():
-        conform(job, Placer(reading, row, job))
-        yield
+        if not job.cancelled:
+            conform(job, Placer(reading, row, job))
+            yield
 
 
 def _sequential_round(runtime: Runtime, reading: Reading, jobs: Jobs) -> Iterator[None]:

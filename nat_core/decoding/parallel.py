@@ -35,7 +35,9 @@ def refine(reading: Reading, jobs: Jobs, tuning: Tuning) -> Iterator[None]:
             for row, scores in zip(wanted, reading.slots(drafts, wanted), strict=True):
                 _fill(jobs[row], wanted[row], scores)
             yield
-        unsettled = {row: job for row, job in jobs.items() if tuple(job.ids) not in seen[row]}
+        unsettled = {
+            row: job for row, job in jobs.items() if not (job.cancelled or tuple(job.ids) in seen[row])
+        }
         jobs = {}
         for row, job in unsettled.items():
             if job.draft.round >= tuning.max_rounds:
@@ -48,7 +50,7 @@ def refine(reading: Reading, jobs: Jobs, tuning: Tuning) -> Iterator[None]:
 
 def _next_slots(job: Job, passes_left: int) -> list[int]:
     """The head of every gap, since a slot is predicted from what stands to its left."""
-    cells = job.draft.cells
+    cells = [] if job.cancelled else job.draft.cells
     gaps = [[*run] for is_gap, run in groupby(range(len(cells)), lambda at: cells[at].is_slot) if is_gap]
     return [at for gap in gaps for at in gap[: ceil(len(gap) / passes_left)]]
 

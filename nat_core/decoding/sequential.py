@@ -22,13 +22,12 @@ def walk(reading: Reading, jobs: Jobs, tuning: Tuning) -> Iterator[None]:
     """Yields after each pass, when the drafts have steps to send."""
     writers = {row: _Writer(job, tuning.keep_bias) for row, job in jobs.items()}
     scan = reading.scan([*writers])
-    while writers:
+    while writers := {row: w for row, w in writers.items() if not (w.finished or jobs[row].cancelled)}:
         runs = {row: writer.cursor.run(_LONGEST_RUN) for row, writer in writers.items()}
         histories = {row: writer.history + runs[row] for row, writer in writers.items()}
         offsets = [len(writer.history) - 1 for writer in writers.values()]
         for row, scores in zip(writers, scan.advance(histories, offsets), strict=True):
             writers[row].check(runs[row], scores)
-        writers = {row: writer for row, writer in writers.items() if not writer.finished}
         yield
 
 
