@@ -28,8 +28,17 @@ def share_cores(ways: int) -> None:
         torch.set_num_threads(part)
 
 
+def training_precision(device: torch.device) -> torch.dtype:
+    """bfloat16 where the hardware has it. T5's activations overflow float16, so the rest stay in float32."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()
+    return torch.bfloat16 if native else torch.float32
+
+
 def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
-    """bfloat16 on a GPU that has it. T5's activations overflow float16, so older GPUs stay in float32."""
-    if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
+    """For decoding with torch. On a CPU, casting would cost a short pass more than it saves."""
+    if device.type == "cuda" and training_precision(device) == torch.bfloat16:
         return torch.autocast("cuda", dtype=torch.bfloat16)
     return nullcontext()

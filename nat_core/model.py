@@ -1,6 +1,7 @@
 """TM-LevT: one decoder with a delete head, a placeholder head and the backbone's own word head."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 
 import torch
 from torch import Tensor, nn
@@ -129,6 +130,19 @@ class TmLevT(nn.Module):
         """Causal states, each of which predicts the next token. A row begins with the start token."""
         ids, rows = pack_ids(runs, self.device)
         return self.decoder(self.embeddings(ids), rows, encoded, True, pasts, offsets), rows
+
+    @contextmanager
+    def folded(self, dtype: torch.dtype) -> Iterator[None]:
+        """For the forward passes of one training step, with the matrix products in `dtype`."""
+        projections = [module for module in self.modules() if isinstance(module, Projection)]
+        for projection in projections:
+            projection.fold(dtype)
+        try:
+            with torch.autocast(self.device.type, dtype) if dtype != torch.float32 else nullcontext():
+                yield
+        finally:
+            for projection in projections:
+                projection.unfold()
 
     def merge(self) -> None:
         for module in self.modules():

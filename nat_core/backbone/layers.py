@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from nat_core.backbone.architecture import Architecture, Checkpoint
+from nat_core.backbone.folding import Folded, FoldedProduct
 from nat_core.backbone.rows import Rows
 from nat_core.errors import ModelError
 
@@ -29,6 +30,8 @@ class Projection(nn.Module):
         self.register_buffer("weight", weight, persistent=False)
         self.register_buffer("bias", checkpoint.weights.get(f"{name}.bias"), persistent=False)
         self.adapted = rank > 0
+        self._folded: Folded | None = None
+        self._rounded: Tensor | None = None
         if self.adapted:
             outputs, inputs = weight.shape
             rank = rank * (fused + 1) // 2
@@ -39,16 +42,30 @@ class Projection(nn.Module):
             self.up = nn.Parameter(torch.zeros(outputs, rank))
 
     def forward(self, states: Tensor) -> Tensor:
+        if self._folded:
+            product: Tensor = FoldedProduct.apply(states.to(self._folded.weight.dtype), *self._folded)  # type: ignore[no-untyped-call]
+            return product if self.bias is None else product + self.bias
         output = functional.linear(states, self.weight, self.bias)
         if not self.adapted:
             return output
         return torch.addmm(output, functional.linear(states, self.down), (self.up * self.scale).T)
 
+    def fold(self, dtype: torch.dtype) -> None:
+        """Holds until `unfold`, which must come before the parameters change."""
+        if self.adapted and not self.weight.requires_grad:
+            if self._rounded is None or self._rounded.dtype != dtype:
+                self._rounded = self.weight.to(dtype)
+            down, up = self.down.to(dtype), (self.up * self.scale).to(dtype)
+            self._folded = Folded(torch.addmm(self._rounded, up.detach(), down.detach()), down, up)
+
+    def unfold(self) -> None:
+        self._folded = None
+
     def merge(self) -> None:
         """Folds the update into the weight, for decoding."""
         if self.adapted:
             self.weight = torch.addmm(self.weight, self.up.detach() * self.scale, self.down.detach())
-            self.adapted = False
+            self.adapted, self._rounded = False, None
 
 
 class Norm(nn.Module):
@@ -92,9 +109,15 @@ class Block(nn.Module):
         return torch.unflatten(rows.pad(packed), 2, shape).permute(2, 0, 3, 1, 4)
 
     def attend(self, query: Tensor, keys: Tensor, values: Tensor, bias: Tensor, rows: Rows) -> Tensor:
-        mixed = functional.scaled_dot_product_attention(
-            query, keys, values, bias.to(query.dtype), scale=self.architecture.attention_scale
-        )
+        scale = self.architecture.attention_scale
+        if query.requires_grad and query.is_cpu:
+            # On a CPU the fused kernel's backward pass is many times slower than these products.
+            weights = torch.add(bias, query @ keys.mT, alpha=scale).softmax(-1)
+            mixed = weights.to(values.dtype) @ values
+        else:
+            mixed = functional.scaled_dot_product_attention(
+                query, keys, values, bias.to(query.dtype), scale=scale
+            )
         return rows.pack(mixed.transpose(1, 2).flatten(2))
 
 

@@ -10,12 +10,14 @@ from random import Random
 from nat_core.encoding import Formatter
 from nat_core.example import Example, Precedent, Symbol, Text, symbols
 from nat_core.training.french_mood import FrenchMood
+from nat_core.training.lexicon import Lexicon
 from nat_core.training.losses import Lesson
 from nat_core.training.recipe import Recipe
 
 _WINDOW = 1024  # examples that are sorted by length together
 _MATCH_ODDS = (0.75, 0.15, 0.1)  # users repair the best match, so it is seen most
 _INSTRUCTION_WEIGHT = 4  # one unit in twenty can change its mood, which is too few to learn from
+_TWIN_UNDER = 0.6  # a real close match teaches more than a made-up one
 _TYPICAL_LENGTH = 90  # characters; longer units come round less often, as each costs more
 
 
@@ -29,6 +31,7 @@ class Curriculum:
         self._examples = [example for examples in memories.values() for example in examples]
         teaches_mood = language == "fr" and recipe.imperative_share > 0
         self._mood = FrenchMood(example.reference for example in self._examples) if teaches_mood else None
+        self._lexicon = Lexicon(self._examples if recipe.term_share or recipe.twin_share else ())
         weights = [
             len(examples) ** -0.5
             * min(1.0, _TYPICAL_LENGTH / _length(example.reference)) ** 0.7
@@ -78,6 +81,11 @@ class Curriculum:
         else:
             matches = []
         example = replace(example, matches=tuple(matches))
+        lot = random.random()
+        if lot < self._recipe.term_share:
+            example = self._lexicon.with_term(example, random)
+        elif lot > 1 - self._recipe.twin_share and matches and matches[0].similarity <= _TWIN_UNDER:
+            example = self._lexicon.with_twin(example, random)
         lot = random.random()
         if lot < self._recipe.tagged_share:
             example = with_tags(example, random)

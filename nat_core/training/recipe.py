@@ -14,6 +14,8 @@ class Recipe:
     seed: int = 1
     scratch_share: float = 0.12  # of examples that are given no match
     tagged_share: float = 0.05  # of examples that get a made-up pair of tags, which corpora mostly lack
+    term_share: float = 0.08  # of examples that may get a word of the reference in their source, as a term
+    twin_share: float = 0.15  # of fair matches that may give way to the unit with one word changed
     imperative_share: float = 0.6  # of French instructions that are changed from the infinitive
     self_prediction_after: int = 150  # steps before the model's own deletions join the oracle's
     # The share of rows that each non-causal pass sees. The causal pass and the first deletion see all.

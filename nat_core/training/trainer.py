@@ -11,7 +11,7 @@ from random import Random
 
 import torch
 
-from nat_core.devices import mixed_precision
+from nat_core.devices import training_precision
 from nat_core.errors import ModelError
 from nat_core.folder import write_whole
 from nat_core.model import TmLevT
@@ -50,7 +50,7 @@ class Trainer:
         for batches in islice(self._curriculum.groups(processes.count), self.progress.step, recipe.steps):
             began, step = time.monotonic(), self.progress.step
             random = Random(f"{recipe.seed} {step} {processes.rank}")
-            with mixed_precision(self._model.device):
+            with self._model.folded(training_precision(self._model.device)):
                 objective = Objective(self._model, recipe, batches[processes.rank], pieces, random)
                 losses = objective.losses(self_prediction=step >= recipe.self_prediction_after)
             torch.autograd.backward(
