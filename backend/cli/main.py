@@ -11,6 +11,7 @@ from backend.cli import (
     backup,
     batch,
     cat,
+    evaluate,
     glossaries,
     keys,
     lookup,
@@ -27,7 +28,7 @@ from backend.errors import REFUSALS
 
 # These modules import torch, Flask and Streamlit inside their functions, so that `--help` is instant.
 COMMANDS = (
-    *(start, serve, memories, lookup, glossaries, translate, watch, batch, train, models),
+    *(start, serve, memories, lookup, glossaries, translate, watch, batch, train, evaluate, models),
     *(cat, relay, keys, backup),
 )
 

@@ -1,0 +1,1 @@
+"""Test sets, the systems that translate them, their scores, and reports."""
