@@ -1,0 +1,1 @@
+"""Distribution shift: fixed systems on WMT test sets, by year and by original language."""
