@@ -15,6 +15,8 @@ from nat_core.oracle import alignment, gap_sizes
 from nat_core.training.recipe import Recipe
 
 WEIGHTS = {"causal": 1.0, "delete": 1.0, "gap": 0.5, "fill": 0.4, "final_delete": 0.3}
+_EARLY_GAP_WEIGHT = 0.6
+Places = dict[int, list[int | None]]  # by row: where in the reference each token of a draft is, if it is
 
 
 class Lesson(NamedTuple):
@@ -61,17 +63,23 @@ class Objective:
         losses = {"causal": self._causal()}
         drafts = {row: lesson.draft for row, lesson in enumerate(self._lessons) if lesson.draft}
         kept = {row: self._noised(row) for row in range(len(self._lessons)) if row not in drafts}
+        early: Tensor | float = 0.0
         if drafts:
-            losses["delete"], survivors = self._deletion(drafts, self_prediction)
+            states, places = self._survey(drafts)
+            losses["delete"], survivors = self._deletion(states, places, self_prediction)
+            early = _EARLY_GAP_WEIGHT * self._early_gaps(states, places)
             kept |= survivors
-        losses["gap"] = self._gaps({row: kept[row] for row in self._sample(kept, self._recipe.gap_share)})
+        sampled = self._sample(kept, self._recipe.gap_share)
+        losses["gap"] = early + self._gaps({row: kept[row] for row in sampled})
         unfinished = [row for row in kept if len(kept[row]) < len(self._lessons[row].reference)]
         if unfinished:
             rows = self._sample(unfinished, self._recipe.fill_share)
             losses["fill"], filled = self._fill({row: kept[row] for row in rows})
             if self._recipe.final_deletion_share:
                 rows = self._sample(filled, self._recipe.final_deletion_share)
-                losses["final_delete"], _ = self._deletion({row: filled[row] for row in rows}, False)
+                losses["final_delete"], _ = self._deletion(
+                    *self._survey({row: filled[row] for row in rows}), False
+                )
         return losses
 
     def _causal(self) -> Tensor:
@@ -81,14 +89,24 @@ class Objective:
         targets = [token for ids in references for token in (*ids, vocabulary.end)]
         return self._shortlist.losses(states, targets)[0].mean()
 
+    def _survey(self, drafts: dict[int, list[int]]) -> tuple[Tensor, Places]:
+        states, _ = self._model.survey([*drafts.values()], self._encoded.select([*drafts]))
+        return states, {row: alignment(draft, self._lessons[row].reference) for row, draft in drafts.items()}
+
+    def _early_gaps(self, states: Tensor, places: Places) -> Tensor:
+        """The gap before each token that is to stay, foreseen in the pass that deletes."""
+        sizes: list[int] = []
+        for row, found in places.items():
+            gaps = iter(gap_sizes([at for at in found if at is not None], len(self._lessons[row].reference)))
+            sizes += [-1, *(-1 if at is None else next(gaps) for at in found), next(gaps)]
+        return self._gap_loss(states, sizes)
+
     def _deletion(
-        self, drafts: dict[int, list[int]], self_prediction: bool
+        self, states: Tensor, places: Places, self_prediction: bool
     ) -> tuple[Tensor, dict[int, list[int]]]:
         """The loss, and the places in the reference of the tokens that survive."""
-        states, rows = self._model.survey([*drafts.values()], self._encoded.select([*drafts]))
-        places = {row: alignment(draft, self._lessons[row].reference) for row, draft in drafts.items()}
-        at = [start + t for start, n in zip(rows.starts, rows.lengths, strict=True) for t in range(1, n - 1)]
-        logits = self._model.delete_head(states)[at, 0]
+        is_token = [inside for row in places.values() for inside in (False, *[True] * len(row), False)]
+        logits = self._model.delete_head(states)[torch.tensor(is_token), 0]
         labels = logits.new_tensor([place is None for row in places.values() for place in row])
         predicted = iter(((logits > 0) & self_prediction).tolist())
         survivors = {
@@ -106,6 +124,9 @@ class Objective:
             drafts.append([reference[place] for place in places])
             sizes += [-1, *gap_sizes(places, len(reference))]  # no gap lies before the start token
         states, _ = self._model.survey(drafts, self._encoded.select([*kept]))
+        return self._gap_loss(states, sizes)
+
+    def _gap_loss(self, states: Tensor, sizes: list[int]) -> Tensor:
         labels = torch.tensor(sizes, device=states.device).clamp(max=GAP_CLASSES - 1)
         return functional.cross_entropy(self._model.gap_head(states), labels, ignore_index=-1)
 
