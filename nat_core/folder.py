@@ -23,6 +23,7 @@ class Tuning:
     keep_bias: FiniteFloat = 1.0  # added to a kept token's logit when `sequential` checks it
     fill_passes: PositiveInt = 3  # in which `parallel` fills one round's slots
     max_rounds: PositiveInt = 10
+    shared_pass: bool = False  # `sequential` takes its gaps from the pass that deletes
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ from nat_core.decoding.runtime import Runtime
 from nat_core.evaluation.scores import score, score_bands
 from nat_core.evaluation.trials import deletion_scores
 from nat_core.example import Example
-from nat_core.folder import ADAPTER, SCORES, ModelConfig, read_config, write_config, write_json
+from nat_core.folder import ADAPTER, SCORES, ModelConfig, Tuning, read_config, write_config, write_json
 from nat_core.loading import load_model, load_runtime
 from nat_core.training.calibration import calibrate, calibration_scores
 from nat_core.training.curriculum import Curriculum
@@ -222,9 +222,8 @@ def _starting_point(order: Order, current: Listing | None) -> tuple[ModelConfig,
         if (portable(backbone), order.source_diff) == (portable(config.backbone), config.source_diff):
             return config, current.folder
     pair = order.pair.base
-    return ModelConfig(
-        pair.source, pair.target, backbone, task(pair, backbone), source_diff=order.source_diff
-    ), None
+    config = ModelConfig(pair.source, pair.target, backbone, task(pair, backbone))
+    return replace(config, source_diff=order.source_diff, tuning=Tuning(shared_pass=True)), None
 
 
 def _check_output(folder: Path) -> None:
