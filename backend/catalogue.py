@@ -67,6 +67,13 @@ class Catalogue:
             )
         return Listing(gate_config(pair, self._t5), SHIPPED_GATE, own=False)
 
+    def at(self, folder: Path) -> Listing:
+        """Any model folder, installed or not."""
+        config = read_config(folder)
+        if config.backbone == T5_SMALL and _is_t5_small(self._t5):
+            config = replace(config, backbone=self._t5)
+        return Listing(config, folder, own=True)
+
     def own_folder(self, pair: Pair) -> Path:
         usual = self._own / f"{pair.base.source}_{pair.base.target}"
         # A model may have been installed under a withdrawn code, such as `en_iw` for `en_he`.

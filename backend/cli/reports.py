@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,14 @@ if TYPE_CHECKING:
 
 
 def add_report_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--metric",
+        action="extend",
+        nargs="+",
+        choices=("bleu", "chrf", "ter", "comet"),
+        type=str.lower,
+        help="BLEU and chrF are always measured; by default TER is too",
+    )
     parser.add_argument("--json", action="store_true", help="print the scores as JSON")
     parser.add_argument(
         "--report",
@@ -25,9 +34,19 @@ def add_report_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def metrics(args: argparse.Namespace) -> Sequence[str]:
+    from backend.testbed.scoring import METRICS
+
+    return args.metric or METRICS
+
+
 def check_reports(args: argparse.Namespace) -> None:
+    """Refuses now what would otherwise fail after all the translating."""
+    from backend.testbed.comet import find_comet
     from backend.testbed.writing import check_destination
 
+    if "comet" in (args.metric or ()):
+        find_comet()
     for path in args.report:
         check_destination(path)
 

@@ -4,12 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from backend.errors import UserError
+from backend.testbed.comet import measure_comet
 from backend.testbed.testset import Output, Slices, TestSet
 from nat_core.evaluation.copying import shares, unrelated_rate
 from nat_core.evaluation.metrics import Counts, Statistics, lengths, measure, ratio
 from nat_core.evaluation.significance import Difference, compare, resample
 
 METRICS = ("bleu", "chrf", "ter")
+MAX_TER_WORDS = 1000
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,8 @@ class Scorer:
         for output in outputs:
             test_set.check(output)
         self._metrics = [*dict.fromkeys(["bleu", "chrf", *metrics])]
+        if "ter" in metrics:
+            _check_ter(test_set, outputs)
         self._statistics = {output.system: _measure(test_set, output, self._metrics) for output in outputs}
         self._resampled: dict[tuple[str, str, tuple[int, ...]], Counts] = {}
 
@@ -85,7 +90,12 @@ class Scorer:
 
 def _measure(test_set: TestSet, output: Output, metrics: Sequence[str]) -> dict[str, Statistics]:
     references = [case.reference for case in test_set.cases]
-    found = {name: measure(name, output.texts, references, test_set.target_language) for name in metrics}
+    found = {
+        name: measure_comet(test_set, output)
+        if name == "comet"
+        else measure(name, output.texts, references, test_set.target_language)
+        for name in metrics
+    }
     matches = [case.match or "" for case in test_set.cases]
     if any(matches):
         found["unrelated"] = unrelated_rate(output.texts, references, matches)
@@ -93,6 +103,18 @@ def _measure(test_set: TestSet, output: Output, metrics: Sequence[str]) -> dict[
     if output.rounds is not None:
         found["rounds"] = ratio([(rounds, 1) for rounds in output.rounds])
     return found
+
+
+def _check_ter(test_set: TestSet, outputs: Sequence[Output]) -> None:
+    """TER's search for moved phrases would take hours on a whole text that has lost its line breaks."""
+    for texts in ([case.reference for case in test_set.cases], *(output.texts for output in outputs)):
+        for number, text in enumerate(texts, 1):
+            if len(text.split()) > MAX_TER_WORDS:
+                raise UserError(
+                    "segment_too_long",
+                    f"Segment {number:,} has over {MAX_TER_WORDS:,} words, which is too long for TER. "
+                    "Put one sentence on each line, or leave TER out with --metric bleu.",
+                )
 
 
 def _rounded(figures: Mapping[str, Any]) -> dict[str, Any]:

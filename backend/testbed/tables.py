@@ -23,18 +23,27 @@ def score_table(title: str, scores: Sequence[Score]) -> Table:
             [score.slice, score.system, f"{score.segments:,}", *(cell(score, name) for name in names)]
         )
         if baseline:
-            rows[-1].append(verdict(score.differences["bleu"]) if score.differences else "")
+            rows[-1].append(_gain(score) if score.differences else "")
     if not baseline:
         return Table(title, columns, rows, labels=2)
     return Table(title, [*columns, "BLEU gain"], rows, labels=2, note=f"Gains are over {baseline}.")
 
 
 def cell(score: Score, name: str) -> str:
-    return f"{score.figures[name]:.2f}" if name in score.figures else "-"
+    return f"{score.figures[name]:.{4 if name == 'comet' else 2}f}" if name in score.figures else "-"
 
 
 def verdict(found: Difference) -> str:
     return f"{found.difference:+.2f} {found.verdict} (p={found.p:.3f})"
+
+
+def _gain(score: Score) -> str:
+    found = score.differences["bleu"]
+    return (
+        verdict(found)
+        if score.segments >= MIN_SEGMENTS
+        else f"{found.difference:+.2f} inconclusive (too few)"
+    )
 
 
 def score_plots(title: str, scores: Sequence[Score], metric: str = "bleu") -> list[Figure]:

@@ -1,0 +1,54 @@
+"""Whether a model was trained on the segments that it is about to be tested on."""
+
+import json
+import zlib
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save
+
+from backend.testbed.repairers import Repairer
+from nat_core.folder import SCORES, write_whole
+
+SOURCES = "sources.safetensors"
+
+
+def fingerprint(source: str) -> int:
+    """The number by which the trainer holds a source out. No text can be read back from it."""
+    return zlib.crc32(" ".join(source.casefold().split()).encode())
+
+
+def record_sources(folder: Path, sources: Iterable[str], origin: Path | None = None) -> None:
+    """Notes in a model's folder what it was trained on, with what the model that it continues was."""
+    prints = {*map(fingerprint, sources), *((origin and _recorded(origin)) or ())}
+    write_whole(folder / SOURCES, save({"sources": np.array(sorted(prints), dtype=np.uint32)}))
+
+
+def trained_on(repairer: Repairer, sources: Sequence[str]) -> int | None:
+    """How many of the sources the model learnt from; None if its folder does not say."""
+    known = _recorded(repairer.listing.folder)
+    return None if known is None else sum(fingerprint(source) in known for source in sources)
+
+
+def trained_memories(repairer: Repairer) -> dict[str, int]:
+    """By name, how many units each memory gave to the model's last training."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        scores = json.loads((repairer.listing.folder / SCORES).read_bytes())
+        return {name: int(units) for name, units in dict(scores["memories"]).items()}
+    return {}
+
+
+def leak_warning(repairer: Repairer, seen: int, tested: int) -> str:
+    return (
+        f"The model of {repairer.name} was trained on {seen:,} of the {tested:,} test segments. "
+        "Its scores are higher than they would be on new text."
+    )
+
+
+def _recorded(folder: Path) -> set[int] | None:
+    with suppress(OSError, KeyError, SafetensorError):
+        return set(load_file(folder / SOURCES)["sources"].tolist())
+    return None

@@ -1,0 +1,57 @@
+"""Evaluates plain files of outputs against a reference."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from backend.errors import UserError
+from backend.testbed.findings import comparison
+from backend.testbed.plain import read_lines
+from backend.testbed.report import Report
+from backend.testbed.scoring import Scorer
+from backend.testbed.tables import method, score_plots, score_table
+from backend.testbed.testset import ALL, Case, Output, TestSet
+
+
+def read_test_set(source: Path, reference: Path, matches: Path | None = None, language: str = "") -> TestSet:
+    """`language` is the reference's."""
+    sources = read_lines(source)
+    if not sources:
+        raise UserError("empty_test_set", f"{source} has no segments.")
+    sides = [_beside(source, len(sources), path) for path in (reference, matches) if path]
+    cases = [
+        Case(row[0], row[1], match=row[2] if matches else None) for row in zip(sources, *sides, strict=True)
+    ]
+    return TestSet(str(source), cases, target_language=language)
+
+
+def evaluate_files(
+    test_set: TestSet, paths: Sequence[Path], by: Sequence[str], metrics: Sequence[str]
+) -> Report:
+    """The first output is the baseline of the others."""
+    slices, paths = test_set.slices(*by), [*dict.fromkeys(paths)]
+    short = len({path.name for path in paths}) == len(paths)
+    outputs = [
+        Output(path.name if short else str(path), _beside(test_set.name, len(test_set.cases), path))
+        for path in paths
+    ]
+    scores = Scorer(test_set, outputs, metrics).scores(slices, outputs[0].system)
+    return Report(
+        f"Translations of {test_set.name}",
+        [score.to_wire() for score in scores],
+        [score_table("Scores", scores)],
+        [*score_plots("BLEU", scores), *score_plots("chrF", scores, "chrf")],
+        [comparison(score) for score in scores if score.slice == ALL and score.differences],
+        method=method(scores),
+    )
+
+
+def _beside(source: Path | str, length: int, path: Path) -> list[str]:
+    lines = read_lines(path)
+    while len(lines) > length and not lines[-1]:  # Editors leave empty lines at the end.
+        lines.pop()
+    if len(lines) != length:
+        raise UserError(
+            "unequal_length",
+            f"{path} has {len(lines):,} lines, but {source} has {length:,}. They must be of equal length.",
+        )
+    return lines

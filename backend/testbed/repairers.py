@@ -1,0 +1,88 @@
+"""The systems that are given a match: the raw match itself, or a model with one of its decoders."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from backend.catalogue import Listing
+from backend.errors import UserError
+from backend.models import Loaded, Models, configured_device
+from backend.suggestion import DECODERS, Caution
+from nat_core.folder import CONFIG
+from tm_store.languages import Pair
+
+COPY = "copy"
+
+
+@dataclass(frozen=True)
+class Repairer:
+    name: str
+    listing: Listing
+    decoder: str
+    load: Callable[[], Loaded]
+
+    @property
+    def description(self) -> str:
+        return f"{self.name} is {self.listing.name} with the {self.decoder} decoder."
+
+    def unguarded(self) -> "Repairer":
+        """With no calibration, a doubtful repair is not taken back: the output is the model's own."""
+        listing = replace(self.listing, config=replace(self.listing.config, calibration={}))
+        return replace(self, listing=listing, load=partial(_load, listing))
+
+
+def choose_repairers(
+    specs: Sequence[str], pair: Pair, models: Models, decoder_of: Callable[[str], str] | None = None
+) -> list[Repairer]:
+    """A spec is a decoder of the model in use, or `[NAME=]FOLDER[:DECODER]`. `copy` is always scored.
+
+    `decoder_of` gives the decoder for a name, where a spec has none.
+    """
+    chosen = [
+        _repairer(spec, pair, models, decoder_of)
+        for spec in dict.fromkeys(specs or DECODERS[:1])
+        if spec != COPY
+    ]
+    names = [COPY, *(repairer.name for repairer in chosen)]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise UserError("bad_request", f"Two systems are named {twice!r}. Tell them apart with NAME=FOLDER.")
+    return chosen
+
+
+def _repairer(spec: str, pair: Pair, models: Models, decoder_of: Callable[[str], str] | None) -> Repairer:
+    name, decoder = "", ""
+    if "=" in spec and not Path(spec).exists():
+        name, _, spec = spec.partition("=")
+    if spec in DECODERS and spec != COPY:
+        if (listing := models.catalogue.find(pair)) is None:
+            _in_use(models, pair)  # Refuses, and says how to add one.
+        assert listing is not None
+        return Repairer(name or spec, listing, spec, partial(_in_use, models, pair))
+    if (last := spec.rpartition(":"))[2] in DECODERS and last[2] != COPY:
+        spec, _, decoder = last
+    folder = Path(spec).expanduser()
+    if not (folder / CONFIG).is_file():
+        raise UserError(
+            "bad_request",
+            f"{spec!r} is neither a model folder with a {CONFIG} nor one of {', '.join(DECODERS)}.",
+        )
+    listing = models.catalogue.at(folder)
+    if (own := Pair(listing.config.source, listing.config.target)).base != pair.base:
+        raise UserError("bad_language", f"The model in {folder} is for {own}, not for {pair.base}.")
+    name = name or folder.resolve().name + (f":{decoder}" if decoder else "")
+    return Repairer(
+        name, listing, decoder or (decoder_of(name) if decoder_of else DECODERS[0]), partial(_load, listing)
+    )
+
+
+def _in_use(models: Models, pair: Pair) -> Loaded:
+    if isinstance(found := models.get(pair), Caution):
+        raise UserError(found.code, found.message)
+    return found
+
+
+def _load(listing: Listing) -> Loaded:
+    from nat_core.loading import load_runtime
+
+    return Loaded(listing.name, load_runtime(listing.config, listing.folder, configured_device()))
