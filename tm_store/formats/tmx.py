@@ -12,10 +12,11 @@ from tm_store.formats.reading import ReadOptions, Record, Remark
 from tm_store.formats.textfile import TextFile
 from tm_store.formats.tmx_codes import Numbering, read_seg
 from tm_store.formats.tmx_details import STAMPS, XML_LANG, read_contexts, read_property
-from tm_store.formats.tmx_languages import Languages
+from tm_store.formats.tmx_languages import Languages, declared_original
 from tm_store.formats.tmx_writing import write_tmx
 from tm_store.formats.xmlstream import stream_elements, unqualified
 from tm_store.languages import Pair
+from tm_store.origin import first_written_in
 from tm_store.segment import Segment
 from tm_store.unit import MAX_NAME_CHARS, Entry, Property, Side
 
@@ -32,10 +33,13 @@ def read_tmx(path: Path, options: ReadOptions) -> Iterator[Record | Remark]:
     if languages.assumed:
         reason = f"The file names no source language, so it was read as {languages.assumed}."
         yield Remark(1, reason, skipped=False)
-    found = False
-    for tu in stream_elements(file, "tmx", ["tu"], options.progress):
+    found, declared = False, None
+    for tu in stream_elements(file, "tmx", ["header", "tu"], options.progress):
         if isinstance(tu, Remark):
             yield tu
+            continue
+        if unqualified(tu.tag) == "header":
+            declared = tu.get("srclang")
             continue
         line = tu.sourceline or 1
         tuvs, tags, notes = [], [], []
@@ -50,8 +54,10 @@ def read_tmx(path: Path, options: ReadOptions) -> Iterator[Record | Remark]:
             yield Remark(line, sides)
             continue
         found = True
+        original = declared_original(tu.get("srclang", declared), *tags)
         for pair, source, target in sides:
-            yield Record(line, _entry(pair, tu, notes, tuvs[source], tuvs[target]))
+            entry = _entry(pair, tu, notes, tuvs[source], tuvs[target])
+            yield Record(line, first_written_in(original, entry) if original else entry)
     if not found:
         raise languages.no_units()
 

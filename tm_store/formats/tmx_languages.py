@@ -114,6 +114,13 @@ class Languages:
 
 
 @lru_cache(maxsize=256)
+def declared_original(srclang: str | None, *attributes: str | None) -> str | None:
+    """The `srclang`, if the unit has a variant in it. Some tools write the same one in every file."""
+    held = {base_language(tag) for attribute in attributes for tag in _tags(attribute)}
+    return next((tag for tag in _tags(srclang) if base_language(tag) in held), None)
+
+
+@lru_cache(maxsize=256)
 def _tags(attribute: str | None) -> tuple[str, ...]:
     """The tag in an attribute, or nothing if it is absent, `*all*` or malformed."""
     try:

@@ -10,6 +10,7 @@ from tm_store.errors import BadLanguageError, NoUnitsError
 from tm_store.formats.reading import ReadOptions, Record, Remark, closest_languages, list_languages
 from tm_store.formats.textfile import TextFile, assume_windows
 from tm_store.languages import Pair, normalise_language
+from tm_store.origin import first_written_in
 from tm_store.segment import Code, Segment
 from tm_store.unit import MAX_NAME_CHARS, Entry, Property
 
@@ -70,7 +71,8 @@ def _entry(fields: list[str], own: Pair, options: ReadOptions) -> Entry | None:
     if uses.isdecimal() and uses.strip("0"):
         properties.append(Property("usagecount", uses, "attribute"))
     author = " ".join(_segment(user).text.split())[:MAX_NAME_CHARS] or None
-    return Entry(pair, _segment(source), _segment(target), author, _date(date), properties=tuple(properties))
+    entry = Entry(pair, _segment(source), _segment(target), author, _date(date), properties=tuple(properties))
+    return first_written_in(own.source, entry)
 
 
 def _answers(own: Pair, pair: Pair) -> bool:

@@ -14,6 +14,7 @@ from tm_store.formats.po.rows import rows_of
 from tm_store.formats.po.syntax import Message
 from tm_store.formats.reading import ASK_FOR_PAIR, ReadOptions, Record, Remark, closest_languages
 from tm_store.languages import Pair, base_language
+from tm_store.origin import first_written_in
 from tm_store.unit import MAX_NAME_CHARS, Context, Entry
 
 _DATE = re.compile(r"(\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?) ?([+-]\d\d:?\d\d)?")
@@ -55,7 +56,8 @@ def read_messages(
             before, after = (sources[position - 1], sources[position + 1]) if in_order else (None, None)
             contexts = (Context(before, after, row.key),) if in_order or row.key else ()
             source, target = (row.target, row.source) if reverse else (row.source, row.target)
-            yield Record(message.line, Entry(pair, source, target, author, changed=date, contexts=contexts))
+            entry = Entry(pair, source, target, author, changed=date, contexts=contexts)
+            yield Record(message.line, first_written_in(pair.target, entry) if reverse else entry)
         if options.progress and (count % 1000 == 0 or count == len(messages)):
             done = size * count // len(messages)
             options.progress(done - reported)

@@ -13,6 +13,7 @@ from tm_store.formats.xliff.parsing import read_units
 from tm_store.formats.xliff.units import Languages, Slot
 from tm_store.formats.xmlspans import XmlFile
 from tm_store.languages import Pair
+from tm_store.origin import first_written_in
 from tm_store.unit import Context, Entry, Property
 
 MAX_MEMORY_BYTES = 500_000_000
@@ -89,7 +90,7 @@ def _entry(segments: Sequence[_Found], position: int, pair: Pair, backward: bool
 
     _, languages, row, made, _ = segments[position]
     source, target = (row.target, row.source) if backward else (row.source, row.target)
-    return Entry(
+    entry = Entry(
         pair,
         source,
         target,
@@ -100,3 +101,4 @@ def _entry(segments: Sequence[_Found], position: int, pair: Pair, backward: bool
         properties=(Property("note", row.note, "note"),) if row.note else (),
         contexts=(Context(neighbour(position - 1), neighbour(position + 1), row.key),),
     )
+    return first_written_in(pair.target, entry) if backward else entry
