@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from importlib.resources import files
 from pathlib import Path
 
@@ -53,7 +54,7 @@ class Catalogue:
         pair = pair.base
         for folder, own in ((self.own_folder(pair), True), (SHIPPED / str(pair), False)):
             if (folder / CONFIG).is_file():
-                config = read_config(folder)
+                config = _config(folder)
                 if config.backbone == T5_SMALL and _is_t5_small(self._t5):
                     return Listing(replace(config, backbone=self._t5), folder, own)
                 if own:
@@ -107,7 +108,7 @@ class Catalogue:
 
 
 def gate_config(pair: Pair, backbone: str) -> ModelConfig:
-    pair, gate = pair.base, read_config(SHIPPED_GATE)
+    pair, gate = pair.base, _config(SHIPPED_GATE)
     return replace(gate, source=pair.source, target=pair.target, backbone=backbone, task=task(pair, backbone))
 
 
@@ -133,6 +134,20 @@ def portable(backbone: str) -> str:
     """How a model folder names its backbone, so that it opens from any working directory."""
     folder = Path(backbone).expanduser()
     return str(folder.resolve()) if folder.is_dir() else backbone
+
+
+def _config(folder: Path) -> ModelConfig:
+    """Every request asks for it, so it is read again only when the file has changed."""
+    try:
+        status = (folder / CONFIG).stat()
+    except OSError:
+        return read_config(folder)  # It names the cause.
+    return _config_as_of(folder, (status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+@lru_cache(maxsize=64)
+def _config_as_of(folder: Path, _version: tuple[int, ...]) -> ModelConfig:
+    return read_config(folder)
 
 
 def _pair_of(folder: Path) -> Pair | None:

@@ -107,7 +107,10 @@ class Client:
         return [_build(Match, match) for match in self.call("POST", "/matches", json=body)["matches"]]
 
     def suggest(self, source: Segment, job: Job, **options: Any) -> Suggestion:
-        """`options` are further fields of the request, such as `prefix` or `decoder`."""
+        """`options` are further fields of the request, such as `prefix` or `decoder`.
+
+        If nobody is waiting for the answer, give `priority="prefetch"` or `"batch"`.
+        """
         done = self.call("POST", "/suggest", json=job.asking(source) | options)
         match = done["match"] and _build(Match, done["match"])
         return _build(

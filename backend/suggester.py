@@ -13,6 +13,7 @@ from backend.suggestion import DECODERS, MATCHES, Event, Request, Suggestion
 from backend.terminology import GlossedRepair, Terminology
 from nat_core.decoding.outcome import Outcome
 from nat_core.decoding.steering import has_term
+from nat_core.steps import Step
 from tm_store.placeholders import find_placeholders
 from tm_store.store import Store
 from tm_store.unit import Match
@@ -33,13 +34,16 @@ class Suggester:
         yield from repair.settled_events()
         for _, event in run([repair]):
             yield event
-        done = {"type": "done", **repair.suggestion().to_wire()}
-        yield done | {"ms": round(1000 * (time.monotonic() - began))}
+        yield done_event(repair, began)
 
     def suggest(self, request: Request) -> Event:
         """The `done` event, with the `model` and the `match` of the `start` event."""
         start, *_, done = self.stream(request)
         return {key: value for key, value in (start | done).items() if key not in ("type", "tokens")}
+
+    def suggestions(self, requests: Sequence[Request]) -> list[Suggestion]:
+        """Decodes the requests together, on the caller's thread."""
+        return finish([self.prepare(request) for request in requests])
 
     def prepare(self, request: Request) -> Repair:
         _check(request)
@@ -50,6 +54,8 @@ class Suggester:
 
     def matches(self, request: Request) -> list[Match]:
         """The one to repair comes first."""
+        if request.found is not None:
+            return [*request.found]
         source, memories, pair = request.source, request.memories, request.pair
         if request.match is not None and not memories:
             raise UserError("bad_request", "To choose a match, name the memories that hold it.")
@@ -63,17 +69,26 @@ class Suggester:
         return [chosen, *(match for match in found if match.unit.id != request.match)][:MATCHES]
 
 
+def done_event(repair: Repair, began: float) -> Event:
+    """`began` is on the clock of `time.monotonic`."""
+    return {"type": "done", **repair.suggestion().to_wire(), "ms": round(1000 * (time.monotonic() - began))}
+
+
 def finish(repairs: Sequence[Repair]) -> list[Suggestion]:
     """Decodes many prepared requests together, for a caller that wants only the results."""
-    for repair in repairs:
-        for _ in repair.settled_events():
-            pass
-    for _ in run(repairs):
+    for _ in steps(repairs):
         pass
     return [repair.suggestion() for repair in repairs]
 
 
 def run(repairs: Sequence[Repair]) -> Iterator[tuple[Repair, Event]]:
+    """The `steps`, as events of each repair's stream."""
+    for repair, part, step in steps(repairs):
+        if not isinstance(step, Outcome):
+            yield from ((repair, event) for event in repair.stream.events(part, step))
+
+
+def steps(repairs: Sequence[Repair]) -> Iterator[tuple[Repair, Part, Step | Outcome]]:
     """Puts the passages that share a model and a decoder through the edit loop, in batches of like length."""
     groups: defaultdict[tuple[int, str], list[tuple[Repair, Part]]] = defaultdict(list)
     for repair in repairs:
@@ -85,13 +100,11 @@ def run(repairs: Sequence[Repair]) -> Iterator[tuple[Repair, Event]]:
         assert model is not None
         jobs = [part.job for _, part in group if part.job]
         for batch in batches(jobs):
-            steps = decode(model.runtime, [jobs[at] for at in batch], decoder)
-            for index, step in steps:
+            for index, step in decode(model.runtime, [jobs[at] for at in batch], decoder):
                 repair, part = group[batch[index]]
                 if isinstance(step, Outcome):
                     part.outcome = step
-                else:
-                    yield from ((repair, event) for event in repair.stream.events(part, step))
+                yield repair, part, step
 
 
 def _check(request: Request) -> None:

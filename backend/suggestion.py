@@ -6,15 +6,30 @@ from typing import Any, Literal
 from nat_core.decoding.steering import Term
 from tm_store.languages import Pair
 from tm_store.segment import Code, Segment
-from tm_store.unit import Context
+from tm_store.unit import Context, Match
 
-__all__ = ["DECODERS", "MATCHES", "Caution", "Edit", "Event", "Pin", "Request", "Span", "Suggestion", "Term"]
+__all__ = [
+    "DECODERS",
+    "MATCHES",
+    "PRIORITIES",
+    "Caution",
+    "Edit",
+    "Event",
+    "Pin",
+    "Priority",
+    "Request",
+    "Span",
+    "Suggestion",
+    "Term",
+]
 
 DECODERS = ("sequential", "parallel", "copy")  # the first is the default
 MATCHES = 3  # that a repair is given
 Event = dict[str, Any]
 Kind = Literal["exact", "repaired", "copied", "scratch", "none"]
 Origin = Literal["kept", "inserted", "typed"]
+Priority = Literal["interactive", "prefetch", "batch"]
+PRIORITIES: tuple[Priority, ...] = ("interactive", "prefetch", "batch")  # the most urgent first
 
 
 @dataclass(frozen=True)
@@ -38,6 +53,8 @@ class Request:
     terms: tuple[Term, ...] = ()
     glossaries: tuple[str, ...] = ()
     context: Context | None = None
+    priority: Priority = "interactive"  # among a server's requests
+    found: tuple[Match, ...] | None = None  # its matches, if they have been looked up already
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,20 @@
 """Pre-translation: exact matches go in as they are, and fuzzy ones are repaired as drafts."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from backend.batch.job import Job, Progress, searchable
 from backend.batch.quality import Checker
 from backend.repair.retagging import retag, with_codes_of
-from backend.suggester import Suggester, finish
+from backend.suggester import Suggester
 from backend.suggestion import Request, Suggestion
 from tm_store import Match, Segment, Store
 from tm_store.documents.bands import USUAL_FLOOR
 from tm_store.documents.document import Offer, Origin, Translation, carry_over, context_of
 from tm_store.unit import IN_CONTEXT_SCORE
 
-_DECODED_TOGETHER = 128
+# Enough to sort into full batches of like length, and few enough that drafts are saved as the work goes.
+_DECODED_TOGETHER = 384
 _ABOUT_THE_PAIR = ("no_model", "model_unavailable", "decoder")
 
 Filled = dict[int, Translation]  # by position
@@ -58,8 +59,17 @@ class _Pending:
 
 
 class Pretranslation:
-    def __init__(self, store: Store, suggester: Suggester, job: Job, options: Options) -> None:
+    def __init__(
+        self,
+        store: Store,
+        suggester: Suggester,
+        job: Job,
+        options: Options,
+        decode: Callable[[Sequence[Request]], list[Suggestion]] | None = None,
+    ) -> None:
+        """`decode` takes the place of `Suggester.suggestions`, where other work shares the model."""
         self._suggester, self._job, self._options = suggester, job, options
+        self._decode = decode or suggester.suggestions
         self._checker = Checker(store, job)
         self._open = [stored.position for stored in job.rows if stored.status == "empty"]
         locked = sum(stored.row.locked for stored in job.rows)
@@ -76,7 +86,7 @@ class Pretranslation:
         for start in range(0, len(pending), _DECODED_TOGETHER):
             progress(len(self._open) - left, len(self._open))
             batch = pending[start : start + _DECODED_TOGETHER]
-            suggestions = finish([self._suggester.prepare(each.request) for each in batch])
+            suggestions = self._decode([each.request for each in batch])
             yield dict(
                 filled for both in zip(batch, suggestions, strict=True) for filled in self._drafts(*both)
             )
@@ -95,13 +105,19 @@ class Pretranslation:
                 continue
             context = context_of(job.rows, at)
             request = Request(
-                source, job.pair, job.memories, options.decoder, glossaries=job.glossaries, context=context
+                source,
+                job.pair,
+                job.memories,
+                options.decoder,
+                glossaries=job.glossaries,
+                context=context,
+                priority="batch",
             )
             matches = self._suggester.matches(request)
             if matches and matches[0].exact:
                 exact[at] = self._exact(at, matches)
             elif matches and matches[0].score >= options.floor:
-                pending[source.shape] = _Pending(request, matches[0], [at])
+                pending[source.shape] = _Pending(replace(request, found=tuple(matches)), matches[0], [at])
             elif options.machine:
                 pending[source.shape] = _Pending(replace(request, memories=()), None, [at])
             progress(len(exact), len(self._open))

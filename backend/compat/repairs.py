@@ -2,6 +2,7 @@
 
 import threading
 import time
+from contextlib import closing
 
 import gevent
 
@@ -39,20 +40,14 @@ class Repairs:
             gevent.sleep(_POLL_SECONDS)
         if time.monotonic() >= deadline:
             return None
-        running = gevent.spawn(self._run, request, deadline)
-        running.join(deadline - time.monotonic())
-        target: Segment | None = running.value
-        return target
-
-    def _run(self, request: Request, deadline: float) -> Segment | None:
+        events = self._workers.repair(self._suggester, request, edits=False)
+        done = None
         try:
-            events = [
-                *self._workers.steps(self._suggester.stream(request), lambda: time.monotonic() < deadline)
-            ]
+            with gevent.Timeout(max(0, deadline - time.monotonic()), False), closing(events):
+                _, done = events
         except Exception as error:
             if not isinstance(error, REFUSALS):
                 log_fault(error)
+        if done is None or done["stop"] in _STOPS_WITH_THE_RAW_MATCH:
             return None
-        if not events or events[-1]["type"] != "done" or events[-1]["stop"] in _STOPS_WITH_THE_RAW_MATCH:
-            return None
-        return Segment.from_wire(events[-1]["target"])
+        return Segment.from_wire(done["target"])

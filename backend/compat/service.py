@@ -29,7 +29,7 @@ from tm_store.writer import check_entry
 MIN_RAW_SCORE = 60
 
 _REMINDER_SECONDS = 60
-_LINES_AT_ONCE = 2  # as many as there are threads that decode
+_LINES_AT_ONCE = 8  # enough to share a batch, and few enough that the first are ready by the deadline
 
 #: `joined` is the matches of several lines, not all of which a model has repaired.
 Origin = Literal["memory", "repair", "joined"]

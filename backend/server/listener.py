@@ -4,6 +4,7 @@ import errno
 import os
 import signal
 import socket
+import sys
 import threading
 from collections.abc import Callable
 from wsgiref.types import WSGIApplication
@@ -21,6 +22,9 @@ from backend.server.guard import is_loopback
 MAX_REQUEST_LINE = 128_000
 
 _LAST_ANSWERS_SECONDS = 0.1
+# A thread that wants the GIL waits this long for one that runs Python: an edit does so on its way out, and
+# the decoder after each tensor operation. The default is 5 ms.
+_SWITCH_SECONDS = 0.0005
 
 
 class _Handler(WSGIHandler):  # type: ignore[misc]  # gevent has no type hints.
@@ -69,6 +73,7 @@ def serve(
     cooperative.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     # CAT tools send a whole segment in the URL, at up to nine characters for each of its own.
     gevent.pywsgi.MAX_REQUEST_LINE = MAX_REQUEST_LINE
+    sys.setswitchinterval(_SWITCH_SECONDS)
     server = WSGIServer(cooperative, app, log=None, handler_class=_Handler)
     for number in (signal.SIGINT, signal.SIGTERM):
         gevent.signal_handler(number, stop.set)

@@ -33,6 +33,14 @@ class Metrics:
             registry=registry,
             buckets=_SECONDS,
         )
+        batches = Histogram(
+            "retouche_batch_requests",
+            "Requests decoded together",
+            ["priority"],
+            registry=registry,
+            buckets=(1, 2, 4, 8, 16),
+        )
+        workers.scheduler.watchers.append(lambda priority, size: batches.labels(priority).observe(size))
         self.connections = Gauge("retouche_connections", "Connected sockets", registry=registry)
         queued = Gauge("retouche_queued", "Work running or waiting", ["queue"], registry=registry)
         for queue in workers.queues:

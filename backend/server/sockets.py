@@ -12,6 +12,7 @@ from backend.errors import REFUSALS, UserError
 from backend.server import wire
 from backend.server.access import KEYLESS, Access
 from backend.server.admission import Admission
+from backend.server.cancellation import Cancellation
 from backend.server.credentials import header_secret
 from backend.server.faults import describe, log_fault
 from backend.server.guard import is_local
@@ -32,6 +33,7 @@ class Reply:
     def __init__(self, request: RequestId | None, emit: Callable[[Payload], None]) -> None:
         self.ended = False
         self.outcome = "disconnected"
+        self.cancellation = Cancellation()
         self._request = request
         self._emit = emit
         self._sent = 0
@@ -50,6 +52,11 @@ class Reply:
 
     def cancel(self) -> None:
         self.fail(UserError("cancelled", "The request was cancelled."))
+        self.cancellation.cancel()
+
+    def abandon(self) -> None:
+        self.ended = True
+        self.cancellation.cancel()
 
 
 class EditStreams:
@@ -125,10 +132,10 @@ class EditStreams:
             )
             access.require("read", asked.memories)
             access.require("read", asked.glossaries, "glossary")
-            stream = self._suggester.stream(asked.to_request())
-            with closing(self._workers.steps(stream, wanted=lambda: not reply.ended)) as steps:
-                for step in steps:
-                    reply.send(step)
+            events = self._workers.repair(self._suggester, asked.to_request(), reply.cancellation)
+            with closing(events):
+                for event in events:
+                    reply.send(event)
         except Exception as error:
             reply.fail(error, access)
         if self._metrics:
@@ -143,7 +150,7 @@ class EditStreams:
 
     def _disconnect(self, _reason: object = None) -> None:
         for reply in self._replies.pop(_client(), {}).values():
-            reply.ended = True
+            reply.abandon()
         self._credentials.pop(_client(), None)
         self._count_connections()
 

@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from backend.errors import UserError
-from backend.suggestion import DECODERS, Pin, Request, Term
+from backend.suggestion import DECODERS, Pin, Priority, Request, Term
 from tm_store import Pair, Segment, unit
 
 MAX_MESSAGE_BYTES = 4_000_000
@@ -115,6 +115,7 @@ class Suggest(PairMessage):
     terms: list[WireTerm] = Field(default=[], max_length=200)
     glossaries: list[Name] = Field(default=[], max_length=100)
     context: Context | None = None
+    priority: Priority = "interactive"
 
     @field_validator("decoder")
     @classmethod
@@ -135,6 +136,7 @@ class Suggest(PairMessage):
             terms=tuple(Term(term.target, term.forbidden, term.source) for term in self.terms),
             glossaries=tuple(self.glossaries),
             context=self.context.to_context() if self.context else None,
+            priority=self.priority,
         )
 
 

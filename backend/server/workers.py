@@ -4,7 +4,7 @@ gevent serves all clients from one thread, so a call to SQL or torch made there 
 """
 
 from collections.abc import Callable, Generator, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import Any, TypeVar
 
 from gevent import sleep
@@ -12,11 +12,17 @@ from gevent.lock import BoundedSemaphore
 from gevent.threadpool import ThreadPool
 
 from backend.errors import UserError
+from backend.server.cancellation import Cancellation
+from backend.server.mailbox import Mailbox
+from backend.server.scheduler import Scheduler
+from backend.server.ticket import Ticket
+from backend.suggester import Suggester
+from backend.suggestion import Request
 
 T = TypeVar("T")
 Payload = dict[str, Any]
 
-_DECODING_THREADS = 2
+_STEPPING_THREADS = 2
 _MAX_BEGUN = 6
 
 
@@ -48,19 +54,21 @@ class Queue:
 
 
 class Workers:
-    """Four pools, so that no kind of work waits in line behind a slower kind. For gevent's thread."""
+    """Threads for each kind of work, so that none waits behind a slower kind. For gevent's thread."""
 
     def __init__(self, share_cores: Callable[[int], None] = lambda _ways: None) -> None:
-        """`share_cores` is told before each step, on its thread, how many steps may run at once."""
+        """`share_cores` is told, on a thread that is about to decode, how many threads may do so at once."""
         self._share_cores = share_cores
+        #: Unlike the rest, it serves any thread.
+        self.scheduler = Scheduler()
+        self.scheduler.watchers.append(lambda _priority, _size: share_cores(1))
         # Enough that look-ups still find a thread while some writes wait for an import.
         self._store = ThreadPool(16)
         self._long = ThreadPool(2)
         # A stream's first step is its look-up, but it also waits for a model that is still downloading.
         self._opening = ThreadPool(16)
-        # torch spreads one step over the cores by itself. Streams take turns here, a step at a time.
-        self._decoding = ThreadPool(_DECODING_THREADS)
-        # A repair that has begun holds its encoding and its caches. The others wait here, and hold little.
+        # Only for `steps`. A pool starts no thread until it has work.
+        self._stepping = ThreadPool(_STEPPING_THREADS)
         self._begun = BoundedSemaphore(_MAX_BEGUN)
         self._calls, self._jobs, self._streams = (
             Queue("calls", 1000),
@@ -78,17 +86,56 @@ class Workers:
         with self._jobs.place():
             return _run(self._long, call)
 
+    def repair(
+        self,
+        suggester: Suggester,
+        request: Request,
+        cancellation: Cancellation | None = None,
+        edits: bool = True,
+    ) -> Generator[Payload, None, None]:
+        """The request's events, as the scheduler makes them. Without `edits`, only `start` and `done`.
+
+        Decoding runs ahead of the reader. Closing cancels it, and a cancelled stream ends with no `done`.
+        """
+        stop = cancellation or Cancellation()
+        mailbox: Mailbox[Payload | None]
+
+        def begin() -> Ticket | None:
+            if stop.cancelled:  # While it waited for a thread.
+                return None
+            ticket = Ticket(suggester, request, mailbox.put if edits else None)
+            mailbox.put(ticket.repair.start())
+            ticket.decoded.add_done_callback(lambda _decoded: mailbox.put(None))
+            stop.cover(ticket)
+            self.scheduler.submit(ticket)
+            return ticket
+
+        with self._streams.place(), closing(Mailbox()) as mailbox:
+            try:
+                if (ticket := _run(self._opening, begin)) is None:
+                    return
+                while (event := mailbox.get()) is not None:
+                    yield event
+                if not stop.cancelled:
+                    ticket.decoded.result()
+                    yield _run(self._store, ticket.done)
+            finally:
+                stop.cancel()
+
     def steps(
         self, stream: Generator[Payload, None, None], wanted: Callable[[], bool] = lambda: True
     ) -> Generator[Payload, None, None]:
-        """Yield each payload of a suggester's stream as it is made, for as long as it is `wanted`."""
+        """Yield each payload of a stream that does its own decoding, for as long as it is `wanted`.
+
+        It is outside the scheduler: `repair` is the one that is batched, and keeps to priorities.
+        """
 
         def advance() -> Payload | None:
             # Asked on the pool's thread, since a request can be cancelled while it waits for its turn.
             return next(stream, None) if wanted() else None
 
         def decode() -> Payload | None:
-            self._share_cores(min(_MAX_BEGUN - self._begun.counter, _DECODING_THREADS))
+            self._share_cores(min(_MAX_BEGUN - self._begun.counter, _STEPPING_THREADS))
             return advance()
 
         with self._streams.place(), ExitStack() as held:
@@ -98,7 +145,7 @@ class Workers:
                 yield start
                 if modelled := bool(start.get("model")):
                     held.enter_context(self._begun)
-                while (payload := _run(self._decoding, decode if modelled else advance)) is not None:
+                while (payload := _run(self._stepping, decode if modelled else advance)) is not None:
                     yield payload
             finally:
                 _run(self._opening, stream.close)

@@ -1,6 +1,7 @@
 """Work on a whole stored document: checks, analysis and pre-translation."""
 
 from dataclasses import asdict
+from functools import partial
 from pathlib import PurePath
 from typing import Annotated, Literal
 
@@ -90,7 +91,8 @@ def pretranslate_document(call: Call, id: int, asked: PretranslationOptions) -> 
     document, documents = permitted(call, id, "write"), Documents(call.store)
     rows = documents.rows(id)
     options = Options(asked.floor, asked.decoder, asked.machine)
-    work = Pretranslation(call.store, call.suggester, Job.of(call.store, document, rows), options)
+    scheduled = partial(call.workers.scheduler.suggestions, call.suggester)
+    work = Pretranslation(call.store, call.suggester, Job.of(call.store, document, rows), options, scheduled)
     for batch in work.batches(call.progress):
         _, filled = documents.fill(id, [(rows[at], translation) for at, translation in batch.items()])
         positions = {stored.position for stored in filled}

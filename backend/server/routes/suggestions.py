@@ -31,8 +31,7 @@ def suggest(call: Call, asked: wire.Suggest) -> Suggested:
     """Repair the best match of a segment."""
     call.access.require("read", asked.memories)
     call.access.require("read", asked.glossaries, "glossary")
-    # Step by step rather than in one call, so that a batch client takes turns with live editors.
-    start, *_, done = call.workers.steps(call.suggester.stream(asked.to_request()))
+    start, done = call.workers.repair(call.suggester, asked.to_request(), edits=False)
     return Suggested(**done, model=start["model"], match=start["match"])
 
 

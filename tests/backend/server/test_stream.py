@@ -1,6 +1,11 @@
+from collections import Counter
+
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
 from backend import demo
+from backend.client import Client as PythonClient
+from backend.client import Job
 from backend.replay import replay, trimmed
 from backend.server.sockets import MAX_IN_FLIGHT
 from backend.suggestion import DECODERS
@@ -59,6 +64,19 @@ def test_requests_in_flight_are_bounded(client):
     assert client.ask("after", VALVE)[-1]["type"] == "done"
 
 
+def test_the_socket_rest_and_the_python_client_pass_the_priority_on(server, client):
+    def batches():
+        families = text_string_to_metric_families(http.get(f"{server}/metrics").text)
+        samples = [each for family in families for each in family.samples]
+        return Counter({s.labels["priority"]: s.value for s in samples if s.name.endswith("_requests_sum")})
+
+    before = batches()
+    target = client.ask("ahead", {**VALVE, "priority": "prefetch"})[-1]["target"]
+    with PythonClient(server) as rest:
+        assert rest.suggest(VALVE["source"], Job("en", "fr", ["demo"]), priority="batch").target == target
+    assert batches() - before == {"prefetch": 1, "batch": 1}
+
+
 def test_an_id_used_again_cancels_its_first_request(client):
     def endings():
         return {event.get("code", "done") for event in client.events if event["type"] in ("done", "error")}
@@ -88,6 +106,7 @@ def test_a_rejected_edit_does_not_come_back(client):
         ({"memories": ["\ud83d"]}, "bad_request", "memories.0"),
         ({"memories": "demo"}, "bad_request", "memories"),
         ({"memory": "demo"}, "bad_request", "memory"),
+        ({"priority": "urgent"}, "bad_request", "prefetch"),
         ({"decoder": "beam"}, "bad_request", "sequential"),
         ({"pinned": [{"start": -1, "end": True}]}, "bad_request", "pinned.0.end"),
         ({"context": {"key": 3}}, "bad_request", "context.key"),

@@ -5,7 +5,7 @@ import { Recording } from "../repair/recording.js";
 import * as api from "../server/api.js";
 
 export class Lookahead {
-  /** By position: {basis, recording}. */
+  /** By position: {basis, recording, priority}. */
   #repairs = new Map();
   #job;
   #catalogue;
@@ -42,16 +42,18 @@ export class Lookahead {
 
   /**
    * A repair follows from its matches and terms. One made earlier is used only if they are still the same, so it
-   * is dropped by just those confirms, edits and terms that bear on it, whoever made them.
+   * is dropped by just those confirms, edits and terms that bear on it, whoever made them. One that is
+   * still being fetched ahead when the segment opens is asked for again, so that it waits behind no prefetch.
    */
-  repair(position, references) {
+  repair(position, references, priority = "interactive") {
     const fields = this.#fields(position);
     const basis = JSON.stringify([fields, references]);
     const earlier = this.#repairs.get(position);
-    if (earlier?.basis === basis && !earlier.recording.error) return earlier.recording;
+    const lagging = priority === "interactive" && earlier?.priority === "prefetch" && !earlier.recording.done;
+    if (earlier?.basis === basis && !earlier.recording.error && !lagging) return earlier.recording;
     earlier?.recording.cancel();
-    const recording = new Recording(this.#stream, fields);
-    this.#repairs.set(position, { basis, recording });
+    const recording = new Recording(this.#stream, { ...fields, priority });
+    this.#repairs.set(position, { basis, recording, priority });
     return recording;
   }
 
@@ -60,13 +62,13 @@ export class Lookahead {
     return new Recording(this.#stream, { ...this.#fields(position), ...steering });
   }
 
-  /** One at a time, so that the open segment never waits behind them. Ends early when `wanted()` turns false. */
+  /** One at a time, and after all that a translator is waiting for. Ends early when `wanted()` turns false. */
   async prefetch(positions, wanted) {
     for (const position of positions) {
       // A failure here is met again, and shown, when the segment is opened.
       const references = wanted() && (await this.references(position).catch(() => null));
       if (!references || !wanted()) return;
-      await this.repair(position, references).ended;
+      await this.repair(position, references, "prefetch").ended;
     }
   }
 

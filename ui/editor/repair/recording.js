@@ -19,6 +19,10 @@ export class Recording {
     });
   }
 
+  get done() {
+    return this.events.at(-1)?.type === "done";
+  }
+
   /** The event that it ended in, if that is an error. */
   get error() {
     return this.events.find((event) => event.type === "error");

@@ -1,0 +1,233 @@
+"""The real edit loop on a tiny model. The scheduler's clock counts steps, so nothing here is timed."""
+
+import threading
+from itertools import groupby
+
+import gevent
+import pytest
+from flask import Flask
+from flask_socketio import SocketIO
+
+from backend.models import Models
+from backend.replay import replay, trimmed
+from backend.server import batching
+from backend.server.scheduler import MAX_BEGUN, MAX_PASSED_OVER, TURN_SECONDS, Scheduler
+from backend.server.sockets import EditStreams
+from backend.server.ticket import Ticket
+from backend.server.workers import Workers
+from backend.settings import Settings
+from backend.suggester import Suggester
+from backend.suggestion import Request
+from nat_core.decoding import loop
+from tests import tiny
+from tests.processes import PATIENCE
+from tm_store import Pair, Segment
+
+EN_FR = Pair("en", "fr")
+SHORT = "Open the red valve slowly."
+LONG = "Open the red valve now, " * 8 + "and close the door."
+STEPS_A_TURN = 4
+
+
+@pytest.fixture(scope="module")
+def suggester(tmp_path_factory):
+    home = tmp_path_factory.mktemp("scheduled")
+    settings = Settings(home, f"sqlite:///{home / 'retouche.db'}")
+    models = Models(settings)
+    models.catalogue.install(EN_FR, tiny.erratic_model())
+    with settings.open_store() as store:
+        store.confirm("tm", EN_FR, *map(Segment.of, tiny.UNITS[0]))
+        yield Suggester(store, models)
+
+
+def request(source=SHORT, **options):
+    return Request(Segment.of(source), EN_FR, ("tm",) if source == SHORT else (), **options)
+
+
+class Bench:
+    """Stands between the scheduler and the loop, to keep a log and to act at a given step."""
+
+    def __init__(self, suggester, monkeypatch):
+        self.suggester = suggester
+        self.scheduler = Scheduler(clock=lambda: len(self.log) * TURN_SECONDS / (STEPS_A_TURN - 0.5))
+        self.tickets, self.events = {}, {}
+        self.log, self.batches, self.ended = [], [], []  # of names
+        self.at_step = {}
+        self._decode = loop.decode
+        monkeypatch.setattr(loop, "decode", self._logged)
+
+    def ticket(self, name, source=SHORT, **options):
+        events = self.events[name] = []
+        ticket = self.tickets[name] = Ticket(self.suggester, request(source, **options), events.append)
+        events.append(ticket.repair.start())
+        ticket.decoded.add_done_callback(lambda _: self.ended.append(name))
+        return ticket
+
+    def arrives(self, step, *tickets):
+        self.at_step[step] = lambda: self.scheduler.submit(*tickets)
+
+    def run(self, *tickets):
+        ended = threading.Semaphore(0)
+        for ticket in self.tickets.values():
+            ticket.decoded.add_done_callback(lambda _: ended.release())
+        self.scheduler.submit(*tickets)
+        assert all(ended.acquire(timeout=PATIENCE) for _ in self.tickets)
+
+    def turns(self):
+        return [(name, len([*steps])) for name, steps in groupby(self.log)]
+
+    def target(self, name):
+        """Checks that the request's events lead to it."""
+        self.tickets[name].decoded.result()
+        done = self.tickets[name].done()
+        assert replay([*self.events[name], done]) == trimmed(done["target"])
+        return done["target"]
+
+    def _logged(self, runtime, jobs, decoder):
+        names = [next((name for name, t in self.tickets.items() if job in t.jobs), None) for job in jobs]
+        self.batches.append(names)
+        for index, step in self._decode(runtime, jobs, decoder):
+            self.log.append(names[index])
+            yield index, step
+            self.at_step.pop(len(self.log) + 1, lambda: None)()
+
+
+@pytest.fixture
+def bench(suggester, monkeypatch):
+    return Bench(suggester, monkeypatch)
+
+
+def test_a_lone_request_gets_the_events_that_it_would_without_a_scheduler(bench, suggester):
+    bench.run(bench.ticket("lone"))
+    assert bench.events["lone"] == [*suggester.stream(request())][:-1]
+
+
+def test_those_who_wait_share_a_batch_if_they_are_alike(bench):
+    alike = [bench.ticket(name) for name in "abc"]
+    unlike = [
+        bench.ticket("parallel", decoder="parallel"),
+        bench.ticket("long", LONG),
+        bench.ticket("prefetch", priority="prefetch"),
+    ]
+    bench.arrives(2, alike[0], *unlike, *alike[1:])
+    bench.run(bench.ticket("first"))
+    assert bench.batches == [["first"], ["a", "b", "c"], ["parallel"], ["long"], ["prefetch"]]
+    assert all(bench.target(name) for name in bench.tickets)
+
+
+def test_batches_are_bounded_and_only_some_are_begun_at_once(bench, monkeypatch):
+    monkeypatch.setattr(batching, "MAX_ROWS", 2)
+    begun = []
+    bench.scheduler.watchers.append(lambda *_: begun.append(len(bench.batches) + 1 - len(bench.ended) // 2))
+    bench.run(*(bench.ticket(number) for number in range(16)))
+    assert [len(batch) for batch in bench.batches] == [2] * 8
+    assert max(begun) == MAX_BEGUN["interactive"]
+
+
+def test_a_higher_priority_goes_first_from_the_next_step_and_the_batch_resumes(bench):
+    bench.arrives(2, bench.ticket("prefetch", priority="prefetch", decoder="parallel"))
+    bench.arrives(4, bench.ticket("interactive", decoder="parallel"))
+    bench.run(bench.ticket("batch", priority="batch"))
+    order = ["batch", "prefetch", "interactive", "prefetch", "batch"]
+    assert ([name for name, _ in bench.turns()], bench.turns()[:2]) == (
+        order,
+        [("batch", 2), ("prefetch", 2)],
+    )
+    assert bench.batches == [["batch"], ["prefetch"], ["interactive"]]
+    assert all(bench.target(name) for name in bench.tickets)
+
+
+def test_a_short_request_takes_turns_with_a_long_one(bench):
+    bench.arrives(2, bench.ticket("short"))
+    bench.run(bench.ticket("long", LONG))
+    assert bench.turns()[:3] == [("long", STEPS_A_TURN), ("short", STEPS_A_TURN), ("long", STEPS_A_TURN)]
+    assert bench.ended == ["short", "long"]
+
+
+def test_no_priority_starves(bench):
+    bench.run(
+        bench.ticket("long", LONG), *(bench.ticket(name, priority=name) for name in ("batch", "prefetch"))
+    )
+    assert bench.turns()[:3] == [
+        ("long", MAX_PASSED_OVER * STEPS_A_TURN),
+        ("prefetch", STEPS_A_TURN),
+        ("batch", STEPS_A_TURN),
+    ]
+
+
+@pytest.mark.parametrize("decoder", ["sequential", "parallel"])
+def test_a_cancelled_request_leaves_its_batch_before_the_next_pass(bench, decoder):
+    gone, mate, never = (bench.ticket(name, decoder=decoder) for name in ("gone", "mate", "never"))
+    (job,), seen = gone.jobs, []
+
+    def state():
+        return job.draft.tokens, len(bench.events["gone"])
+
+    bench.at_step[2] = lambda: (gone.cancel(), seen.append(state()))
+    never.cancel()
+    bench.run(gone, mate, never)
+    assert (bench.batches, seen) == ([["gone", "mate"]], [state()])
+    assert not any(part.outcome for part in gone.repair.parts)
+    assert bench.log.count("mate") > bench.log.count("gone") + 2
+    assert bench.target("mate")
+
+
+@pytest.mark.parametrize("decoder", ["sequential", "parallel"])
+def test_a_fault_in_a_pass_fails_only_its_own_request(bench, suggester, monkeypatch, decoder):
+    from nat_core.decoding.job import Job
+
+    alone = suggester.suggest(request(decoder=decoder))["target"]
+    bench.batches.clear()
+    token = Job.token
+
+    def faulty(job, *arguments):
+        if "pump" in str(job.example.source):
+            raise ZeroDivisionError
+        return token(job, *arguments)
+
+    monkeypatch.setattr(Job, "token", faulty)
+    sources = {"before": SHORT, "bad": "Open the red pump slowly.", "after": SHORT}
+    bench.run(*(bench.ticket(name, source, decoder=decoder) for name, source in sources.items()))
+    assert sorted(bench.batches[0]) == sorted(sources)
+    assert isinstance(bench.tickets["bad"].decoded.exception(), ZeroDivisionError)
+    assert [bench.target("before"), bench.target("after")] == [alone, alone]
+    bench.run(bench.ticket("later", decoder=decoder))
+    assert bench.target("later") == alone
+
+
+def test_a_listener_that_fails_ends_only_its_own_request(bench, suggester):
+    deaf = Ticket(suggester, request(), lambda _event: 1 / 0)
+    bench.run(deaf, bench.ticket("mate"))
+    assert isinstance(deaf.decoded.exception(), ZeroDivisionError)
+    assert (len(bench.batches), bool(bench.target("mate"))) == (1, True)
+
+
+def test_many_suggestions_come_back_in_order_and_build_no_events(bench, suggester, monkeypatch):
+    monkeypatch.delattr("backend.repair.stream.Stream.events")
+    requests = [request(source, priority="batch") for source in ("Open the door now and often.", "5", SHORT)]
+    assert bench.scheduler.suggestions(suggester, requests) == suggester.suggestions(requests)
+    assert [len(batch) for batch in bench.batches] == [2, 2]
+
+
+@pytest.mark.parametrize("leaving", ["cancel", "disconnect"])
+def test_a_socket_that_cancels_or_leaves_stops_its_decoding(bench, suggester, leaving):
+    workers, app = Workers(), Flask(__name__)
+    socketio = SocketIO(app, async_mode="gevent", async_handlers=False)
+    EditStreams(socketio, suggester, workers)
+    client, held, left = socketio.test_client(app), threading.Event(), threading.Event()
+    bench.at_step[3] = lambda: (held.set(), left.wait(PATIENCE))
+    client.emit("suggest", {"request": 1, "source": LONG, "from": "en", "to": "fr"})
+    assert gevent.get_hub().threadpool.apply(held.wait, [PATIENCE])
+    # The decoder is held up, and so is no look-up or other call.
+    assert workers.store(lambda: "rows") == "rows"
+    waiting = workers.repair(suggester, request(), edits=False)
+    assert next(waiting)["type"] == "start"
+    client.emit("cancel", {"request": 1}) if leaving == "cancel" else client.disconnect()
+    steps = len(bench.log)
+    left.set()
+    assert [event["type"] for event in waiting] == ["done"]
+    with_the_next = len(bench.log)
+    assert [len(queue) for queue in workers.queues] == [0, 0, 0]
+    bench.log.clear()
+    suggester.suggest(request())
+    assert with_the_next - len(bench.log) <= steps + 1
