@@ -19,6 +19,7 @@ from backend.settings import Settings
 from backend.suggester import Suggester
 from backend.suggestion import Request
 from nat_core.decoding import loop
+from nat_core.decoding.job import Job
 from tests import tiny
 from tests.processes import PATIENCE
 from tm_store import Pair, Segment
@@ -119,8 +120,8 @@ def test_batches_are_bounded_and_only_some_are_begun_at_once(bench, monkeypatch)
     monkeypatch.setattr(batching, "MAX_ROWS", 2)
     begun = []
     bench.scheduler.watchers.append(lambda *_: begun.append(len(bench.batches) + 1 - len(bench.ended) // 2))
-    bench.run(*(bench.ticket(number) for number in range(16)))
-    assert [len(batch) for batch in bench.batches] == [2] * 8
+    bench.run(*(bench.ticket(number, decoder="parallel") for number in range(14)))
+    assert [len(batch) for batch in bench.batches] == [2] * 7
     assert max(begun) == MAX_BEGUN["interactive"]
 
 
@@ -174,8 +175,6 @@ def test_a_cancelled_request_leaves_its_batch_before_the_next_pass(bench, decode
 
 @pytest.mark.parametrize("decoder", ["sequential", "parallel"])
 def test_a_fault_in_a_pass_fails_only_its_own_request(bench, suggester, monkeypatch, decoder):
-    from nat_core.decoding.job import Job
-
     alone = suggester.suggest(request(decoder=decoder))["target"]
     bench.batches.clear()
     token = Job.token
