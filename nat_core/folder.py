@@ -3,16 +3,18 @@
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, FiniteFloat, PositiveInt, TypeAdapter, ValidationError
+from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, TypeAdapter, ValidationError
 
 from nat_core.errors import ModelError
 
-FORMAT = 1
+FORMAT = 2
 CONFIG, ADAPTER, GATE, SCORES = "config.json", "adapter.safetensors", "gate.safetensors", "scores.json"
+OWN_BACKBONE = "./transformer"  # of a model that was trained from scratch, inside its folder
+FULL_RANK = -1  # every weight is trained
 
 
 @dataclass(frozen=True)
@@ -37,15 +39,38 @@ class Calibration:
 
 
 @dataclass(frozen=True)
+class System:
+    """How a model decodes. The defaults are Retouche's own way, and the presets have the paper's."""
+
+    name: str = "retouche"
+    match_in_source: bool = True  # the encoder sees the match
+    match_as_draft: bool = True  # or else the draft starts empty
+    heads: bool = True  # it has learnt to delete and to open slots
+    causal: bool = True  # it has learnt to write from left to right
+    safeguards: bool = True  # numbers are carried over without the model, and doubtful repairs taken back
+
+    @property
+    def decoders(self) -> tuple[str, ...]:
+        """The first stands in for any that it lacks."""
+        return ("sequential",) * self.causal + ("parallel",) * self.heads
+
+    def __post_init__(self) -> None:
+        if not self.decoders:
+            raise ValueError("a system needs `heads` or `causal`")
+
+
+@dataclass(frozen=True)
 class ModelConfig:
     source: str
     target: str
     backbone: str
     task: str  # the prefix that tells T5 what to do
-    rank: int = 32
+    rank: Annotated[int, Field(ge=FULL_RANK)] = 32  # 0 for the gate
     source_diff: bool = True
     tuning: Tuning = field(default_factory=Tuning)
     calibration: dict[str, Calibration] = field(default_factory=dict)  # by decoder
+    system: System = field(default_factory=System)
+    back_translated: bool = False  # some of the units that it was trained on were
 
 
 _CONFIG = TypeAdapter(ModelConfig)
@@ -63,7 +88,10 @@ def read_config(folder: Path) -> ModelConfig:
             raise ModelError(
                 "bad_model", f"{folder} has model format {values['format']}; upgrade Retouche to open it."
             )
-        return _CONFIG.validate_python(values)
+        config = _CONFIG.validate_python(values)
+        if config.backbone == OWN_BACKBONE:
+            return replace(config, backbone=str((folder / OWN_BACKBONE).resolve()))
+        return config
     except OSError as error:
         raise ModelError("bad_model", f"Cannot read {path}: {error.strerror}.") from error
     except ValueError as error:
@@ -74,7 +102,14 @@ def read_config(folder: Path) -> ModelConfig:
 
 
 def write_config(folder: Path, config: ModelConfig) -> None:
-    write_json(folder / CONFIG, {"format": FORMAT, **asdict(config)})
+    """In format 1 wherever a release that knows only that would decode the model rightly."""
+    values = {"format": FORMAT, **asdict(config)}
+    if Path(config.backbone) == (folder / OWN_BACKBONE).resolve():
+        values["backbone"] = OWN_BACKBONE
+    elif config.system == System() and config.rank != FULL_RANK:
+        values["format"] = 1
+        del values["system"]
+    write_json(folder / CONFIG, values)
 
 
 def write_json(path: Path, values: Mapping[str, Any]) -> None:

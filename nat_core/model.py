@@ -8,11 +8,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from nat_core.backbone.architecture import Checkpoint
-from nat_core.backbone.layers import Past, Projection
+from nat_core.backbone.layers import Block, Norm, Past, Projection
 from nat_core.backbone.rows import Rows, pack_ids
-from nat_core.backbone.transformer import Decoder, Encoded, Encoder
+from nat_core.backbone.transformer import Decoder, Encoded, Encoder, Stack
 from nat_core.encoding import Encoding, Mark
 from nat_core.example import SLOTS
+from nat_core.folder import FULL_RANK
 from nat_core.vocabulary import Vocabulary
 
 GAP_CLASSES = 48  # a pass opens 0 to 47 slots in one gap
@@ -85,8 +86,20 @@ class Embeddings(nn.Module):
         return torch.cat([functional.linear(states, table, bias), added], dim=1).float()
 
 
+# A norm's weight is not here, as its gain is trained in any case.
+_BACKBONE: dict[type[nn.Module], tuple[str, ...]] = {
+    Projection: ("weight", "bias"),
+    Norm: ("bias",),
+    Stack: ("distances",),
+    Embeddings: ("table", "origins"),
+}
+
+
 class TmLevT(nn.Module):
-    """Its parameters are the adapter, and its buffers the backbone. Untrained, it is the backbone."""
+    """Its parameters are the adapter, and its buffers the backbone. Untrained, it is the backbone.
+
+    At `FULL_RANK` there is no LoRA, and the backbone's weights are parameters too.
+    """
 
     def __init__(self, checkpoint: Checkpoint, rank: int) -> None:
         super().__init__()
@@ -101,6 +114,15 @@ class TmLevT(nn.Module):
         self.delete_head = Head(width, 1)
         self.gap_head = Head(width, GAP_CLASSES)
         self._output_spread = float(checkpoint.weights.get("encoder.norm.weight", torch.ones(1)).abs().mean())
+        self.thawed = [*self._thaw()] if rank == FULL_RANK else []
+
+    def _thaw(self) -> Iterator[nn.Parameter]:
+        for kind, names in _BACKBONE.items():
+            for module in [module for module in self.modules() if isinstance(module, kind)]:
+                for name in names:
+                    if (weight := getattr(module, name)) is not None:
+                        setattr(module, name, parameter := nn.Parameter(weight))
+                        yield parameter
 
     @property
     def device(self) -> torch.device:
@@ -132,19 +154,27 @@ class TmLevT(nn.Module):
         return self.decoder(self.embeddings(ids), rows, encoded, True, pasts, offsets), rows
 
     @contextmanager
-    def folded(self, dtype: torch.dtype) -> Iterator[None]:
+    def folded(self, dtype: torch.dtype, dropout: float = 0.0) -> Iterator[None]:
         """For the forward passes of one training step, with the matrix products in `dtype`."""
         projections = [module for module in self.modules() if isinstance(module, Projection)]
         for projection in projections:
             projection.fold(dtype)
+        blocks = [module for module in self.modules() if isinstance(module, Block)]
+        for block in blocks:
+            block.dropout = dropout
         try:
             with torch.autocast(self.device.type, dtype) if dtype != torch.float32 else nullcontext():
                 yield
         finally:
             for projection in projections:
                 projection.unfold()
+            for block in blocks:
+                block.dropout = 0.0
 
     def merge(self) -> None:
+        """For decoding only, after this."""
+        for parameter in self.thawed:
+            parameter.requires_grad_(False)
         for module in self.modules():
             if isinstance(module, Projection):
                 module.merge()

@@ -52,7 +52,7 @@ class Projection(nn.Module):
 
     def fold(self, dtype: torch.dtype) -> None:
         """Holds until `unfold`, which must come before the parameters change."""
-        if self.adapted and not self.weight.requires_grad:
+        if self.adapted:
             if self._rounded is None or self._rounded.dtype != dtype:
                 self._rounded = self.weight.to(dtype)
             down, up = self.down.to(dtype), (self.up * self.scale).to(dtype)
@@ -96,11 +96,14 @@ class Block(nn.Module):
         self.architecture: Architecture = checkpoint.architecture
         self.norm = Norm(checkpoint, f"{name}.norm")
         self._norm_first = checkpoint.architecture.family == "t5"
+        self.dropout = 0.0
 
     def enter(self, states: Tensor) -> Tensor:
         return self.norm.forward(states) if self._norm_first else states
 
     def leave(self, states: Tensor, update: Tensor) -> Tensor:
+        if self.dropout:
+            update = functional.dropout(update, self.dropout)
         return states + update if self._norm_first else self.norm.forward(states + update)
 
     def split_heads(self, packed: Tensor, rows: Rows) -> Tensor:

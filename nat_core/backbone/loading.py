@@ -12,8 +12,9 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor
 
-from nat_core.backbone import marian, t5
+from nat_core.backbone import blank, marian, t5
 from nat_core.backbone.architecture import Checkpoint
+from nat_core.backbone.pieces import PIECES
 from nat_core.errors import ModelError
 
 _FAMILIES = {"t5": (t5.FILES, t5.read), "marian": (marian.FILES, marian.read)}
@@ -26,6 +27,8 @@ def load_backbone(name: str) -> Checkpoint:
     try:
         config_file = _fetch(name, "config.json")
         config = json.loads(config_file.read_text(encoding="utf-8"))
+        if config.get("model_type") == blank.MODEL_TYPE:
+            return blank.read(_fetch(name, PIECES), config)
         if config.get("model_type") not in _FAMILIES:
             raise ModelError(
                 "bad_backbone", f"{name} is a {config.get('model_type')!r} model; a backbone is T5 or Marian."

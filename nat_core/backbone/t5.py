@@ -6,11 +6,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from nat_core.backbone.architecture import Architecture, Checkpoint, Subwords
-from nat_core.backbone.pieces import read_pieces
+from nat_core.backbone.architecture import Architecture, Checkpoint
+from nat_core.backbone.pieces import PIECES, shared_subwords
 from nat_core.errors import ModelError
 
-FILES = ("spiece.model",)
+FILES = (PIECES,)
 
 
 def read(folder: Path, config: dict[str, Any], tensors: dict[str, Tensor]) -> Checkpoint:
@@ -32,16 +32,8 @@ def read(folder: Path, config: dict[str, Any], tensors: dict[str, Tensor]) -> Ch
         buckets=config["relative_attention_num_buckets"],
         max_distance=config.get("relative_attention_max_distance", 128),
     )
-    pieces = read_pieces(folder / "spiece.model")
-    spelling = (i for i in range(len(pieces)) if not (pieces.is_control(i) or pieces.is_unknown(i)))
-    subwords = Subwords(
-        ids={pieces.id_to_piece(i): i for i in spelling},
-        size=len(tensors["shared.weight"]),
-        start=config.get("decoder_start_token_id") or 0,
-        end=config["eos_token_id"],
-        unknown=pieces.unk_id(),
-        split=lambda text, side: pieces.encode(text, out_type=str),
-    )
+    start, end = config.get("decoder_start_token_id") or 0, config["eos_token_id"]
+    subwords = shared_subwords(folder / PIECES, start, end, len(tensors["shared.weight"]))
     return Checkpoint(architecture, subwords, _renamed(architecture, tensors))
 
 

@@ -38,6 +38,7 @@ class Job:
         self.banned_pairs: set[tuple[int, int]] = set()  # ids that may not follow each other
         self.typed_spaces: dict[int, str] = {}  # by cell index
         self.unfinished_word: list[int] = []  # typed pieces, whose letters the next tokens must begin with
+        self._prefix: Sequence[Token] = ()
         self.first_deletion: list[float] = []  # the delete head's verdict on each token of the match
         self.first_deleted: set[int] = set()  # and the tokens that the first step deleted
         self.stop = "done"
@@ -83,8 +84,19 @@ class Job:
         for start, end in steering.pins:
             self._pin(start, end)
         if steering.prefix:
-            self._type(self._led(steering.prefix), finish_words)
+            self._prefix = self._led(steering.prefix)
+            self._type(self._prefix, finish_words)
         self._hint_terms()
+
+    def keep_typed_word(self) -> None:
+        """For a decoder that cannot finish a word after all: it stays as it was typed."""
+        if self.unfinished_word:
+            self.unfinished_word, self.typed_spaces = [], {}
+            self._type(self._prefix, finish_words=False)
+
+    def start_empty(self) -> None:
+        """Only what the translator has typed or pinned is left of the draft."""
+        self.draft.delete({cell: 1.0 for cell in self.draft.cells if not cell.locked})
 
     def _led(self, text: Text) -> list[Token]:
         tokens = self.vocabulary.sentence(text)

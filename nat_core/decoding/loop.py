@@ -36,8 +36,10 @@ def batches(jobs: Sequence[Job]) -> Iterator[list[int]]:
 def decode(runtime: Runtime, jobs: Sequence[Job], decoder: str) -> Iterator[tuple[int, Step | Outcome]]:
     """Yields each job's steps as they are made, then its outcome. Nothing is computed ahead of the caller.
 
-    `decoder` is "sequential" or "parallel".
+    `decoder` is "sequential" or "parallel". A model that has only one of them uses that one.
     """
+    system = runtime.config.system
+    decoder = decoder if decoder in system.decoders else system.decoders[0]
     calibration = runtime.config.calibration.get(decoder)
     for _ in _passes(runtime, jobs, decoder):
         for index, job in enumerate(jobs):
@@ -45,18 +47,26 @@ def decode(runtime: Runtime, jobs: Sequence[Job], decoder: str) -> Iterator[tupl
     for index, job in enumerate(jobs):
         if job.cancelled:
             continue
-        outcome = _judged(job, calibration)
+        outcome = _judged(job, calibration, system.safeguards)
         yield from ((index, step) for step in job.draft.take_steps())
         yield index, outcome
 
 
 def _passes(runtime: Runtime, batch: Sequence[Job], decoder: str) -> Iterator[None]:
-    jobs = dict(enumerate(job for job in batch if not (job.cancelled or carry_numbers(job))))
+    system = runtime.config.system
+    wanted = (job for job in batch if not job.cancelled)
+    jobs = dict(enumerate(job for job in wanted if not (system.safeguards and carry_numbers(job))))
+    for job in jobs.values():
+        if decoder == "parallel":
+            job.keep_typed_word()
+        if not system.match_as_draft:
+            job.start_empty()
     yield
     if not jobs:
         return
     tuning = runtime.config.tuning
-    reading = runtime.read([job.example for job in jobs.values()])
+    examples = [job.example for job in jobs.values()]
+    reading = runtime.read(examples if system.match_in_source else [replace(e, matches=()) for e in examples])
     unfinished = jobs
     for retry in range(_RETRIES + 1):
         for job in unfinished.values():
@@ -80,7 +90,7 @@ def _passes(runtime: Runtime, batch: Sequence[Job], decoder: str) -> Iterator[No
 
 def _sequential_round(runtime: Runtime, reading: Reading, jobs: Jobs) -> Iterator[None]:
     tuning = runtime.config.tuning
-    if runtime.has_heads:
+    if runtime.has_heads and runtime.config.system.heads:
         heads.delete(reading, jobs, tuning.delete_above)
         yield
         heads.open_slots(reading, jobs)
@@ -91,7 +101,7 @@ def _sequential_round(runtime: Runtime, reading: Reading, jobs: Jobs) -> Iterato
     yield from sequential.walk(reading, jobs, tuning)
 
 
-def _judged(job: Job, calibration: Calibration | None) -> Outcome:
+def _judged(job: Job, calibration: Calibration | None, may_withdraw: bool) -> Outcome:
     """Takes the edits back if the repair is doubtful or ran away, and the raw match would break nothing."""
     facts = evidence(job)
     outcome = Outcome(job.stop, facts)
@@ -105,7 +115,8 @@ def _judged(job: Job, calibration: Calibration | None) -> Outcome:
         )
         outcome = replace(outcome, doubtful=bool(job.example.matches) and confidence < calibration.threshold)
     if (
-        (outcome.doubtful or job.stop == "length")
+        may_withdraw
+        and (outcome.doubtful or job.stop == "length")
         and facts.edits
         and not job.steering
         and match_is_harmless(job)
