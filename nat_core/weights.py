@@ -1,10 +1,10 @@
-"""Saves and loads the trained parameters of a module. Backbone weights are buffers, and are never saved."""
+"""Saves and loads the trained parameters of a module. Frozen weights are buffers, and are never saved."""
 
 from pathlib import Path
 
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
-from torch import nn
+from torch import Tensor, nn
 
 from nat_core.errors import ModelError
 from nat_core.folder import write_whole
@@ -14,11 +14,15 @@ def save_weights(module: nn.Module, path: Path) -> None:
     write_whole(path, save({name: value.detach().half().cpu() for name, value in module.named_parameters()}))
 
 
-def load_weights(module: nn.Module, path: Path) -> None:
+def read_weights(path: Path) -> dict[str, Tensor]:
     try:
-        tensors = load_file(path)
+        return load_file(path)
     except (OSError, SafetensorError) as error:
         raise ModelError("bad_model", f"Cannot read {path}: {error}.") from error
+
+
+def load_weights(module: nn.Module, path: Path) -> None:
+    tensors = read_weights(path)
     try:
         module.load_state_dict(tensors)
     except RuntimeError as error:

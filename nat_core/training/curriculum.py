@@ -2,10 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 from random import Random
+from typing import NamedTuple, Protocol
 
 from nat_core.encoding import Formatter
 from nat_core.example import Example, Precedent, Symbol, Text, symbols
@@ -13,12 +14,53 @@ from nat_core.training.french_mood import FrenchMood
 from nat_core.training.lexicon import Lexicon
 from nat_core.training.losses import Lesson
 from nat_core.training.recipe import Recipe
+from nat_core.vocabulary import Vocabulary
 
 _WINDOW = 1024  # examples that are sorted by length together
 _MATCH_ODDS = (0.75, 0.15, 0.1)  # users repair the best match, so it is seen most
 _INSTRUCTION_WEIGHT = 4  # one unit in twenty can change its mood, which is too few to learn from
 _TWIN_UNDER = 0.6  # a real close match teaches more than a made-up one
 _TYPICAL_LENGTH = 90  # characters; longer units come round less often, as each costs more
+
+
+class Turn(NamedTuple):
+    """One process's part in one step."""
+
+    batches: list[list[Lesson]]
+    examples: int  # in all the processes together
+
+
+class Course(Protocol):
+    def target_pieces(self) -> set[int]: ...
+
+    def turns(self, batches: int, own: range, start: int) -> Iterator[Turn]:
+        """From step `start` on. A step has that many batches, of which this process takes those in `own`."""
+
+
+class Variations:
+    """Makes lessons of examples, and varies some to show what memories mostly lack."""
+
+    def __init__(
+        self, examples: Sequence[Example], formatter: Formatter, recipe: Recipe, language: str
+    ) -> None:
+        self._formatter, self._recipe = formatter, recipe
+        teaches_mood = language == "fr" and recipe.imperative_share > 0
+        self.mood = FrenchMood(example.reference for example in examples) if teaches_mood else None
+        self._lexicon = Lexicon(examples if recipe.term_share or recipe.twin_share else ())
+
+    def lesson(self, example: Example, random: Random) -> Lesson:
+        """Of an example with one match or none."""
+        recipe, matches, lot = self._recipe, example.matches, random.random()
+        if lot < recipe.term_share:
+            example = self._lexicon.with_term(example, random)
+        elif lot > 1 - recipe.twin_share and matches and matches[0].similarity <= _TWIN_UNDER:
+            example = self._lexicon.with_twin(example, random)
+        lot = random.random()
+        if lot < recipe.tagged_share:
+            example = with_tags(example, random)
+        elif self.mood and lot > 1 - recipe.imperative_share:
+            example = self.mood.imperative(example)
+        return lesson(example, self._formatter, recipe.match_in_source, recipe.match_as_draft)
 
 
 class Curriculum:
@@ -29,13 +71,12 @@ class Curriculum:
     ) -> None:
         self._formatter, self._recipe = formatter, recipe
         self._examples = [example for examples in memories.values() for example in examples]
-        teaches_mood = language == "fr" and recipe.imperative_share > 0
-        self._mood = FrenchMood(example.reference for example in self._examples) if teaches_mood else None
-        self._lexicon = Lexicon(self._examples if recipe.term_share or recipe.twin_share else ())
+        self._variations = Variations(self._examples, formatter, recipe, language)
+        mood = self._variations.mood
         weights = [
             len(examples) ** -0.5
             * min(1.0, _TYPICAL_LENGTH / _length(example.reference)) ** 0.7
-            * (_INSTRUCTION_WEIGHT if self._mood and self._mood.imperative(example) is not example else 1)
+            * (_INSTRUCTION_WEIGHT if mood and mood.imperative(example) is not example else 1)
             for examples in memories.values()
             for example in examples
         ]
@@ -54,10 +95,11 @@ class Curriculum:
         ]
 
     def target_pieces(self) -> set[int]:
-        """The pieces of the references, and those that an added token could be mistaken for."""
-        vocabulary = self._formatter.vocabulary
-        pieces = {token.id for example in self._examples for token in vocabulary.sentence(example.reference)}
-        return pieces | {piece for blend in vocabulary.blends for piece in blend}
+        return pieces_of(self._examples, self._formatter.vocabulary)
+
+    def turns(self, batches: int, own: range, start: int) -> Iterator[Turn]:
+        for group in islice(self.groups(batches), start, None):
+            yield Turn([group[at] for at in own], sum(map(len, group)))
 
     def groups(self, size: int) -> Iterator[list[list[Lesson]]]:
         """Endless groups of `size` batches, one for each process, alike in length so that none waits long."""
@@ -80,27 +122,24 @@ class Curriculum:
             matches = random.choices(example.matches[:3], _MATCH_ODDS[: len(example.matches)])
         else:
             matches = []
-        example = replace(example, matches=tuple(matches))
-        lot = random.random()
-        if lot < self._recipe.term_share:
-            example = self._lexicon.with_term(example, random)
-        elif lot > 1 - self._recipe.twin_share and matches and matches[0].similarity <= _TWIN_UNDER:
-            example = self._lexicon.with_twin(example, random)
-        lot = random.random()
-        if lot < self._recipe.tagged_share:
-            example = with_tags(example, random)
-        elif self._mood and lot > 1 - self._recipe.imperative_share:
-            example = self._mood.imperative(example)
-        return lesson(example, self._formatter)
+        return self._variations.lesson(replace(example, matches=tuple(matches)), random)
 
 
-def lesson(example: Example, formatter: Formatter) -> Lesson:
+def lesson(example: Example, formatter: Formatter, in_source: bool = True, as_draft: bool = True) -> Lesson:
+    """The flags say where the match is to stand."""
     match = example.matches[0] if example.matches else None
     sentence = formatter.vocabulary.sentence
-    draft = [token.id for token in sentence(match.target)] if match else None
     return Lesson(
-        formatter.encoding(example.source, match), draft, [t.id for t in sentence(example.reference)]
+        formatter.encoding(example.source, match if in_source else None),
+        [token.id for token in sentence(match.target)] if match and as_draft else None,
+        [token.id for token in sentence(example.reference)],
     )
+
+
+def pieces_of(examples: Iterable[Example], vocabulary: Vocabulary) -> set[int]:
+    """The pieces of the references, and those that an added token could be mistaken for."""
+    pieces = {token.id for example in examples for token in vocabulary.sentence(example.reference)}
+    return pieces | {piece for blend in vocabulary.blends for piece in blend}
 
 
 def with_tags(example: Example, random: Random) -> Example:

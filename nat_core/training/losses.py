@@ -15,7 +15,6 @@ from nat_core.oracle import alignment, gap_sizes
 from nat_core.training.recipe import Recipe
 
 WEIGHTS = {"causal": 1.0, "delete": 1.0, "gap": 0.5, "fill": 0.4, "final_delete": 0.3}
-_EARLY_GAP_WEIGHT = 0.6
 Places = dict[int, list[int | None]]  # by row: where in the reference each token of a draft is, if it is
 
 
@@ -30,44 +29,55 @@ class Lesson(NamedTuple):
 class Shortlist:
     """The pieces that a batch's softmax covers. Most of a multilingual table never occurs in one target."""
 
-    def __init__(self, model: TmLevT, pieces: set[int]) -> None:
+    def __init__(self, model: TmLevT, pieces: set[int] | None, smoothing: float = 0.0) -> None:
+        """With no `pieces`, it covers them all."""
         vocabulary = model.vocabulary
-        self._model = model
-        self._pretrained = torch.tensor(
-            sorted(p for p in pieces if p < vocabulary.pretrained), device=model.device
-        )
-        added = torch.arange(vocabulary.pretrained, len(vocabulary), device=model.device)
-        self._ids = torch.cat([self._pretrained, added])
+        self._model, self._smoothing = model, smoothing
+        self._ids, self._pretrained = torch.arange(len(vocabulary), device=model.device), None
+        if pieces is not None:
+            self._pretrained = self._ids[sorted(p for p in pieces if p < vocabulary.pretrained)]
+            self._ids = torch.cat([self._pretrained, self._ids[vocabulary.pretrained :]])
 
     def losses(self, states: Tensor, targets: list[int]) -> tuple[Tensor, Tensor]:
         """The loss of each state, and the id that it would write."""
         logits = self._model.embeddings.logits(states, self._pretrained)
         columns = torch.searchsorted(self._ids, torch.tensor(targets, device=states.device))
-        return functional.cross_entropy(logits, columns, reduction="none"), self._ids[
-            logits.detach().argmax(1)
-        ]
+        losses = functional.cross_entropy(logits, columns, reduction="none", label_smoothing=self._smoothing)
+        return losses, self._ids[logits.detach().argmax(1)]
 
 
 class Objective:
     """The named losses of one batch."""
 
     def __init__(
-        self, model: TmLevT, recipe: Recipe, lessons: Sequence[Lesson], pieces: set[int], random: Random
+        self,
+        model: TmLevT,
+        recipe: Recipe,
+        lessons: Sequence[Lesson],
+        pieces: set[int] | None,
+        random: Random,
     ) -> None:
         self._model, self._recipe, self._lessons, self._random = model, recipe, lessons, random
         seen = {token for lesson in lessons for token in lesson.encoding.ids + lesson.reference}
-        self._shortlist = Shortlist(model, pieces | seen)
+        self._shortlist = Shortlist(model, None if pieces is None else pieces | seen, recipe.label_smoothing)
         self._encoded: Encoded = model.encode([lesson.encoding for lesson in lessons])
 
     def losses(self, self_prediction: bool) -> dict[str, Tensor]:
-        losses = {"causal": self._causal()}
+        losses = {"causal": self._causal()} if self._recipe.causal_loss else {}
+        return losses | (self._edits(self_prediction) if self._recipe.edit_losses else {})
+
+    def _edits(self, self_prediction: bool) -> dict[str, Tensor]:
+        losses = {}
         drafts = {row: lesson.draft for row, lesson in enumerate(self._lessons) if lesson.draft}
         kept = {row: self._noised(row) for row in range(len(self._lessons)) if row not in drafts}
+        if self._recipe.delete_noised:
+            drafts |= {row: [self._lessons[row].reference[p] for p in kept[row]] for row in kept if kept[row]}
         early: Tensor | float = 0.0
         if drafts:
             states, places = self._survey(drafts)
             losses["delete"], survivors = self._deletion(states, places, self_prediction)
-            early = _EARLY_GAP_WEIGHT * self._early_gaps(states, places)
+            if self._recipe.early_gap_weight:
+                early = self._recipe.early_gap_weight * self._early_gaps(states, places)
             kept |= survivors
         sampled = self._sample(kept, self._recipe.gap_share)
         losses["gap"] = early + self._gaps({row: kept[row] for row in sampled})
@@ -144,7 +154,7 @@ class Objective:
                     at.append(start + place)  # the state to the slot's left, as in pretraining
                     targets.append(self._lessons[row].reference[place])
                     # Deep in a long gap a piece can only be guessed, and its gradient is mostly noise.
-                    weights.append(max(0.2, 0.8 ** (depth - 1)))
+                    weights.append(max(0.2, self._recipe.depth_decay ** (depth - 1)))
         losses, guesses = self._shortlist.losses(states[at], targets)
         weight, guess = losses.new_tensor(weights), iter(guesses.tolist())
         filled = {
@@ -153,9 +163,9 @@ class Objective:
         return (losses * weight).sum() / weight.sum(), filled
 
     def _with_slots(self, reference: list[int], kept: list[int]) -> list[int]:
-        """Half of the rows have the head of each gap filled in already, as a later fill pass finds it."""
+        """Some rows have the head of each gap filled in already, as a later fill pass finds it."""
         draft = list(reference)
-        begun = self._random.random() < 0.5
+        begun = self._random.random() < self._recipe.begun_share
         for end, size in zip([*kept, len(reference)], gap_sizes(kept, len(reference)), strict=True):
             slots = self._random.randint(1, size) if begun and size else size
             draft[end - slots : end] = [self._model.vocabulary.placeholder] * slots
@@ -164,7 +174,8 @@ class Objective:
     def _noised(self, row: int) -> list[int]:
         length = len(self._lessons[row].reference)
         # Decoding from scratch starts with nothing, which uniform noise alone would seldom show.
-        count = 0 if self._random.random() < 0.25 else int(length * self._random.random())
+        empty = self._random.random() < self._recipe.empty_share
+        count = 0 if empty else int(length * self._random.random())
         return sorted(self._random.sample(range(length), count))
 
     def _sample(self, rows: Sequence[int] | dict[int, list[int]], share: float) -> list[int]:

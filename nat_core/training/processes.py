@@ -23,7 +23,7 @@ class Processes:
 
     def __enter__(self) -> Self:
         if self.count > 1:
-            # The others wait while the first one validates.
+            # The others wait while the first one learns a vocabulary.
             backend = "nccl" if self.device.type == "cuda" else "gloo"
             distributed.init_process_group(backend, timeout=timedelta(hours=2))
         return self
@@ -36,15 +36,22 @@ class Processes:
     def leads(self) -> bool:
         return self.rank == 0
 
+    def wait(self) -> None:
+        """Until every process has come this far."""
+        if self.count > 1:
+            distributed.barrier()
+
     def average_gradients(self, parameters: Sequence[Tensor]) -> None:
         """A step makes several passes over changing rows and skips some heads, which DDP's hooks dislike."""
         if self.count == 1:
             return
-        flat = torch.cat([(torch.zeros_like(p) if p.grad is None else p.grad).flatten() for p in parameters])
+        gradients = [(torch.zeros_like(p) if p.grad is None else p.grad).flatten() for p in parameters]
+        flat = torch.cat([*gradients, gradients[0].new_tensor([p.grad is not None for p in parameters])])
         distributed.all_reduce(flat)
-        parts = (flat / self.count).split([parameter.numel() for parameter in parameters])  # type: ignore[no-untyped-call]
-        for parameter, part in zip(parameters, parts, strict=True):
-            parameter.grad = part.view_as(parameter)
+        *parts, used = flat.div_(self.count).split_with_sizes([*map(len, gradients), len(parameters)])
+        for parameter, part, is_used in zip(parameters, parts, used.tolist(), strict=True):
+            # What no process used has no gradient, as in one process: Adam would move it on a zero one.
+            parameter.grad = part.view_as(parameter) if is_used else None
 
     def gather(self, share: list[Item]) -> list[Item]:
         """The list whose items were dealt out to the processes in turn."""

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from random import Random
+from statistics import fmean
 
 import torch
 
@@ -15,8 +16,8 @@ from nat_core.devices import training_precision
 from nat_core.errors import ModelError
 from nat_core.folder import write_whole
 from nat_core.model import TmLevT
-from nat_core.training.curriculum import Curriculum
-from nat_core.training.losses import WEIGHTS, Objective
+from nat_core.training.curriculum import Course
+from nat_core.training.losses import WEIGHTS, Lesson, Objective
 from nat_core.training.processes import Processes
 from nat_core.training.recipe import Recipe
 
@@ -32,44 +33,62 @@ class Progress:
 
 
 class Trainer:
-    def __init__(self, model: TmLevT, curriculum: Curriculum, recipe: Recipe, processes: Processes) -> None:
+    def __init__(self, model: TmLevT, curriculum: Course, recipe: Recipe, processes: Processes) -> None:
         self._model, self._curriculum, self._recipe, self._processes = model, curriculum, recipe, processes
-        heads = [*model.delete_head.parameters(), *model.gap_head.parameters()]
-        adapter = [parameter for parameter in model.parameters() if not any(parameter is p for p in heads)]
+        heads = {*model.delete_head.parameters(), *model.gap_head.parameters()}
+        main = {*model.thawed} or {*model.parameters()} - heads
+        groups = [[p for p in model.parameters() if (p in main) == is_main] for is_main in (True, False)]
         self._optimiser = torch.optim.AdamW(
-            [{"params": adapter}, {"params": heads}], betas=(0.9, 0.98), weight_decay=0.01, fused=True
+            [{"params": group} for group in groups], betas=(0.9, 0.98), weight_decay=0.01, fused=True
         )
+        automatic = recipe.precision == "auto"
+        self._precision = training_precision(model.device) if automatic else getattr(torch, recipe.precision)
         self.progress = Progress(0, 0, 0.0, {})
 
     def steps(self) -> Iterator[Progress]:
         """Takes the steps that remain, and yields after each."""
-        recipe, processes = self._recipe, self._processes
-        pieces = self._curriculum.target_pieces()
-        parameters = [*self._model.parameters()]
-        rates = (recipe.learning_rate, recipe.head_learning_rate)
-        for batches in islice(self._curriculum.groups(processes.count), self.progress.step, recipe.steps):
-            began, step = time.monotonic(), self.progress.step
-            random = Random(f"{recipe.seed} {step} {processes.rank}")
-            with self._model.folded(training_precision(self._model.device)):
-                objective = Objective(self._model, recipe, batches[processes.rank], pieces, random)
-                losses = objective.losses(self_prediction=step >= recipe.self_prediction_after)
-            torch.autograd.backward(
-                torch.stack([WEIGHTS[name] * loss for name, loss in losses.items()]).sum()
-            )
-            processes.average_gradients(parameters)
-            if not torch.nn.utils.clip_grad_norm_(parameters, 1.0).isfinite():
-                raise ModelError("diverged", f"Training diverged at step {step}; lower --learning-rate.")
-            for group, rate in zip(self._optimiser.param_groups, rates, strict=True):
-                group["lr"] = rate * recipe.rate_factor(step)
-            self._optimiser.step()
-            self._optimiser.zero_grad()
+        recipe, processes, first = self._recipe, self._processes, self.progress.step
+        # A table that is trained has to learn which pieces are never wanted.
+        pieces = None if self._model.thawed else self._curriculum.target_pieces()
+        own = range(processes.rank * recipe.accumulate, (processes.rank + 1) * recipe.accumulate)
+        turns = self._curriculum.turns(processes.count * recipe.accumulate, own, first)
+        for turn in islice(turns, max(0, recipe.steps - first)):
+            began = time.monotonic()
+            batches = zip(own, turn.batches, strict=True)
+            losses = [self._learn(batch, number, pieces) for number, batch in batches if batch]
+            self._update()
+            names = dict.fromkeys(name for named in losses for name in named)
             self.progress = Progress(
-                step + 1,
-                self.progress.examples + sum(map(len, batches)),
+                self.progress.step + 1,
+                self.progress.examples + turn.examples,
                 self.progress.seconds + time.monotonic() - began,
-                {name: loss.item() for name, loss in losses.items()},
+                {name: fmean(named[name] for named in losses if name in named) for name in names},
             )
             yield self.progress
+
+    def _learn(self, batch: list[Lesson], number: int, pieces: set[int] | None) -> dict[str, float]:
+        """Adds a batch's gradients. Its chances hang on its number in the step, whichever process has it."""
+        recipe, step = self._recipe, self.progress.step
+        random = Random(f"{recipe.seed} {step} {number}")
+        if recipe.dropout:
+            torch.manual_seed(random.getrandbits(63))
+        with self._model.folded(self._precision, recipe.dropout):
+            objective = Objective(self._model, recipe, batch, pieces, random)
+            losses = objective.losses(recipe.self_prediction and step >= recipe.self_prediction_after)
+        weighted = [loss if recipe.even_losses else WEIGHTS[name] * loss for name, loss in losses.items()]
+        torch.autograd.backward(torch.stack(weighted).sum() / recipe.accumulate)
+        return {name: loss.item() for name, loss in losses.items()}
+
+    def _update(self) -> None:
+        recipe, step, parameters = self._recipe, self.progress.step, [*self._model.parameters()]
+        self._processes.average_gradients(parameters)
+        if not torch.nn.utils.clip_grad_norm_(parameters, 1.0).isfinite():
+            raise ModelError("diverged", f"Training diverged at step {step}; lower --learning-rate.")
+        rates = (recipe.learning_rate, recipe.head_learning_rate)
+        for group, rate in zip(self._optimiser.param_groups, rates, strict=True):
+            group["lr"] = rate * recipe.rate_factor(step)
+        self._optimiser.step()
+        self._optimiser.zero_grad()
 
     def save(self, folder: Path) -> None:
         state = {
