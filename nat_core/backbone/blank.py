@@ -4,6 +4,7 @@ Its folder holds only its sizes and its pieces. Every weight that matters is in 
 """
 
 import io
+import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -13,7 +14,7 @@ import sentencepiece
 import torch
 from torch import Tensor
 
-from nat_core.backbone.architecture import Architecture, Checkpoint
+from nat_core.backbone.architecture import Architecture, Checkpoint, Subwords
 from nat_core.backbone.pieces import PIECES, shared_subwords
 from nat_core.errors import ModelError
 from nat_core.folder import CONFIG, write_json, write_whole
@@ -62,7 +63,14 @@ def write(folder: Path, sizes: Sizes, pieces: bytes) -> None:
     write_json(folder / CONFIG, {"model_type": MODEL_TYPE, **asdict(sizes)})
 
 
-def read(pieces: Path, config: dict[str, Any]) -> Checkpoint:
+def is_blank(backbone: str) -> bool:
+    try:
+        return bool(json.loads((Path(backbone) / CONFIG).read_bytes())["model_type"] == MODEL_TYPE)
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
+
+
+def read(folder: Path, config: dict[str, Any]) -> Checkpoint:
     width, layers = config["width"], config["layers"]
     architecture = Architecture(
         family="marian",
@@ -78,8 +86,12 @@ def read(pieces: Path, config: dict[str, Any]) -> Checkpoint:
         attention_scale=HEAD_WIDTH**-0.5,
         logit_scale=1.0,
     )
-    subwords = shared_subwords(pieces, _START, _END)
-    return Checkpoint(architecture, subwords, _random_weights(architecture, subwords.size))
+    pieces = subwords(folder)
+    return Checkpoint(architecture, pieces, _random_weights(architecture, pieces.size))
+
+
+def subwords(folder: Path) -> Subwords:
+    return shared_subwords(folder / PIECES, _START, _END)
 
 
 def _random_weights(architecture: Architecture, pieces: int) -> dict[str, Tensor]:

@@ -3,7 +3,10 @@
 import json
 import pickle
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import torch
 from google.protobuf.message import DecodeError
@@ -13,30 +16,51 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from nat_core.backbone import blank, marian, t5
-from nat_core.backbone.architecture import Checkpoint
+from nat_core.backbone.architecture import Checkpoint, Subwords
 from nat_core.backbone.pieces import PIECES
 from nat_core.errors import ModelError
 
-_FAMILIES = {"t5": (t5.FILES, t5.read), "marian": (marian.FILES, marian.read)}
+_FAMILIES = {"t5": t5, "marian": marian}
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 
 
 def load_backbone(name: str) -> Checkpoint:
     """`name` is a folder or a hub name. A cached backbone loads without touching the network."""
+    with _naming_faults(name):
+        config, files = _locate(name)
+        if config["model_type"] == blank.MODEL_TYPE:
+            return blank.read(files[0].parent, config)
+        read = _FAMILIES[config["model_type"]].read
+        checkpoint: Checkpoint = read(files[0].parent, config, _read_tensors(files[-1]))
+        return checkpoint
+
+
+def outline_backbone(name: str) -> tuple[Subwords, list[Path]]:
+    """Its vocabulary and its files, without reading the weights."""
+    with _naming_faults(name):
+        config, files = _locate(name)
+        if config["model_type"] == blank.MODEL_TYPE:
+            return blank.subwords(files[0].parent), files
+        return _FAMILIES[config["model_type"]].subwords(files[0].parent, config, config["vocab_size"]), files
+
+
+def _locate(name: str) -> tuple[dict[str, Any], list[Path]]:
+    """The config, and the files: the config's first, and the weights last if there are any."""
+    config_file = _fetch(name, "config.json")
+    config = json.loads(config_file.read_text(encoding="utf-8"))
+    if (kind := config.get("model_type")) == blank.MODEL_TYPE:
+        return config, [config_file, _fetch(name, PIECES)]
+    if kind not in _FAMILIES:
+        raise ModelError("bad_backbone", f"{name} is a {kind!r} model; a backbone is T5 or Marian.")
+    pieces = [_fetch(name, file) for file in _FAMILIES[kind].FILES]
+    return config, [config_file, *pieces, _fetch(name, *_WEIGHTS)]
+
+
+@contextmanager
+def _naming_faults(name: str) -> Iterator[None]:
     try:
-        config_file = _fetch(name, "config.json")
-        config = json.loads(config_file.read_text(encoding="utf-8"))
-        if config.get("model_type") == blank.MODEL_TYPE:
-            return blank.read(_fetch(name, PIECES), config)
-        if config.get("model_type") not in _FAMILIES:
-            raise ModelError(
-                "bad_backbone", f"{name} is a {config.get('model_type')!r} model; a backbone is T5 or Marian."
-            )
-        files, read = _FAMILIES[config["model_type"]]
-        for file in files:
-            _fetch(name, file)
-        return read(config_file.parent, config, _read_tensors(_fetch(name, *_WEIGHTS)))
+        yield
     except KeyError as error:
         raise ModelError("bad_backbone", f"The backbone {name} lacks {error}.") from error
     except (OSError, ValueError, RuntimeError, SafetensorError, DecodeError, pickle.PickleError) as error:

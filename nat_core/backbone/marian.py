@@ -34,17 +34,20 @@ def read(folder: Path, config: dict[str, Any], tensors: dict[str, Tensor]) -> Ch
         logit_scale=1.0,
     )
     weights = _renamed(architecture, tensors)
+    return Checkpoint(architecture, subwords(folder, config, len(weights["embedding"])), weights)
+
+
+def subwords(folder: Path, config: dict[str, Any], size: int) -> Subwords:
     ids: dict[str, int] = json.loads((folder / "vocab.json").read_text(encoding="utf-8"))
     pieces = {side: read_pieces(folder / f"{side}.spm") for side in ("source", "target")}
-    subwords = Subwords(
+    return Subwords(
         ids={piece: i for piece, i in ids.items() if piece not in ("</s>", "<s>", "<unk>", "<pad>")},
-        size=len(weights["embedding"]),
+        size=size,
         start=config["decoder_start_token_id"],
         end=config["eos_token_id"],
         unknown=ids["<unk>"],
         split=lambda text, side: pieces[side].encode(text, out_type=str),
     )
-    return Checkpoint(architecture, subwords, weights)
 
 
 def _renamed(architecture: Architecture, tensors: dict[str, Tensor]) -> dict[str, Tensor]:

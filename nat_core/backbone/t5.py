@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from nat_core.backbone.architecture import Architecture, Checkpoint
+from nat_core.backbone.architecture import Architecture, Checkpoint, Subwords
 from nat_core.backbone.pieces import PIECES, shared_subwords
 from nat_core.errors import ModelError
 
@@ -32,9 +32,13 @@ def read(folder: Path, config: dict[str, Any], tensors: dict[str, Tensor]) -> Ch
         buckets=config["relative_attention_num_buckets"],
         max_distance=config.get("relative_attention_max_distance", 128),
     )
+    weights = _renamed(architecture, tensors)
+    return Checkpoint(architecture, subwords(folder, config, len(weights["embedding"])), weights)
+
+
+def subwords(folder: Path, config: dict[str, Any], size: int) -> Subwords:
     start, end = config.get("decoder_start_token_id") or 0, config["eos_token_id"]
-    subwords = shared_subwords(folder / PIECES, start, end, len(tensors["shared.weight"]))
-    return Checkpoint(architecture, subwords, _renamed(architecture, tensors))
+    return shared_subwords(folder / PIECES, start, end, size)
 
 
 def _renamed(architecture: Architecture, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
