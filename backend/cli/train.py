@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import argparse
 import json
-import math
 import os
-from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from backend.cli import train_options
+from backend.cli.train_options import number
 from backend.errors import UserError
 from backend.settings import Settings
 
 if TYPE_CHECKING:
     from backend.learning.job_log import JobLog
 
-_RECIPE = ("steps", "batch_tokens", "learning_rate", "scratch_share", "seed")
+_RECIPE = ("steps", "batch_tokens", "learning_rate", "scratch_share", "seed", *train_options.RECIPE)
 
 
 def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
@@ -28,9 +28,7 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
     )
     parser.add_argument("--from", dest="source", metavar="LANGUAGE", required=True)
     parser.add_argument("--to", dest="target", metavar="LANGUAGE", required=True)
-    parser.add_argument(
-        "--steps", type=_number(int, 1), help="default: about two passes, 2,500 steps at most"
-    )
+    parser.add_argument("--steps", type=number(int, 1), help="default: about two passes, 2,500 steps at most")
     parser.add_argument(
         "--output", type=Path, metavar="FOLDER", help="write the model here and do not install it"
     )
@@ -43,17 +41,17 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
     parser.add_argument(
         "--no-source-diff", action="store_true", help="hide the match's source, as in the paper"
     )
-    parser.add_argument("--batch-tokens", type=_number(int, 1), help="in each process (default: 700)")
+    parser.add_argument("--batch-tokens", type=number(int, 1), help="in each process (default: 700)")
     parser.add_argument(
-        "--learning-rate", type=_number(float, 0, 1), help="default: 0.002, or 0.0006 to continue"
+        "--learning-rate", type=number(float, 0, 1), help="default: 0.002, or 0.0006 to continue"
     )
     parser.add_argument(
-        "--scratch-share", type=_number(float, 0, 0.99), help="examples with no match (default: 0.12)"
+        "--scratch-share", type=number(float, 0, 0.99), help="examples with no match (default: 0.12)"
     )
     parser.add_argument(
-        "--validate-every", type=_number(int, 1), metavar="STEPS", help="default: 500, or a tenth of a job"
+        "--validate-every", type=number(int, 1), metavar="STEPS", help="default: 500, or a tenth of a job"
     )
-    parser.add_argument("--seed", type=_number(int, 0, 2**32), help="default: 1")
+    parser.add_argument("--seed", type=number(int, 0, 2**32), help="default: 1")
     parser.add_argument(
         "--job",
         type=Path,
@@ -61,6 +59,7 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
         help="keep the log, the checkpoint and the model here, and judge but do not install it",
     )
     parser.add_argument("--json", action="store_true", help="print the scores as JSON")
+    train_options.add_arguments(parser)
     parser.set_defaults(run=run)
 
 
@@ -71,6 +70,7 @@ def run(args: argparse.Namespace) -> int:
         raise UserError("bad_request", "--job cannot be used with --output, --gate or torchrun.")
     # Before Python 3.13, argparse makes an empty list of `--memory=--`.
     args.memory = ["--" if name == [] else name for name in args.memory]
+    train_options.check(args)
     with open_job(args.job) if args.job else nullcontext() as job:
         return _train(args, job)
 
@@ -82,13 +82,14 @@ def _train(args: argparse.Namespace, job: JobLog | None) -> int:
     if args.gate and not args.output:
         raise UserError("bad_request", "--gate needs an --output folder.")
     with settings.open_store() as store:
-        for memory in args.memory:
+        for memory in () if args.data else (*args.memory, *args.back_translated):
             store.pairs(memory, pair)  # Refuses an unknown memory before torch has to load.
 
         from backend.catalogue import T5_SMALL
-        from backend.learning.adapter import AdapterRun, Order
+        from backend.learning.adapter import AdapterRun
         from backend.learning.corpus import Corpus
         from backend.learning.gate import train_gate
+        from backend.learning.order import Order
         from backend.models import configured_device
         from nat_core.training.processes import Processes
 
@@ -110,6 +111,7 @@ def _train(args: argparse.Namespace, job: JobLog | None) -> int:
                     restart=args.restart,
                     validate_every=args.validate_every,
                     job=job,
+                    **train_options.ordered(args),
                 )
                 report = AdapterRun(order, settings, corpus, processes).run()
     if processes.leads:
@@ -118,8 +120,13 @@ def _train(args: argparse.Namespace, job: JobLog | None) -> int:
 
 
 def _summary(report: dict[str, Any], may_install: bool) -> str:
+    from backend.learning.job_folder import main_scores
+
     lines = []
-    if scores := report["held_out"].get("sequential", {}).get("all"):
+    if averaging := report.get("averaging"):
+        outcome = "is better, and is kept" if averaging["kept"] == "mean" else "is no better than the last"
+        lines.append(f"The mean of {len(averaging['steps'])} validations' weights {outcome}.")
+    if scores := main_scores(report):
         rows = [("the raw match", scores["copy_bleu"], scores["copy_chrf"])]
         if rival := report.get("rival"):
             rows.append((rival["name"], rival["bleu"], rival["chrf"]))
@@ -133,13 +140,3 @@ def _summary(report: dict[str, Any], may_install: bool) -> str:
     else:
         lines.append(f"The model is in {report['folder']}")
     return "\n".join(lines)
-
-
-def _number(kind: Callable[[str], float], lowest: float, highest: float = math.inf) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not lowest <= (value := kind(text)) <= highest:
-            limits = f"at least {lowest}" if highest == math.inf else f"from {lowest} to {highest}"
-            raise argparse.ArgumentTypeError(f"must be {limits}")
-        return value
-
-    return number

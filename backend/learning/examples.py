@@ -1,5 +1,6 @@
 """Builds the trainer's examples from memories in the store, and holds some units out."""
 
+import heapq
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -35,17 +36,31 @@ class Split:
 
 
 def split_memory(store: Store, memory: str, pair: Pair) -> Split:
-    """By a hash of the source, so that a unit once trained on is never held out when the memory has grown."""
     units = [*store.units(memory, pair)]
-    lots = {unit.id: zlib.crc32(" ".join(unit.source.text.casefold().split()).encode()) for unit in units}
-    limit = min([HELD_OUT_SHARE * 2**32, *sorted(lots.values())[MAX_HELD_OUT : MAX_HELD_OUT + 1]])
-    held_out = sorted((unit for unit in units if lots[unit.id] < limit), key=lambda unit: lots[unit.id])
-    training = [unit for unit in units if lots[unit.id] >= limit]
-    return Split(memory, pair, training, held_out, frozenset(unit.id for unit in held_out))
+    split = hold_out(memory, pair, units)
+    return replace(split, training=[unit for unit in units if unit.id not in split.excluded])
+
+
+def hold_out(memory: str, pair: Pair, units: Iterable[Unit]) -> Split:
+    """By a hash of the source, so that a unit once trained on is never held out when the memory has grown.
+
+    The split has no training units, which may be too many to hold.
+    """
+    lowest = heapq.nsmallest(MAX_HELD_OUT + 1, units, key=_lot)
+    limit = min([HELD_OUT_SHARE * 2**32, *map(_lot, lowest[MAX_HELD_OUT:])])
+    held_out = [unit for unit in lowest if _lot(unit) < limit]
+    return Split(memory, pair, [], held_out, frozenset(unit.id for unit in held_out))
+
+
+def _lot(unit: Unit) -> int:
+    return zlib.crc32(" ".join(unit.source.text.casefold().split()).encode())
 
 
 def require_held_out(splits: Iterable[Split], otherwise: str = "choose more memories") -> None:
-    held_out = sum(len(split.held_out) for split in splits)
+    require_count(sum(len(split.held_out) for split in splits), otherwise)
+
+
+def require_count(held_out: int, otherwise: str) -> None:
     if held_out < MIN_HELD_OUT:
         raise UserError(
             "too_few_units",

@@ -19,6 +19,11 @@ def digest(model: Path) -> str:
     return hashlib.sha256((model / CONFIG).read_bytes()).hexdigest()
 
 
+def main_scores(report: dict[str, Any]) -> dict[str, Any]:
+    """Of a new model's first decoder, on all the held-out units; empty if there were none."""
+    return next((scores["all"] for scores in report["held_out"].values()), {})
+
+
 class Figures(BaseModel):
     bleu: float
     chrf: float
@@ -38,7 +43,7 @@ class Comparison(BaseModel):
 
     @classmethod
     def of(cls, report: dict[str, Any], better: bool, model: Path, rival_digest: str) -> Self:
-        scores = report["held_out"]["sequential"]["all"]
+        scores = main_scores(report)
         return cls(
             units=scores["segments"],
             new=Figures.model_validate(scores),

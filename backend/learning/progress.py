@@ -1,4 +1,4 @@
-"""What the trainer says: a bar on a terminal, a line now and then in a log, and a job's events."""
+"""What the trainer says: a bar on a terminal, a line now and then in a log, a job's events, and curves."""
 
 import sys
 from collections import defaultdict
@@ -7,6 +7,7 @@ from statistics import fmean
 
 from tqdm import tqdm
 
+from backend.learning.board import Board
 from backend.learning.job_folder import Event
 from backend.learning.job_log import JobLog
 from nat_core.training.losses import WEIGHTS
@@ -16,16 +17,25 @@ _LINE_STEPS = 20
 
 
 class Display:
-    def __init__(self, speaks: bool, job: JobLog | None = None) -> None:
-        self._speaks, self._job = speaks, job
+    def __init__(self, speaks: bool, job: JobLog | None = None, board: Board | None = None) -> None:
+        self._speaks, self._job, self._board = speaks, job, board
+
+    def close(self) -> None:
+        if self._board:
+            self._board.close()
 
     def begin(self, activity: str) -> None:
         self.say(f"{activity}.")
+        self.log_activity(activity)
+
+    def log_activity(self, activity: str) -> None:
         self.log(Event(activity=activity))
 
     def held_out(self, step: int, figures: Mapping[str, float]) -> None:
         self.say(f"Held out: BLEU {figures['bleu']:.1f}; copying the match, {figures['copy_bleu']:.1f}.")
         self.log(Event(step=step, bleu=figures["bleu"], raw_bleu=figures["copy_bleu"], activity="Training"))
+        if self._board:
+            self._board.add(step, "held_out", figures)
 
     def log(self, event: Event) -> None:
         if self._job:
@@ -50,4 +60,8 @@ class Display:
                 recent.clear()
             whole = sum(WEIGHTS[name] * loss for name, loss in progress.losses.items())
             self.log(Event(step=progress.step, loss=whole, seconds=progress.seconds))
+            if self._board:
+                self._board.add(progress.step, "loss", progress.losses)
+                run = {"examples": progress.examples, "seconds": progress.seconds, "rate": progress.rate}
+                self._board.add(progress.step, "run", run)
             yield progress

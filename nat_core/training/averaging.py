@@ -14,7 +14,7 @@ class Snapshots:
         self._folder, self._most = folder, most
 
     def take(self, model: nn.Module, step: int) -> None:
-        """Those of later steps go too: they are from a run that was killed and went on from an earlier one."""
+        """Any of a later step goes too: its run was killed, and went on from an earlier checkpoint."""
         weights = {name: value.detach().cpu() for name, value in model.named_parameters()}
         write_whole(self._path(step), save(weights))
         kept = [taken for taken in self.steps() if taken <= step][-self._most :]

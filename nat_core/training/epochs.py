@@ -44,7 +44,7 @@ class _Deck:
 
 
 def plan(index: Index, recipe: Recipe, batches: int) -> Iterator[Draws]:
-    """Each step's draws, for that many batches, from short to long. Endless, unless the recipe counts them."""
+    """Each step's draws, for that many batches, from short to long. Endless, unless `examples` is set."""
     matched = numpy.flatnonzero(index["match_tokens"])
     matched += matched // MATCHES + 1
     share = recipe.scratch_share if len(matched) else 1.0
@@ -93,7 +93,7 @@ class Epochs:
         return lessons
 
     def _tagged(self, lesson: Lesson) -> Lesson:
-        """The placeholder's id stands in no other encoder input, so it tells a machine's source from a real one."""
+        """The placeholder is in no other encoder input, so it can stand for a machine's source."""
         ids, marks = lesson.encoding
         tag = self._formatter.vocabulary.placeholder
         return lesson._replace(encoding=Encoding([tag, *ids], [Mark.PLAIN, *marks]))

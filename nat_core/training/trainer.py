@@ -30,6 +30,7 @@ class Progress:
     examples: int
     seconds: float
     losses: dict[str, float]
+    rate: float = 0.0
 
 
 class Trainer:
@@ -63,6 +64,7 @@ class Trainer:
                 self.progress.examples + turn.examples,
                 self.progress.seconds + time.monotonic() - began,
                 {name: fmean(named[name] for named in losses if name in named) for name in names},
+                self._optimiser.param_groups[0]["lr"],
             )
             yield self.progress
 

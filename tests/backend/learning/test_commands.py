@@ -1,39 +1,15 @@
 """`retouche train`, `models` and `translate`, on tiny backbones."""
 
-import io
 import json
 import subprocess
 import sys
 
 import pytest
 
-from backend.cli.main import main
 from nat_core.folder import read_config
 from tests import tiny
+from tests.backend.learning.conftest import EN_FR, TRAIN
 from tests.processes import PATIENCE, RETOUCHE, free_port, wait_until
-
-EN_FR = ("--from", "en", "--to", "fr")
-TRAIN = ("train", "--memory", "manual", *EN_FR, "--batch-tokens", "400", "--json")
-
-
-@pytest.fixture
-def retouche(capsys, monkeypatch):
-    def run(*arguments, stdin="", status=0):
-        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
-        assert main([str(argument) for argument in arguments]) == status, capsys.readouterr().err
-        return capsys.readouterr()
-
-    return run
-
-
-@pytest.fixture
-def manual(retouche, tmp_path):
-    def load(units=tiny.UNITS):
-        path = tmp_path / "manual.tsv"
-        path.write_text("".join(f"{source}\t{target}\n" for source, target in units), encoding="utf-8")
-        retouche("import", path, "--memory", "manual", *EN_FR)
-
-    return load
 
 
 def test_a_new_model_replaces_the_old_one_only_if_it_wins(retouche, manual, home):

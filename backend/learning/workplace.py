@@ -1,0 +1,85 @@
+"""The folder of a run that is under way. The same command resumes it, and no other overwrites it."""
+
+import json
+import shutil
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from backend.errors import UserError
+from backend.learning.job_folder import digest
+from backend.learning.order import Order, Start
+from nat_core.folder import FULL_RANK, OWN_BACKBONE, write_json
+from nat_core.training.processes import Processes
+from nat_core.training.recipe import Recipe
+from nat_core.training.trainer import CHECKPOINT
+
+_RUN = "run.json"
+_MAY_DIFFER = ("steps", "examples", "precision")
+# A run from an earlier release does not name the settings that came later.
+_UNNAMED = asdict(Recipe()) | {
+    "full": False,
+    "system": "retouche",
+    "sizes": None,
+    "teacher": None,
+    "back_translated": [],
+}
+
+
+class Workplace:
+    def __init__(self, path: Path, restart: bool, processes: Processes) -> None:
+        self.path, self._processes = path, processes
+        self.data, self.distilled, self.snapshots = path / "data", path / "distilled", path / "snapshots"
+        self.earlier: dict[str, Any] = {}  # the settings of the unfinished run that is to go on
+        if (path / CHECKPOINT).is_file() and (path / _RUN).is_file() and not restart:
+            self.earlier = json.loads((path / _RUN).read_text(encoding="utf-8"))
+
+    def candidate(self, name: str) -> Path:
+        """For a model that is yet to be judged. Each process has its own, as machines may share no disk."""
+        return self.path / f"candidate-{self._processes.rank}" / name
+
+    def claim(self, order: Order, start: Start) -> None:
+        identity = _identity(order, start, self._processes.count)
+        if self.earlier:
+            earlier = _UNNAMED | self.earlier
+            if differences := [name for name, value in identity.items() if earlier.get(name) != value]:
+                raise UserError(
+                    "unfinished_run",
+                    f"An unfinished run in {self.path} has other settings ({', '.join(differences)}). "
+                    "Repeat its command to resume it, or add --restart to discard it.",
+                )
+        self._processes.wait()
+        if self._processes.leads and not self.earlier:
+            if order.restart:
+                (self.path / CHECKPOINT).unlink(missing_ok=True)
+            shutil.rmtree(self.snapshots, ignore_errors=True)
+            write_json(self.path / _RUN, identity)
+        self._processes.wait()
+
+    def clear(self) -> None:
+        """When the model is safely in its folder."""
+        self._processes.wait()
+        spent = [self.candidate("")]
+        if self._processes.leads:
+            (self.path / CHECKPOINT).unlink(missing_ok=True)
+            spent += [self.data, self.distilled, self.snapshots, self.path / OWN_BACKBONE]
+        for folder in spent:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _identity(order: Order, start: Start, processes: int) -> dict[str, Any]:
+    config, recipe = start.config, start.recipe
+    identity = {name: value for name, value in asdict(recipe).items() if name not in _MAY_DIFFER}
+    if recipe.prepared:
+        identity["accumulate"] *= processes  # Only the batches in a step count, not who takes them.
+    return identity | {
+        "memories": sorted(set(order.memories)),
+        "backbone": config.backbone,
+        "source_diff": config.source_diff,
+        "fresh": not start.origin,
+        "full": config.rank == FULL_RANK,
+        "system": config.system.name,
+        "sizes": order.sizes and asdict(order.sizes),
+        "teacher": order.teacher and digest(order.teacher),
+        "back_translated": sorted(set(order.back_translated)),
+    }
