@@ -20,7 +20,7 @@ class Board:
             from torch.utils.tensorboard import SummaryWriter
 
             # What a killed run logged after its last checkpoint is withdrawn.
-            self._writer = SummaryWriter(self._folder, purge_step=step, flush_secs=10)  # type: ignore[no-untyped-call]
+            self._writer = SummaryWriter(self._folder, purge_step=step, flush_secs=10)
         for name, value in values.items():
             self._writer.add_scalar(f"{group}/{name}", value, step)
 

@@ -17,7 +17,7 @@ from nat_core.training.trainer import CHECKPOINT
 _RUN = "run.json"
 _MAY_DIFFER = ("steps", "examples", "precision")
 # A run from an earlier release does not name the settings that came later.
-_UNNAMED = asdict(Recipe()) | {
+_UNNAMED: dict[str, Any] = asdict(Recipe()) | {
     "full": False,
     "system": "retouche",
     "sizes": None,

@@ -21,6 +21,6 @@ class FoldedProduct(torch.autograd.Function):
         return states @ weight.T
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, Tensor, Tensor]:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, Tensor, Tensor]:
         states, weight, down, up = context.saved_tensors
         return gradient @ weight, None, (gradient @ up).T @ states, ((states @ down.T).T @ gradient).T
