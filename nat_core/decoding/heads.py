@@ -4,9 +4,12 @@ from nat_core.decoding.job import Job
 from nat_core.decoding.runtime import Reading
 
 Jobs = dict[int, Job]  # by row of the reading
+Gaps = dict[int, list[int]]
 
 
-def delete(reading: Reading, jobs: Jobs, above: float) -> None:
+def delete(reading: Reading, jobs: Jobs, above: float) -> Gaps:
+    """Returns the gaps that the same pass foresaw, before each token that is left and after the last."""
+    foreseen: Gaps = {}
     drafted = {row: job.ids for row, job in jobs.items() if job.draft.cells and not job.cancelled}
     for row, verdict in reading.judge(drafted).items():
         job = jobs[row]
@@ -15,16 +18,21 @@ def delete(reading: Reading, jobs: Jobs, above: float) -> None:
             cell.p = min(cell.p, 1 - p)
         doomed = {cell: p for cell, p in judged.items() if p > above and not cell.locked}
         job.draft.delete(doomed | job.stale())
+        before = dict(zip(judged, verdict.gaps, strict=False))
+        foreseen[row] = [*(before[cell] for cell in job.draft.cells), verdict.gaps[-1]]
         if job.draft.round == 1:
             job.first_deletion, job.first_deleted = verdict.deletions, {*job.draft.deleted}
+    return foreseen
 
 
-def open_slots(reading: Reading, jobs: Jobs) -> None:
-    drafted = {row: job.ids for row, job in jobs.items() if not job.cancelled}
-    for row, verdict in reading.judge(drafted).items():
+def open_slots(reading: Reading, jobs: Jobs, foreseen: Gaps | None = None) -> None:
+    """Rows whose gaps are `foreseen` need no pass."""
+    known = foreseen or {}
+    drafted = {row: job.ids for row, job in jobs.items() if not job.cancelled and row not in known}
+    for row, gaps in (known | {row: verdict.gaps for row, verdict in reading.judge(drafted).items()}).items():
         draft = jobs[row].draft
         room, sizes = max(0, jobs[row].max_length - len(draft.cells)), {}
-        for at, size in enumerate(verdict.gaps if draft.cells else [max(1, verdict.gaps[0])]):
+        for at, size in enumerate(gaps if draft.cells else [max(1, gaps[0])]):
             sizes[at] = 0 if draft.is_sealed(at) else min(size, room)
             room -= sizes[at]
         draft.open(sizes)

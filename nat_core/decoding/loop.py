@@ -91,9 +91,9 @@ def _passes(runtime: Runtime, batch: Sequence[Job], decoder: str) -> Iterator[No
 def _sequential_round(runtime: Runtime, reading: Reading, jobs: Jobs) -> Iterator[None]:
     tuning = runtime.config.tuning
     if runtime.has_heads and runtime.config.system.heads:
-        heads.delete(reading, jobs, tuning.delete_above)
+        foreseen = heads.delete(reading, jobs, tuning.delete_above)
         yield
-        heads.open_slots(reading, jobs)
+        heads.open_slots(reading, jobs, foreseen if tuning.shared_pass else None)
     else:
         for job in jobs.values():
             job.draft.delete(job.stale())

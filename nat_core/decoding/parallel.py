@@ -4,14 +4,13 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from math import ceil, exp
 
-from torch import Tensor
-
 from nat_core.decoding import heads
 from nat_core.decoding.draft import Cell
 from nat_core.decoding.heads import Jobs
 from nat_core.decoding.job import Job
 from nat_core.decoding.ledger import Ledger
 from nat_core.decoding.runtime import Reading
+from nat_core.decoding.scores import Scores
 from nat_core.folder import Tuning
 from nat_core.vocabulary import Token
 
@@ -33,7 +32,7 @@ def refine(reading: Reading, jobs: Jobs, tuning: Tuning) -> Iterator[None]:
                 break
             drafts = {row: jobs[row].ids for row in wanted}
             for row, scores in zip(wanted, reading.slots(drafts, wanted), strict=True):
-                _fill(jobs[row], wanted[row], scores)
+                _fill(jobs[row], wanted[row], Scores(scores))
             yield
         unsettled = {
             row: job for row, job in jobs.items() if not (job.cancelled or tuple(job.ids) in seen[row])
@@ -55,17 +54,16 @@ def _next_slots(job: Job, passes_left: int) -> list[int]:
     return [at for gap in gaps for at in gap[: ceil(len(gap) / passes_left)]]
 
 
-def _fill(job: Job, places: Sequence[int], scores: Tensor) -> None:
+def _fill(job: Job, places: Sequence[int], scores: Scores) -> None:
     cells = job.draft.cells
     tokens: list[Token | None] = [cell.token for cell in cells]
     ledger = Ledger(job.allowance, (cell.token.symbol for cell in cells))
     doubled = {a.id for a, b in pairwise(job.draft.original) if a.id == b.id}
-    best = scores.topk(_CANDIDATES)
     fills: list[tuple[Cell, Token, float]] = []
     unused: dict[Cell, float] = {}
-    for at, ids, values in zip(places, best.indices.tolist(), best.values.tolist(), strict=True):
+    for slot, at in enumerate(places):
         previous = next(filter(None, reversed(tokens[:at])), None)
-        choices = ((job.token(i, previous), value) for i, value in zip(ids, values, strict=True))
+        choices = ((job.token(i, previous), scores.of(slot, i)) for i in scores.ranked(slot, _CANDIDATES))
         allowed = ((t, value) for t, value in choices if t and (not t.symbol or ledger.has_room(t.symbol)))
         token, value = next(allowed, (None, 0.0))
         # Slots that cannot see each other's choice stutter when a gap is too wide.

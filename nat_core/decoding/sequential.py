@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 from math import exp
 
-from torch import Tensor
-
 from nat_core.decoding.cursor import Choice, Cursor
 from nat_core.decoding.heads import Jobs
 from nat_core.decoding.job import Job
 from nat_core.decoding.ledger import Ledger
 from nat_core.decoding.runtime import Reading
+from nat_core.decoding.scores import Scores
 from nat_core.folder import Tuning
 from nat_core.vocabulary import Token
 
-_CANDIDATES = 8
+_CANDIDATES = 256
 _LONGEST_RUN = 16  # what follows a rejected token was read for nothing
 _LONGEST_LOOP = 24
 
@@ -27,7 +26,7 @@ def walk(reading: Reading, jobs: Jobs, tuning: Tuning) -> Iterator[None]:
         histories = {row: writer.history + runs[row] for row, writer in writers.items()}
         offsets = [len(writer.history) - 1 for writer in writers.values()]
         for row, scores in zip(writers, scan.advance(histories, offsets), strict=True):
-            writers[row].check(runs[row], scores)
+            writers[row].check(runs[row], Scores(scores))
         yield
 
 
@@ -46,11 +45,10 @@ class _Writer:
         self.history = [vocabulary.start]
         self.finished = False
 
-    def check(self, run: list[int], scores: Tensor) -> None:
+    def check(self, run: list[int], scores: Scores) -> None:
         """`scores` [len(run) + 1, vocabulary] are valid for as long as the choices follow `run`."""
-        best = scores.topk(_CANDIDATES).indices.tolist()
         for at, expected in enumerate([*run, None]):
-            choice = self._choose(scores[at], best[at])
+            choice = self._choose(scores, at)
             if choice.token is self._end:
                 self.cursor.finish(choice.p)
                 self.finished = True
@@ -62,13 +60,13 @@ class _Writer:
             if choice.token.id != expected:
                 return
 
-    def _choose(self, scores: Tensor, candidates: list[int]) -> Choice:
+    def _choose(self, scores: Scores, at: int) -> Choice:
         job, cursor = self._job, self.cursor
         kept = cursor.next_kept()
         if kept and kept.typed:
             return Choice(kept.token, 1.0)
         if job.unfinished_word:
-            return self._finish_word(scores)
+            return self._finish_word(scores, at)
         if cursor.is_sealed():
             return Choice(kept.token, 1.0) if kept else Choice(self._end, 1.0)
         if kept and kept.token.id == job.vocabulary.unknown and not cursor.has_slot():
@@ -77,21 +75,20 @@ class _Writer:
         if len(self.history) > job.max_length:
             job.stop = "length"
         else:
-            token = self._best(scores, candidates, kept.token if kept else self._end)
+            token = self._best(scores, at, kept.token if kept else self._end)
         if lock := cursor.lock_in_the_way(None if token is self._end else token):
             return Choice(lock.token, 1.0, skips_to=lock)
-        return Choice(token, exp(float(scores[token.id])))
+        return Choice(token, exp(scores.of(at, token.id)))
 
-    def _best(self, scores: Tensor, candidates: list[int], kept: Token) -> Token:
-        best = next(filter(None, map(self._allowed, candidates)), None)
-        if best is None:
-            ranked = scores.topk(min(256, len(scores))).indices.tolist()
-            best = next(filter(None, map(self._allowed, ranked)), self._end)
+    def _best(self, scores: Scores, at: int, kept: Token) -> Token:
+        best = next(filter(None, map(self._allowed, scores.ranked(at, _CANDIDATES))), self._end)
+        if best.id == kept.id:
+            return best
         vocabulary = self._job.vocabulary
         if kept.id >= vocabulary.first_character and best.id == vocabulary.stand_in(kept.id):
             return self._allowed(kept.id) or best  # It read "œ" as "o", and means to copy it.
         if self._keep_bias and not self.cursor.has_slot():
-            favoured = scores[kept.id] + self._keep_bias > scores[best.id]
+            favoured = scores.of(at, kept.id) + self._keep_bias > scores.of(at, best.id)
             return (favoured and self._allowed(kept.id)) or best
         return best
 
@@ -115,13 +112,13 @@ class _Writer:
                 return not any(loop in text for text in self._given)
         return False
 
-    def _finish_word(self, scores: Tensor) -> Choice:
+    def _finish_word(self, scores: Scores, at: int) -> Choice:
         """The next typed piece, or a likelier one that holds all the typed letters and runs on past them."""
         job, pieces = self._job, self._job.vocabulary.pieces
         typed, *later = job.unfinished_word
         letters = "".join(pieces[piece] for piece in job.unfinished_word)
         fitting = [typed, *(i for i, piece in pieces.items() if piece.startswith(letters))]
-        best = fitting[int(scores[fitting].argmax())]
+        best = fitting[int(scores.place(at)[fitting].argmax())]
         job.unfinished_word = later if best == typed else []
         token = job.typography.set(self._previous, Token(best, pieces[best]))
-        return Choice(token, exp(float(scores[best])), typed=True)
+        return Choice(token, exp(scores.of(at, best)), typed=True)

@@ -1,6 +1,10 @@
 """Takes out of the softmax whatever one example could never rightly use."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
 from nat_core.example import Text
@@ -15,14 +19,21 @@ _CODE_SIGNS = "%{}<"
 class WordBias:
     def __init__(self, vocabulary: Vocabulary, device: torch.device, untrained: bool) -> None:
         self._vocabulary, self._device, self._untrained = vocabulary, device, untrained
-        self._base = torch.full((len(vocabulary),), NEVER)
+        self._base = np.full(len(vocabulary), NEVER, np.float32)
         self._base[[*vocabulary.pieces, vocabulary.end]] = 0.0
         self._with_sign = {
             sign: [i for i, piece in vocabulary.pieces.items() if sign in piece] for sign in _CODE_SIGNS
         }
 
     def __call__(self, source: Text, *targets: Text) -> Tensor:
-        vocabulary, bias = self._vocabulary, self._base.clone()
+        return self.rows([(source, *targets)])[0]
+
+    def rows(self, examples: Sequence[Sequence[Text]]) -> Tensor:
+        """Each example is its source, then the targets of its matches. [examples, vocabulary]"""
+        return torch.from_numpy(np.stack([self._row(*texts) for texts in examples])).to(self._device)
+
+    def _row(self, source: Text, *targets: Text) -> NDArray[np.float32]:
+        vocabulary, bias = self._vocabulary, self._base.copy()
         tokens = vocabulary.sentence(source, "source")
         copied = {token.id for token in tokens if token.id >= vocabulary.first_character}
         tokens += [token for target in targets for token in vocabulary.sentence(target)]
@@ -41,4 +52,4 @@ class WordBias:
             *(token.id for token in tokens),
         }
         bias[[*rivals]] = NEVER
-        return bias.to(self._device)
+        return bias

@@ -1,0 +1,119 @@
+"""The GPU engine. A lone segment's pass is all launches, so it is padded to a bucket and replayed whole.
+
+A batch has work enough for each launch, and runs as the torch module does.
+"""
+
+from collections.abc import Sequence
+from copy import copy
+from functools import cache, partial
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from nat_core.backbone.layers import Past, Projection
+from nat_core.backbone.rows import Rows
+from nat_core.backbone.transformer import Encoded, padding_bias
+from nat_core.devices import training_precision
+from nat_core.encoding import Encoding
+from nat_core.engines.eager import EagerEngine, Pasts
+from nat_core.engines.engine import Ids
+from nat_core.engines.replay import Replayed, Tensors
+from nat_core.model import TmLevT
+
+_SMALLEST = 32
+
+
+class StackedPasts(Pasts):
+    """A row that was alone from its first pass keeps all its layers in one tensor."""
+
+    stacked: Tensor | None = None  # [layers, 2, 1, heads, room, head_width]
+    began_in_batch = False
+
+
+class BucketedEngine(EagerEngine):
+    name = "bucketed"
+
+    def __init__(self, model: TmLevT) -> None:
+        """The model must be merged."""
+        super().__init__(model.requires_grad_(False), frozen=True)
+        if self.device.type == "cuda":
+            precision = training_precision(self.device)
+            model.embeddings.table = model.embeddings.table.to(precision)
+            for module in model.modules():
+                if isinstance(module, Projection):
+                    module.weight = module.weight.to(precision)
+        self._dense = cache(lambda width: Rows([width], self.device))
+        self._encode, self._survey = Replayed(self._encoder_pass), Replayed(partial(self._decoder_pass, False))
+        self._proceed = Replayed(partial(self._decoder_pass, True))
+
+    def encode(self, encodings: Sequence[Encoding]) -> Encoded:
+        if len(encodings) > 1:
+            return super().encode(encodings)
+        ids, marks = encodings[0]
+        projected, bias = self._encode(self._padded(ids, len(ids)), self._padded(marks, 0))
+        return Encoded([*projected], bias)
+
+    def survey(self, drafts: Ids, context: Encoded) -> Tensor:
+        if not _is_bucketed(context):
+            return super().survey(drafts, context)
+        ids = [self.vocabulary.start, *drafts[0], self.vocabulary.end]
+        (states,) = self._survey(self._padded(ids, len(ids)), torch.stack(context.projected), context.bias)
+        return states[: len(ids)]
+
+    def history(self) -> StackedPasts:
+        return StackedPasts(len(self._model.decoder.cross), self.device)
+
+    def proceed(self, runs: Ids, context: Encoded, history: Pasts, offsets: Sequence[int]) -> Tensor:
+        assert isinstance(history, StackedPasts)
+        history.began_in_batch |= not _is_bucketed(context)
+        if history.began_in_batch:
+            return super().proceed(runs, context, history, offsets)
+        ids, projected = self._padded(runs[0], offsets[0]), torch.stack(context.projected)
+        held = projected[..., :0, :] if history.stacked is None else history.stacked
+        room = max(held.shape[4], _bucket(offsets[0] + len(ids) - 1))
+        held = functional.pad(held, (0, 0, 0, room - held.shape[4]))
+        states, history.stacked = self._proceed(ids, projected, context.bias, held)
+        return states[: len(runs[0])]
+
+    def _padded(self, ids: Sequence[int], last: int) -> Tensor:
+        """One number more rides behind the bucket, so that a pass needs a single copy to the device."""
+        return torch.tensor([*ids, *[0] * (_bucket(len(ids)) - len(ids)), last], device=self.device)
+
+    def _rows(self, ids: Tensor, length: Tensor) -> Rows:
+        rows = copy(self._dense(len(ids)))
+        rows.filled = torch.arange(len(ids), device=self.device)[None] < length
+        return rows
+
+    def _encoder_pass(self, ids: Tensor, marks: Tensor) -> Tensors:
+        model, rows = self._model, self._rows(ids[:-1], ids[-1])
+        embedded = model.embeddings(ids[:-1]) + model.embeddings.spread * model.input_marks[marks[:-1]]
+        states = model.encoder(embedded, rows) + model._output_spread * model.output_marks[marks[:-1]]
+        encoded = model.decoder.read(states, rows)
+        return torch.stack(encoded.projected), encoded.bias
+
+    def _decoder_pass(self, causal: bool, ids: Tensor, sources: Tensor, hidden: Tensor, *held: Tensor) -> Tensors:
+        """The last of `ids` is the offset of a causal pass, or the length of the other kind."""
+        model, decoder, rows = self._model, self._model.decoder, self._rows(ids[:-1], ids[-1])
+        positions = torch.arange(rows.width, device=self.device)[None] + causal * ids[-1]
+        keys = torch.arange(held[0].shape[4] if causal else rows.width, device=self.device)
+        bias, embedded = decoder._position_bias(keys - positions[:, :, None], causal), model.embeddings(ids[:-1])
+        if not causal:
+            bias, embedded = bias + padding_bias(rows), embedded + model.embeddings.spread * model.looks_ahead
+        states = decoder.place(embedded, positions, rows)
+        for layer, projected in enumerate(sources):
+            past = Past()
+            past._held = held[0][layer] if causal else None
+            states = decoder.attention[layer](states, rows, bias, (past, positions) if causal else None)
+            states = decoder.feed[layer](decoder.cross[layer](states, rows, projected, hidden))
+        return decoder.norm.forward(states), *held
+
+
+def _bucket(length: int) -> int:
+    return max(_SMALLEST, 1 << (length - 1).bit_length())
+
+
+def _is_bucketed(context: Encoded) -> bool:
+    """The last row of a batch is not: each new length would need a recording."""
+    rows, _, _, length = context.bias.shape
+    return rows == 1 and length == _bucket(length)

@@ -1,0 +1,62 @@
+"""The torch module as it is: for a model in training, for MPS, and as the float32 that the others match."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+import torch
+from torch import Tensor
+
+from nat_core.backbone.layers import Past
+from nat_core.backbone.transformer import Encoded
+from nat_core.devices import mixed_precision
+from nat_core.encoding import Encoding
+from nat_core.engines.engine import Engine, Ids
+from nat_core.model import TmLevT
+
+
+class Pasts:
+    def __init__(self, layers: int, device: torch.device) -> None:
+        self.layers, self._device = [Past() for _ in range(layers)], device
+
+    def keep(self, rows: Sequence[int]) -> None:
+        staying = torch.tensor(rows, device=self._device)
+        for past in self.layers:
+            past.keep(staying)
+
+
+class EagerEngine(Engine):
+    name = "float32"
+
+    def __init__(self, model: TmLevT, frozen: bool = False) -> None:
+        self._model, self.frozen = model, frozen
+        self.vocabulary, self.device = model.vocabulary, model.device
+
+    @property
+    def model(self) -> TmLevT:
+        return self._model
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        with torch.inference_mode(), mixed_precision(self.device):
+            yield
+
+    def encode(self, encodings: Sequence[Encoding]) -> Encoded:
+        return self._model.encode(encodings)
+
+    def survey(self, drafts: Ids, context: Encoded) -> Tensor:
+        return self._model.survey(drafts, context)[0]
+
+    def history(self) -> Pasts:
+        return Pasts(len(self._model.decoder.cross), self.device)
+
+    def proceed(self, runs: Ids, context: Encoded, history: Pasts, offsets: Sequence[int]) -> Tensor:
+        return self._model.proceed(runs, context, history.layers, offsets)[0]
+
+    def heads(self, states: Tensor) -> tuple[list[float], list[int]]:
+        deletions = self._model.delete_head(states)[:, 0].sigmoid()
+        gaps = (self._model.gap_head(states).softmax(1).cumsum(1) < 0.5).sum(1)
+        chances, sizes = torch.stack([deletions, gaps.float()]).tolist()  # one wait for a GPU, not two
+        return chances, [*map(int, sizes)]
+
+    def words(self, states: Tensor, bias: Tensor, owners: Sequence[int]) -> Tensor:
+        return (self._model.embeddings.logits(states) + bias[list(owners)]).log_softmax(1)

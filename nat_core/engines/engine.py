@@ -1,0 +1,68 @@
+"""The passes that the edit loop asks for. States are packed: the rows' tokens lie end to end."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Any, Protocol, Self
+
+import torch
+from torch import Tensor
+
+from nat_core.encoding import Encoding
+from nat_core.model import TmLevT
+from nat_core.vocabulary import Vocabulary
+
+Ids = Sequence[Sequence[int]]
+
+
+class Context(Protocol):
+    """The keys and values of an encoded batch, in an engine's own form."""
+
+    def select(self, rows: Sequence[int]) -> Self: ...
+
+
+class History(Protocol):
+    """The keys and values of the tokens that causal passes have read."""
+
+    def keep(self, rows: Sequence[int]) -> None: ...
+
+
+class Engine(ABC):
+    name: str
+    vocabulary: Vocabulary
+    device: torch.device
+    frozen = True  # its weights cannot change, so what it has encoded may be used again
+
+    @property
+    @abstractmethod
+    def model(self) -> TmLevT:
+        """The same model as a torch module."""
+
+    @abstractmethod
+    def scope(self) -> AbstractContextManager[object]:
+        """Every pass runs inside one."""
+
+    @abstractmethod
+    def encode(self, encodings: Sequence[Encoding]) -> Context: ...
+
+    @abstractmethod
+    def survey(self, drafts: Ids, context: Any) -> Tensor:
+        """Non-causal states of each draft between a start and an end token."""
+
+    @abstractmethod
+    def history(self) -> History: ...
+
+    @abstractmethod
+    def proceed(self, runs: Ids, context: Any, history: Any, offsets: Sequence[int]) -> Tensor:
+        """Causal states. Each run goes on from its offset, over whatever the history holds beyond that."""
+
+    @abstractmethod
+    def heads(self, states: Tensor) -> tuple[list[float], list[int]]:
+        """For each state: the probability that its token should go, and the size of the gap before it.
+
+        The size is the median, since the likeliest size of a gap that is surely not empty is often zero.
+        """
+
+    @abstractmethod
+    def words(self, states: Tensor, bias: Tensor, owners: Sequence[int]) -> Tensor:
+        """Log-probabilities, each under its owner's row of `bias`. [states, vocabulary]"""

@@ -1,0 +1,89 @@
+"""Prepares a model's int8 graphs once, and finds them again. Everything here can be made anew."""
+
+import hashlib
+import os
+import shutil
+import tempfile
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+
+import torch
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from nat_core.engines.int8.engine import Int8Engine
+from nat_core.engines.int8.export import graphs
+from nat_core.engines.int8.sessions import weight_levels
+from nat_core.engines.int8.tables import Tables
+from nat_core.errors import ModelError
+from nat_core.model import TmLevT
+from nat_core.vocabulary import Vocabulary
+
+_VERSION = 1  # of the graphs and tables; raise it with any change to them
+_MOST_KEPT = 8  # of the models that take real room
+_SMALL = 10_000_000  # bytes
+
+
+def load_engine(
+    trained: Iterable[Path],
+    pretrained: Iterable[Path],
+    vocabulary: Vocabulary,
+    load_model: Callable[[], TmLevT],
+) -> Int8Engine:
+    """The files tell this model from others: small trained ones by content, the backbone's by date."""
+    digest = hashlib.sha256(f"{_VERSION} {weight_levels()} {len(vocabulary)}".encode())
+    for path in trained:
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    for path in pretrained:
+        digest.update(os.fsencode(f"{path.resolve()} {path.stat().st_size} {path.stat().st_mtime_ns}"))
+    named = os.environ.get("RETOUCHE_CACHE")
+    cache = Path(named).expanduser() if named else user_cache_path("retouche", appauthor=False)
+    try:
+        return _cached(cache / "int8" / digest.hexdigest()[:32], vocabulary, load_model)
+    except OSError:
+        pass  # A read-only or full home folder costs only the time of preparing at each start.
+    try:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            return _cached(Path(scratch) / "model", vocabulary, load_model)
+    except OSError as error:
+        raise ModelError(
+            "cannot_write",
+            f"Cannot prepare the model in {cache}: {error.strerror}. Set RETOUCHE_CACHE to another folder.",
+        ) from error
+
+
+def _cached(folder: Path, vocabulary: Vocabulary, load_model: Callable[[], TmLevT]) -> Int8Engine:
+    # A user's own adapter is in these weights.
+    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with FileLock(folder.parent / "lock"):
+        if folder.is_dir():
+            folder.touch()
+            with suppress(Exception):  # ONNX Runtime's errors for a damaged file share no other base.
+                return Int8Engine(folder, vocabulary, load_model)
+            shutil.rmtree(folder)
+        _prepare(load_model(), folder)
+        _prune(folder.parent)
+        return Int8Engine(folder, vocabulary, load_model)
+
+
+@torch.no_grad()
+def _prepare(model: TmLevT, folder: Path) -> None:
+    partial = folder.with_name("partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir()
+    try:
+        Tables.of(model).write(partial)
+        for name, graph in graphs(model, weight_levels()):
+            (partial / f"{name}.onnx").write_bytes(graph)
+        partial.rename(folder)
+    finally:
+        shutil.rmtree(partial, ignore_errors=True)
+
+
+def _prune(cache: Path) -> None:
+    folders = sorted(filter(Path.is_dir, cache.iterdir()), key=lambda folder: -folder.stat().st_mtime_ns)
+    large = [f for f in folders if sum(file.stat().st_size for file in f.iterdir()) > _SMALL]
+    for folder in {*large[_MOST_KEPT:], *folders[8 * _MOST_KEPT :]}:
+        shutil.rmtree(folder, ignore_errors=True)

@@ -1,0 +1,168 @@
+"""Feeds the graphs. All else here is NumPy: torch's threads would spin on the cores that the graphs need."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from nat_core.encoding import Encoding
+from nat_core.engines.engine import Engine, Ids
+from nat_core.engines.int8.sessions import open_session
+from nat_core.engines.int8.tables import Floats, Places, Tables, position_bias
+from nat_core.model import TmLevT
+from nat_core.vocabulary import Vocabulary
+
+_HIDDEN = np.float32(-1e9)
+
+
+class _Layout:
+    """Where packed tokens stand when each row is padded, and put in its seat."""
+
+    def __init__(self, lengths: Sequence[int], seats: Sequence[int]) -> None:
+        sizes, self.width = np.array(lengths), max(lengths)
+        self.starts = sizes.cumsum() - sizes
+        self.columns: Places = np.arange(sum(lengths)) - self.starts.repeat(sizes)
+        self.packing: Places = (np.array(seats) * self.width).repeat(sizes) + self.columns
+        self.padding = np.zeros((len(sizes), self.width), np.int64)
+        self.padding.reshape(-1)[self.packing] = np.arange(len(self.packing))
+
+
+class _Sources:
+    """Each layer's keys and values, [seats, heads, length, head_width], and last the bias for padding."""
+
+    def __init__(self, arrays: list[Floats]) -> None:
+        self._arrays = arrays
+        self._seated = [*range(len(arrays[0]))]
+
+    def front(self, rows: Sequence[int]) -> tuple[list[Floats], list[int]]:
+        """These rows alone, and the seat of each. They change places with the others, to copy little."""
+        seated, wanted = self._seated, set(rows)
+        if len(wanted) < len(rows):
+            return [array[[*map(seated.index, rows)]] for array in self._arrays], [*range(len(rows))]
+        free = (seat for seat in range(len(rows)) if seated[seat] not in wanted)
+        for back in range(len(rows), len(seated)):
+            if seated[back] in wanted:
+                seat = next(free)
+                seated[seat], seated[back] = seated[back], seated[seat]
+                for array in self._arrays:
+                    array[[seat, back]] = array[[back, seat]]
+        return [array[: len(rows)] for array in self._arrays], [*map(seated.index, rows)]
+
+
+@dataclass(frozen=True)
+class Selection:
+    sources: _Sources
+    rows: Sequence[int]
+
+    def select(self, rows: Sequence[int]) -> "Selection":
+        return Selection(self.sources, [self.rows[row] for row in rows])
+
+
+@dataclass
+class Seen:
+    arrays: list[Floats]  # each layer's keys and values: [tokens, width]
+    starts: list[int]  # where each row's begin
+
+    def keep(self, rows: Sequence[int]) -> None:
+        self.starts = [self.starts[row] for row in rows] if self.starts else []
+
+
+class Int8Engine(Engine):
+    name = "int8"
+    device = torch.device("cpu")
+
+    def __init__(self, folder: Path, vocabulary: Vocabulary, load_model: Callable[[], TmLevT]) -> None:
+        self.vocabulary, self._load_model = vocabulary, load_model
+        self._tables = Tables.read(folder)
+        self._encoder, self._decoder, self._heads, self._words = (
+            open_session(folder / f"{name}.onnx") for name in ("encoder", "decoder", "heads", "words")
+        )
+        self._source_names = [output.name for output in self._encoder.get_outputs()]
+        pasts = [given for given in self._decoder.get_inputs() if given.name.startswith("past_")]
+        self._past_names = [past.name for past in pasts]
+        self._no_past = np.zeros((0, pasts[0].shape[1]), np.float32)
+
+    @cached_property
+    def model(self) -> TmLevT:
+        return self._load_model()
+
+    def scope(self) -> AbstractContextManager[object]:
+        return torch.inference_mode()
+
+    def encode(self, encodings: Sequence[Encoding]) -> Selection:
+        tables, lengths = self._tables, [len(encoding.ids) for encoding in encodings]
+        layout = _Layout(lengths, range(len(lengths)))
+        ids = [token for encoding in encodings for token in encoding.ids]
+        marks = np.array([mark for encoding in encodings for mark in encoding.marks])
+        hidden = _padding_bias(lengths)
+        feed = {
+            "embedded": tables.embed(ids, tables.input_marks[marks], layout.columns),
+            "marks": tables.output_marks[marks],
+            "padding": layout.padding,
+            "packing": layout.packing,
+            "bias": hidden + position_bias(tables.encoder_bias, 0, layout.width, layout.width),
+        }
+        return Selection(_Sources([*self._encoder.run(None, feed), hidden]), range(len(lengths)))
+
+    def survey(self, drafts: Ids, context: Selection) -> Tensor:
+        framed = [[self.vocabulary.start, *draft, self.vocabulary.end] for draft in drafts]
+        return self._decode(framed, context, self.history(), [0] * len(drafts), causal=False)
+
+    def history(self) -> Seen:
+        return Seen([self._no_past] * len(self._past_names), [])
+
+    def proceed(self, runs: Ids, context: Selection, history: Seen, offsets: Sequence[int]) -> Tensor:
+        return self._decode(runs, context, history, offsets, causal=True)
+
+    def heads(self, states: Tensor) -> tuple[list[float], list[int]]:
+        own = states.numpy()
+        deletions, gaps = self._heads.run(None, {"pairs": np.hstack([np.roll(own, 1, 0), own])})
+        return deletions[:, 0].tolist(), (gaps.cumsum(1) < 0.5).sum(1).tolist()
+
+    def words(self, states: Tensor, bias: Tensor, owners: Sequence[int]) -> Tensor:
+        feed = {"states": states.numpy(), "bias": bias.numpy(), "owners": np.array(owners, np.int64)}
+        return torch.from_numpy(self._words.run(None, feed)[0])
+
+    def _decode(
+        self, runs: Ids, context: Selection, past: Seen, offsets: Sequence[int], causal: bool
+    ) -> Tensor:
+        tables, lengths = self._tables, [*map(len, runs)]
+        (*sources, hidden), seats = context.sources.front(context.rows)
+        layout = _Layout(lengths, seats)
+        keys = max(offset + length for offset, length in zip(offsets, lengths, strict=True))
+        table = tables.causal_bias if causal else tables.survey_bias
+        seen = np.zeros((len(runs), keys), np.int64)
+        bias = np.empty((len(runs), len(table), layout.width, keys), np.float32)
+        for row, (seat, offset, length) in enumerate(zip(seats, offsets, lengths, strict=True)):
+            if offset:
+                seen[seat, :offset] = past.starts[row] + np.arange(offset)
+            seen[seat, offset : offset + length] = len(past.arrays[0]) + layout.padding[seat, :length]
+            bias[seat] = position_bias(table, offset, layout.width, keys)
+            bias[seat, :, :, offset + length :] = _HIDDEN
+        ids = [token for run in runs for token in run]
+        positions = layout.columns + np.repeat(offsets, lengths)
+        feed = {
+            "embedded": tables.embed(ids, 0.0 if causal else tables.looks_ahead, positions),
+            "padding": layout.padding,
+            "packing": layout.packing,
+            "seen": seen,
+            "bias": bias,
+            "source_bias": hidden.repeat(layout.width, 2),
+            **dict(zip(self._source_names, sources, strict=True)),
+            **dict(zip(self._past_names, past.arrays, strict=True)),
+        }
+        states, *held = self._decoder.run(None, feed)
+        past.arrays = [array.reshape(-1, array.shape[2]) for array in held]
+        past.starts = [seat * keys for seat in seats]
+        return torch.from_numpy(states)
+
+
+def _padding_bias(lengths: Sequence[int]) -> Floats:
+    """[rows, 1, 1, width]"""
+    beyond = np.arange(max(lengths)) >= np.array(lengths)[:, None]
+    return np.where(beyond, _HIDDEN, np.float32(0))[:, None, None, :]

@@ -1,0 +1,152 @@
+"""A merged model as four graphs. They mirror `nat_core.backbone`, and a test holds the two together.
+
+Tokens are packed. `padding` [rows, width] names the token at each place of the padded form, which only
+attention needs, and `packing` [tokens] names each token's place in it.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from nat_core.backbone.architecture import Architecture
+from nat_core.backbone.layers import Norm
+from nat_core.engines.int8.graph import Graph
+from nat_core.model import Head, TmLevT
+
+
+def graphs(model: TmLevT, levels: int) -> Iterator[tuple[str, bytes]]:
+    """One at a time, to keep the memory that this takes low."""
+    yield "encoder", _encoder(model, _Stack(model.encoder.architecture, levels))
+    yield "decoder", _decoder(model, _Stack(model.decoder.architecture, levels))
+    yield "heads", _heads(model, Graph())
+    yield "words", _words(model, Graph(levels))
+
+
+class _Stack(Graph):
+    """Blocks come out of a `ModuleList`, which has lost their types."""
+
+    def __init__(self, architecture: Architecture, levels: int) -> None:
+        super().__init__(levels)
+        self.architecture, self._norm_first = architecture, architecture.family == "t5"
+        self.inner_width = architecture.heads * architecture.head_width
+        self.embedded = self.input("embedded", [None, architecture.width])
+        self.padding = self.input("padding", [None, None], np.int64)
+        self.packing = self.input("packing", [None], np.int64)
+        self.bias = self.input("bias", [None, None, None, None])
+
+    def norm(self, norm: nn.Module, states: str) -> str:
+        if not isinstance(norm, Norm):
+            return states
+        weight = self.constant(norm.weight * (1 + norm.gain))
+        if norm.bias is None:
+            return self.apply("SimplifiedLayerNormalization", states, weight, epsilon=norm.epsilon, axis=-1)
+        return self.apply(
+            "LayerNormalization", states, weight, self.constant(norm.bias), epsilon=norm.epsilon
+        )
+
+    def project(self, projection: Any, states: str) -> str:
+        return self.product(self.quantise(states), projection.weight, projection.bias)
+
+    def enter(self, block: Any, states: str) -> str:
+        return self.norm(block.norm, states) if self._norm_first else states
+
+    def leave(self, block: Any, states: str, update: str) -> str:
+        total = self.apply("Add", states, update)
+        return total if self._norm_first else self.norm(block.norm, total)
+
+    def pad(self, packed: str) -> str:
+        return self.apply("Gather", packed, self.padding)
+
+    def attend(self, block: Any, states: str, query: str, keys: str, values: str, bias: str) -> str:
+        settings = {"num_heads": self.architecture.heads, "scale": float(self.architecture.attention_scale)}
+        mixed = self.apply("MultiHeadAttention", self.pad(query), keys, values, "", "", bias, **settings)
+        packed = self.apply("Gather", self.reshape(mixed, -1, self.inner_width), self.packing)
+        return self.leave(block, states, self.project(block.out, packed))
+
+    def feed(self, block: Any, states: str) -> str:
+        entered, activation = self.enter(block, states), self.architecture.activation
+        if activation == "relu" and block.up.bias is None and block.down.bias is None:
+            # A token's scale passes through a ReLU, so the wide tensor need not be rescaled.
+            quantised = self.quantise(entered)
+            inner = self.quantise(self.unscaled_product(quantised, block.up.weight), signed=False)
+            inner = inner._replace(peak=self.apply("Mul", inner.peak, quantised.peak))
+            return self.leave(block, states, self.product(inner, block.down.weight))
+        wide = self.project(block.up, entered)
+        if activation in ("swish", "silu"):
+            wide = self.apply("Mul", wide, self.apply("Sigmoid", wide))
+        else:
+            wide = self.apply(activation.capitalize(), wide)
+        return self.leave(block, states, self.project(block.down, wide))
+
+
+def _encoder(model: TmLevT, graph: _Stack) -> bytes:
+    states, shape = graph.embedded, (graph.architecture.heads, graph.architecture.head_width)
+    for attention, feed in zip(model.encoder.attention, model.encoder.feed, strict=True):
+        query, keys, values = graph.split(graph.project(attention.qkv, graph.enter(attention, states)), 3)
+        states = graph.attend(attention, states, query, graph.pad(keys), graph.pad(values), graph.bias)
+        states = graph.feed(feed, states)
+    marks = graph.input("marks", [None, graph.architecture.width])
+    encoded = graph.quantise(graph.apply("Add", graph.norm(model.encoder.norm, states), marks))
+    outputs = {}
+    crosses: list[Any] = [*model.decoder.cross]
+    for layer, cross in enumerate(crosses):
+        parts = graph.split(graph.product(encoded, cross.kv.weight, cross.kv.bias), 2)
+        for kind, part in zip(("keys", "values"), parts, strict=True):
+            by_head = graph.reshape(graph.pad(part), 0, 0, *shape)
+            outputs[f"source_{kind}_{layer}"] = graph.apply("Transpose", by_head, perm=[0, 2, 1, 3])
+    return graph.serialise(outputs)
+
+
+def _decoder(model: TmLevT, graph: _Stack) -> bytes:
+    """`seen` [rows, length] names each row's keys among the past ones and, after them, this pass's."""
+    decoder, architecture = model.decoder, graph.architecture
+    seen = graph.input("seen", [None, None], np.int64)
+    source_bias = graph.input("source_bias", [None, 1, None, None])
+    by_head = [None, architecture.heads, None, architecture.head_width]
+    states, outputs = graph.embedded, {}
+    for layer, (attention, cross) in enumerate(zip(decoder.attention, decoder.cross, strict=True)):
+        query, *fresh = graph.split(graph.project(attention.qkv, graph.enter(attention, states)), 3)
+        own, source = [], []
+        for kind, part in zip(("keys", "values"), fresh, strict=True):
+            past = graph.input(f"past_{kind}_{layer}", [None, graph.inner_width])
+            own.append(graph.apply("Gather", graph.apply("Concat", past, part, axis=0), seen))
+            outputs[f"{kind}_{layer}"] = own[-1]
+            source.append(graph.input(f"source_{kind}_{layer}", by_head))
+        states = graph.attend(attention, states, query, own[0], own[1], graph.bias)
+        query = graph.project(cross.query, graph.enter(cross, states))
+        states = graph.attend(cross, states, query, source[0], source[1], source_bias)
+        states = graph.feed(decoder.feed[layer], states)
+    return graph.serialise({"states": graph.norm(decoder.norm, states)} | outputs)
+
+
+def _heads(model: TmLevT, graph: Graph) -> bytes:
+    """Small enough to stay in float32."""
+    pairs = graph.input("pairs", [None, 2 * model.decoder.architecture.width])
+
+    def linear(layer: nn.Linear, states: str) -> str:
+        return graph.apply("Gemm", states, graph.constant(layer.weight), graph.constant(layer.bias), transB=1)
+
+    def logits(head: Head) -> str:
+        scale, shift = graph.constant(head.norm.weight), graph.constant(head.norm.bias)
+        normal = graph.apply("LayerNormalization", pairs, scale, shift, epsilon=head.norm.eps)
+        return linear(head.output, graph.apply("Gelu", linear(head.hidden, normal)))
+
+    deletions, gaps = logits(model.delete_head), logits(model.gap_head)
+    return graph.serialise(
+        {"deletions": graph.apply("Sigmoid", deletions), "gaps": graph.apply("Softmax", gaps)}
+    )
+
+
+def _words(model: TmLevT, graph: Graph) -> bytes:
+    embeddings, width = model.embeddings, model.decoder.architecture.width
+    states = graph.quantise(graph.input("states", [None, width]))
+    states = states._replace(peak=graph.apply("Mul", states.peak, graph.constant(embeddings.logit_scale)))
+    logits = graph.product(states, torch.cat([embeddings.table, embeddings.added()]))
+    bias = graph.apply(
+        "Add", graph.input("bias", [None, None]), graph.constant(embeddings.logits(torch.zeros(1, width)))
+    )
+    logits = graph.apply("Add", logits, graph.apply("Gather", bias, graph.input("owners", [None], np.int64)))
+    return graph.serialise({"scores": graph.apply("LogSoftmax", logits)})
