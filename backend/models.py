@@ -111,9 +111,17 @@ def _load(listing: Listing) -> Loaded | Caution:
     from nat_core.loading import load_runtime
 
     try:
-        return Loaded(listing.name, load_runtime(listing.config, listing.folder, configured_device()))
+        runtime = load_runtime(listing.config, listing.folder, configured_device(), _is_tuned())
+        return Loaded(listing.name, runtime)
     except ModelError as error:
         return _unavailable(error)
+
+
+def _is_tuned() -> bool:
+    engine = os.environ.get("RETOUCHE_ENGINE") or "tuned"
+    if engine not in ("tuned", "torch"):
+        raise ModelError("bad_engine", f"RETOUCHE_ENGINE is {engine!r}; it must be tuned or torch.")
+    return engine == "tuned"
 
 
 def _unavailable(error: Exception) -> Caution:

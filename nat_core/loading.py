@@ -5,13 +5,17 @@ from pathlib import Path
 import torch
 
 from nat_core.backbone.blank import is_blank
-from nat_core.backbone.loading import load_backbone
+from nat_core.backbone.loading import load_backbone, outline_backbone
 from nat_core.decoding.gated import GatedRuntime
 from nat_core.decoding.runtime import Runtime
+from nat_core.engines.bucketed import BucketedEngine
+from nat_core.engines.eager import EagerEngine
+from nat_core.engines.engine import Engine
 from nat_core.errors import ModelError
 from nat_core.folder import ADAPTER, FULL_RANK, GATE, ModelConfig
 from nat_core.gate import CopyGate
 from nat_core.model import TmLevT
+from nat_core.vocabulary import Vocabulary
 from nat_core.weights import load_weights
 
 
@@ -27,12 +31,31 @@ def load_model(config: ModelConfig, folder: Path | None, device: torch.device) -
     return model.to(device)
 
 
-def load_runtime(config: ModelConfig, folder: Path, device: torch.device) -> Runtime:
-    """A config of rank 0 has no adapter, and its folder holds the copy gate."""
+def load_runtime(config: ModelConfig, folder: Path, device: torch.device, tuned: bool = True) -> Runtime:
+    """A config of rank 0 has no adapter, and its folder holds the copy gate.
+
+    Tuned, a CPU runs int8 and CUDA replays graphs. Untuned, the torch module runs as it is.
+    """
     if config.rank:
-        model = load_model(config, folder, device)
-        model.merge()
-        return Runtime(model, config)
+        return Runtime(_engine(config, folder, device, tuned), config)
     gate = CopyGate()
     load_weights(gate, folder / GATE)
-    return GatedRuntime(load_model(config, None, device), config, gate.to(device))
+    return GatedRuntime(_engine(config, None, device, tuned), config, gate.to(device))
+
+
+def _engine(config: ModelConfig, folder: Path | None, device: torch.device, tuned: bool) -> Engine:
+    def merged() -> TmLevT:
+        model = load_model(config, folder, device)
+        model.merge()
+        return model
+
+    if tuned and device.type == "cuda":
+        return BucketedEngine(merged())
+    adapters = [folder / ADAPTER] if folder else []
+    # Loading the module is what reports a missing adapter.
+    if tuned and device.type == "cpu" and all(map(Path.is_file, adapters)):
+        from nat_core.engines.int8.cache import load_engine
+
+        subwords, files = outline_backbone(config.backbone)
+        return load_engine(adapters, files, Vocabulary(subwords), merged)
+    return EagerEngine(merged(), frozen=True)

@@ -32,8 +32,6 @@ class StackedPasts(Pasts):
 
 
 class BucketedEngine(EagerEngine):
-    name = "bucketed"
-
     def __init__(self, model: TmLevT) -> None:
         """The model must be merged."""
         super().__init__(model.requires_grad_(False), frozen=True)
@@ -44,7 +42,10 @@ class BucketedEngine(EagerEngine):
                 if isinstance(module, Projection):
                     module.weight = module.weight.to(precision)
         self._dense = cache(lambda width: Rows([width], self.device))
-        self._encode, self._survey = Replayed(self._encoder_pass), Replayed(partial(self._decoder_pass, False))
+        self._encode, self._survey = (
+            Replayed(self._encoder_pass),
+            Replayed(partial(self._decoder_pass, False)),
+        )
         self._proceed = Replayed(partial(self._decoder_pass, True))
 
     def encode(self, encodings: Sequence[Encoding]) -> Encoded:
@@ -92,12 +93,17 @@ class BucketedEngine(EagerEngine):
         encoded = model.decoder.read(states, rows)
         return torch.stack(encoded.projected), encoded.bias
 
-    def _decoder_pass(self, causal: bool, ids: Tensor, sources: Tensor, hidden: Tensor, *held: Tensor) -> Tensors:
+    def _decoder_pass(
+        self, causal: bool, ids: Tensor, sources: Tensor, hidden: Tensor, *held: Tensor
+    ) -> Tensors:
         """The last of `ids` is the offset of a causal pass, or the length of the other kind."""
         model, decoder, rows = self._model, self._model.decoder, self._rows(ids[:-1], ids[-1])
         positions = torch.arange(rows.width, device=self.device)[None] + causal * ids[-1]
         keys = torch.arange(held[0].shape[4] if causal else rows.width, device=self.device)
-        bias, embedded = decoder._position_bias(keys - positions[:, :, None], causal), model.embeddings(ids[:-1])
+        bias, embedded = (
+            decoder._position_bias(keys - positions[:, :, None], causal),
+            model.embeddings(ids[:-1]),
+        )
         if not causal:
             bias, embedded = bias + padding_bias(rows), embedded + model.embeddings.spread * model.looks_ahead
         states = decoder.place(embedded, positions, rows)

@@ -25,8 +25,6 @@ class Pasts:
 
 
 class EagerEngine(Engine):
-    name = "float32"
-
     def __init__(self, model: TmLevT, frozen: bool = False) -> None:
         self._model, self.frozen = model, frozen
         self.vocabulary, self.device = model.vocabulary, model.device

@@ -28,7 +28,6 @@ class History(Protocol):
 
 
 class Engine(ABC):
-    name: str
     vocabulary: Vocabulary
     device: torch.device
     frozen = True  # its weights cannot change, so what it has encoded may be used again

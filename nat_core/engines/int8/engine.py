@@ -73,7 +73,6 @@ class Seen:
 
 
 class Int8Engine(Engine):
-    name = "int8"
     device = torch.device("cpu")
 
     def __init__(self, folder: Path, vocabulary: Vocabulary, load_model: Callable[[], TmLevT]) -> None:
