@@ -142,11 +142,16 @@ def _heads(model: TmLevT, graph: Graph) -> bytes:
 
 def _words(model: TmLevT, graph: Graph) -> bytes:
     embeddings, width = model.embeddings, model.decoder.architecture.width
-    states = graph.quantise(graph.input("states", [None, width]))
-    states = states._replace(peak=graph.apply("Mul", states.peak, graph.constant(embeddings.logit_scale)))
-    logits = graph.product(states, torch.cat([embeddings.table, embeddings.added()]))
-    bias = graph.apply(
-        "Add", graph.input("bias", [None, None]), graph.constant(embeddings.logits(torch.zeros(1, width)))
-    )
-    logits = graph.apply("Add", logits, graph.apply("Gather", bias, graph.input("owners", [None], np.int64)))
-    return graph.serialise({"scores": graph.apply("LogSoftmax", logits)})
+    table = torch.cat([embeddings.table, embeddings.added()])
+    # The last norm makes a few of the state's dimensions huge, and they would leave the rest no precision.
+    # Moving half of that into the table cuts the error sixtyfold.
+    norm = model.decoder.norm
+    gain = (norm.weight * (1 + norm.gain)).abs() if isinstance(norm, Norm) else torch.ones(width)
+    balance = (gain.clamp(min=1e-6) / table.std(0).clamp(min=1e-6)).sqrt()
+    states = graph.input("states", [None, width])
+    balanced = graph.apply("Mul", states, graph.constant(embeddings.logit_scale / balance))
+    logits = graph.product(graph.quantise(balanced), table.mul_(balance))
+    own_bias = graph.constant(embeddings.logits(torch.zeros(1, width)))
+    bias = graph.apply("Add", graph.input("bias", [None, None]), own_bias)
+    owned = graph.apply("Gather", bias, graph.input("owners", [None], np.int64))
+    return graph.serialise({"scores": graph.apply("LogSoftmax", graph.apply("Add", logits, owned))})

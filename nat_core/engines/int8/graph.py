@@ -69,8 +69,9 @@ class Graph:
     def unscaled_product(self, states: Quantised, weight: Tensor) -> str:
         """With a matrix [outputs, inputs]. It is still to be multiplied by the states' peak."""
         matrix: NDArray[np.float32] = weight.detach().numpy()
-        scale = np.maximum(np.abs(matrix).max(1), 1e-12) / self._levels
-        rounded = np.rint(matrix / scale[:, None]).astype(np.int8).T
+        scale = np.maximum(np.maximum(matrix.max(1), -matrix.min(1)), 1e-12) / self._levels
+        steps = matrix / scale[:, None]
+        rounded = np.rint(steps, out=steps).astype(np.int8).T
         step, zero = self._steps(states.signed)
         weights = self.constant(rounded, np.int8)
         return self.apply("MatMulIntegerToFloat", states.values, weights, step, self.constant(scale), zero)
