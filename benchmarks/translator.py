@@ -38,7 +38,7 @@ class Tally:
 class Translator:
     """It reads Socket.IO's frames itself: the Python client reorders events, which would hide a fault."""
 
-    def __init__(self, url: str, key: str, job: Job) -> None:
+    def __init__(self, url: str, key: str | None, job: Job) -> None:
         self._rest, self._job, self._name = Client(url, key), job, job.memories[0]
         self._rest.call("POST", "/memories", json={"name": self._name, **job.pair()})
         self._requests = (f"{self._name}/{number}" for number in count())
@@ -94,6 +94,17 @@ class Translator:
             tally.crossed.append(fault)
         elif events[-1]["kind"] != "exact":
             tally.seconds["Repair by the model"].append(time.perf_counter() - began)
+        return events
+
+    def timed(self, source: str, **options: object) -> list[tuple[float, Event]]:
+        """Each event of one request, with the seconds that it took to arrive."""
+        asking, began = self._job.asking(source) | options, time.perf_counter()
+        self._socket.send(_EVENT + json.dumps(["suggest", asking | {"request": next(self._requests)}]))
+        events: list[tuple[float, Event]] = []
+        while not events or events[-1][1]["type"] != "done":
+            if (event := self._event())["type"] == "error":
+                raise SystemExit(event["message"])
+            events.append((time.perf_counter() - began, event))
         return events
 
     def _fault(self, events: Sequence[Event], request: str, source: str) -> str | None:
