@@ -84,7 +84,9 @@ def print_latencies(groups: dict[str, list[Timings]]) -> None:
             cells.append("{:.0f} / {:.0f}".format(*own) + ratios)
         print(f"| {name} |", " | ".join(cells), "|")
     for name in (PEER, PARALLEL, DEFAULT):
-        scores = (corpus_bleu([t.texts[name] for t in g], [[t.row.reference for t in g]]) for g in groups.values())
+        scores = (
+            corpus_bleu([t.texts[name] for t in g], [[t.row.reference for t in g]]) for g in groups.values()
+        )
         print(f"| BLEU, {name} |", " | ".join(f"{score.score:.1f}" for score in scores), "|")
 
 
@@ -138,16 +140,18 @@ def main() -> None:
         close, fair, unmatched = ([row for row in rows if row.band == b] for b in ("close", "fair", "none"))
         peer = Peer(pair, home / "peer", args.device, threads)
         serve = (*RETOUCHE, "serve", "--port", "0", "--stop-with-stdin")
-        with running(*serve, home=home, RETOUCHE_DATABASE_URL="", RETOUCHE_RATE_LIMIT="1000000") as server:
+        with running(*serve, home=home, RETOUCHE_DATABASE_URL="") as server:
             translator = Translator(server.url, None, Job(pair.source, pair.target, ["benchmark"]))
             time_segments([*{row.request.memories: row for row in unmatched}.values()], peer, translator)
             groups = {"Close": time_segments(close[: args.segments], peer, translator)}
             groups |= {"Fair": time_segments(fair[: args.fair], peer, translator)} if args.fair else {}
-            status = Path(f"/proc/{server.process.pid}/status").read_text(encoding="ascii")
+            status = Path(f"/proc/{server.pid}/status").read_text(encoding="ascii")
         by_length = sorted(groups["Close"], key=lambda timing: -len(timing.row.request.source.text))
         print(f"{args.device}, {threads} threads\n")
         print_latencies(groups | {"Longest tenth of close": by_length[: len(by_length) // 10]})
-        now, peak = (int(re.findall(rf"{name}:\s+(\d+)", status)[0]) * 1024 / 1e6 for name in ("VmRSS", "VmHWM"))
+        now, peak = (
+            int(re.findall(rf"{name}:\s+(\d+)", status)[0]) * 1024 / 1e6 for name in ("VmRSS", "VmHWM")
+        )
         print(f"\nThe backend holds {now:.0f} MB, and held {peak:.0f} MB at most.")
         print_throughput(home, close[: args.segments], peer, threads)
 

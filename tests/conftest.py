@@ -19,9 +19,13 @@ def pytest_addoption(parser):
 def _no_settings_of_the_user(tmp_path_factory):
     """Keep the developer's own data and settings away from fixtures of every scope."""
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("RETOUCHE_DATABASE_URL", "RETOUCHE_BACKEND_URL"):
+        for name in ("RETOUCHE_DATABASE_URL", "RETOUCHE_BACKEND_URL", "RETOUCHE_ENGINE"):
             patch.delenv(name, raising=False)
         patch.setenv("RETOUCHE_HOME", str(tmp_path_factory.mktemp("session-home")))
+        # One for all the workers, so that each model is prepared once.
+        base = tmp_path_factory.getbasetemp()
+        shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+        patch.setenv("RETOUCHE_CACHE", str(shared / "cache"))
         yield
 
 

@@ -17,10 +17,19 @@ class FoldedProduct(torch.autograd.Function):
 
     @staticmethod
     def forward(context: Any, states: Tensor, weight: Tensor, down: Tensor, up: Tensor) -> Tensor:
-        context.save_for_backward(states, weight, down, up)
-        return states @ weight.T
+        padded = _to_bucket(states)
+        context.save_for_backward(padded, weight, down, up)
+        return (padded @ weight.T)[: len(states)]
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, Tensor, Tensor]:
         states, weight, down, up = context.saved_tensors
-        return gradient @ weight, None, (gradient @ up).T @ states, ((states @ down.T).T @ gradient).T
+        padded = _to_bucket(gradient)
+        factors = (padded @ up).T @ states, ((states @ down.T).T @ padded).T
+        return (padded @ weight)[: len(gradient)], None, *factors
+
+
+def _to_bucket(tokens: Tensor) -> Tensor:
+    """oneDNN compiles a kernel for each new shape, which costs more than the product, and keeps it."""
+    spare = -len(tokens) % (16 if len(tokens) < 256 else 32)
+    return torch.cat([tokens, tokens.new_zeros(spare, tokens.shape[1])]) if spare else tokens

@@ -115,8 +115,10 @@ class Block(nn.Module):
         scale = self.architecture.attention_scale
         if query.requires_grad and query.is_cpu:
             # On a CPU the fused kernel's backward pass is many times slower than these products.
-            weights = torch.add(bias, query @ keys.mT, alpha=scale).softmax(-1)
-            mixed = weights.to(values.dtype) @ values
+            # They are small and of every shape, so float32, which compiles nothing, beats bfloat16.
+            with torch.autocast("cpu", enabled=False):
+                weights = torch.add(bias, query.float() @ keys.float().mT, alpha=scale).softmax(-1)
+                mixed = (weights @ values.float()).to(values.dtype)
         else:
             mixed = functional.scaled_dot_product_attention(
                 query, keys, values, bias.to(query.dtype), scale=scale

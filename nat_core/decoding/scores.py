@@ -9,7 +9,7 @@ from torch import Tensor
 
 
 class Scores:
-    """The best token at each place is fetched at once. Mostly it is the one that was expected, and will do."""
+    """The best token at each place is fetched at once. Mostly it is the expected one, and will do."""
 
     def __init__(self, scores: Tensor) -> None:
         self._scores = scores

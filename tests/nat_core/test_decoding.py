@@ -3,12 +3,14 @@ from dataclasses import replace
 import pytest
 import torch
 
+from backend.catalogue import SHIPPED
 from nat_core.decoding.job import Job
 from nat_core.decoding.loop import decode
 from nat_core.decoding.outcome import Outcome
 from nat_core.decoding.runtime import Runtime
 from nat_core.example import Example, Precedent, Symbol
 from nat_core.folder import Calibration, Tuning
+from nat_core.loading import load_runtime
 from nat_core.steps import Delete, Fill, Open
 
 
@@ -26,7 +28,7 @@ EXAMPLES = [
 
 
 def run(runtime, examples, decoder, **changes):
-    runtime = Runtime(runtime.model, replace(runtime.config, **{"calibration": {}} | changes))
+    runtime = Runtime(runtime.engine, replace(runtime.config, **{"calibration": {}} | changes))
     jobs = [Job(example, runtime.vocabulary, "fr") for example in examples]
     return jobs, [*decode(runtime, jobs, decoder)]
 
@@ -52,8 +54,8 @@ def test_with_no_bias_sequential_is_greedy_decoding(shipped, example):
 
 
 def test_a_run_of_kept_tokens_is_checked_in_one_pass(shipped, monkeypatch):
-    passes, proceed = [], shipped.model.proceed
-    monkeypatch.setattr(shipped.model, "proceed", lambda *arguments: passes.append(1) or proceed(*arguments))
+    passes, proceed = [], shipped.engine.proceed
+    monkeypatch.setattr(shipped.engine, "proceed", lambda *arguments: passes.append(1) or proceed(*arguments))
     rest, suite = (
         " the file before you save the image to the disk",
         " le fichier avant d'enregistrer l'image sur le disque",
@@ -63,8 +65,23 @@ def test_a_run_of_kept_tokens_is_checked_in_one_pass(shipped, monkeypatch):
     assert len(passes) < len(job.ids) / 2
 
 
+@pytest.mark.parametrize(("shared", "expected"), [(True, 1), (False, 2)])
+def test_the_heads_of_sequential_can_share_a_pass(shipped, monkeypatch, shared, expected):
+    passes, survey = [], shipped.engine.survey
+    monkeypatch.setattr(shipped.engine, "survey", lambda *arguments: passes.append(1) or survey(*arguments))
+    (job,), _ = run(shipped, EXAMPLES[:1], "sequential", tuning=Tuning(shared_pass=shared))
+    assert (job.text[:5], len(passes)) == (" Ouvr", expected)
+
+
+def test_int8_stays_near_float32(shipped):
+    plain = Runtime(shipped.model, shipped.config)
+    for example, job in zip(EXAMPLES, run(plain, EXAMPLES, "sequential")[0], strict=True):
+        own, expected = (runtime.read([example]).forced(0, [job.ids])[0] for runtime in (shipped, plain))
+        assert (expected.exp() * (expected - own)).sum(1).mean() < 0.01
+
+
 def test_the_first_step_comes_before_any_word_is_decoded(shipped, monkeypatch):
-    monkeypatch.setattr(shipped.model, "proceed", None)
+    monkeypatch.setattr(shipped.engine, "proceed", None)
     _, step = next(decode(shipped, [Job(EXAMPLES[0], shipped.vocabulary, "fr")], "sequential"))
     assert isinstance(step, Delete)
 
@@ -90,7 +107,5 @@ def test_a_doubtful_repair_stands_if_the_raw_match_lacks_a_code(shipped):
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
 @pytest.mark.parametrize("decoder", ["sequential", "parallel"])
 def test_cuda_agrees_with_the_cpu(shipped, decoder):
-    from copy import deepcopy
-
-    on_gpu = Runtime(deepcopy(shipped.model).to("cuda"), shipped.config)
+    on_gpu = load_runtime(shipped.config, SHIPPED / "en-fr", torch.device("cuda"))
     assert run(on_gpu, EXAMPLES[:1], decoder)[0][0].text == run(shipped, EXAMPLES[:1], decoder)[0][0].text
