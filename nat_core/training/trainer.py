@@ -22,6 +22,7 @@ from nat_core.training.processes import Processes
 from nat_core.training.recipe import Recipe
 
 CHECKPOINT = "checkpoint.pt"
+_NARROW = 256  # under this width, a CPU spends more on setting up each bfloat16 product than it saves
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,7 @@ class Trainer:
         self._optimiser = torch.optim.AdamW(
             [{"params": group} for group in groups], betas=(0.9, 0.98), weight_decay=0.01, fused=True
         )
-        automatic = recipe.precision == "auto"
-        self._precision = training_precision(model.device) if automatic else getattr(torch, recipe.precision)
+        self._precision = _precision(model, recipe)
         self.progress = Progress(0, 0, 0.0, {})
 
     def steps(self) -> Iterator[Progress]:
@@ -117,3 +117,10 @@ class Trainer:
             ) from error
         self.progress = Progress(**state["progress"])
         return True
+
+
+def _precision(model: TmLevT, recipe: Recipe) -> torch.dtype:
+    if recipe.precision != "auto":
+        return torch.bfloat16 if recipe.precision == "bfloat16" else torch.float32
+    narrow = model.device.type == "cpu" and model.encoder.architecture.width < _NARROW
+    return torch.float32 if narrow else training_precision(model.device)
