@@ -3,6 +3,7 @@
 import time
 from collections import defaultdict
 from collections.abc import Generator, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from backend.errors import UserError
 from backend.models import Models
@@ -17,6 +18,9 @@ from nat_core.steps import Step
 from tm_store.placeholders import find_placeholders
 from tm_store.store import Store
 from tm_store.unit import Match
+
+if TYPE_CHECKING:
+    from nat_core.decoding.runtime import Runtime
 
 MAX_REQUIRED_TERMS = 20  # of those that name no source, and so apply to every segment
 
@@ -76,8 +80,11 @@ def done_event(repair: Repair, began: float) -> Event:
 
 def finish(repairs: Sequence[Repair]) -> list[Suggestion]:
     """Decodes many prepared requests together, for a caller that wants only the results."""
-    for _ in steps(repairs):
-        pass
+    for runtime, decoder, group in _groups(repairs):
+        from nat_core.decoding.lanes import decode_all  # Only now: it imports torch.
+
+        for at, outcome in decode_all(runtime, [part.job for _, part in group if part.job], decoder).items():
+            group[at][1].outcome = outcome
     return [repair.suggestion() for repair in repairs]
 
 
@@ -90,21 +97,26 @@ def run(repairs: Sequence[Repair]) -> Iterator[tuple[Repair, Event]]:
 
 def steps(repairs: Sequence[Repair]) -> Iterator[tuple[Repair, Part, Step | Outcome]]:
     """Puts the passages that share a model and a decoder through the edit loop, in batches of like length."""
-    groups: defaultdict[tuple[int, str], list[tuple[Repair, Part]]] = defaultdict(list)
-    for repair in repairs:
-        groups[id(repair.model), repair.decoder] += ((repair, part) for part in repair.parts if part.job)
-    for group in filter(None, groups.values()):
+    for runtime, decoder, group in _groups(repairs):
         from nat_core.decoding.loop import batches, decode  # Only now: it imports torch.
 
-        model, decoder = group[0][0].model, group[0][0].decoder
-        assert model is not None
         jobs = [part.job for _, part in group if part.job]
         for batch in batches(jobs):
-            for index, step in decode(model.runtime, [jobs[at] for at in batch], decoder):
+            for index, step in decode(runtime, [jobs[at] for at in batch], decoder):
                 repair, part = group[batch[index]]
                 if isinstance(step, Outcome):
                     part.outcome = step
                 yield repair, part, step
+
+
+def _groups(repairs: Sequence[Repair]) -> Iterator[tuple["Runtime", str, list[tuple[Repair, Part]]]]:
+    groups: defaultdict[tuple[int, str], list[tuple[Repair, Part]]] = defaultdict(list)
+    for repair in repairs:
+        groups[id(repair.model), repair.decoder] += ((repair, part) for part in repair.parts if part.job)
+    for group in filter(None, groups.values()):
+        first, _ = group[0]
+        assert first.model is not None
+        yield first.model.runtime, first.decoder, group
 
 
 def _check(request: Request) -> None:

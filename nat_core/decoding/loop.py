@@ -16,16 +16,16 @@ from nat_core.decoding.terms import strike_forbidden
 from nat_core.folder import Calibration
 from nat_core.steps import Step
 
-_BATCH_TOKENS = 1200
+_BATCH_TOKENS = 3600  # that the drafts of a batch may grow to
 _BATCH_ROWS = 48
 _RETRIES = 4  # rounds in which the model may find another word for a forbidden term
 
 
-def batches(jobs: Sequence[Job]) -> Iterator[list[int]]:
+def batches(jobs: Sequence[Job], rows: int = _BATCH_ROWS) -> Iterator[list[int]]:
     """The places of the jobs, in groups of like length."""
     batch: list[int] = []
     for at in sorted(range(len(jobs)), key=lambda at: jobs[at].max_length):
-        if batch and (len(batch) >= _BATCH_ROWS or len(batch) * jobs[at].max_length > 3 * _BATCH_TOKENS):
+        if batch and (len(batch) >= rows or len(batch) * jobs[at].max_length > _BATCH_TOKENS):
             yield batch
             batch = []
         batch.append(at)

@@ -13,7 +13,8 @@ from nat_core.folder import Tuning
 from nat_core.vocabulary import Token
 
 _CANDIDATES = 256
-_LONGEST_RUN = 16  # what follows a rejected token was read for nothing
+# What follows a rejected token was read for nothing. The more rows share a pass, the less a run may risk.
+_LONGEST_RUN, _SHORTEST_RUN, _RUNS_TOGETHER = 16, 3, 48
 _LONGEST_LOOP = 24
 
 
@@ -22,7 +23,8 @@ def walk(reading: Reading, jobs: Jobs, tuning: Tuning) -> Iterator[None]:
     writers = {row: _Writer(job, tuning.keep_bias) for row, job in jobs.items()}
     scan = reading.scan([*writers])
     while writers := {row: w for row, w in writers.items() if not (w.finished or jobs[row].cancelled)}:
-        runs = {row: writer.cursor.run(_LONGEST_RUN) for row, writer in writers.items()}
+        longest = max(_SHORTEST_RUN, min(_LONGEST_RUN, _RUNS_TOGETHER // len(writers)))
+        runs = {row: writer.cursor.run(longest) for row, writer in writers.items()}
         histories = {row: writer.history + runs[row] for row, writer in writers.items()}
         offsets = [len(writer.history) - 1 for writer in writers.values()]
         for row, scores in zip(writers, scan.advance(histories, offsets), strict=True):

@@ -37,6 +37,10 @@ class Engine(ABC):
     def model(self) -> TmLevT:
         """The same model as a torch module."""
 
+    def lanes(self) -> tuple[int, "Engine"]:
+        """How many batches are best run at once, and the engine that they share."""
+        return 1, self
+
     @abstractmethod
     def scope(self) -> AbstractContextManager[object]:
         """Every pass runs inside one."""

@@ -9,7 +9,7 @@ from rapidfuzz.distance import Indel
 
 from nat_core.decoding.confidence import Features
 from nat_core.decoding.job import Job
-from nat_core.decoding.loop import batches, decode
+from nat_core.decoding.lanes import decode_all
 from nat_core.decoding.outcome import Outcome
 from nat_core.decoding.runtime import Runtime
 from nat_core.decoding.shortcuts import match_is_harmless
@@ -41,13 +41,8 @@ class Trial:
 
 def run_trials(runtime: Runtime, examples: Sequence[Example], decoder: str) -> list[Trial]:
     jobs = [Job(example, runtime.vocabulary, runtime.config.target) for example in examples]
-    trials: dict[int, Trial] = {}
-    for batch in batches(jobs):
-        for index, step in decode(runtime, [jobs[at] for at in batch], decoder):
-            if isinstance(step, Outcome):
-                at = batch[index]
-                trials[at] = judge(jobs[at], step, examples[at].reference)
-    return [trials[at] for at in range(len(jobs))]
+    outcomes = decode_all(runtime, jobs, decoder)
+    return [judge(job, outcomes[at], examples[at].reference) for at, job in enumerate(jobs)]
 
 
 def judge(job: Job, outcome: Outcome, reference: Text) -> Trial:

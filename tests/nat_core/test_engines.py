@@ -7,10 +7,13 @@ from random import Random
 import pytest
 import torch
 
+from nat_core.decoding.job import Job
+from nat_core.decoding.lanes import decode_all
+from nat_core.decoding.loop import decode
 from nat_core.decoding.runtime import Runtime
 from nat_core.decoding.scores import Scores
 from nat_core.engines.bucketed import BucketedEngine
-from nat_core.engines.int8 import cache
+from nat_core.engines.int8 import cache, engine
 from nat_core.errors import ModelError
 from nat_core.example import Example, Precedent
 from nat_core.folder import ADAPTER, ModelConfig, read_config
@@ -106,6 +109,18 @@ def test_an_encoding_is_reused_only_for_the_same_example_and_fixed_weights(folde
     assert runtime.read(EXAMPLES[:1]) is not first
     learning = Runtime(runtime.model, runtime.config)
     assert learning.read(EXAMPLES[:1]) is not learning.read(EXAMPLES[:1])
+
+
+@pytest.mark.parametrize("decoder", ["sequential", "parallel"])
+def test_lanes_give_what_one_batch_gives(monkeypatch, decoder):
+    monkeypatch.setattr(engine, "usable_threads", lambda: 2)
+    runtime = load_runtime(read_config(tiny.erratic_model()), tiny.erratic_model(), CPU)
+    examples = [Example((unit[0],), EXAMPLES[0].matches) for unit in tiny.UNITS[:30]]
+    together, side_by_side = ([Job(example, runtime.vocabulary, "fr") for example in examples] for _ in "ab")
+    [*decode(runtime, together, decoder)]
+    assert sorted(decode_all(runtime, side_by_side, decoder)) == [*range(30)]
+    assert runtime.engine.lanes()[0] == 2
+    assert [job.text for job in side_by_side] == [job.text for job in together]
 
 
 def test_scores_rank_the_best_first():

@@ -12,12 +12,13 @@ from torch import Tensor
 
 from nat_core.encoding import Encoding
 from nat_core.engines.engine import Engine, Ids
-from nat_core.engines.int8.sessions import open_session
+from nat_core.engines.int8.sessions import open_session, usable_threads
 from nat_core.engines.int8.tables import Floats, Places, Tables, position_bias
 from nat_core.model import TmLevT
 from nat_core.vocabulary import Vocabulary
 
 _HIDDEN = np.float32(-1e9)
+_MOST_LANES = 6  # more would only wait for Python
 
 
 class _Layout:
@@ -75,11 +76,16 @@ class Seen:
 class Int8Engine(Engine):
     device = torch.device("cpu")
 
-    def __init__(self, folder: Path, vocabulary: Vocabulary, load_model: Callable[[], TmLevT]) -> None:
+    def __init__(
+        self, folder: Path, vocabulary: Vocabulary, load_model: Callable[[], TmLevT], threads: int = 0
+    ) -> None:
+        self._folder, self._threads = folder, threads or usable_threads()
+        self._narrow: Int8Engine | None = None
         self.vocabulary, self._load_model = vocabulary, load_model
         self._tables = Tables.read(folder)
         self._encoder, self._decoder, self._heads, self._words = (
-            open_session(folder / f"{name}.onnx") for name in ("encoder", "decoder", "heads", "words")
+            open_session(folder / f"{name}.onnx", self._threads)
+            for name in ("encoder", "decoder", "heads", "words")
         )
         self._source_names = [output.name for output in self._encoder.get_outputs()]
         pasts = [given for given in self._decoder.get_inputs() if given.name.startswith("past_")]
@@ -89,6 +95,12 @@ class Int8Engine(Engine):
     @cached_property
     def model(self) -> TmLevT:
         return self._load_model()
+
+    def lanes(self) -> tuple[int, Engine]:
+        # The folder is gone if it was only a scratch one, or has been pruned since.
+        if self._narrow is None and self._threads > 1 and self._folder.is_dir():
+            self._narrow = Int8Engine(self._folder, self.vocabulary, self._load_model, threads=1)
+        return (min(self._threads, _MOST_LANES), self._narrow) if self._narrow else (1, self)
 
     def scope(self) -> AbstractContextManager[object]:
         return torch.inference_mode()

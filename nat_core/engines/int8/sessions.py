@@ -13,9 +13,13 @@ _MOST_THREADS = 8  # a pass is too small to share among more
 onnxruntime.disable_telemetry_events()
 
 
-def open_session(graph: Path | bytes) -> InferenceSession:
+def usable_threads() -> int:
+    return min(torch.get_num_threads(), _MOST_THREADS)
+
+
+def open_session(graph: Path | bytes, threads: int = 1) -> InferenceSession:
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = min(torch.get_num_threads(), _MOST_THREADS)
+    options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # It plans for a shape that comes again, and few do.
     options.log_severity_level = 3
     # Each graph has its own threads, which would go on spinning while the next graph runs.
