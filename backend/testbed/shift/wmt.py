@@ -53,26 +53,36 @@ def is_wmt(path: Path) -> bool:
     return bool(_START.match(head) or (head.startswith("<?xml") and _START.search(head)))
 
 
-def read_texts(path: Path, side: Side) -> list[Text]:
+def is_xml(path: Path) -> bool:
+    """Whether it is the format of 2021 onwards. IWSLT's `.xml` files are SGML in all but name."""
+    start = _START.search(_open(path).head())
+    return start is not None and start[1].lower() == "dataset"
+
+
+def year_in(name: str) -> int | None:
+    found = _YEAR.search(name)
+    return int(found[0]) if found else None
+
+
+def read_texts(path: Path, side: Side, required: bool = True) -> list[Text]:
     """Every text of that side. An SGML file is taken for the side asked: in 2008 all said `srcset`."""
     file = _open(path)
     start = _START.search(file.head())
-    is_xml = start is not None and start[1].lower() == "dataset"
     found: defaultdict[tuple[str, str], list[Line]] = defaultdict(list)
-    for name, language, line in _xml_lines(file, side) if is_xml else _sgml_lines(file, side):
+    for name, language, line in _xml_lines(file, side) if is_xml(path) else _sgml_lines(file, side):
         found[name, language].append(line)
-    if not found:
+    if required and not found:
         raise UserError("bad_input", f"{path} holds no {_SIDES[side]} in WMT's SGML or XML.")
     opening = file.head()[start.start() :].partition(">")[0] if start else ""
     # The file's name comes first: the sets of 2008 and 2010 both call themselves 2009.
-    year = _YEAR.search(f"{path.name} {opening}")
+    year = year_in(path.name) or year_in(opening)
     named = _LANGUAGE_IN_NAME.search(path.name)
     return [
         Text(
             path,
             name,
             language_of(language) or language_of(named[1] if named else None),
-            int(year[0]) if year else None,
+            year,
             tuple(lines),
         )
         for (name, language), lines in found.items()
