@@ -97,7 +97,9 @@ def reference_beside(source: Path, pair: Pair | None) -> Path:
         return source
     if named := re.fullmatch(r"(.*)src\.\w+(\.sgml?)", source.name, re.IGNORECASE):
         start, end = map(re.escape, named.groups())
-        middles = [rf"{side}\.{_spellings(pair.target)}" for side in ("ref", "src")] if pair else [r"ref\.\w+"]
+        middles = (
+            [rf"{side}\.{_spellings(pair.target)}" for side in ("ref", "src")] if pair else [r"ref\.\w+"]
+        )
         beside = sorted(path for path in source.parent.iterdir() if path != source)
         for middle in middles:
             found = [path for path in beside if re.fullmatch(start + middle + end, path.name, re.IGNORECASE)]
@@ -128,7 +130,9 @@ def _references(path: Path, pair: Pair | None) -> list[Text]:
     texts = read_texts(path, "ref")
     if len({text.language for text in texts}) > 1:
         if pair is None:
-            raise UserError("bad_request", f"{path} has references in several languages. Give --from and --to.")
+            raise UserError(
+                "bad_request", f"{path} has references in several languages. Give --from and --to."
+            )
         texts = [text for text in texts if text.language == pair.base.target] or texts
     return sorted(texts, key=lambda text: (-len(text.lines), text.name))
 

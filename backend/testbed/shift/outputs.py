@@ -39,7 +39,9 @@ def read_outputs(paths: Sequence[Path], series: Series) -> list[Output]:
 def submissions(series: Series) -> list[Output]:
     """The systems that come with every one of the sets."""
     editions = series.editions
-    parts = [(out.system, at, out.texts) for at, edition in enumerate(editions) for out in edition.submissions]
+    parts = [
+        (out.system, at, out.texts) for at, edition in enumerate(editions) for out in edition.submissions
+    ]
     counts = Counter(name for name, _, _ in parts)
     return _gather([part for part in parts if counts[part[0]] == len(editions)], series)
 

@@ -44,7 +44,11 @@ def _over_years(panel: Panel, with_origins: bool) -> Figure:
 
 def _parts(axes: Axes, panel: Panel) -> None:
     years, source = panel.groups("year"), panel.test_set.source_language
-    parts = {"all text": (), f"first written in {source}": ["forward"], "translationese": ["reverse", "third"]}
+    parts = {
+        "all text": (),
+        f"first written in {source}": ["forward"],
+        "translationese": ["reverse", "third"],
+    }
     for at, (label, directions) in enumerate(parts.items()):
         style = {"color": _HUES[-2 - at], "marker": _MARKERS[-2 - at]}
         _line(axes, [*years], panel.curve(panel.whole, "year", directions), label=label, **style)

@@ -153,6 +153,8 @@ def _with_directions(edition: Edition) -> Edition:
     cases = []
     for case in edition.test_set.cases:
         if all(_pair(edition)) and (origlang := case.metadata.get("origlang")):
-            case = replace(case, metadata={**case.metadata, "direction": direction(origlang, *_pair(edition))})
+            case = replace(
+                case, metadata={**case.metadata, "direction": direction(origlang, *_pair(edition))}
+            )
         cases.append(case)
     return replace(edition, test_set=replace(edition.test_set, cases=cases))

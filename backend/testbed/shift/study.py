@@ -82,9 +82,7 @@ def _named(name: str, names: Sequence[str]) -> str:
     for candidate in (name, system_name(Path(name))):
         if candidate in names:
             return candidate
-    raise UserError(
-        "bad_request", f"--back-translated names {name}, but the systems are {', '.join(names)}."
-    )
+    raise UserError("bad_request", f"--back-translated names {name}, but the systems are {', '.join(names)}.")
 
 
 def _usual_slices(series: Series) -> list[str]:
