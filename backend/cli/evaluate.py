@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from backend.cli import shift
 from backend.cli.arguments import add_pair, between, optional_pair
 from backend.cli.reports import add_report_arguments, check_reports, deliver, metrics
 from backend.errors import UserError
@@ -85,15 +86,20 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
     )
     parser.add_argument("--cache", type=Path, metavar="FOLDER", help="where translations are kept")
     add_report_arguments(parser)
+    shift.add_arguments(parser)
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
     # Before Python 3.13, argparse makes an empty list of `--memory=--`.
     args.memory = "--" if args.memory == [] else args.memory
+    if shift.wanted(args):
+        return shift.run(args)
     way = next((way for way in _ARGUMENTS if getattr(args, way) is not None), None)
     if way is None:
-        raise UserError("bad_request", "Give --memory, --corpus, or --source with --reference and --output.")
+        raise UserError(
+            "bad_request", "Give --memory, --corpus, --test-set, or --source with --reference and --output."
+        )
     for name in (name for names in _ARGUMENTS.values() for name in names):
         if getattr(args, name) and name not in _ARGUMENTS[way]:
             raise UserError("bad_request", f"--{name.replace('_', '-')} cannot be used with --{way}.")

@@ -5,18 +5,20 @@ from __future__ import annotations
 import argparse
 
 from backend.cli.arguments import between, optional_pair
-from backend.cli.reports import deliver, metrics
+from backend.cli.reports import check_reports, deliver, metrics
 from backend.errors import UserError
 from backend.settings import Settings
 
 _OPTIONS = ("test_set", "origlang", "seed", "back_translated", "beam", "engine", "prefix")
+_FOR_MATCHES = ("period", "domain", "paper", "matches", "without_match")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(
         "WMT test sets, by year and original language",
         "Here a --system is `retouche`, or a Hugging Face translation model by name or folder. "
-        "--by takes year, origlang and direction, and --sample counts the segments of each set.",
+        "--by takes year, origlang and direction, and --sample counts the segments of each set. "
+        "With --test-set, TER is measured only if --metric asks for it.",
     )
     group.add_argument(
         "--test-set",
@@ -48,12 +50,12 @@ def wanted(args: argparse.Namespace) -> bool:
     from backend.testbed.shift.wmt import is_wmt
 
     given = [option for option in _OPTIONS if getattr(args, option) is not None]
-    if args.memory or args.corpus:
+    if args.memory is not None or args.corpus is not None:
         if given:
             flag = given[0].replace("_", "-")
             raise UserError("bad_request", f"--{flag} is for test sets, not for --memory or --corpus.")
         return False
-    files = filter(None, (args.source, args.reference, *(args.output or ())))
+    files = filter(None, (args.source, args.reference, *args.output))
     return bool(given or args.system) or any(map(is_wmt, files))
 
 
@@ -64,6 +66,10 @@ def run(args: argparse.Namespace) -> int:
     from backend.testbed.shift.study import study
     from backend.testbed.shift.systems import Decoding, open_system
 
+    for name in _FOR_MATCHES:
+        if getattr(args, name):
+            raise UserError("bad_request", f"--{name.replace('_', '-')} cannot be used with a test set.")
+    check_reports(args)
     pair = optional_pair(args)
     if bool(args.test_set) == bool(args.source) or (args.test_set and args.reference):
         raise UserError("bad_request", "Give either --test-set, or --source with its --reference.")
@@ -75,7 +81,9 @@ def run(args: argparse.Namespace) -> int:
     outputs = read_outputs(args.output, series) if args.output else [] if args.system else submissions(series)
     decoding = Decoding(args.beam or Decoding.beam, args.engine, args.prefix)
     cache = args.cache or Settings.from_environment().home / "translations"
-    systems = [open_system(name, series.pair(), decoding, cache) for name in dict.fromkeys(args.system or ())]
+    systems = [open_system(name, series.pair(), decoding, cache) for name in dict.fromkeys(args.system)]
     with_figures = any(path.suffix.lower() != ".json" for path in args.report)
-    report = study(series, systems, outputs, args.by, args.back_translated or (), metrics(args), with_figures)
+    # TER would take minutes for each system over a decade of news.
+    measures = (args.metric or ()) if args.test_set else metrics(args)
+    report = study(series, systems, outputs, args.by, args.back_translated or (), measures, with_figures)
     return deliver(report, args)

@@ -54,7 +54,8 @@ def read_edition(source_file: Path, reference_file: Path, pair: Pair | None) -> 
     year = source.year if source else None
     details = [{"origlang": line.origlang, "domain": line.domain} for line in lines] or [{}] * len(sources)
     cases = [
-        case(*texts, year=year, **detail) for *texts, detail in zip(sources, references, details, strict=True)
+        case(one, other, year=year, **detail)
+        for one, other, detail in zip(sources, references, details, strict=True)
     ]
     languages = _languages(name, [text.language if text else None for text in (source, reference)], pair)
     submissions = []

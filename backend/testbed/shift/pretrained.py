@@ -17,7 +17,7 @@ from backend.errors import REFUSALS, UserError
 from backend.testbed.shift.cache import fingerprint, stamp
 from tm_store.languages import Pair
 
-INSTALL = "Install the extra: pip install 'retouche[shift]'."
+INSTALL = 'In the clone, run: pip install ".[shift]"'
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,10 @@ class Pretrained:
         if find_spec("transformers") is None:
             raise UserError("missing_extra", f"{self.name} needs transformers. {INSTALL}")
         os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+        if not sys.stderr.isatty():
+            from transformers.utils.logging import disable_progress_bar
+
+            disable_progress_bar()  # type: ignore[no-untyped-call]
         try:
             yield
         except REFUSALS:

@@ -1,13 +1,16 @@
-"""The fixed systems that translate a test set: Retouche's own model, and Hugging Face models."""
+"""The fixed systems that translate a test set: Retouche's own models, and Hugging Face models."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from backend import __version__
-from backend.errors import REFUSALS, UserError
+from tqdm import tqdm
+
+from backend.errors import UserError
 from backend.settings import Settings
-from backend.testbed.shift.cache import Translate, stamp, translate_cached
+from backend.suggestion import DECODERS
+from backend.testbed.shift.cache import Translate, translate_cached
 from backend.testbed.shift.pretrained import Pretrained
 from tm_store.languages import Pair
 
@@ -27,20 +30,22 @@ class Decoding:
 class System:
     name: str
     method: str  # in words, for the report
-    settings: Mapping[str, object]
-    load: Callable[[], Translate]
-    cache: Path
-
-    def translate(self, sources: Sequence[str]) -> list[str]:
-        return translate_cached(self.cache, self.name, self.settings, self.load, sources)
+    translate: Translate
 
 
 def open_system(name: str, pair: Pair, decoding: Decoding, cache: Path) -> System:
-    return _ours(pair.base, cache) if name == OURS else _pretrained(name, pair.base, decoding, cache)
-
-
-def _pretrained(name: str, pair: Pair, decoding: Decoding, cache: Path) -> System:
+    """Ours are named as on a memory: by a decoder, or as `[NAME=]FOLDER[:DECODER]`."""
+    if name == OURS:
+        return _ours(f"{OURS}={DECODERS[0]}", pair, cache)
+    if name.rpartition(":")[2] in DECODERS or ("=" in name and not Path(name).exists()):
+        return _ours(name, pair, cache)
     model = Pretrained.find(name)
+    if "model_type" not in model.config and "backbone" in model.config:
+        return _ours(name, pair, cache)
+    return _pretrained(name, model, pair.base, decoding, cache)
+
+
+def _pretrained(name: str, model: Pretrained, pair: Pair, decoding: Decoding, cache: Path) -> System:
     prefix = model.prefix(pair) if decoding.prefix is None else f"{decoding.prefix.strip()} ".lstrip()
     converted = None
     if decoding.engine != "transformers":
@@ -54,39 +59,24 @@ def _pretrained(name: str, pair: Pair, decoding: Decoding, cache: Path) -> Syste
 
     method = f"{engine}, " + (f"beam {decoding.beam}" if decoding.beam > 1 else "greedy")
     settings = {"model": model.version, "pair": str(pair), "prefix": prefix, "method": method}
-    return System(name, method, settings, load, cache)
+    return System(name, method, partial(translate_cached, cache, name, settings, load))
 
 
-def _ours(pair: Pair, cache: Path) -> System:
-    from backend.models import Loaded, Models
-    from backend.suggester import Suggester, finish
-    from backend.suggestion import Caution, Request
+def _ours(spec: str, pair: Pair, cache: Path) -> System:
+    from backend.models import Models
+    from backend.testbed.repairers import choose_repairers
+    from backend.testbed.repairing import Bench, Problem
     from tm_store import Segment
 
-    settings = Settings.from_environment()
-    models = Models(settings)
-
-    def loaded() -> Loaded:
-        if isinstance(model := models.get(pair), Caution):
-            raise UserError(model.code, model.message)
-        return model
+    repairers = choose_repairers([spec], pair, Models(Settings.from_environment()))
+    if not repairers:
+        raise UserError("bad_request", "A test set has no matches to copy. Choose another --system.")
+    (repairer,) = repairers
 
     def translate(sources: Sequence[str]) -> list[str]:
-        with settings.open_store() as store:
-            suggester, repairs = Suggester(store, models), []
-            for source in sources:
-                try:
-                    repairs.append(suggester.prepare(Request(Segment.of(source), pair, ())))
-                except REFUSALS as error:
-                    raise UserError(error.code, f"{source[:40]!r}...: {error}") from error
-            return [suggestion.target.native for suggestion in finish(repairs)]
+        with tqdm(desc=repairer.name, total=len(sources), unit=" segments", disable=None, delay=0.5) as bar:
+            bench = Bench(pair, repairers, cache=cache, progress=lambda done, _: bar.update(done - bar.n))
+            _, output = bench.outputs([Problem(Segment.of(source), "", ()) for source in sources])
+        return [*output.texts]
 
-    def load() -> Translate:
-        loaded()  # Without its model Retouche answers with empty targets, which must not be kept.
-        return translate
-
-    listing = models.catalogue.find(pair)
-    if listing is None:
-        raise UserError("no_model", f"Retouche has no model for {pair}. See `retouche models use`.")
-    version = {"retouche": __version__, "config": repr(listing.config), "files": stamp(listing.folder)}
-    return System(OURS, f"{listing.name}, with no memory", version, load, cache)
+    return System(repairer.name, f"{repairer.listing.name}, {repairer.decoder}, with no memory", translate)

@@ -54,7 +54,8 @@ def test_xml_brings_its_reference_and_its_systems(evaluate, tmp_path):
     }
     assert rows["exact", "year=2021,domain=news"]["segments"] == 1
     assert "the scores use A alone" in evaluate.messages and "have no reference" in evaluate.messages
-    assert evaluate("--source", path, "--reference", path, "--output", path, "--by", "year,domain") == rows
+    files = "--source", path, "--reference", path, "--output", path
+    assert evaluate(*files, "--by", "year,domain", "--metric", "bleu") == rows
 
 
 def test_a_folder_gives_the_largest_set_of_each_year(tmp_path):

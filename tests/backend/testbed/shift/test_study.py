@@ -111,7 +111,18 @@ def test_files_are_scored_without_torch(years):
 def test_the_submission_of_facebook_fair_in_2019(shared, evaluate):
     sets, output = shared / "wmt/sgm", shared / "wmt/outputs/newstest2019.Facebook_FAIR.6862.en-de"
     source, reference = sets / "newstest2019-ende-src.en.sgm", sets / "newstest2019-ende-ref.de.sgm"
-    rows = evaluate("--source", source, "--reference", reference, "--output", output, "--by", "origlang")
+    rows = evaluate(
+        "--source",
+        source,
+        "--reference",
+        reference,
+        "--output",
+        output,
+        "--by",
+        "origlang",
+        "--metric",
+        "bleu",
+    )
     assert [(name, round(row["bleu"], 2), row["ref_len"]) for (_, name), row in rows.items()] == [
         ("all", 42.67, 48746),
         ("origlang=en", 42.67, 48746),

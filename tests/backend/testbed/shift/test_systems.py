@@ -39,16 +39,12 @@ def test_a_damaged_cache_is_named_and_left_alone(tmp_path):
     assert path.read_text().startswith("something")
 
 
-def test_t5_translates_in_both_engines_and_then_from_the_cache(evaluate, tmp_path, monkeypatch):
+def test_t5_translates_in_int8_and_then_from_the_cache(evaluate, tmp_path, monkeypatch):
     source = write_year(tmp_path, 2019, {"en": [("The house is wonderful.", "Das Haus ist wunderbar.")]})
     arguments = "--test-set", source, "--system", "google-t5/t5-small", "--report", tmp_path / "report.json"
-    for options, method in (
-        ((), "CTranslate2 int8, beam 4"),
-        (("--engine", "transformers"), "transformers, beam 4"),
-    ):
-        rows = evaluate(*arguments, *options)
-        assert rows["google-t5/t5-small", "all"]["bleu"] == 100
-        assert method in (tmp_path / "report.json").read_text(encoding="utf-8")
+    rows = evaluate(*arguments)
+    assert rows["google-t5/t5-small", "all"]["bleu"] == 100
+    assert "CTranslate2 int8, beam 4" in (tmp_path / "report.json").read_text(encoding="utf-8")
     monkeypatch.setattr("backend.testbed.shift.engines.load_translator", pytest.fail)
     assert evaluate(*arguments) == rows
 
@@ -63,17 +59,23 @@ def test_a_model_that_cannot_be_converted_runs_in_transformers(tmp_path, capsys)
         open_system(str(tiny.t5()), FRENCH, Decoding(engine="ctranslate2"), tmp_path)
 
 
-def test_other_weights_or_settings_do_not_share_translations(tmp_path):
+@pytest.mark.filterwarnings("ignore:Recommended")
+def test_other_weights_or_settings_do_not_share_translations(tmp_path, monkeypatch):
     folder = shutil.copytree(tiny.marian(), tmp_path / "marian")
 
-    def settings(**decoding):
-        return json.dumps(open_system(str(folder), FRENCH, Decoding(**decoding), tmp_path / "cache").settings)
+    loads = []
+    monkeypatch.setattr("backend.testbed.shift.engines.load_translator", lambda *_: loads.append(1) or list)
 
-    found = [settings(), settings(beam=2), settings(prefix=">>fra<<"), settings(engine="transformers")]
-    assert settings() == found[0] and "CTranslate2" in found[0]
+    def translates_anew(**decoding):
+        loads.clear()
+        open_system(str(folder), FRENCH, Decoding(**decoding), tmp_path / "cache").translate(["Open."])
+        return bool(loads)
+
+    for decoding in ({}, {"beam": 2}, {"prefix": ">>fra<<"}, {"engine": "transformers"}):
+        assert translates_anew(**decoding) and not translates_anew(**decoding)
     weights = folder / "model.safetensors"
     weights.write_bytes(weights.read_bytes())
-    assert len({*found, settings()}) == 5
+    assert translates_anew()
 
 
 @pytest.fixture(scope="module")
@@ -81,11 +83,15 @@ def multilingual(tmp_path_factory):
     """An M2M-100 that has learnt one thing: a word for each target language."""
     import torch
     from transformers import M2M100Config, M2M100ForConditionalGeneration, M2M100Tokenizer
+    from transformers.models.m2m_100.tokenization_m2m_100 import FAIRSEQ_LANGUAGE_CODES
 
     folder = tmp_path_factory.mktemp("m2m")
-    pieces = ["<s>", "<pad>", "</s>", "<unk>", "▁ja", "▁oui"]
+    pieces = ["<s>", "<pad>", "</s>", "<unk>", "ja", "oui"]
     words = write(folder / "vocab.json", json.dumps({piece: at for at, piece in enumerate(pieces)}))
-    tokenizer = M2M100Tokenizer(str(words), str(tiny.marian() / "source.spm"))
+    languages = [f"__{code}__" for code in FAIRSEQ_LANGUAGE_CODES["m2m100"]]
+    tokenizer = M2M100Tokenizer(
+        str(words), str(tiny.marian() / "source.spm"), additional_special_tokens=languages
+    )
     tokenizer.save_pretrained(folder)
     sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 32}
     sizes = {f"{stack}_{name}": size for stack in ("encoder", "decoder") for name, size in sizes.items()}
@@ -121,8 +127,15 @@ def test_retouche_is_a_system_and_a_failure_is_not_cached(evaluate, refusal, tmp
     assert evaluate(*arguments)["retouche", "all"]["chrf"] > 30
 
 
+def test_a_model_folder_of_retouche_is_a_system(tmp_path):
+    system = open_system(str(tiny.erratic_model()), FRENCH, Decoding(), tmp_path)
+    assert (system.name, len(system.translate(["Open the valve.", ""]))) == ("erratic", 2)
+    assert system.method.endswith("sequential, with no memory")
+
+
 def test_what_is_no_system_for_the_pair_is_refused(refusal, tmp_path, monkeypatch):
     arguments = "--test-set", write_year(tmp_path, 2019), "--system"
+    assert "no matches to copy" in refusal(*arguments, "copy")
     assert "no readable config.json" in refusal(*arguments, tmp_path)
     assert "For a file of translations, use --output" in refusal(*arguments, write(tmp_path / "a.txt", "Ja."))
     config = {
