@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from hashlib import sha256
-from typing import Literal
+from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, select, true, update
+from sqlalchemy import ColumnElement, Connection, Result, bindparam, delete, insert, select, true, update
 
 from tm_store.errors import StoreError
 from tm_store.schema.keys import grants, keys
@@ -25,6 +25,16 @@ _PREFIX = "rt_"
 
 class BadKeyError(StoreError):
     code = "bad_key"
+
+
+# Built once: every request runs one of these, and building it costs more than running it.
+_WITH_GRANTS = (
+    select(keys, grants.c.holding, grants.c.name.label("held"), grants.c.writes)
+    .outerjoin(grants)
+    .order_by(keys.c.id, grants.c.name)
+)
+_BY_DIGEST = _WITH_GRANTS.where(keys.c.digest == bindparam("digest"), keys.c.revoked.is_(None))
+_ANY = select(keys.c.id).limit(1)
 
 
 @dataclass(frozen=True)
@@ -81,12 +91,12 @@ class Keys:
     def find(self, secret: str) -> Key | None:
         """The key with this secret, unless it is revoked."""
         with self._database.reading() as connection:
-            found = _read(connection, (keys.c.digest == _digest(secret)) & keys.c.revoked.is_(None))
+            found = _keys_in(connection.execute(_BY_DIGEST, {"digest": _digest(secret)}))
         return found[0] if found else None
 
     def in_force(self) -> bool:
         with self._database.reading() as connection:
-            return connection.execute(select(keys.c.id).limit(1)).first() is not None
+            return connection.execute(_ANY).first() is not None
 
 
 def _digest(secret: str) -> bytes:
@@ -118,10 +128,13 @@ def _named(connection: Connection, name: str) -> Key:
 
 
 def _read(connection: Connection, where: ColumnElement[bool]) -> list[Key]:
-    query = select(keys, grants.c.holding, grants.c.name.label("held"), grants.c.writes).outerjoin(grants)
+    return _keys_in(connection.execute(_WITH_GRANTS.where(where)))
+
+
+def _keys_in(rows: Result[Any]) -> list[Key]:
     found: dict[int, Key] = {}
     rights: defaultdict[int, dict[tuple[Holding, str], Right]] = defaultdict(dict)
-    for row in connection.execute(query.where(where).order_by(keys.c.id, grants.c.name)):
+    for row in rows:
         revoked = row.revoked and row.revoked.replace(tzinfo=UTC)
         found[row.id] = Key(
             row.id, row.name, row.admin, rights[row.id], row.created.replace(tzinfo=UTC), revoked

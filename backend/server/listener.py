@@ -23,8 +23,8 @@ MAX_REQUEST_LINE = 128_000
 
 _LAST_ANSWERS_SECONDS = 0.1
 # A thread that wants the GIL waits this long for one that runs Python: an edit does so on its way out, and
-# the decoder after each tensor operation. The default is 5 ms.
-_SWITCH_SECONDS = 0.0005
+# the decoder after each tensor operation. The default is 5 ms, and Windows cannot wait for less than 1.
+_SWITCH_SECONDS = 0.001
 
 
 class _Handler(WSGIHandler):  # type: ignore[misc]  # gevent has no type hints.

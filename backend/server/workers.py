@@ -98,9 +98,8 @@ class Workers:
         Decoding runs ahead of the reader. Closing cancels it, and a cancelled stream ends with no `done`.
         """
         stop = cancellation or Cancellation()
-        mailbox: Mailbox[Payload | None]
 
-        def begin() -> Ticket | None:
+        def begin(mailbox: Mailbox[Payload | None]) -> Ticket | None:
             if stop.cancelled:  # While it waited for a thread.
                 return None
             ticket = Ticket(suggester, request, mailbox.put if edits else None)
@@ -110,9 +109,9 @@ class Workers:
             self.scheduler.submit(ticket)
             return ticket
 
-        with self._streams.place(), closing(Mailbox()) as mailbox:
+        with self._streams.place(), closing(Mailbox[Payload | None]()) as mailbox:
             try:
-                if (ticket := _run(self._opening, begin)) is None:
+                if (ticket := _run(self._opening, lambda: begin(mailbox))) is None:
                     return
                 while (event := mailbox.get()) is not None:
                     yield event

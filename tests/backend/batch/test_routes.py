@@ -69,6 +69,7 @@ def test_whatever_a_model_writes_is_a_draft_and_its_repair_counts_in_the_savings
     Models(Settings.from_environment()).catalogue.install(PAIR, tiny.erratic_model())
     summary = api("POST", f"{job}/pretranslate", {"decoder": "parallel", "machine": True})
     assert (summary["repaired"] + summary["copied"], summary["machine"]) == (2, 1)
+    assert 'retouche_batch_requests_sum{priority="batch"} 2.0' in api.client.get("/metrics").text
     _, _, repair, repetition, _, _, machine, *_ = api("GET", f"{job}/rows")["rows"]
     assert {row["state"] for row in (repair, repetition, machine)} == {"draft"}
     assert (machine["origin"], machine["score"]) == ("machine", None)

@@ -1,6 +1,7 @@
 """The real edit loop on a tiny model. The scheduler's clock counts steps, so nothing here is timed."""
 
 import threading
+import time
 from itertools import groupby
 
 import gevent
@@ -8,6 +9,7 @@ import pytest
 from flask import Flask
 from flask_socketio import SocketIO
 
+from backend.compat.repairs import Repairs
 from backend.models import Models
 from backend.replay import replay, trimmed
 from backend.server import batching
@@ -230,3 +232,16 @@ def test_a_socket_that_cancels_or_leaves_stops_its_decoding(bench, suggester, le
     bench.log.clear()
     suggester.suggest(request())
     assert with_the_next - len(bench.log) <= steps + 1
+
+
+def test_a_cat_tool_gets_no_repair_from_a_decoder_that_is_held_up_past_its_deadline(bench, suggester):
+    workers, released = Workers(), threading.Event()
+    repairs = Repairs(suggester, suggester._models, workers)
+    repairs.load(EN_FR).join()
+    bench.at_step[2] = lambda: released.wait(PATIENCE)
+    assert repairs.target(request(LONG), time.monotonic() + 0.2) is None
+    assert [len(queue) for queue in workers.queues] == [0, 0, 0]
+    released.set()
+    assert (
+        repairs.target(request(), time.monotonic() + PATIENCE) == suggester.suggestions([request()])[0].target
+    )

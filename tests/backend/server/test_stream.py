@@ -9,8 +9,12 @@ from backend.client import Job
 from backend.replay import replay, trimmed
 from backend.server.sockets import MAX_IN_FLIGHT
 from backend.suggestion import DECODERS
-from tests.backend.server.client import LONG, VALVE, Client
+from tests.backend.server import client as samples
+from tests.backend.server.client import VALVE, Client
 from tests.processes import http
+
+# The server decodes ahead of its client, and must still be at work when a cancel arrives.
+LONG = {**samples.LONG, "source": " ".join([samples.LONG["source"]] * 8)}
 
 
 @pytest.mark.parametrize("decoder", DECODERS)
@@ -67,8 +71,8 @@ def test_requests_in_flight_are_bounded(client):
 def test_the_socket_rest_and_the_python_client_pass_the_priority_on(server, client):
     def batches():
         families = text_string_to_metric_families(http.get(f"{server}/metrics").text)
-        samples = [each for family in families for each in family.samples]
-        return Counter({s.labels["priority"]: s.value for s in samples if s.name.endswith("_requests_sum")})
+        values = [each for family in families for each in family.samples]
+        return Counter({s.labels["priority"]: s.value for s in values if s.name.endswith("_requests_sum")})
 
     before = batches()
     target = client.ask("ahead", {**VALVE, "priority": "prefetch"})[-1]["target"]
