@@ -1,7 +1,7 @@
 """The parts of the backend's answers that the pages read."""
 
 from datetime import date, datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import AliasChoices, BaseModel, Field
 
@@ -264,3 +264,22 @@ class Training(Pair):
 
 class Trainings(BaseModel):
     trainings: list[Training]
+
+
+class ReportTable(BaseModel):
+    title: str
+    columns: list[str]
+    rows: list[list[str]]
+    labels: int
+    note: str
+
+
+class Evaluation(BaseModel):
+    title: str
+    verdict: str
+    findings: list[str]
+    warnings: list[str]
+    method: list[str]
+    scores: list[dict[str, Any]]
+    tables: list[ReportTable]
+    html: str

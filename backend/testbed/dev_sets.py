@@ -38,6 +38,8 @@ def read_dev_sets(folder: Path, pair: Pair, domains: Sequence[str], sample: int 
     problems = []
     for domain in (domain for domain in found if domain in (domains or found)):
         rows = [*_read(folder / f"{domain}{_DEV}", domain, pair)]
+        if not rows:
+            raise UserError("bad_file", f"{folder / domain}{_DEV} has no rows of {_COLUMNS}, between tabs.")
         rows.sort(key=lambda row: fingerprint(row.source.text))  # So that the first are a fair sample.
         for name in BANDS:
             problems += [row for row in rows if row.metadata["band"] == name][:sample]
@@ -56,12 +58,15 @@ def looked_up(folder: Path, pair: Pair, problems: Sequence[Problem]) -> list[Pro
 
 
 def _read(path: Path, domain: str, pair: Pair) -> Iterator[Problem]:
-    """A title and a header may come first, and are told from the rows by their band."""
+    """A title and a header may come first, and empty lines anywhere."""
     begun = False
     for number, line in enumerate(read_lines(path), 1):
         source, reference, named, _, match_source, match_target = [*line.split("\t"), *[""] * 5][:6]
         named = named.strip().lower()
-        if not line.strip() or (not begun and named not in BANDS and number <= 5):
+        if not line.strip() or (not begun and named not in BANDS and not reference):
+            continue
+        if not begun and named == "band":
+            begun = True
             continue
         where = f"{path}, line {number}"
         if named not in BANDS or not source.strip():
@@ -80,5 +85,3 @@ def _read(path: Path, domain: str, pair: Pair) -> Iterator[Problem]:
             raise UserError("bad_file", f"{where}: {error}") from error
         matches = score_units(Segment.of(source), [unit]) if match_target else []
         yield Problem(Segment.of(source), reference, matches, {"domain": domain, "band": named})
-    if not begun:
-        raise UserError("bad_file", f"{path} has no rows. A row has, between tabs: {_COLUMNS}.")

@@ -49,7 +49,7 @@ class Holdout:
             limit = max(map(_lot, split.held_out), default=-1)
             chosen = _first((unit for unit in units if _lot(unit) <= limit), len(units))
         else:
-            chosen = _first(units, min(sample, len(units) // 2))
+            chosen = _first(units, min(sample, len(set(map(_lot, units))) // 2))
         lots = set(map(_lot, chosen))
         self._add(chosen, split.excluded | {unit.id for unit in units if _lot(unit) in lots}, {})
 

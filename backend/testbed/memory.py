@@ -41,12 +41,13 @@ def evaluate_memory(
         holdout.draw_by(period, sample)
     else:
         holdout.draw(sample)
+    title = f"Repair on the memory {memory}, {bench.pair}"
     if not holdout.problems:
-        raise UserError(
-            "too_few_units",
-            f"There is nothing to repair: of {counted(holdout.tried, 'unit')} held out from {memory!r}, none "
-            "has a fuzzy match. Take a larger sample, or evaluate again when the memory has grown.",
+        finding = (
+            f"There is nothing to measure: of {counted(holdout.tried, 'held-out unit')}, none has a fuzzy "
+            "match to repair. Take a larger sample, or evaluate again when the memory has grown."
         )
+        return Report(title, [], findings=[finding], verdict="inconclusive")
     test_set = bench.test_set(f"The memory {memory!r}", holdout.problems)
     mixed = mixture(test_set)
     cuts = [*dict.fromkeys(["band", *(["period"] if period else []), *(["direction"] if mixed else []), *by])]
@@ -58,7 +59,7 @@ def evaluate_memory(
         plots += score_plots(f"BLEU by {cut}", [score for score in scores if score.slice in names])
     exposures = [_exposure(repairer, holdout, period) for repairer in bench.repairers]
     return Report(
-        f"Repair on the memory {memory}, {bench.pair}",
+        title,
         [score.to_wire() for score in scores],
         [score_table("Held-out units that have a fuzzy match", scores)],
         plots,
@@ -70,6 +71,7 @@ def evaluate_memory(
             *(words for words, doubtful in exposures if not doubtful),
             *method(scores),
         ],
+        next((verdict(score) for score in scores if score.differences), "inconclusive"),
     )
 
 

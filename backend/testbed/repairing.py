@@ -12,11 +12,13 @@ from backend.errors import UserError
 from backend.models import Loaded
 from backend.repair.repair import Repair
 from backend.suggester import run
-from backend.suggestion import Request
+from backend.suggestion import Event, Request
 from backend.testbed.repair_cache import RepairCache, Repaired
 from backend.testbed.repairers import COPY, Repairer
 from backend.testbed.testset import Case, Output, TestSet
 from tm_store import Match, Pair, Segment
+
+Decoded = list[tuple[Repair, list[Event]]]  # each finished repair, with its edits
 
 _CHUNK = 48  # segments between two reports of progress, and two writes to the cache
 
@@ -41,6 +43,14 @@ class Problem:
         return hashlib.sha256(json.dumps([self.source.to_wire(), matches]).encode()).hexdigest()[:32]
 
 
+def _decode_here(requests: Sequence[Request], model: Loaded) -> Decoded:
+    repairs = [Repair(request, request.found or (), lambda: model) for request in requests]
+    edits = {repair: [*repair.settled_events()] for repair in repairs}
+    for repair, edit in run(repairs):
+        edits[repair].append(edit)
+    return [*edits.items()]
+
+
 @dataclass(frozen=True)
 class Bench:
     """How problems are to be run."""
@@ -50,6 +60,7 @@ class Bench:
     without_match: bool = False  # each repairer also translates from scratch
     cache: Path | None = None
     progress: Progress = lambda _done, _total: None
+    decode: Callable[[Sequence[Request], Loaded], Decoded] = _decode_here  # a server has its scheduler
 
     def test_set(self, name: str, problems: Sequence[Problem]) -> TestSet:
         cases = [Case(one.source.text, one.reference, one.metadata, one.match) for one in problems]
@@ -92,18 +103,17 @@ class Bench:
         self, problems: Sequence[Problem], repairer: Repairer, model: Callable[[], Loaded]
     ) -> list[Repaired]:
         decoder = repairer.decoder
-        repairs = [
-            Repair(Request(one.source, self.pair, decoder=decoder), one.matches, model) for one in problems
+        requests = [
+            Request(one.source, self.pair, decoder=decoder, priority="batch", found=tuple(one.matches))
+            for one in problems
         ]
-        if any(repair.decoder != decoder for repair in repairs):
+        decoded = self.decode(requests, model())
+        if any(repair.decoder != decoder for repair, _ in decoded):
             raise UserError("bad_request", f"{repairer.listing.name} cannot use the {decoder} decoder.")
-        rounds = dict.fromkeys(repairs, 0)
-        for repair in repairs:
-            for _ in repair.settled_events():
-                pass
-        for repair, event in run(repairs):
-            rounds[repair] = max(rounds[repair], event["round"])
-        return [Repaired(repair.suggestion().target.text, rounds[repair]) for repair in repairs]
+        return [
+            Repaired(repair.suggestion().target.text, max((edit["round"] for edit in edits), default=0))
+            for repair, edits in decoded
+        ]
 
 
 def unaided(system: str) -> str:

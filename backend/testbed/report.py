@@ -30,6 +30,7 @@ class Report:
     findings: Sequence[str] = ()  # the conclusion, in plain words
     warnings: Sequence[str] = ()  # reasons to doubt it
     method: Sequence[str] = ()  # the sample, the systems and the signatures
+    verdict: str = ""  # better, worse or inconclusive, if the report answers one question
 
     def to_wire(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if name != "figures"}

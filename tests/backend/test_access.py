@@ -101,6 +101,7 @@ CASES = [
     case("list", "GET", "/savings"),
     case("read", "GET", "/savings", memory="acme"),
     case("read", "GET", "/savings", document=1),
+    case("read", "POST", "/evaluations", {**PAIR, "memory": "acme", "decoders": ["copy"]}),
     case("list", "GET", "/models"),
     case("admin", "DELETE", "/models", **PAIR),
     case("admin", "GET", "/trainings"),

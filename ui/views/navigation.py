@@ -39,7 +39,7 @@ def wait_for_backend(since: float) -> None:
 editor = st.Page(VIEWS / "editor.py", title="Editor", default=True)
 others = [
     st.Page(VIEWS / f"{name}.py", title=name.title())
-    for name in ("memories", "glossaries", "analysis", "models", "savings")
+    for name in ("memories", "glossaries", "analysis", "models", "evaluation", "savings")
 ]
 page = st.navigation([editor, *others], position="top")
 st.set_page_config(

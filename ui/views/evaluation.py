@@ -1,0 +1,117 @@
+"""The evaluation page: whether repair helps on one of the user's memories."""
+
+from collections.abc import Mapping
+
+import streamlit as st
+
+from ui.answers import Evaluation, Holding, Holdings, Pair, ReportTable
+from ui.client import Client
+from ui.views import charts
+from ui.views.markup import Tone, quiet, text
+from ui.views.table import Column, table
+from ui.views.tasks import Task
+from ui.views.widgets import caption, card, empty, figures, heading, notice, refusals, row, show, title
+
+PERIODS = {"Held-out units": None, "Each year": "year", "Each quarter": "quarter", "Each month": "month"}
+TONES: Mapping[str, Tone] = {"better": "good", "worse": "error"}
+SYSTEMS = {"copy": "Raw match", "sequential": "Repair", "sequential, no match": "No match"}
+CHARTS = {"band": "Band", "period": "Period", "direction": "Direction"}
+
+
+def controls(choices: Mapping[str, tuple[Holding, Pair]], busy: bool) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        memory, pair = choices[st.selectbox("Memory", choices, key="evaluated", persist_state="session")]
+        period = PERIODS[st.selectbox("Test on", PERIODS, width=170, key="period", persist_state="session")]
+        usual = "100 a period" if period else "a tenth, up to 300"
+        sample = st.number_input("Units", 1, 1000, None, placeholder=usual, width=230)
+        scratch = st.checkbox("Also with no match")
+        if st.button("Evaluate", type="primary", disabled=busy):
+            backend = Client()
+            body = {"memory": memory.name, "sample": sample, "period": period, "without_match": scratch}
+            body |= pair.languages
+            st.session_state["evaluation"] = Task(
+                "Evaluating", lambda progress: backend.follow(Evaluation, "/evaluations", {}, body, progress)
+            )
+            st.rerun()
+
+
+def conclusion(report: Evaluation) -> None:
+    with row():
+        heading(report.title)
+        st.download_button("HTML", report.html, "evaluation.html", "text/html", on_click="ignore")
+        saved = report.model_dump_json(exclude={"html"}, indent=1)
+        st.download_button("JSON", saved, "evaluation.json", "application/json", on_click="ignore")
+    notice(" ".join(report.findings), TONES.get(report.verdict, "plain"))
+    for warning in report.warnings:
+        notice(warning, "warning")
+    whole = {score["system"]: score for score in report.scores if score["slice"] == "all"}
+    if repair := whole.get("sequential"):
+        figures(
+            {
+                "Segments": repair["segments"],
+                "BLEU of the raw match": f"{whole['copy']['bleu']:.1f}",
+                "BLEU of the repair": f"{repair['bleu']:.1f}",
+                "Clearly better": f"{repair.get('better', 0):.0f}%",
+                "Clearly worse": f"{repair.get('worse', 0):.0f}%",
+            }
+        )
+
+
+def plots(report: Evaluation) -> None:
+    drawn: dict[str, dict[str, dict[str, float]]] = {}
+    for score in report.scores:
+        key, _, value = score["slice"].partition("=")
+        if key in CHARTS:
+            name = SYSTEMS.get(score["system"], score["system"])
+            drawn.setdefault(key, {}).setdefault(name, {})[value] = score["bleu"]
+    for column, (key, series) in zip(st.columns(len(drawn)), drawn.items(), strict=True):
+        with column, card(f"by-{key}"):
+            charts.bars(f"BLEU by {key}", series, CHARTS[key])
+
+
+def scores(found: ReportTable) -> None:
+    columns: dict[str, Column] = {
+        name: "narrow" if at < found.labels else "number" for at, name in enumerate(found.columns)
+    }
+    heading(found.title, quiet("Gains are over the raw match."))
+    rows = ([text(one[0]), SYSTEMS.get(one[1], one[1]), *one[2:]] for one in found.rows)
+    show(table(columns, rows))
+
+
+def page(choices: Mapping[str, tuple[Holding, Pair]]) -> None:
+    task: Task[Evaluation] | None = st.session_state.get("evaluation")
+    report = None
+    with card("controls"):
+        controls(choices, busy=task is not None and not task.finished)
+        if task is None:
+            caption(
+                "Some units are set aside, their matches among the rest are repaired, and the repairs are "
+                "compared with your translations. The memory does not change."
+            )
+        elif not task.finished:
+            task.show_progress()
+        else:
+            with refusals():
+                report = task.result()
+    if report:
+        with card("conclusion"):
+            conclusion(report)
+    if report and report.scores:
+        plots(report)
+        with card("scores"):
+            for found in report.tables:
+                scores(found)
+            caption("\n".join(report.method))
+
+
+title("Evaluation", "Whether repair helps on your own text.")
+choices = {
+    f"{memory.name} ({pair.label})": (memory, pair)
+    for memory in Client().get(Holdings, "/memories").holdings
+    for pair in memory.pairs
+}
+if choices:
+    page(choices)
+else:
+    with card("nothing"):
+        empty("No memory to evaluate", "Import one under Memories. A few hundred units are enough.")
