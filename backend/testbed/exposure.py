@@ -21,9 +21,9 @@ def fingerprint(source: str) -> int:
     return zlib.crc32(" ".join(source.casefold().split()).encode())
 
 
-def record_sources(folder: Path, sources: Iterable[str], origin: Path | None = None) -> None:
-    """Notes in a model's folder what it was trained on, with what the model that it continues was."""
-    prints = {*map(fingerprint, sources), *((origin and _recorded(origin)) or ())}
+def record_sources(folder: Path, sources: Iterable[str], *origins: Path | None) -> None:
+    """Notes in a model's folder what it was trained on, with the records of the folders that it came from."""
+    prints = {*map(fingerprint, sources)}.union(*(_recorded(origin) or () for origin in origins if origin))
     write_whole(folder / SOURCES, save({"sources": np.array(sorted(prints), dtype=np.uint32)}))
 
 

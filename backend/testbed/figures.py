@@ -57,7 +57,8 @@ def bars(title: str, measure: str, series: Mapping[str, Mapping[str, float]], no
     height = 0.8 / len(series)
 
     def paint(canvas: Canvas) -> None:
-        axes, drawn = canvas.subplots(), []
+        axes = canvas.subplots()
+        drawn: list[Any] = []  # A legend takes containers too, which its annotations deny.
         for at, values in enumerate(series.values()):
             places = [groups.index(group) - 0.4 + height * (at + 0.5) for group in values]
             hatch = "///" * (at // len(COLOURS) % 2)

@@ -121,4 +121,4 @@ def _exposure(repairer: Repairer, holdout: Holdout, period: Period | None) -> tu
         return f"{model} was trained on a memory of this name, but not on the test segments.", False
     if seen is None:
         return f"{model} has no record of its training segments; its memories had other names.", False
-    return f"{model} was not trained on any test segment.", False
+    return f"{model} has no test segment in the record of its training.", False

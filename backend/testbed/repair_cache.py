@@ -14,7 +14,14 @@ from backend.errors import UserError
 from backend.testbed.repairers import Repairer
 
 # Another release of these may write another text.
-_CODE = ("nat_core", "nat_core.backbone", "nat_core.decoding", "backend.repair")
+_CODE = (
+    "nat_core",
+    "nat_core.backbone",
+    "nat_core.decoding",
+    "nat_core.engines",
+    "nat_core.engines.int8",
+    "backend.repair",
+)
 
 
 class Repaired(NamedTuple):
@@ -50,9 +57,15 @@ def _identity(repairer: Repairer) -> str:
     backbone = [
         (p.name, p.stat().st_size, p.stat().st_mtime_ns) for p in _files(Path(config.backbone), "*.*")
     ]
-    settings = [asdict(config), repairer.decoder, backbone, os.environ.get("RETOUCHE_DEVICE")]
+    settings = [
+        asdict(config),
+        repairer.decoder,
+        backbone,
+        *map(os.environ.get, ("RETOUCHE_DEVICE", "RETOUCHE_ENGINE")),
+    ]
     digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
-    code = (path for package in _CODE for path in _files(Path(str(files(package))), "*.py"))
+    root = Path(str(files("nat_core"))).parent
+    code = (path for package in _CODE for path in _files(root.joinpath(*package.split(".")), "*.py"))
     for path in (*_files(repairer.listing.folder, "*.safetensors"), *code):
         with path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from backend.catalogue import Listing
 from backend.errors import UserError
-from backend.models import Loaded, Models, configured_device
+from backend.models import Loaded, Models, _is_tuned, configured_device
 from backend.suggestion import DECODERS, Caution
 from nat_core.folder import CONFIG
 from tm_store.languages import Pair
@@ -24,11 +24,14 @@ class Repairer:
 
     @property
     def description(self) -> str:
-        return f"{self.name} is {self.listing.name} with the {self.decoder} decoder."
+        marked = " It was trained with back-translated units." * bool(self.listing.config.back_translated)
+        return f"{self.name} is {self.listing.name} with the {self.decoder} decoder.{marked}"
 
     def unguarded(self) -> "Repairer":
-        """With no calibration, a doubtful repair is not taken back: the output is the model's own."""
-        listing = replace(self.listing, config=replace(self.listing.config, calibration={}))
+        """The output is the model's own: no number is carried over for it, and no repair is taken back."""
+        config = self.listing.config
+        config = replace(config, calibration={}, system=replace(config.system, safeguards=False))
+        listing = replace(self.listing, config=config)
         return replace(self, listing=listing, load=partial(_load, listing))
 
 
@@ -39,11 +42,16 @@ def choose_repairers(
 
     `decoder_of` gives the decoder for a name, where a spec has none.
     """
-    chosen = [
-        _repairer(spec, pair, models, decoder_of)
-        for spec in dict.fromkeys(specs or DECODERS[:1])
-        if spec != COPY
-    ]
+    if not specs:
+        listing = models.catalogue.find(pair)
+        specs = listing.config.system.decoders[:1] if listing else DECODERS[:1]
+    chosen = [_repairer(spec, pair, models, decoder_of) for spec in dict.fromkeys(specs) if spec != COPY]
+    for repairer in chosen:
+        if repairer.decoder not in (own := repairer.listing.config.system.decoders):
+            raise UserError(
+                "bad_request",
+                f"The model of {repairer.name} has only the {own[0]} decoder, not {repairer.decoder}.",
+            )
     names = [COPY, *(repairer.name for repairer in chosen)]
     if twice := next((name for name in names if names.count(name) > 1), None):
         raise UserError("bad_request", f"Two systems are named {twice!r}. Tell them apart with NAME=FOLDER.")
@@ -71,9 +79,9 @@ def _repairer(spec: str, pair: Pair, models: Models, decoder_of: Callable[[str],
     if (own := Pair(listing.config.source, listing.config.target)).base != pair.base:
         raise UserError("bad_language", f"The model in {folder} is for {own}, not for {pair.base}.")
     name = name or folder.resolve().name + (f":{decoder}" if decoder else "")
-    return Repairer(
-        name, listing, decoder or (decoder_of(name) if decoder_of else DECODERS[0]), partial(_load, listing)
-    )
+    decoders = listing.config.system.decoders
+    usual = decoder_of(name) if decoder_of and decoder_of(name) in decoders else decoders[0]
+    return Repairer(name, listing, decoder or usual, partial(_load, listing))
 
 
 def _in_use(models: Models, pair: Pair) -> Loaded:
@@ -85,4 +93,6 @@ def _in_use(models: Models, pair: Pair) -> Loaded:
 def _load(listing: Listing) -> Loaded:
     from nat_core.loading import load_runtime
 
-    return Loaded(listing.name, load_runtime(listing.config, listing.folder, configured_device()))
+    return Loaded(
+        listing.name, load_runtime(listing.config, listing.folder, configured_device(), _is_tuned())
+    )

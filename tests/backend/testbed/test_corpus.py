@@ -85,6 +85,9 @@ def test_a_bad_corpus_names_its_fault(command, corpus, model):
 
     assert "It has doors, pumps" in refusal("--domain", "valves")
     assert "is for en-fr, not for en-de" in refusal("--system", model, "--from", "en", "--to", "de")
+    config = read_config(model)
+    write_config(model, replace(config, system=replace(config.system, causal=False)))
+    assert "only the parallel decoder" in refusal("--system", f"{model}:sequential")
     (corpus / "doors.memory.tsv").unlink()
     assert "doors.memory.tsv" in refusal()
     for rows, cause in (
