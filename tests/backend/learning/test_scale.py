@@ -50,6 +50,15 @@ def test_a_pair_with_no_backbone_is_trained_from_scratch_and_served(retouche, tm
         shutil.rmtree(folder)
     assert " the " in retouche("translate", *fr_nl, stdin=tiny.UNITS[0][1]).out
 
+    # The installed model goes on as the system that it is, with its own vocabulary.
+    retouche("import", tmp_path / "units.tsv", "--memory", "more", *fr_nl)
+    report = json.loads(
+        retouche("train", "--memory", "more", *fr_nl, "--steps", 1, "--output", model, "--json").out
+    )
+    assert report["training"]["recipe"]["edit_losses"] is False
+    assert read_config(model).backbone == str(model.resolve() / "transformer")
+    assert len(read_weights(model / "sources.safetensors")["sources"]) > 20
+
 
 @pytest.mark.skipif(sys.platform == "win32", reason="torchrun's store needs libuv, which Windows builds lack")
 def test_two_processes_make_the_update_that_one_makes_of_both_batches(retouche, manual, tmp_path):
