@@ -2,14 +2,13 @@
 
 import json
 import subprocess
-import sys
 
 import pytest
 
 from nat_core.folder import read_config
 from tests import tiny
 from tests.backend.learning.conftest import EN_FR, TRAIN
-from tests.processes import PATIENCE, RETOUCHE, free_port, wait_until
+from tests.processes import RETOUCHE, wait_until
 
 
 def test_a_new_model_replaces_the_old_one_only_if_it_wins(retouche, manual, home):
@@ -54,26 +53,6 @@ def test_a_killed_run_resumes_and_another_command_cannot_overwrite_it(retouche, 
             "models", "use", "--from", "en", "--to", "de", "--model", tmp_path / "model", status=2
         ).err
     )
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="torchrun's store needs libuv, which Windows builds lack")
-def test_two_processes_train_one_model_under_torchrun(manual, tmp_path):
-    manual(tiny.UNITS[:60])
-    torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
-    torchrun += ["--master-addr", "127.0.0.1", "--master-port", str(free_port()), "-m", "--", "backend"]
-    command = [
-        *torchrun,
-        *TRAIN,
-        "--backbone",
-        str(tiny.t5()),
-        "--steps",
-        "3",
-        "--output",
-        str(tmp_path / "model"),
-    ]
-    result = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE, check=False)
-    assert result.returncode == 0, result.stderr
-    assert json.loads(result.stdout)["training"]["processes"] == 2
 
 
 def test_a_gate_is_fitted_and_serves_its_pair(retouche, manual, tmp_path):

@@ -74,11 +74,23 @@ def test_two_processes_make_the_update_that_one_makes_of_both_batches(retouche, 
     )
     assert both.returncode == 0, both.stderr
     one = json.loads(retouche(*command, tmp_path / "one", "--steps", 3, "--accumulate", 2).out)["training"]
-    assert json.loads(both.stdout)["training"]["examples"] == one["examples"]
+    two = json.loads(both.stdout)["training"]
+    assert (two["processes"], two["examples"]) == (2, one["examples"])
     retouche(*command, tmp_path / "half", "--steps", 3)
     two, one, half = (read_weights(tmp_path / name / ADAPTER) for name in ("two", "one", "half"))
     torch.testing.assert_close(two, one, atol=1e-3, rtol=0)
     assert max((half[name] - one[name]).abs().max() for name in one) > 0.01
+
+
+def test_a_run_at_the_papers_settings_resumes_to_the_same_weights(retouche, manual, tmp_path, monkeypatch):
+    manual(tiny.UNITS[::20])
+    command = (*TRAIN, *SMALL, "--preset", "paper", "--warm-up", 2, "--output")
+    recipe = json.loads(retouche(*command, tmp_path / "whole", "--steps", 4).out)["training"]["recipe"]
+    assert (recipe["schedule"], recipe["learning_rate"], recipe["dropout"]) == ("inverse_sqrt", 5e-4, 0.1)
+    monkeypatch.setattr(Workplace, "clear", lambda self: None)
+    retouche(*command, tmp_path / "parts", "--steps", 2)
+    assert "Resuming at step 2" in retouche(*command, tmp_path / "parts", "--steps", 4).err
+    assert (tmp_path / "parts" / ADAPTER).read_bytes() == (tmp_path / "whole" / ADAPTER).read_bytes()
 
 
 def test_a_student_learns_from_its_teachers_translations(retouche, manual, tmp_path):
