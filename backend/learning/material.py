@@ -79,7 +79,7 @@ def on_disk(
         shelf = _distilled(shelf, teacher, recipe, corpus)
 
     def record(folder: Path) -> None:
-        preparation.record(folder, start.origin)
+        record_sources(folder, (), preparation.folder, start.origin)
 
     return Material(Epochs(shelf, formatter, recipe, start.config.target), recipe, [*held_out], units, record)
 

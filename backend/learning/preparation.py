@@ -7,15 +7,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-import numpy
-from safetensors.numpy import load_file, save
 from tqdm import tqdm
 
 from backend.errors import UserError
 from backend.learning.corpus import Corpus
 from backend.learning.examples import Split, build_examples, hold_out
 from backend.learning.progress import Display
-from backend.testbed.exposure import SOURCES, record_sources
+from backend.testbed.exposure import record_sources
 from nat_core.backbone import blank
 from nat_core.folder import write_whole
 from nat_core.training.shelf import Shelf, ShelfWriter, measure
@@ -71,12 +69,6 @@ class Preparation:
             self._corpus.processes.wait()  # All must have looked before the first one clears the folder.
             self._write(label, vocabulary)
         return Shelf(self._training), Shelf(self._held_out)
-
-    def record(self, model: Path, origin: Path | None) -> None:
-        """As `record_sources`, from the record that was made with the examples: the units may be far away."""
-        paths = [folder / SOURCES for folder in (self.folder, origin) if folder]
-        if records := [load_file(path)["sources"] for path in paths if path.is_file()]:
-            write_whole(model / SOURCES, save({"sources": numpy.unique(numpy.concatenate(records))}))
 
     def _differences(self, label: dict[str, Any]) -> list[str]:
         found = Shelf(self._training).label

@@ -24,13 +24,13 @@ class Observation(NamedTuple):
 
 
 def observe(runtime: GatedRuntime, examples: Iterable[Example]) -> list[Observation]:
-    vocabulary, observations = runtime.vocabulary, []
+    engine, vocabulary, observations = runtime.engine, runtime.vocabulary, []
     for example in examples:
         reading = runtime.read([example])
         ids = [token.id for token in vocabulary.sentence(example.reference)]
         history, right = [vocabulary.start, *ids], [*ids, vocabulary.end]
         with torch.no_grad():
-            states, _ = runtime.model.proceed([history], reading.encoded)
+            states = engine.proceed([history], reading.encoded, engine.history(), [0])
             (scores,) = reading.words(states, {0: len(history)})
             memory = reading.memories[0]
             observations.append(
