@@ -26,6 +26,7 @@ class Tuning:
     fill_passes: PositiveInt = 3  # in which `parallel` fills one round's slots
     max_rounds: PositiveInt = 10
     shared_pass: bool = False  # `sequential` takes its gaps from the pass that deletes
+    whole_words: bool = False  # `parallel` ends with a causal check of the words that it wrote
 
 
 @dataclass(frozen=True)

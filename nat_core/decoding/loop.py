@@ -6,6 +6,7 @@ from dataclasses import replace
 from nat_core.decoding import heads, parallel, sequential
 from nat_core.decoding.confidence import evidence, probability
 from nat_core.decoding.guarantees import conform
+from nat_core.decoding.half_words import mend_words
 from nat_core.decoding.heads import Jobs
 from nat_core.decoding.job import Job
 from nat_core.decoding.outcome import Outcome
@@ -73,6 +74,8 @@ def _passes(runtime: Runtime, batch: Sequence[Job], decoder: str) -> Iterator[No
             job.draft.round += retry > 0
         if decoder == "parallel":
             yield from parallel.refine(reading, unfinished, tuning)
+            if tuning.whole_words and system.causal:
+                yield from mend_words(reading, unfinished)
         else:
             yield from _sequential_round(runtime, reading, unfinished)
         unfinished = {
