@@ -34,5 +34,5 @@ def mixture(test_set: TestSet) -> list[str]:
     parts = ", ".join(f"{counts[way]:,} {words}" for way, words in _WORDS.items() if counts[way])
     return [
         f"The test set mixes directions: {parts}. A source that is itself a translation scores differently, "
-        "so the total depends on the mixture. Slice it by direction; forward is what a translator meets."
+        "so the total depends on the mixture. Compare by direction: forward is what a translator meets."
     ]

@@ -115,7 +115,9 @@ def _exposure(repairer: Repairer, holdout: Holdout, period: Period | None) -> tu
         # The trainer holds out fewer sources of a larger memory, so a smaller one may hold out learnt ones.
         if units > len(split.training) or not held_out.issuperset(sources):
             return f"{model} was trained on a memory of this name, and may have learnt these segments.", True
-    if period and units is not None:
+    learnt = period and trained_on(repairer, [unit.source.text for unit in split.training])
+    # Any memory shares a few short sources with any model.
+    if period and (units is not None or (learnt or 0) > len(split.training) / 2):
         return f"{model} was trained on this memory, so it knows the wording of later periods.", True
     if units is not None:
         return f"{model} was trained on a memory of this name, but not on the test segments.", False

@@ -25,7 +25,7 @@ class Repairer:
     @property
     def description(self) -> str:
         marked = " It was trained with back-translated units." * bool(self.listing.config.back_translated)
-        return f"{self.name} is {self.listing.name} with the {self.decoder} decoder.{marked}"
+        return f"The system {self.name} is {self.listing.name} with the {self.decoder} decoder.{marked}"
 
     def unguarded(self) -> "Repairer":
         """The output is the model's own: no number is carried over for it, and no repair is taken back."""

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import shutil
 from datetime import UTC, datetime
@@ -14,6 +15,7 @@ from backend.catalogue import SHIPPED_GATE, T5_SMALL, gate_config
 from backend.learning.job_folder import Comparison, Event, Figures, JobFolder, digest
 from backend.learning.jobs import JobOrder
 from nat_core.folder import write_config
+from tests.backend.testbed import samples
 from tests.processes import wait_until
 from tests.ui.conftest import watched_page
 from tests.ui.workbench import HOSTILE, HOSTILE_FILE, Workbench
@@ -291,3 +293,26 @@ def test_a_training_is_watched_stopped_judged_and_promoted(bench, product):
     bench.press("Discard")
     bench.press("Discard for good")
     bench.says("Teach the model")
+
+
+def test_a_memory_is_evaluated_by_year_and_its_report_is_saved(bench):
+    page, name = bench.page, f"Bolts {HOSTILE}"
+    units = [
+        (*unit, samples.dated(2020 + at % 3) + ' srclang="fr"' * (at % 5 == 0))
+        for at, unit in enumerate(samples.bolts(45))
+    ]
+    query = {"filename": "a.tmx", "memory": name, "from": "en", "to": "fr"}
+    bench.api("POST", "/imports", params=query, data=samples.tmx(units))
+    bench.visit("Evaluation")
+    bench.choose("Memory", name)
+    page.get_by_role("spinbutton").fill("11")
+    bench.choose("Test on", "Each year")
+    bench.press("Evaluate")
+    bench.says("Repair helps on this memory.")
+    bench.says("The test set mixes directions")
+    bench.shows_figures(Segments=22, BLEU_of_the_repair="100.0")
+    bench.shows_as_text(page.locator(".st-key-card-conclusion"))
+    expect(bench.row("period=2022")).to_have_count(2)
+    expect(page.locator("svg.marks")).to_have_count(3)
+    assert b"<svg" in bench.download(page.get_by_role("button", name="HTML"))
+    assert json.loads(bench.download(page.get_by_role("button", name="JSON")))["verdict"] == "better"

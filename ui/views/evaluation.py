@@ -14,8 +14,11 @@ from ui.views.widgets import caption, card, empty, figures, heading, notice, ref
 
 PERIODS = {"Held-out units": None, "Each year": "year", "Each quarter": "quarter", "Each month": "month"}
 TONES: Mapping[str, Tone] = {"better": "good", "worse": "error"}
-SYSTEMS = {"copy": "Raw match", "sequential": "Repair", "sequential, no match": "No match"}
 CHARTS = {"band": "Band", "period": "Period", "direction": "Direction"}
+
+
+def label(system: str) -> str:
+    return "Raw match" if system == "copy" else "No match" if system.endswith("no match") else "Repair"
 
 
 def controls(choices: Mapping[str, tuple[Holding, Pair]], busy: bool) -> None:
@@ -23,8 +26,10 @@ def controls(choices: Mapping[str, tuple[Holding, Pair]], busy: bool) -> None:
         memory, pair = choices[st.selectbox("Memory", choices, key="evaluated", persist_state="session")]
         period = PERIODS[st.selectbox("Test on", PERIODS, width=170, key="period", persist_state="session")]
         usual = "100 a period" if period else "a tenth, up to 300"
-        sample = st.number_input("Units", 1, 1000, None, placeholder=usual, width=230)
-        scratch = st.checkbox("Also with no match")
+        sample = st.number_input(
+            "Units", 1, 1000, None, placeholder=usual, width=230, key="sample", persist_state="session"
+        )
+        scratch = st.checkbox("Also with no match", key="scratch", persist_state="session")
         if st.button("Evaluate", type="primary", disabled=busy):
             backend = Client()
             body = {"memory": memory.name, "sample": sample, "period": period, "without_match": scratch}
@@ -44,12 +49,12 @@ def conclusion(report: Evaluation) -> None:
     notice(" ".join(report.findings), TONES.get(report.verdict, "plain"))
     for warning in report.warnings:
         notice(warning, "warning")
-    whole = {score["system"]: score for score in report.scores if score["slice"] == "all"}
-    if repair := whole.get("sequential"):
+    whole = {label(score["system"]): score for score in report.scores if score["slice"] == "all"}
+    if repair := whole.get("Repair"):
         figures(
             {
                 "Segments": repair["segments"],
-                "BLEU of the raw match": f"{whole['copy']['bleu']:.1f}",
+                "BLEU of the raw match": f"{whole['Raw match']['bleu']:.1f}",
                 "BLEU of the repair": f"{repair['bleu']:.1f}",
                 "Clearly better": f"{repair.get('better', 0):.0f}%",
                 "Clearly worse": f"{repair.get('worse', 0):.0f}%",
@@ -62,7 +67,7 @@ def plots(report: Evaluation) -> None:
     for score in report.scores:
         key, _, value = score["slice"].partition("=")
         if key in CHARTS:
-            name = SYSTEMS.get(score["system"], score["system"])
+            name = label(score["system"])
             drawn.setdefault(key, {}).setdefault(name, {})[value] = score["bleu"]
     for column, (key, series) in zip(st.columns(len(drawn)), drawn.items(), strict=True):
         with column, card(f"by-{key}"):
@@ -74,7 +79,7 @@ def scores(found: ReportTable) -> None:
         name: "narrow" if at < found.labels else "number" for at, name in enumerate(found.columns)
     }
     heading(found.title, quiet("Gains are over the raw match."))
-    rows = ([text(one[0]), SYSTEMS.get(one[1], one[1]), *one[2:]] for one in found.rows)
+    rows = ([text(one[0]), label(one[1]), *one[2:]] for one in found.rows)
     show(table(columns, rows))
 
 

@@ -6,7 +6,9 @@ from backend.cli.main import main
 
 
 @pytest.fixture
-def command(capsys):
+def command(capsys, monkeypatch):
+    monkeypatch.setenv("RETOUCHE_ENGINE", "torch")  # Preparing int8 would take longer than the tests.
+
     def run(*arguments, status=0):
         ended = main([str(argument) for argument in arguments])
         printed = capsys.readouterr()
