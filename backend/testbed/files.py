@@ -14,10 +14,12 @@ from backend.testbed.testset import ALL, Case, Output, TestSet
 
 def read_test_set(source: Path, reference: Path, matches: Path | None = None, language: str = "") -> TestSet:
     """`language` is the reference's."""
-    sources = read_lines(source)
-    if not sources:
+    sources, references = read_lines(source), read_lines(reference)
+    sources = _trimmed(sources, len(references))
+    if not any(sources):
         raise UserError("empty_test_set", f"{source} has no segments.")
-    sides = [_beside(source, len(sources), path) for path in (reference, matches) if path]
+    sides = [_beside(source, len(sources), reference, references)]
+    sides += [_beside(source, len(sources), matches, read_lines(matches))] if matches else []
     cases = [
         Case(row[0], row[1], match=row[2] if matches else None) for row in zip(sources, *sides, strict=True)
     ]
@@ -31,7 +33,10 @@ def evaluate_files(
     slices, paths = test_set.slices(*by), [*dict.fromkeys(paths)]
     short = len({path.name for path in paths}) == len(paths)
     outputs = [
-        Output(path.name if short else str(path), _beside(test_set.name, len(test_set.cases), path))
+        Output(
+            path.name if short else str(path),
+            _beside(test_set.name, len(test_set.cases), path, read_lines(path)),
+        )
         for path in paths
     ]
     scores = Scorer(test_set, outputs, metrics).scores(slices, outputs[0].system)
@@ -45,10 +50,13 @@ def evaluate_files(
     )
 
 
-def _beside(source: Path | str, length: int, path: Path) -> list[str]:
-    lines = read_lines(path)
-    while len(lines) > length and not lines[-1]:  # Editors leave empty lines at the end.
-        lines.pop()
+def _trimmed(lines: list[str], length: int) -> list[str]:
+    """Without the empty lines past `length`, which editors leave at the end."""
+    return lines if any(lines[length:]) else lines[:length]
+
+
+def _beside(source: Path | str, length: int, path: Path, lines: list[str]) -> list[str]:
+    lines = _trimmed(lines, length)
     if len(lines) != length:
         raise UserError(
             "unequal_length",

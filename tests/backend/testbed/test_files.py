@@ -90,6 +90,14 @@ def test_lines_are_read_however_they_were_saved(tmp_path, encoding, ending):
     assert read_lines(tmp_path / "a") == ["été", "", "a\x0cb"]
 
 
+def test_matches_are_read_and_empty_lines_at_the_end_are_not_segments(report, files, tmp_path):
+    arguments = files(good=[*GOOD, " ", ""])
+    with (tmp_path / "source").open("a") as source:
+        source.write("\n")
+    (row,) = report(*arguments, "--matches", tmp_path / "good")["scores"]
+    assert (row["segments"], row["unrelated"], row["worse"]) == (40, 100, 0)
+
+
 def test_bad_input_names_its_cause(command, files, tmp_path):
     for arguments, cause in (
         (files(short=POOR[1:]), "short has 39 lines, but"),
