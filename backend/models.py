@@ -111,13 +111,13 @@ def _load(listing: Listing) -> Loaded | Caution:
     from nat_core.loading import load_runtime
 
     try:
-        runtime = load_runtime(listing.config, listing.folder, configured_device(), _is_tuned())
+        runtime = load_runtime(listing.config, listing.folder, configured_device(), is_tuned())
         return Loaded(listing.name, runtime)
     except ModelError as error:
         return _unavailable(error)
 
 
-def _is_tuned() -> bool:
+def is_tuned() -> bool:
     engine = os.environ.get("RETOUCHE_ENGINE") or "tuned"
     if engine not in ("tuned", "torch"):
         raise ModelError("bad_engine", f"RETOUCHE_ENGINE is {engine!r}; it must be tuned or torch.")

@@ -37,6 +37,11 @@ def training_precision(device: torch.device) -> torch.dtype:
     return torch.bfloat16 if native else torch.float32
 
 
+def has_int8(device: torch.device) -> bool:
+    """Without AVX-512 VNNI, torch multiplies int8 matrices in a plain loop."""
+    return device.type == "cpu" and torch.cpu._is_vnni_supported()
+
+
 def mixed_precision(device: torch.device) -> AbstractContextManager[object]:
     """For decoding with torch. On a CPU, casting would cost a short pass more than it saves."""
     if device.type == "cuda" and training_precision(device) == torch.bfloat16:

@@ -163,7 +163,7 @@ class TmLevT(nn.Module):
         for block in blocks:
             block.dropout = dropout
         try:
-            with torch.autocast(self.device.type, dtype) if dtype != torch.float32 else nullcontext():
+            with torch.autocast(self.device.type, dtype) if dtype == torch.bfloat16 else nullcontext():
                 yield
         finally:
             for projection in projections:

@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="also learn from this memory, whose sources a machine wrote; may be repeated",
     )
     add("--accumulate", type=number(int, 1), metavar="N", help="batches that each process takes for a step")
-    add("--precision", choices=("auto", "float32", "bfloat16"), help="default: bfloat16 where it is native")
+    add("--precision", choices=("auto", "float32", "bfloat16", "int8"), help="default: the fastest here")
     add("--warm-up", type=number(int, 1), metavar="STEPS", help="default: 30, or 4000 from scratch")
     add("--dropout", type=number(float, 0, 0.9), help="default: 0, or 0.1 from scratch")
     add("--average", type=number(int, 2), metavar="N", help="try the mean of the last N validations' weights")

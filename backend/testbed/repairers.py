@@ -7,7 +7,7 @@ from pathlib import Path
 
 from backend.catalogue import Listing
 from backend.errors import UserError
-from backend.models import Loaded, Models, _is_tuned, configured_device
+from backend.models import Loaded, Models, is_tuned, configured_device
 from backend.suggestion import DECODERS, Caution
 from nat_core.folder import CONFIG
 from tm_store.languages import Pair
@@ -93,6 +93,4 @@ def _in_use(models: Models, pair: Pair) -> Loaded:
 def _load(listing: Listing) -> Loaded:
     from nat_core.loading import load_runtime
 
-    return Loaded(
-        listing.name, load_runtime(listing.config, listing.folder, configured_device(), _is_tuned())
-    )
+    return Loaded(listing.name, load_runtime(listing.config, listing.folder, configured_device(), is_tuned()))

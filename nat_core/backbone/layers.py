@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from nat_core.backbone.architecture import Architecture, Checkpoint
-from nat_core.backbone.folding import Folded, FoldedProduct
+from nat_core.backbone.folding import Folded, FoldedProduct, Matrix
 from nat_core.backbone.rows import Rows
 from nat_core.errors import ModelError
 
@@ -43,7 +43,7 @@ class Projection(nn.Module):
 
     def forward(self, states: Tensor) -> Tensor:
         if self._folded:
-            product: Tensor = FoldedProduct.apply(states.to(self._folded.weight.dtype), *self._folded)  # type: ignore[no-untyped-call]
+            product: Tensor = FoldedProduct.apply(states.to(self._folded.down.dtype), *self._folded)  # type: ignore[no-untyped-call]
             return product if self.bias is None else product + self.bias
         output = functional.linear(states, self.weight, self.bias)
         if not self.adapted:
@@ -53,10 +53,12 @@ class Projection(nn.Module):
     def fold(self, dtype: torch.dtype) -> None:
         """Holds until `unfold`, which must come before the parameters change."""
         if self.adapted:
-            if self._rounded is None or self._rounded.dtype != dtype:
-                self._rounded = self.weight.to(dtype)
-            down, up = self.down.to(dtype), (self.up * self.scale).to(dtype)
-            self._folded = Folded(torch.addmm(self._rounded, up.detach(), down.detach()), down, up)
+            floats = dtype if dtype.is_floating_point else torch.float32
+            if self._rounded is None or self._rounded.dtype != floats:
+                self._rounded = self.weight.to(floats)
+            down, up = self.down.to(floats), (self.up * self.scale).to(floats)
+            weight = torch.addmm(self._rounded, up.detach(), down.detach())
+            self._folded = Folded(Matrix(weight) if dtype == floats else Matrix.in_int8(weight), down, up)
 
     def unfold(self) -> None:
         self._folded = None

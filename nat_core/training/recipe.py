@@ -42,7 +42,7 @@ class Recipe:
     prepared: bool = False  # examples are read from disk, and come round in plain epochs
     examples: int = 0  # if set, the run sees exactly this many prepared ones
     accumulate: int = 1  # batches that each process takes for one step
-    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    precision: Literal["auto", "float32", "bfloat16", "int8"] = "auto"
     schedule: Literal["linear", "inverse_sqrt"] = "linear"
     dropout: float = 0.0
     label_smoothing: float = 0.0

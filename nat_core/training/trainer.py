@@ -12,7 +12,7 @@ from statistics import fmean
 
 import torch
 
-from nat_core.devices import training_precision
+from nat_core.devices import has_int8, training_precision
 from nat_core.errors import ModelError
 from nat_core.folder import write_whole
 from nat_core.model import TmLevT
@@ -22,7 +22,8 @@ from nat_core.training.processes import Processes
 from nat_core.training.recipe import Recipe
 
 CHECKPOINT = "checkpoint.pt"
-_NARROW = 256  # under this width, a CPU spends more on setting up each bfloat16 product than it saves
+_NARROW = 256  # under this width, a CPU spends more on setting up each product than fewer bits save
+_PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "int8": torch.int8}
 
 
 @dataclass(frozen=True)
@@ -120,7 +121,12 @@ class Trainer:
 
 
 def _precision(model: TmLevT, recipe: Recipe) -> torch.dtype:
+    on_cpu = model.device.type == "cpu"
+    if recipe.precision == "int8" and (model.thawed or not on_cpu):
+        raise ModelError("bad_request", "Only an adapter on a CPU can be trained in int8.")
     if recipe.precision != "auto":
-        return torch.bfloat16 if recipe.precision == "bfloat16" else torch.float32
-    narrow = model.device.type == "cpu" and model.encoder.architecture.width < _NARROW
-    return torch.float32 if narrow else training_precision(model.device)
+        return _PRECISIONS[recipe.precision]
+    if on_cpu and model.encoder.architecture.width < _NARROW:
+        return torch.float32
+    native = training_precision(model.device)
+    return torch.int8 if native == torch.float32 and has_int8(model.device) and not model.thawed else native

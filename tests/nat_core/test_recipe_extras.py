@@ -36,8 +36,9 @@ def gradients(model, dtype=None):
     return {name: parameter.grad.clone() for name, parameter in model.named_parameters()}
 
 
+@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.int8])
 @pytest.mark.parametrize("backbone", [tiny.t5, tiny.marian])
-def test_folding_changes_no_gradient_and_bfloat16_changes_them_little(backbone):
+def test_folding_changes_no_gradient_and_fewer_bits_change_them_little(backbone, dtype):
     model, _ = trainer(backbone(), Recipe())
     with torch.no_grad():
         for parameter in model.parameters():
@@ -47,7 +48,7 @@ def test_folding_changes_no_gradient_and_bfloat16_changes_them_little(backbone):
     torch.testing.assert_close(gradients(model, torch.float32), plain, atol=1e-4, rtol=1e-3)
     exact, rounded = (
         torch.cat([gradient.flatten() for gradient in named.values()])
-        for named in (plain, gradients(model, torch.bfloat16))
+        for named in (plain, gradients(model, dtype))
     )
     assert torch.cosine_similarity(exact, rounded, dim=0) > 0.98
     assert not torch.equal(exact, rounded)

@@ -24,7 +24,6 @@ def open_session(graph: Path | bytes, threads: int = 1) -> InferenceSession:
     options.log_severity_level = 3
     # Each graph has its own threads, which would go on spinning while the next graph runs.
     options.add_session_config_entry("session.force_spinning_stop", "1")
-    options.add_session_config_entry("session.set_denormal_as_zero", "1")
     return InferenceSession(
         graph if isinstance(graph, bytes) else str(graph), options, ["CPUExecutionProvider"]
     )
