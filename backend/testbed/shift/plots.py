@@ -79,7 +79,7 @@ def _by_origin(panel: Panel) -> Figure:
             role = dict(zip(own, (", forward", ", reverse"), strict=True)).get(origin, "")
             label = f"{origin}{role} ({len(origins[origin]):,})"
             axes.plot(places, scores, linestyle="", markersize=7, label=label, **_style(at))
-        names = [textwrap.fill(panel.label(system), max(10, 90 // len(systems))) for system in systems]
+        names = [textwrap.fill(panel.label(system), max(10, 110 // len(systems))) for system in systems]
         axes.set_xticks(range(len(systems)), names)
         axes.set(ylabel="BLEU", xlim=(-0.5, len(systems) - 0.5))
         axes.grid(axis="y")

@@ -64,8 +64,9 @@ class Series:
             for edition, positions in zip(self.editions, self._positions, strict=True)
             for at in positions
         ]
-        first, count = self.editions[0], len(self.editions)
-        name = first.name if count == 1 else f"{count} test sets, {first.name} to {self.editions[-1].name}"
+        first, last = self.editions[0], self.editions[-1]
+        span = f"{first.year or first.name} to {last.year or last.name}"
+        name = first.name if first is last else f"the {len(editions)} test sets of {span}"
         if not cases:
             known = sorted({value for edition in editions for value in edition.test_set.values("origlang")})
             raise UserError(
