@@ -9,7 +9,7 @@ from backend.cli.reports import check_reports, deliver, metrics
 from backend.errors import UserError
 from backend.settings import Settings
 
-_OPTIONS = ("test_set", "origlang", "seed", "back_translated", "beam", "engine", "prefix")
+_OPTIONS = ("test_set", "origlang", "seed", "back_translated", "beam", "engine", "prefix", "no_end_token")
 _FOR_MATCHES = ("period", "domain", "paper", "matches", "without_match")
 
 
@@ -44,6 +44,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="default: CTranslate2 in int8 if it can convert the model",
     )
     group.add_argument("--prefix", metavar="TEXT", help="put before each source, instead of the model's own")
+    group.add_argument(
+        "--no-end-token",
+        action="store_true",
+        default=None,
+        help="leave </s> off each source, as T5's tokenizer did until mid-2020",
+    )
 
 
 def wanted(args: argparse.Namespace) -> bool:
@@ -79,7 +85,7 @@ def run(args: argparse.Namespace) -> int:
         editions = [read_edition(args.source, args.reference or reference_beside(args.source, pair), pair)]
     series = Series(editions, Choice(args.origlang or (), args.sample, 1 if args.seed is None else args.seed))
     outputs = read_outputs(args.output, series) if args.output else [] if args.system else submissions(series)
-    decoding = Decoding(args.beam or Decoding.beam, args.engine, args.prefix)
+    decoding = Decoding(args.beam or Decoding.beam, args.engine, args.prefix, not args.no_end_token)
     cache = args.cache or Settings.from_environment().home / "translations"
     systems = [open_system(name, series.pair(), decoding, cache) for name in dict.fromkeys(args.system)]
     with_figures = any(path.suffix.lower() != ".json" for path in args.report)

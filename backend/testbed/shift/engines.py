@@ -23,7 +23,7 @@ _LANGUAGE_TOKEN = re.compile(r"[a-z]{2,3}_[A-Z][A-Za-z]{1,3}")  # mBART's `de_DE
 
 
 def load_translator(
-    model: Pretrained, converted: Path | None, pair: Pair, prefix: str, beam: int
+    model: Pretrained, converted: Path | None, pair: Pair, prefix: str, beam: int, end_token: bool
 ) -> Translate:
     with model.loading():
         from transformers import AutoTokenizer
@@ -44,6 +44,8 @@ def load_translator(
         for source, row in zip(sources, rows, strict=True):
             if len(row) == limit:
                 print(f"retouche: Only {limit} tokens of {source[:40]!r}... are translated.", file=sys.stderr)
+        if not end_token:
+            rows = [row[:-1] if row[-1] == tokenizer.eos_token_id else row for row in rows]
         found = search(rows, min(limit - 1, 2 * max(map(len, rows)) + 30))
         targets = tokenizer.batch_decode(
             [[token for token in row if token != first] for row in found], skip_special_tokens=True

@@ -24,6 +24,7 @@ class Decoding:
     beam: int = 4
     engine: str | None = None
     prefix: str | None = None
+    end_token: bool = True  # T5's tokenizer added none until transformers 3.1, of September 2020
 
 
 @dataclass(frozen=True)
@@ -55,9 +56,10 @@ def _pretrained(name: str, model: Pretrained, pair: Pair, decoding: Decoding, ca
     def load() -> Translate:
         from backend.testbed.shift.engines import load_translator
 
-        return load_translator(model, converted, pair, prefix, decoding.beam)
+        return load_translator(model, converted, pair, prefix, decoding.beam, decoding.end_token)
 
     method = f"{engine}, " + (f"beam {decoding.beam}" if decoding.beam > 1 else "greedy")
+    method += "" if decoding.end_token else ", no end token on the source"
     settings = {"model": model.version, "pair": str(pair), "prefix": prefix, "method": method}
     return System(name, method, partial(translate_cached, cache, name, settings, load))
 
