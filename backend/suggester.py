@@ -10,7 +10,7 @@ from backend.models import Models
 from backend.repair.parts import Part
 from backend.repair.repair import Repair
 from backend.repair.sentences import MIN_SIMILARITY
-from backend.suggestion import DECODERS, MATCHES, Event, Request, Suggestion
+from backend.suggestion import DECODERS, MATCHES, VOTERS, Event, Request, Suggestion
 from backend.terminology import GlossedRepair, Terminology
 from nat_core.decoding.outcome import Outcome
 from nat_core.decoding.steering import has_term
@@ -65,12 +65,18 @@ class Suggester:
             raise UserError("bad_request", "To choose a match, name the memories that hold it.")
         if not memories:
             return []
-        found = self._store.nearest(source, memories, pair, MATCHES, MIN_SIMILARITY, context=request.context)
-        found.sort(key=lambda match: -match.score)
+        found = best_first(
+            self._store.nearest(source, memories, pair, VOTERS, MIN_SIMILARITY, context=request.context)
+        )
         if request.match is None:
             return [] if source.blank else found
         chosen = self._store.match(source, request.match, memories, pair, request.context)
-        return [chosen, *(match for match in found if match.unit.id != request.match)][:MATCHES]
+        return [chosen, *(match for match in found if match.unit.id != request.match)][:VOTERS]
+
+
+def best_first(nearest: Sequence[Match]) -> list[Match]:
+    """Penalties may put the nearest match second. Only those that the editor lists can come first."""
+    return [*sorted(nearest[:MATCHES], key=lambda match: -match.score), *nearest[MATCHES:]]
 
 
 def done_event(repair: Repair, began: float) -> Event:

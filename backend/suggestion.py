@@ -11,6 +11,7 @@ from tm_store.unit import Context, Match
 __all__ = [
     "DECODERS",
     "MATCHES",
+    "VOTERS",
     "PRIORITIES",
     "Caution",
     "Edit",
@@ -24,7 +25,8 @@ __all__ = [
 ]
 
 DECODERS = ("sequential", "parallel", "copy")  # the first is the default
-MATCHES = 3  # that a repair is given
+MATCHES = 3  # among which the one to repair is chosen
+VOTERS = 8  # matches that have a say in a repair
 Event = dict[str, Any]
 Kind = Literal["exact", "repaired", "copied", "scratch", "none"]
 Origin = Literal["kept", "inserted", "typed"]

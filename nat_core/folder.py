@@ -27,6 +27,8 @@ class Tuning:
     max_rounds: PositiveInt = 10
     shared_pass: bool = False  # `sequential` takes its gaps from the pass that deletes
     whole_words: bool = False  # `parallel` ends with a causal check of the words that it wrote
+    # By feature: the say that the matches have in `sequential`, in place of the keep bias.
+    vote: dict[str, FiniteFloat] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from backend.repair.masking import Earlier, Masking, TooManyCodesError
 from backend.repair.passages import MAX_CHARS
 from backend.repair.retagging import retag
 from backend.repair.sentences import MIN_SIMILARITY
-from backend.suggestion import MATCHES
+from backend.suggestion import MATCHES, VOTERS
 from nat_core.example import Example, spell
 from tm_store.languages import Pair
 from tm_store.segment import Segment
@@ -70,13 +70,17 @@ def require_count(held_out: int, otherwise: str) -> None:
 
 
 def fuzzy_matches(store: Store, split: Split, unit: Unit) -> list[Match]:
-    """Up to three, with similarity from 0.4 to under 1, which leaves out the unit itself."""
-    for limit in (MATCHES + 1, 64):
+    """With similarity from 0.4 to under 1, which leaves out the unit itself.
+
+    Up to three to learn from; for a held-out unit, as many as a repair is given.
+    """
+    most = VOTERS if unit.id in split.excluded else MATCHES
+    for limit in (most + 1, 64):
         found = store.nearest(unit.source, [split.memory], split.pair, limit, MIN_SIMILARITY, split.excluded)
         fuzzy = [match for match in found if match.similarity < 1]
-        if len(fuzzy) >= MATCHES or len(found) < limit:
+        if len(fuzzy) >= most or len(found) < limit:
             break
-    return fuzzy[:MATCHES]
+    return fuzzy[:most]
 
 
 def build_examples(

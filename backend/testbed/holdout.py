@@ -9,7 +9,8 @@ from typing import Literal
 from backend.errors import UserError
 from backend.learning.examples import Split
 from backend.repair.sentences import MIN_SIMILARITY
-from backend.suggestion import MATCHES
+from backend.suggester import best_first
+from backend.suggestion import VOTERS
 from backend.testbed.directions import direction, plain_language
 from backend.testbed.exposure import fingerprint
 from backend.testbed.repairing import Problem
@@ -27,8 +28,7 @@ def find_matches(
     store: Store, source: Segment, memory: str, pair: Pair, hidden: Collection[int] = ()
 ) -> list[Match]:
     """As a translator would be offered them, if the memory lacked the `hidden` units."""
-    found = store.nearest(source, [memory], pair, MATCHES, MIN_SIMILARITY, hidden)
-    return sorted(found, key=lambda match: -match.score)
+    return best_first(store.nearest(source, [memory], pair, VOTERS, MIN_SIMILARITY, hidden))
 
 
 @dataclass

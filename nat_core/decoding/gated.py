@@ -1,6 +1,7 @@
 """The runtime of a pair that has a backbone but no adapter."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import cast
 
 from torch import Tensor
@@ -11,6 +12,8 @@ from nat_core.example import Example
 from nat_core.folder import ModelConfig
 from nat_core.gate import CopyGate, Recollection, recollect
 from nat_core.model import TmLevT
+
+_RECOLLECTED = 3  # matches, each of which costs a pass of the encoder and one of the decoder
 
 
 class GatedReading(Reading):
@@ -45,6 +48,7 @@ class GatedRuntime(Runtime):
         return cast(GatedReading, super().read(examples))
 
     def _read(self, examples: Sequence[Example]) -> GatedReading:
+        examples = [replace(example, matches=example.matches[:_RECOLLECTED]) for example in examples]
         # An untrained encoder would translate the match too, so it sees the source alone.
         encoded = self.engine.encode([self.formatter.encoding(example.source, None) for example in examples])
         bias = self.word_bias.rows([(e.source, *(match.target for match in e.matches)) for e in examples])

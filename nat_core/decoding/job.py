@@ -29,8 +29,8 @@ class Job:
         self.example, self.vocabulary, self.lead, self.find_codes = example, vocabulary, lead, find_codes
         self.draft = Draft(self._led(example.matches[0].target if example.matches else ()))
         self.allowance = Allowance(example)
-        targets = [vocabulary.sentence(match.target) for match in example.matches]
-        self.typography = Typography(targets, language, lead, vocabulary.is_spaced)
+        self.targets = [vocabulary.sentence(match.target) for match in example.matches]
+        self.typography = Typography(self.targets, language, lead, vocabulary.is_spaced)
         self.steering = Steering()
         self.max_length = 16 + max(
             3 * len(vocabulary.sentence(example.source, "source")), len(self.draft.cells)

@@ -1,6 +1,7 @@
 """One row's log-probabilities, read with as few waits for the device as can be."""
 
 from collections.abc import Iterator
+from math import exp
 
 import numpy as np
 import torch
@@ -31,6 +32,15 @@ class Scores:
         if at not in self._fetched:
             self._fetched[at] = self._scores[at].cpu().numpy()
         return self._fetched[at]
+
+    def near(self, at: int, reach: float, most: int) -> list[int]:
+        """The likeliest ids whose log-probability is within `reach` of the best, best first."""
+        floor = self.of(at, self.best[at]) - reach
+        if 1 - exp(floor + reach) < exp(floor):  # All the others together have less.
+            return [self.best[at]]
+        place = self.place(at)
+        near = np.flatnonzero(place > floor)
+        return [*near[np.argsort(-place[near])[:most]].tolist()]
 
     def ranked(self, at: int, most: int) -> Iterator[int]:
         """The likeliest ids, best first. The others are sorted only if the first is turned down."""

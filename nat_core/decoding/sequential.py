@@ -1,6 +1,7 @@
 """Fills the gaps from left to right, and checks each run of kept tokens in one causal pass."""
 
 from collections.abc import Iterator
+from itertools import chain
 from math import exp
 
 from nat_core.decoding.cursor import Choice, Cursor
@@ -9,6 +10,7 @@ from nat_core.decoding.job import Job
 from nat_core.decoding.ledger import Ledger
 from nat_core.decoding.runtime import Reading
 from nat_core.decoding.scores import Scores
+from nat_core.decoding.vote import CANDIDATES, REACH, Vote
 from nat_core.folder import Tuning
 from nat_core.vocabulary import Token
 
@@ -20,7 +22,7 @@ _LONGEST_LOOP = 24
 
 def walk(reading: Reading, jobs: Jobs, tuning: Tuning) -> Iterator[None]:
     """Yields after each pass, when the drafts have steps to send."""
-    writers = {row: _Writer(job, tuning.keep_bias) for row, job in jobs.items()}
+    writers = {row: _Writer(job, tuning) for row, job in jobs.items()}
     scan = reading.scan([*writers])
     while writers := {row: w for row, w in writers.items() if not (w.finished or jobs[row].cancelled)}:
         longest = max(_SHORTEST_RUN, min(_LONGEST_RUN, _RUNS_TOGETHER // len(writers)))
@@ -33,10 +35,12 @@ def walk(reading: Reading, jobs: Jobs, tuning: Tuning) -> Iterator[None]:
 
 
 class _Writer:
-    """Chooses one row's tokens. With no bias and nothing locked, they are those of greedy decoding."""
+    """Chooses one row's tokens. With no bias, no vote and nothing locked, they are those of greedy decoding."""
 
-    def __init__(self, job: Job, keep_bias: float) -> None:
-        self._job, self._keep_bias = job, keep_bias
+    def __init__(self, job: Job, tuning: Tuning) -> None:
+        self._job, self._weights = job, tuning.vote
+        self._vote = Vote(job) if tuning.vote and job.example.matches else None
+        self._keep_bias = 0.0 if self._vote else tuning.keep_bias
         self._end = Token(job.vocabulary.end, "")
         self._ledger = Ledger(job.allowance)
         self._previous: Token | None = None
@@ -83,7 +87,8 @@ class _Writer:
         return Choice(token, exp(scores.of(at, token.id)))
 
     def _best(self, scores: Scores, at: int, kept: Token) -> Token:
-        best = next(filter(None, map(self._allowed, scores.ranked(at, _CANDIDATES))), self._end)
+        ranked = chain(self._voted(scores, at), scores.ranked(at, _CANDIDATES))
+        best = next(filter(None, map(self._allowed, ranked)), self._end)
         if best.id == kept.id:
             return best
         vocabulary = self._job.vocabulary
@@ -93,6 +98,12 @@ class _Writer:
             favoured = scores.of(at, kept.id) + self._keep_bias > scores.of(at, best.id)
             return (favoured and self._allowed(kept.id)) or best
         return best
+
+    def _voted(self, scores: Scores, at: int) -> list[int]:
+        vote = self._vote
+        if not vote or len(near := scores.near(at, REACH, CANDIDATES)) < 2:
+            return []
+        return sorted(near, key=lambda i: -vote.score(self._weights, self.history, i, scores.of(at, i)))
 
     def _allowed(self, token_id: int) -> Token | None:
         if token_id == self._end.id:
