@@ -10,7 +10,7 @@ def unspell_codes(job: Job) -> None:
     """Deletes such letters, or parts them from the real code with a space."""
     draft = job.draft
     parted: set[Cell] = set()
-    while True:
+    while job.find_codes:  # With no finder, every real code would seem to be spoilt.
         # An inline code has no text, but it keeps its neighbours apart.
         texts = [
             token.text if token.body or not token.symbol else token.text + "\ufffc" for token in draft.tokens

@@ -24,7 +24,7 @@ class Job:
         vocabulary: Vocabulary,
         language: str,
         lead: str = " ",
-        find_codes: CodeFinder = lambda text: (),
+        find_codes: CodeFinder | None = None,
     ) -> None:
         self.example, self.vocabulary, self.lead, self.find_codes = example, vocabulary, lead, find_codes
         self.draft = Draft(self._led(example.matches[0].target if example.matches else ()))
