@@ -5,16 +5,14 @@ import os
 import shutil
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from importlib.resources import files
 from pathlib import Path
 
 from backend.errors import UserError
 from backend.settings import Settings
-from nat_core.folder import CONFIG, ModelConfig, read_config
+from nat_core.folder import CONFIG, SHIPPED, ModelConfig, read_config
 from tm_store.errors import BadLanguageError
 from tm_store.languages import Pair
 
-SHIPPED = Path(str(files("nat_core") / "shipped"))
 SHIPPED_GATE = SHIPPED / "gate"
 T5_SMALL = "google-t5/t5-small"
 T5_TASKS = {

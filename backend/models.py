@@ -7,10 +7,11 @@ import sys
 import threading
 import time
 from collections import defaultdict
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from backend.catalogue import Catalogue, Listing, marian_name
+from backend.catalogue import SHIPPED_GATE, Catalogue, Listing, gate_config, marian_name
 from backend.errors import UserError
 from backend.settings import Settings
 from backend.suggestion import Caution
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     import torch
 
     from nat_core.decoding.runtime import Runtime
+    from nat_core.domain import Domain
 
 # Offline, each attempt waits for the network, and plain matches must not wait with it.
 _RETRY_SECONDS = 300
@@ -31,6 +33,31 @@ _RETRY_SECONDS = 300
 class Loaded:
     name: str
     runtime: Runtime
+    generalist: Generalist | None = None
+
+    def for_unmatched(self, source: str) -> Loaded:
+        """The model that best translates this source from scratch."""
+        if self.generalist is None or self.generalist.domain.holds(source):
+            return self
+        return self.generalist.model() or self
+
+
+class Generalist:
+    """The bare backbone, for text outside its adapter's domain. It is loaded when such text first comes."""
+
+    def __init__(self, listing: Listing, domain: Domain) -> None:
+        self.domain, self._listing = domain, listing
+        self._lock, self._tried = threading.Lock(), False
+        self._model: Loaded | None = None
+
+    def model(self) -> Loaded | None:
+        """None if it cannot be loaded, which leaves the adapter."""
+        with self._lock, suppress(ModelError):
+            if not self._tried:
+                self._tried, config = True, self._listing.config
+                bare = gate_config(Pair(config.source, config.target), config.backbone)
+                self._model = replace(load(Listing(bare, SHIPPED_GATE, own=False)), name=self._listing.name)
+        return self._model
 
 
 @dataclass(frozen=True)
@@ -107,17 +134,23 @@ def share_cores(ways: int) -> None:
     devices.share_cores(ways)
 
 
-def _load(listing: Listing) -> Loaded | Caution:
+def load(listing: Listing) -> Loaded:
+    from nat_core.domain import Domain
     from nat_core.loading import load_runtime
 
+    runtime = load_runtime(listing.config, listing.folder, configured_device(), _is_tuned())
+    domain = Domain.read(listing.folder, runtime.vocabulary)
+    return Loaded(listing.name, runtime, Generalist(listing, domain) if domain else None)
+
+
+def _load(listing: Listing) -> Loaded | Caution:
     try:
-        runtime = load_runtime(listing.config, listing.folder, configured_device(), is_tuned())
-        return Loaded(listing.name, runtime)
+        return load(listing)
     except ModelError as error:
         return _unavailable(error)
 
 
-def is_tuned() -> bool:
+def _is_tuned() -> bool:
     engine = os.environ.get("RETOUCHE_ENGINE") or "tuned"
     if engine not in ("tuned", "torch"):
         raise ModelError("bad_engine", f"RETOUCHE_ENGINE is {engine!r}; it must be tuned or torch.")

@@ -11,8 +11,8 @@ from tm_store.unit import Context, Match
 __all__ = [
     "DECODERS",
     "MATCHES",
-    "VOTERS",
     "PRIORITIES",
+    "VOTERS",
     "Caution",
     "Edit",
     "Event",

@@ -14,6 +14,7 @@ from backend.settings import Settings
 from nat_core.evaluation.scores import score_bands
 from nat_core.evaluation.trials import deletion_scores
 from nat_core.training.processes import Processes
+from nat_core.training.vote import fit_vote, hesitations
 from tm_store import Pair
 
 
@@ -28,17 +29,23 @@ def main() -> None:
     parser.add_argument("--pair", default="en-fr")
     parser.add_argument("--decoder", default="sequential")
     parser.add_argument("--units", type=int, default=600, help="of those that have a match")
+    parser.add_argument("--fit-vote", action="store_true", help="print weights fitted on the other units")
     args = parser.parse_args()
     pair, settings = Pair.of(*args.pair.split("-")), Settings.from_environment()
     model = Models(settings).get(pair)
     if not isinstance(model, Loaded):
         raise SystemExit(model.message)
     runtime, config = model.runtime, model.runtime.config
-    with settings.open_store() as store, Processes(runtime.model.device) as processes:
+    with settings.open_store() as store, Processes(runtime.engine.device) as processes:
         corpus = Corpus(store, args.memory, pair, processes)
-        examples = [example for example in corpus.held_out(runtime.vocabulary) if example.matches][
-            : args.units
-        ]
+        matched = [example for example in corpus.held_out(runtime.vocabulary) if example.matches]
+        examples, others = matched[: args.units], matched[args.units :]
+        if args.fit_vote:
+            if not (seen := [*hesitations(runtime, others)]):
+                raise SystemExit("No unit is left to fit the vote on; lower --units.")
+            vote = fit_vote(seen)
+            print(json.dumps({"vote": vote}), flush=True)
+            config = replace(config, tuning=replace(config.tuning, vote=vote))
         for changes in args.settings:
             runtime.config = replace(config, tuning=replace(config.tuning, **changes))
             began = time.monotonic()

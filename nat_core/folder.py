@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, TypeAdapter, Va
 from nat_core.errors import ModelError
 
 FORMAT = 2
+SHIPPED = Path(__file__).with_name("shipped")
 CONFIG, ADAPTER, GATE, SCORES = "config.json", "adapter.safetensors", "gate.safetensors", "scores.json"
 OWN_BACKBONE = "./transformer"  # of a model that was trained from scratch, inside its folder
 FULL_RANK = -1  # every weight is trained

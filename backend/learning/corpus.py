@@ -7,6 +7,7 @@ from itertools import zip_longest
 from tqdm import tqdm
 
 from backend.learning.examples import Split, build_examples, split_memory
+from backend.suggestion import MATCHES, VOTERS
 from nat_core.decoding.runtime import Runtime
 from nat_core.evaluation.trials import Trial, run_trials
 from nat_core.example import Example
@@ -49,7 +50,7 @@ class Corpus:
 
     def held_out(self, vocabulary: Vocabulary, splits: Sequence[Split] = ()) -> list[Example]:
         """The memories take turns, so that any first part is a fair sample."""
-        built = [self._build(split, split.held_out, vocabulary) for split in splits or self.splits]
+        built = [self._build(split, split.held_out, vocabulary, VOTERS) for split in splits or self.splits]
         return [example for turn in zip_longest(*built) for example in turn if example]
 
     def trials(self, runtime: Runtime, examples: Sequence[Example], decoder: str) -> list[Trial]:
@@ -66,13 +67,15 @@ class Corpus:
         """None lets tqdm draw only on a terminal."""
         return None if self.processes.leads else True
 
-    def _build(self, split: Split, units: Sequence[Unit], vocabulary: Vocabulary) -> list[Example]:
+    def _build(
+        self, split: Split, units: Sequence[Unit], vocabulary: Vocabulary, matches: int = MATCHES
+    ) -> list[Example]:
         processes = self.processes
         share = units[processes.rank :: processes.count]
         counted = tqdm(share, desc=f"Matching {split.memory}", unit=" units", leave=False, disable=self.quiet)
         built = []
         for unit in counted:
-            built.append([*build_examples(self.store, split, [unit], vocabulary.covers)])
+            built.append([*build_examples(self.store, split, [unit], vocabulary.covers, matches)])
             if self._count:
                 self._count(len(built), len(share))
         return [example for examples in processes.gather(built) for example in examples]

@@ -12,7 +12,7 @@ from backend.repair.masking import Earlier, Masking, TooManyCodesError
 from backend.repair.passages import MAX_CHARS
 from backend.repair.retagging import retag
 from backend.repair.sentences import MIN_SIMILARITY
-from backend.suggestion import MATCHES, VOTERS
+from backend.suggestion import MATCHES
 from nat_core.example import Example, spell
 from tm_store.languages import Pair
 from tm_store.segment import Segment
@@ -69,12 +69,8 @@ def require_count(held_out: int, otherwise: str) -> None:
         )
 
 
-def fuzzy_matches(store: Store, split: Split, unit: Unit) -> list[Match]:
-    """With similarity from 0.4 to under 1, which leaves out the unit itself.
-
-    Up to three to learn from; for a held-out unit, as many as a repair is given.
-    """
-    most = VOTERS if unit.id in split.excluded else MATCHES
+def fuzzy_matches(store: Store, split: Split, unit: Unit, most: int = MATCHES) -> list[Match]:
+    """With similarity from 0.4 to under 1, which leaves out the unit itself."""
     for limit in (most + 1, 64):
         found = store.nearest(unit.source, [split.memory], split.pair, limit, MIN_SIMILARITY, split.excluded)
         fuzzy = [match for match in found if match.similarity < 1]
@@ -84,7 +80,7 @@ def fuzzy_matches(store: Store, split: Split, unit: Unit) -> list[Match]:
 
 
 def build_examples(
-    store: Store, split: Split, units: Iterable[Unit], covers: Callable[[str], bool]
+    store: Store, split: Split, units: Iterable[Unit], covers: Callable[[str], bool], most: int = MATCHES
 ) -> Iterator[Example]:
     """Leaves out units that are too long, and those whose codes the decoder would not be allowed to write."""
     for unit in units:
@@ -92,7 +88,7 @@ def build_examples(
         source, target = _inside(*retag(unit.source, unit.source, unit.target), layers)
         if not _fits(unit) or target.blank or code_problem(source, target):
             continue
-        matches = [match for match in fuzzy_matches(store, split, unit) if _fits(match.unit)]
+        matches = [match for match in fuzzy_matches(store, split, unit, most) if _fits(match.unit)]
         try:
             masking = Masking(source, earlier(matches, layers), split.pair, covers)
         except TooManyCodesError:

@@ -107,6 +107,8 @@ class Repair:
         if isinstance(loaded, Caution):
             self._warnings.append(loaded)
             return None
+        if not matches and self.decoder != "parallel":
+            loaded = loaded.for_unmatched(request.source.text)
         vocabulary = loaded.runtime.vocabulary
         earlier = [(match.unit.source, match.unit.target, match.similarity) for match in matches]
         division = plan(request.source, earlier, self._prefix, vocabulary)

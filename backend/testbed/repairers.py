@@ -7,7 +7,7 @@ from pathlib import Path
 
 from backend.catalogue import Listing
 from backend.errors import UserError
-from backend.models import Loaded, Models, is_tuned, configured_device
+from backend.models import Loaded, Models, load
 from backend.suggestion import DECODERS, Caution
 from nat_core.folder import CONFIG
 from tm_store.languages import Pair
@@ -32,7 +32,7 @@ class Repairer:
         config = self.listing.config
         config = replace(config, calibration={}, system=replace(config.system, safeguards=False))
         listing = replace(self.listing, config=config)
-        return replace(self, listing=listing, load=partial(_load, listing))
+        return replace(self, listing=listing, load=partial(load, listing))
 
 
 def choose_repairers(
@@ -81,16 +81,10 @@ def _repairer(spec: str, pair: Pair, models: Models, decoder_of: Callable[[str],
     name = name or folder.resolve().name + (f":{decoder}" if decoder else "")
     decoders = listing.config.system.decoders
     usual = decoder_of(name) if decoder_of and decoder_of(name) in decoders else decoders[0]
-    return Repairer(name, listing, decoder or usual, partial(_load, listing))
+    return Repairer(name, listing, decoder or usual, partial(load, listing))
 
 
 def _in_use(models: Models, pair: Pair) -> Loaded:
     if isinstance(found := models.get(pair), Caution):
         raise UserError(found.code, found.message)
     return found
-
-
-def _load(listing: Listing) -> Loaded:
-    from nat_core.loading import load_runtime
-
-    return Loaded(listing.name, load_runtime(listing.config, listing.folder, configured_device(), is_tuned()))

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 
+from nat_core.decoding import loop
 from nat_core.decoding.job import Job
-from nat_core.decoding.loop import batches, decode
+from nat_core.decoding.loop import batches
 from nat_core.decoding.outcome import Outcome
 from nat_core.decoding.runtime import Runtime
 
@@ -22,7 +23,7 @@ def decode_all(runtime: Runtime, jobs: Sequence[Job], decoder: str) -> dict[int,
         lanes, lane.engine = runtime.engine.lanes()
 
     def outcomes(batch: list[int]) -> dict[int, Outcome]:
-        steps = decode(lane, [jobs[at] for at in batch], decoder)
+        steps = loop.decode(lane, [jobs[at] for at in batch], decoder)
         return {batch[index]: step for index, step in steps if isinstance(step, Outcome)}
 
     if lanes == 1:

@@ -35,7 +35,7 @@ def walk(reading: Reading, jobs: Jobs, tuning: Tuning) -> Iterator[None]:
 
 
 class _Writer:
-    """Chooses one row's tokens. With no bias, no vote and nothing locked, they are those of greedy decoding."""
+    """Chooses one row's tokens. With no bias, vote or lock, they are those of greedy decoding."""
 
     def __init__(self, job: Job, tuning: Tuning) -> None:
         self._job, self._weights = job, tuning.vote

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from nat_core.folder import System, Tuning
+from nat_core.folder import SHIPPED, System, Tuning, read_config
 
 Distilled = Literal["references", "references and matches"]
 
@@ -36,7 +36,8 @@ class Preset:
         return replace(self, system=system, changes={**self.changes, **(changes or {})})
 
 
-RETOUCHE = Preset(System(), Tuning(shared_pass=True), source_diff=True)
+# A new adapter decodes as the shipped ones do. Nothing in their tuning depends on the language.
+RETOUCHE = Preset(System(), read_config(SHIPPED / "en-fr").tuning, source_diff=True)
 
 _TM_LEVT = Preset(
     System("tm-levt", causal=False, safeguards=False),

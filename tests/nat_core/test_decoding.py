@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from backend.catalogue import SHIPPED
+from nat_core.decoding.half_words import mend_words
 from nat_core.decoding.job import Job
 from nat_core.decoding.loop import decode
 from nat_core.decoding.outcome import Outcome
@@ -109,3 +110,23 @@ def test_a_doubtful_repair_stands_if_the_raw_match_lacks_a_code(shipped):
 def test_cuda_agrees_with_the_cpu(shipped, decoder):
     on_gpu = load_runtime(shipped.config, SHIPPED / "en-fr", torch.device("cuda"))
     assert run(on_gpu, EXAMPLES[:1], decoder)[0][0].text == run(shipped, EXAMPLES[:1], decoder)[0][0].text
+
+
+def test_a_placeholder_keeps_its_neighbours_where_no_one_looks_for_false_ones(shipped):
+    def quoted(words):
+        return (f"{words} '", Symbol("code", 0, "%s"), "'")
+
+    match = Precedent(quoted("cannot open"), quoted("impossible d'ouvrir"), 0.8)
+    (job,), _ = run(shipped, [Example(quoted("cannot read"), (match,))], "sequential")
+    assert job.text.endswith(" '%s'")
+
+
+def test_a_new_word_that_is_cut_short_is_finished(shipped):
+    cut = example("Save the image", "Close the image", "Fermer l'image")
+    job = Job(cut, shipped.vocabulary, "fr")
+    first, *_ = whole = shipped.vocabulary.sentence(("Enregistrer",))
+    rest = shipped.vocabulary.sentence(("l'image",))
+    assert len(whole) > 1
+    job.draft.rewrite([first, *rest])
+    [*mend_words(shipped.read([cut]), {0: job})]
+    assert job.text == " Enregistrer l'image"

@@ -189,17 +189,17 @@ def test_impossible_wishes_are_refused(suggest, options, code):
 
 
 @pytest.mark.parametrize(
-    ("language", "match", "kept"),
+    ("language", "method", "match", "kept"),
     [
-        ("de-AT", "Die Tabelle »%s« ist schreibgeschützt", "Die Tabelle »%s« ist "),
-        ("ro", "Tabelul „%s” este protejat", "Tabelul „%s” este "),
+        ("de-AT", "+adapter", "Die Tabelle »%s« ist schreibgeschützt", "Die Tabelle »%s« ist "),
+        ("ro", "+gate", "Tabelul „%s” este protejat", "Tabelul „%s” este "),
     ],
 )
-def test_the_gate_repairs_a_pair_that_has_no_adapter(suggest, language, match, kept):
+def test_german_has_an_adapter_and_romanian_the_gate(suggest, language, method, match, kept):
     done = suggest(
         'The table "%s" is empty', ('The table "%s" is protected', match), pair=Pair("en", language)
     )
-    assert suggest.events[0]["model"].endswith("+gate")
+    assert suggest.events[0]["model"].endswith(method)
     assert done["kind"] == "repaired"
     assert done["target"].startswith(kept)
     assert done["target"] != match

@@ -1,0 +1,57 @@
+import shutil
+
+import pytest
+
+from backend.catalogue import SHIPPED
+from backend.models import Generalist, load
+from backend.suggestion import Request
+from nat_core.domain import DOMAIN, Domain
+from nat_core.errors import ModelError
+from tm_store import Pair, Segment
+
+EN_FR = Pair("en", "fr")
+NEWS = "The minister told voters on Sunday that taxes would fall next year."
+SOFTWARE = "Cannot open the configuration file"
+
+
+def runtime_for(suggest, source, **options):
+    return suggest.suggester.prepare(Request(Segment.of(source), EN_FR, **options)).model.runtime
+
+
+def test_the_backbone_translates_only_unmatched_text_of_another_kind(suggest):
+    adapter = suggest.models.get(EN_FR).runtime
+    assert runtime_for(suggest, SOFTWARE) is adapter
+    assert runtime_for(suggest, NEWS).config.rank == 0
+    assert runtime_for(suggest, NEWS) is runtime_for(suggest, NEWS)
+    assert runtime_for(suggest, NEWS, decoder="parallel") is adapter
+    suggest.store.confirm("news", EN_FR, Segment.of(NEWS.replace("fall", "rise")), Segment.of("Le ministre."))
+    assert runtime_for(suggest, NEWS, memories=("news",)) is adapter
+    done = suggest(NEWS)
+    assert (done["kind"], suggest.events[0]["model"]) == ("scratch", "en-fr/t5-small+adapter")
+    assert "ministre" in done["target"]
+
+
+def test_the_adapter_stands_in_for_a_backbone_that_cannot_be_prepared(suggest, monkeypatch):
+    def refuse(listing):
+        raise ModelError("cannot_write", "The disk is full.")
+
+    loaded = suggest.models.get(EN_FR)
+    generalist = Generalist(suggest.models.catalogue.find(EN_FR), loaded.generalist.domain)
+    monkeypatch.setattr("backend.models.load", refuse)
+    fresh = type(loaded)(loaded.name, loaded.runtime, generalist)
+    assert fresh.for_unmatched(NEWS) is fresh
+
+
+def test_a_domain_is_what_its_sources_have_more_of(suggest, tmp_path):
+    vocabulary = suggest.models.get(EN_FR).runtime.vocabulary
+    assert Domain.read(tmp_path, vocabulary) is None
+    Domain.of([NEWS], [-10.0] * 32000, vocabulary).write(tmp_path)
+    domain = Domain.read(tmp_path, vocabulary)
+    assert [domain.holds(text) for text in ("Taxes fall on Sunday", "Open file", "", "5 %")] == [1, 0, 1, 1]
+
+
+def test_a_damaged_domain_is_named(suggest, tmp_path):
+    shutil.copytree(SHIPPED / "en-fr", tmp_path / "model")
+    (tmp_path / "model" / DOMAIN).write_bytes(b"cut")
+    with pytest.raises(ModelError, match=DOMAIN):
+        load(suggest.models.catalogue.at(tmp_path / "model"))
