@@ -18,6 +18,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from backend.catalogue import SHIPPED_GATE, T5_SMALL, gate_config
 from backend.models import Models
 from backend.repair.checks import check_answers
 from backend.repair.codes import code_problem
@@ -29,6 +30,7 @@ from backend.suggester import Suggester, finish
 from backend.suggestion import Request
 from nat_core.evaluation.scores import Result, score, score_bands
 from nat_core.evaluation.trials import Trial, deletion_scores, judge
+from nat_core.folder import write_config
 from nat_core.training.calibration import calibration_scores
 from tm_store import Pair, Segment
 from tm_store.importing import import_files
@@ -156,6 +158,8 @@ def main() -> None:
         "--prefix-words", type=int, action="append", default=[], help="also type this many words"
     )
     parser.add_argument("--outputs", type=Path, help="a folder for the translations")
+    parser.add_argument("--band", choices=("close", "fair", "none"), help="only this one")
+    parser.add_argument("--gate", action="store_true", help="score the bare backbone with the copy gate")
     args = parser.parse_args()
     pair = Pair.of(*args.corpus.resolve().name.split("-"))
     with tempfile.TemporaryDirectory() as home:
@@ -165,8 +169,12 @@ def main() -> None:
             for path in sorted(args.corpus.glob("*.dev.tsv")):
                 domain = path.name.split(".")[0]
                 import_files(store, [path.with_name(f"{domain}.memory.tsv")], domain, pair)
-                rows += read_rows(path, domain, pair)
-            suggester = Suggester(store, Models(settings))
+                rows += (row for row in read_rows(path, domain, pair) if args.band in (None, row.band))
+            models = Models(settings)
+            if args.gate:
+                models.catalogue.install(pair, SHIPPED_GATE)
+                write_config(models.catalogue.own_folder(pair), gate_config(pair, T5_SMALL))
+            suggester = Suggester(store, models)
             report: dict[str, Any] = {"flagged_as_unanswered": false_alarms(suggester, rows)}
             for decoder in args.decoder or ("sequential", "parallel"):
                 print(f"Translating {len(rows)} segments with {decoder}.", file=sys.stderr)

@@ -40,6 +40,7 @@ def main() -> None:
     parser.add_argument("--units", type=int, default=300, help="sampled from each memory")
     parser.add_argument("--batch-tokens", type=int, default=Recipe.batch_tokens)
     parser.add_argument("--backbone", default=T5_SMALL)
+    parser.add_argument("--precision", default="auto", choices=("auto", "float32", "bfloat16", "int8"))
     args = parser.parse_args()
     if not (files := sorted(args.corpus.glob("*.memory.tsv"))):
         parser.error(f"{args.corpus} has no DOMAIN.memory.tsv")
@@ -47,7 +48,9 @@ def main() -> None:
         parser.error("--steps, --units and --batch-tokens must be at least 1")
     pair, processes = Pair.of(*args.corpus.resolve().name.split("-")), Processes(configured_device())
     config = ModelConfig(pair.source, pair.target, args.backbone, task(pair, args.backbone))
-    recipe = Recipe(steps=UNTIMED_STEPS + args.steps, batch_tokens=args.batch_tokens)
+    recipe = Recipe(
+        steps=UNTIMED_STEPS + args.steps, batch_tokens=args.batch_tokens, precision=args.precision
+    )
     torch.manual_seed(recipe.seed)
     model = load_model(config, None, processes.device)
     with tempfile.TemporaryDirectory() as home:
