@@ -101,6 +101,7 @@ def _recipe(order: Order, preset: Preset, config: ModelConfig, continues: bool) 
         settings |= presets.paper_settings(preset.system)
     if order.data or order.back_translated or order.recipe.get("examples"):
         settings["prepared"] = True
-    if order.sizes and "learning_rate" in order.recipe:
+    # From scratch everything has one rate, and a rate of 0 means that nothing is to be learnt.
+    if "learning_rate" in order.recipe and (order.sizes or not order.recipe["learning_rate"]):
         settings["head_learning_rate"] = order.recipe["learning_rate"]
     return Recipe(**settings | order.recipe)

@@ -133,5 +133,16 @@ class _Writer:
         fitting = [typed, *(i for i, piece in pieces.items() if piece.startswith(letters))]
         best = fitting[int(scores.place(at)[fitting].argmax())]
         job.unfinished_word = later if best == typed else []
+        # Many words are cut as a bare space and then their letters, which their first letters alone are not.
+        space = job.vocabulary.space
+        if (
+            letters[0] == " "
+            and typed != space
+            and space in pieces
+            and scores.of(at, space) > scores.of(at, best)
+        ):
+            glued = [token.id for token in job.vocabulary.encode((letters[1:],))]
+            if all(piece in pieces for piece in glued):
+                best, job.unfinished_word = space, glued
         token = job.typography.set(self._previous, Token(best, pieces[best]))
         return Choice(token, exp(scores.of(at, best)), typed=True)
