@@ -43,7 +43,7 @@ class Loaded:
 
 
 class Generalist:
-    """The bare backbone, for text outside its adapter's domain. It is loaded when such text first comes."""
+    """The bare backbone, for text outside its adapter's domain. A server loads it as it starts."""
 
     def __init__(self, listing: Listing, domain: Domain) -> None:
         self.domain, self._listing = domain, listing
@@ -100,6 +100,8 @@ class Models:
     def warm(self, pair: Pair) -> None:
         if isinstance(result := self.get(pair), Caution):
             print(f"retouche: {result.message}", file=sys.stderr)
+        elif result.generalist:
+            result.generalist.model()
 
     def status(self) -> list[dict[str, str | None]]:
         return [self._status(pair) for pair in self.catalogue.pairs()]
