@@ -74,6 +74,7 @@ def main() -> None:
     parser.add_argument("corpus", type=Path)
     parser.add_argument("work", type=Path)
     parser.add_argument("--examples", type=int, default=12_000, help="that each system sees")
+    parser.add_argument("--batch-tokens", type=int, default=1400)
     parser.add_argument("--backbone", default=T5_SMALL)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument(
@@ -87,6 +88,7 @@ def main() -> None:
         parser.error("--examples must be at least 1")
     pair = pair_of(corpus)
     settings = {"examples": args.examples, "backbone": portable(args.backbone), "seed": args.seed}
+    settings["batch-tokens"] = args.batch_tokens
     hold_settings(work / "settings.json", settings | {"corpus": str(corpus)})
 
     # The user's own memories and models are left alone.

@@ -1,13 +1,14 @@
 """The processes of one training run: this one alone, or all that `torchrun` started."""
 
 import os
-from collections.abc import Sequence
 from datetime import timedelta
+from inspect import signature
 from itertools import zip_longest
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import torch
-from torch import Tensor, distributed
+from torch import distributed, nn
+from torch.nn.parallel import DistributedDataParallel
 
 Item = TypeVar("Item")
 
@@ -41,17 +42,15 @@ class Processes:
         if self.count > 1:
             distributed.barrier()
 
-    def average_gradients(self, parameters: Sequence[Tensor]) -> None:
-        """A step makes several passes over changing rows and skips some heads, which DDP's hooks dislike."""
+    def share(self, module: nn.Module) -> nn.Module:
+        """Its backward pass will average the gradients of all processes, which must hold equal weights."""
         if self.count == 1:
-            return
-        gradients = [(torch.zeros_like(p) if p.grad is None else p.grad).flatten() for p in parameters]
-        flat = torch.cat([*gradients, gradients[0].new_tensor([p.grad is not None for p in parameters])])
-        distributed.all_reduce(flat)
-        *parts, used = flat.div_(self.count).split_with_sizes([*map(len, gradients), len(parameters)])
-        for parameter, part, is_used in zip(parameters, parts, used.tolist(), strict=True):
-            # What no process used has no gradient, as in one process: Adam would move it on a zero one.
-            parameter.grad = part.view_as(parameter) if is_used else None
+            return module
+        # The buffers are the frozen backbone, and must not be sent at each step. torch renamed that option.
+        renamed = "forward_sync_buffers" in signature(DistributedDataParallel).parameters
+        options: dict[str, Any] = {"forward_sync_buffers" if renamed else "broadcast_buffers": False}
+        # A step may skip a head. What no process used keeps no gradient: Adam would move it on a zero one.
+        return DistributedDataParallel(module, find_unused_parameters=True, init_sync=False, **options)
 
     def gather(self, share: list[Item]) -> list[Item]:
         """The list whose items were dealt out to the processes in turn."""

@@ -4,6 +4,7 @@ import io
 import pickle
 import time
 from collections.abc import Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -11,6 +12,8 @@ from random import Random
 from statistics import fmean
 
 import torch
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
 
 from nat_core.devices import has_int8, training_precision
 from nat_core.errors import ModelError
@@ -35,6 +38,31 @@ class Progress:
     rate: float = 0.0
 
 
+class _Loss(nn.Module):
+    """All the passes over one batch as a single call, which is how DDP must see them."""
+
+    def __init__(self, model: TmLevT, recipe: Recipe) -> None:
+        super().__init__()
+        self.model, self._recipe, self._precision = model, recipe, _precision(model, recipe)
+
+    def forward(
+        self, batch: list[Lesson], step: int, number: int, pieces: set[int] | None
+    ) -> tuple[Tensor, dict[str, float]]:
+        """The batch's chances hang on its number in the step, whichever process has it."""
+        if not batch:  # The other processes wait for this one's gradients all the same.
+            return 0 * self.model.input_marks.sum(), {}
+        recipe = self._recipe
+        random = Random(f"{recipe.seed} {step} {number}")
+        if recipe.dropout:
+            torch.manual_seed(random.getrandbits(63))
+        with self.model.folded(self._precision, recipe.dropout):
+            objective = Objective(self.model, recipe, batch, pieces, random)
+            losses = objective.losses(recipe.self_prediction and step >= recipe.self_prediction_after)
+        weighted = [loss if recipe.even_losses else WEIGHTS[name] * loss for name, loss in losses.items()]
+        total = torch.stack(weighted).sum() / recipe.accumulate
+        return total, {name: loss.item() for name, loss in losses.items()}
+
+
 class Trainer:
     def __init__(self, model: TmLevT, curriculum: Course, recipe: Recipe, processes: Processes) -> None:
         self._model, self._curriculum, self._recipe, self._processes = model, curriculum, recipe, processes
@@ -44,7 +72,7 @@ class Trainer:
         self._optimiser = torch.optim.AdamW(
             [{"params": group} for group in groups], betas=(0.9, 0.98), weight_decay=0.01, fused=True
         )
-        self._precision = _precision(model, recipe)
+        self._loss = processes.share(_Loss(model, recipe))
         self.progress = Progress(0, 0, 0.0, {})
 
     def steps(self) -> Iterator[Progress]:
@@ -57,7 +85,7 @@ class Trainer:
         for turn in islice(turns, max(0, recipe.steps - first)):
             began = time.monotonic()
             batches = zip(own, turn.batches, strict=True)
-            losses = [self._learn(batch, number, pieces) for number, batch in batches if batch]
+            losses = [self._learn(batch, number, pieces, number == own[-1]) for number, batch in batches]
             self._update()
             names = dict.fromkeys(name for named in losses for name in named)
             self.progress = Progress(
@@ -69,22 +97,18 @@ class Trainer:
             )
             yield self.progress
 
-    def _learn(self, batch: list[Lesson], number: int, pieces: set[int] | None) -> dict[str, float]:
-        """Adds a batch's gradients. Its chances hang on its number in the step, whichever process has it."""
-        recipe, step = self._recipe, self.progress.step
-        random = Random(f"{recipe.seed} {step} {number}")
-        if recipe.dropout:
-            torch.manual_seed(random.getrandbits(63))
-        with self._model.folded(self._precision, recipe.dropout):
-            objective = Objective(self._model, recipe, batch, pieces, random)
-            losses = objective.losses(recipe.self_prediction and step >= recipe.self_prediction_after)
-        weighted = [loss if recipe.even_losses else WEIGHTS[name] * loss for name, loss in losses.items()]
-        torch.autograd.backward(torch.stack(weighted).sum() / recipe.accumulate)
-        return {name: loss.item() for name, loss in losses.items()}
+    def _learn(
+        self, batch: list[Lesson], number: int, pieces: set[int] | None, last: bool
+    ) -> dict[str, float]:
+        """Adds a batch's gradients. The processes exchange theirs only with the last batch of a step."""
+        loss = self._loss
+        with loss.no_sync() if isinstance(loss, DistributedDataParallel) and not last else nullcontext():
+            total, named = loss(batch, self.progress.step, number, pieces)
+            total.backward()
+        return dict(named)
 
     def _update(self) -> None:
         recipe, step, parameters = self._recipe, self.progress.step, [*self._model.parameters()]
-        self._processes.average_gradients(parameters)
         if not torch.nn.utils.clip_grad_norm_(parameters, 1.0).isfinite():
             raise ModelError("diverged", f"Training diverged at step {step}; lower --learning-rate.")
         rates = (recipe.learning_rate, recipe.head_learning_rate)

@@ -61,20 +61,25 @@ def test_a_pair_with_no_backbone_is_trained_from_scratch_and_served(retouche, tm
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="torchrun's store needs libuv, which Windows builds lack")
-def test_two_processes_make_the_update_that_one_makes_of_both_batches(retouche, manual, tmp_path):
+@pytest.mark.parametrize(("tokens", "batches"), [(700, 1), (10, 2)], ids=["full", "some batches are empty"])
+def test_two_processes_make_the_update_that_one_makes_of_both_batches(
+    retouche, manual, tmp_path, tokens, batches
+):
     manual(FEW)
-    command = [*TRAIN, *map(str, SMALL), "--preset", "tm-levt", "--learning-rate", "0.01", "--output"]
+    command = [*TRAIN, *map(str, SMALL), "--preset", "tm-levt", "--learning-rate", "0.01"]
+    command += ["--batch-tokens", str(tokens), "--output"]
     torchrun = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2"]
     torchrun += ["--master-addr", "127.0.0.1", "--master-port", str(free_port()), "-m", "--", "backend"]
     both = subprocess.run(
-        [*torchrun, *command, tmp_path / "two", "--steps", "3"],
+        [*torchrun, *command, tmp_path / "two", "--steps", "3", "--accumulate", str(batches)],
         capture_output=True,
         text=True,
         timeout=PATIENCE,
     )
     assert both.returncode == 0, both.stderr
-    one = json.loads(retouche(*command, tmp_path / "one", "--steps", 3, "--accumulate", 2).out)["training"]
-    two = json.loads(both.stdout)["training"]
+    alone = retouche(*command, tmp_path / "one", "--steps", 3, "--accumulate", 2 * batches)
+    one, two = (json.loads(printed)["training"] for printed in (alone.out, both.stdout))
+    assert (one["examples"] < 3 * 2 * batches) == (batches > 1)
     assert (two["processes"], two["examples"]) == (2, one["examples"])
     retouche(*command, tmp_path / "half", "--steps", 3)
     two, one, half = (read_weights(tmp_path / name / ADAPTER) for name in ("two", "one", "half"))
