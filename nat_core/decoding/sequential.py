@@ -1,6 +1,7 @@
 """Fills the gaps from left to right, and checks each run of kept tokens in one causal pass."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import chain
 from math import exp
 
@@ -39,8 +40,8 @@ class _Writer:
 
     def __init__(self, job: Job, tuning: Tuning) -> None:
         self._job, self._weights = job, tuning.vote
-        self._vote = Vote(job) if tuning.vote and job.example.matches else None
-        self._keep_bias = 0.0 if self._vote else tuning.keep_bias
+        self._votes = bool(tuning.vote and job.example.matches)
+        self._keep_bias = 0.0 if self._votes else tuning.keep_bias
         self._end = Token(job.vocabulary.end, "")
         self._ledger = Ledger(job.allowance)
         self._previous: Token | None = None
@@ -99,11 +100,14 @@ class _Writer:
             return (favoured and self._allowed(kept.id)) or best
         return best
 
+    @cached_property
+    def _vote(self) -> Vote:
+        return Vote(self._job)
+
     def _voted(self, scores: Scores, at: int) -> list[int]:
-        vote = self._vote
-        if not vote or len(near := scores.near(at, REACH, CANDIDATES)) < 2:
+        if not self._votes or len(near := scores.near(at, REACH, CANDIDATES)) < 2:
             return []
-        return sorted(near, key=lambda i: -vote.score(self._weights, self.history, i, scores.of(at, i)))
+        return sorted(near, key=lambda i: -self._vote.score(self._weights, self.history, i, scores.of(at, i)))
 
     def _allowed(self, token_id: int) -> Token | None:
         if token_id == self._end.id:

@@ -130,3 +130,15 @@ def test_a_new_word_that_is_cut_short_is_finished(shipped):
     job.draft.rewrite([first, *rest])
     [*mend_words(shipped.read([cut]), {0: job})]
     assert job.text == " Enregistrer l'image"
+
+
+@pytest.mark.parametrize("written", ["Enregistrer l'image l'image", "Enregistrer l'image.."])
+def test_what_parallel_wrote_twice_is_dropped_unless_it_is_locked(shipped, written):
+    doubled = example("Save the image", "Close the image", "Fermer l'image")
+    free, locked = jobs = [Job(doubled, shipped.vocabulary, "fr") for _ in range(2)]
+    for job in jobs:
+        job.draft.splice(0, len(job.ids), shipped.vocabulary.sentence((written,)))
+    for cell in locked.draft.cells:
+        cell.locked = True
+    [*mend_words(shipped.read([doubled] * 2), dict(enumerate(jobs)))]
+    assert (free.text, locked.text) == (" Enregistrer l'image", f" {written}")
