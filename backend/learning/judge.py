@@ -8,10 +8,11 @@ from typing import Any
 from backend.catalogue import Listing
 from backend.learning.corpus import Corpus
 from backend.learning.progress import Display
+from backend.models import load
 from nat_core.decoding.runtime import Runtime
 from nat_core.evaluation.scores import score, score_bands
 from nat_core.evaluation.trials import Trial, deletion_scores
-from nat_core.example import Example
+from nat_core.example import Example, spell
 from nat_core.folder import ModelConfig
 from nat_core.loading import load_runtime
 from nat_core.training.calibration import calibrate, calibration_scores
@@ -21,6 +22,11 @@ _QUICK_VALIDATION = 200
 
 def beats(new: dict[str, Any], old: dict[str, Any]) -> bool:
     return bool(new["bleu"] > old["bleu"] and new["chrf"] > old["chrf"])
+
+
+def _figures(trials: Sequence[Trial]) -> dict[str, float]:
+    scores = score([trial.result for trial in trials])
+    return {"bleu": scores["bleu"], "chrf": scores["chrf"]}
 
 
 class Judge:
@@ -37,8 +43,7 @@ class Judge:
             self._display.held_out(step, score([trial.result for trial in trials]))
 
     def figures(self, config: ModelConfig, folder: Path) -> dict[str, float]:
-        scores = score([trial.result for trial in self._decoded(config, folder, config.system.decoders[0])])
-        return {"bleu": scores["bleu"], "chrf": scores["chrf"]}
+        return _figures(self._decoded(config, folder, config.system.decoders[0]))
 
     def calibrated(self, config: ModelConfig, folder: Path) -> tuple[ModelConfig, dict[str, Any]]:
         """With the scores of each of its decoders."""
@@ -59,7 +64,15 @@ class Judge:
         if not current:
             return {"name": "the raw match", "bleu": new["copy_bleu"], "chrf": new["copy_chrf"]}
         self._display.begin(f"Scoring {current.name} on the same units")
-        return {"name": current.name, **self.figures(current.config, current.folder)}
+        model, decoder = load(current), current.config.system.decoders[0]
+        shares: dict[Runtime, list[Example]] = {}
+        for example in self._held_out:  # As when it serves, it may leave unmatched text to the backbone.
+            chosen = model if example.matches else model.for_unmatched(spell(example.source))
+            shares.setdefault(chosen.runtime, []).append(example)
+        trials = [
+            t for runtime, share in shares.items() for t in self._corpus.trials(runtime, share, decoder)
+        ]
+        return {"name": current.name, **_figures(trials)}
 
     def _decoded(self, config: ModelConfig, folder: Path, decoder: str) -> list[Trial]:
         if (folder, decoder) not in self._trials:

@@ -1,12 +1,19 @@
 import shutil
 
 import pytest
+import torch
 
 from backend.catalogue import SHIPPED
-from backend.models import Generalist, load
+from backend.learning.corpus import Corpus
+from backend.learning.judge import Judge
+from backend.learning.progress import Display
+from backend.models import Generalist, Models, load
+from backend.settings import Settings
 from backend.suggestion import Request
 from nat_core.domain import DOMAIN, Domain
 from nat_core.errors import ModelError
+from nat_core.example import Example
+from nat_core.training.processes import Processes
 from tm_store import Pair, Segment
 
 EN_FR = Pair("en", "fr")
@@ -40,6 +47,21 @@ def test_the_adapter_stands_in_for_a_backbone_that_cannot_be_prepared(suggest, m
     monkeypatch.setattr("backend.models.load", refuse)
     fresh = type(loaded)(loaded.name, loaded.runtime, generalist)
     assert fresh.for_unmatched(NEWS) is fresh
+
+
+def test_a_server_has_the_backbone_ready_before_it_is_asked(suggest, monkeypatch):
+    models = Models(Settings.from_environment())
+    models.warm(EN_FR)
+    monkeypatch.delattr("backend.models.load")
+    assert models.get(EN_FR).for_unmatched(NEWS).runtime.config.rank == 0
+
+
+def test_the_model_in_use_is_judged_with_its_backbone(suggest):
+    served = suggest(NEWS)["target"]
+    corpus = Corpus(suggest.store, [], EN_FR, Processes(torch.device("cpu")))
+    judge = Judge(corpus, [Example((NEWS,), (), (served,))], Display(False, None, None))
+    listing = suggest.models.catalogue.find(EN_FR)
+    assert judge.rival(listing, {})["chrf"] == 100 > judge.figures(listing.config, listing.folder)["chrf"]
 
 
 def test_a_domain_is_what_its_sources_have_more_of(suggest, tmp_path):
