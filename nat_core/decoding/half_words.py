@@ -44,7 +44,8 @@ def mend_words(reading: Reading, jobs: Jobs) -> Iterator[None]:
 
 def _spare(job: Job) -> set[int]:
     """The places of the pieces that the model put in, and that no guarantee needs."""
-    first_new = len(job.draft.original)
+    if not (first_new := len(job.draft.original)):
+        return set()  # A draft from scratch is so rough that the model would skip words that it needs.
     return {
         at
         for at, cell in enumerate(job.draft.cells)

@@ -9,7 +9,6 @@ from copy import copy
 
 from nat_core.decoding import loop
 from nat_core.decoding.job import Job
-from nat_core.decoding.loop import batches
 from nat_core.decoding.outcome import Outcome
 from nat_core.decoding.runtime import Runtime
 
@@ -27,7 +26,7 @@ def decode_all(runtime: Runtime, jobs: Sequence[Job], decoder: str) -> dict[int,
         return {batch[index]: step for index, step in steps if isinstance(step, Outcome)}
 
     if lanes == 1:
-        return {at: outcome for batch in batches(jobs) for at, outcome in outcomes(batch).items()}
+        return {at: outcome for batch in loop.batches(jobs) for at, outcome in outcomes(batch).items()}
     with ThreadPoolExecutor(lanes) as threads:
-        longest_first = reversed([*batches(jobs, _ROWS)])
+        longest_first = reversed([*loop.batches(jobs, _ROWS)])
         return {at: outcome for done in threads.map(outcomes, longest_first) for at, outcome in done.items()}

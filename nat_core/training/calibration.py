@@ -12,7 +12,7 @@ from nat_core.folder import Calibration
 USABLE_CHRF = 60.0  # with no match to compare with, confidence is the chance of reaching this
 _PULL = 2.0  # toward the earlier weights, so that a small memory cannot overfit them
 _CHRF_COST = 0.1  # the mean chrF that taking repairs back may cost
-_HIGHEST_THRESHOLD = 0.8
+_HIGHEST_THRESHOLD = 0.9
 _ENOUGH = 200  # repairs from which to choose a threshold
 
 Labelled = list[tuple[Features, bool]]
