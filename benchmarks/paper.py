@@ -99,7 +99,15 @@ def main() -> None:
     common += [f"--memory={name}" for name in import_memories(files, pair)]
     for name in (TEACHER, *PAPERS):
         train(name, work, common)
-    scoring = ["--corpus", corpus, "--paper", "--system", *(work / name for name in PAPERS)]
+    scoring = [
+        "--corpus",
+        corpus,
+        "--paper",
+        "--metric",
+        "bleu",
+        "--system",
+        *(work / name for name in PAPERS),
+    ]
     scoring += ["--report", work / "tables.html", "--report", work / "tables.json"]
     retouche("evaluate", *scoring, *(["--sample", args.sample] if args.sample else []))
 
