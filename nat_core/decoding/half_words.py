@@ -20,26 +20,35 @@ _LONGEST_SURPLUS = 6  # pieces
 
 def mend_words(reading: Reading, jobs: Jobs) -> Iterator[None]:
     """Yields after each pass, when the drafts have steps to send."""
-    checked = {
-        row: 0 for row, job in jobs.items() if not job.cancelled and (_open_places(job) or _spare(job))
-    }
+    checked = {row: 0 for row, job in jobs.items() if not job.cancelled and _reach(job)}
     # It is dropped last, so that it costs no pass of its own.
     surplus: dict[int, dict[Cell, float]] = {row: {} for row in checked}
     scan = reading.scan([*checked]) if checked else None
     for _ in range(_MOST_PASSES):
         if not (scan and checked):
             break
-        histories = {row: [jobs[row].vocabulary.start, *jobs[row].ids] for row in checked}
+        histories = {
+            row: [jobs[row].vocabulary.start, *jobs[row].ids][: _reach(jobs[row])] for row in checked
+        }
         passed = zip(checked.items(), scan.advance(histories, [*checked.values()]), strict=True)
         mended = {
             row: _mend_first(jobs[row], start, Scores(scores), surplus[row])
             for (row, start), scores in passed
         }
-        checked = {row: at for row, at in mended.items() if at is not None and not jobs[row].cancelled}
+        checked = {
+            row: at
+            for row, at in mended.items()
+            if at is not None and not jobs[row].cancelled and at < _reach(jobs[row])
+        }
         yield
     for row, doomed in surplus.items():
         if not jobs[row].cancelled and len(doomed) < len(jobs[row].draft.cells):
             jobs[row].draft.delete(doomed)
+
+
+def _reach(job: Job) -> int:
+    """The place from which on nothing may change, and nothing need be read."""
+    return 1 + max({*_open_places(job), *_spare(job)}, default=-1)
 
 
 def _spare(job: Job) -> set[int]:
