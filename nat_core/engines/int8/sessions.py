@@ -21,7 +21,7 @@ def open_session(graph: Path | bytes, threads: int = 1) -> InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # It plans for a shape that comes again, and few do.
-    options.enable_cpu_mem_arena = False  # It would keep the memory of its largest pass, and is no faster.
+    options.enable_cpu_mem_arena = False  # It would keep the memory of its largest pass for good.
     options.log_severity_level = 3
     # Each graph has its own threads, which would go on spinning while the next graph runs.
     options.add_session_config_entry("session.force_spinning_stop", "1")
