@@ -27,7 +27,7 @@ class Job:
         find_codes: CodeFinder | None = None,
     ) -> None:
         self.example, self.vocabulary, self.lead, self.find_codes = example, vocabulary, lead, find_codes
-        self.draft = Draft(self._led(example.matches[0].target if example.matches else ()))
+        self.draft = Draft(self.led(example.matches[0].target if example.matches else ()))
         self.allowance = Allowance(example)
         self.targets = [vocabulary.sentence(match.target) for match in example.matches]
         self.typography = Typography(self.targets, language, lead, vocabulary.is_spaced)
@@ -84,7 +84,7 @@ class Job:
         for start, end in steering.pins:
             self._pin(start, end)
         if steering.prefix:
-            self._prefix = self._led(steering.prefix)
+            self._prefix = self.led(steering.prefix)
             self._type(self._prefix, finish_words)
         self._hint_terms()
 
@@ -98,7 +98,8 @@ class Job:
         """Only what the translator has typed or pinned is left of the draft."""
         self.draft.delete({cell: 1.0 for cell in self.draft.cells if not cell.locked})
 
-    def _led(self, text: Text) -> list[Token]:
+    def led(self, text: Text) -> list[Token]:
+        """The tokens of a target, with the lead before the first."""
         tokens = self.vocabulary.sentence(text)
         return [tokens[0]._replace(text=self.lead + tokens[0].body), *tokens[1:]] if tokens else []
 

@@ -12,7 +12,7 @@ from nat_core.decoding.job import Job
 from nat_core.decoding.outcome import Outcome
 from nat_core.decoding.placing import Placer
 from nat_core.decoding.runtime import Reading, Runtime
-from nat_core.decoding.shortcuts import carry_numbers, match_is_harmless
+from nat_core.decoding.shortcuts import SHORTCUTS, match_is_harmless, take_shortcut
 from nat_core.decoding.terms import strike_forbidden
 from nat_core.folder import Calibration
 from nat_core.steps import Step
@@ -56,7 +56,7 @@ def decode(runtime: Runtime, jobs: Sequence[Job], decoder: str) -> Iterator[tupl
 def _passes(runtime: Runtime, batch: Sequence[Job], decoder: str) -> Iterator[None]:
     system = runtime.config.system
     wanted = (job for job in batch if not job.cancelled)
-    jobs = dict(enumerate(job for job in wanted if not (system.safeguards and carry_numbers(job))))
+    jobs = dict(enumerate(job for job in wanted if not (system.safeguards and take_shortcut(job))))
     for job in jobs.values():
         if decoder == "parallel":
             job.keep_typed_word()
@@ -108,7 +108,7 @@ def _judged(job: Job, calibration: Calibration | None, may_withdraw: bool) -> Ou
     """Takes the edits back if the repair is doubtful or ran away, and the raw match would break nothing."""
     facts = evidence(job)
     outcome = Outcome(job.stop, facts)
-    if calibration and job.stop != "numbers":
+    if calibration and job.stop not in SHORTCUTS:
         confidence = probability(
             calibration.repair if job.example.matches else calibration.scratch, facts.whole
         )

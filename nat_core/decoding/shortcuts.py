@@ -1,10 +1,30 @@
-"""Cases that are settled by looking at the symbols, with no need of the model."""
+"""Cases that are settled by comparing the two sources, with no need of the model."""
 
 from collections import Counter
 
+from nat_core.decoding.access_keys import rekeyed
 from nat_core.decoding.job import Job
 from nat_core.decoding.ledger import Key, Ledger
 from nat_core.example import Symbol, Text, symbols
+
+SHORTCUTS = ("numbers", "access_key")  # the stops of a job that took one
+
+
+def take_shortcut(job: Job) -> bool:
+    return carry_numbers(job) or carry_access_key(job)
+
+
+def carry_access_key(job: Job) -> bool:
+    """If the sources differ only in their access key, changes that in the draft, and no word can move."""
+    example = job.example
+    if job.steering or not example.matches:
+        return False
+    target = rekeyed(example.source, example.matches[0])
+    if target is None or not match_is_harmless(job):
+        return False
+    job.draft.rewrite(job.led(target))
+    job.stop = "access_key"
+    return True
 
 
 def carry_numbers(job: Job) -> bool:

@@ -12,7 +12,7 @@ from nat_core.decoding.job import Job
 from nat_core.decoding.lanes import decode_all
 from nat_core.decoding.outcome import Outcome
 from nat_core.decoding.runtime import Runtime
-from nat_core.decoding.shortcuts import match_is_harmless
+from nat_core.decoding.shortcuts import SHORTCUTS, match_is_harmless
 from nat_core.evaluation.scores import Result, band
 from nat_core.example import Example, Text, spell
 from nat_core.oracle import alignment
@@ -64,7 +64,7 @@ def judge(job: Job, outcome: Outcome, reference: Text) -> Trial:
     )
     similarity = matches[0].similarity if matches else 0.0
     result = Result(band(similarity), _text(evidence.tokens), spell(reference), _text(original))
-    whole = None if outcome.stop == "numbers" else evidence.whole
+    whole = None if outcome.stop in SHORTCUTS else evidence.whole
     return Trial(result, whole, edits, match_is_harmless(job), deletions)
 
 

@@ -72,6 +72,39 @@ def test_changed_numbers_carry_over(suggest, decoder, source, match, expected):
     assert suggest(source, match, decoder=decoder)["target"] == expected
 
 
+@DECODERS
+@pytest.mark.parametrize(
+    ("source", "match", "expected"),
+    [
+        ("Wrap the text now", ("_Wrap the text now", "_Renvoi à la ligne"), "Renvoi à la ligne"),
+        ("Show the &hidden files", ("Show the hidden files", "Voir les cachés"), "&Voir les cachés"),
+        ("Check Now for _Updates", ("Check now for updates", "Être à jour"), "Ê_tre à jour"),
+        ("Go to the ~page %d", ("Go to the page %d", "Voir la page\u00a0%d"), "Voir la ~page\u00a0%d"),
+        ("Open in a _new tab", ("Open in a new tab", "Un nouvel onglet"), "Un _nouvel onglet"),
+        ("Fit &height to text", ("Fit h_eight to text", "Adapter la _hauteur"), "Adapter la &hauteur"),
+        ("Fit _height to text", ("Fit h_eight to text", "Adapter la hauteur"), "Adapter la hauteur"),
+        ("Set the user_id now", ("Set the userid now", "Réglez userid"), "Réglez user_id"),
+    ],
+)
+def test_a_changed_access_key_leaves_the_words_alone(suggest, decoder, source, match, expected):
+    done = suggest(source, match, decoder=decoder)
+    assert (done["target"], done["stop"], done["warnings"]) == (expected, "access_key", [])
+
+
+@pytest.mark.parametrize(
+    ("source", "match"),
+    [
+        ("_Close the window", ("Close the file", "Fermer le fichier")),
+        ("_close the file now", ("Close the file now", "Fermer le fichier")),
+        ("_Show the user_id now", ("Show the user_id now", "Afficher user_id")),
+        ("Close the file now", ("_Close the file now", "Fermer le fichier (_C)")),
+        ("Wait for ~5 minutes", ("Wait for 5 minutes", "Attendez 5 minutes")),
+    ],
+)
+def test_more_than_an_access_key_goes_to_the_model(suggest, source, match):
+    assert suggest(source, match)["stop"] in ("done", "low_confidence")
+
+
 def test_an_exact_match_takes_this_segments_tags_and_needs_no_model(suggest, monkeypatch):
     monkeypatch.setattr(suggest.models, "get", None)
     match = (Segment(("Press ", *bold("1", "Stop"))), Segment((*bold("1", "Arrêt"), " : appuyez  ")))
