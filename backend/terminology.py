@@ -73,7 +73,7 @@ class GlossedRepair(Repair):
         if suggestion.kind == "none":
             return suggestion
         # A constraint is one form of one synonym, so breaking it need not break the glossary.
-        narrow = set(check_terms(request.source, suggestion.target, self._constraints))
+        narrow = set(check_terms(request.source, suggestion.target, self._constraints, request.pair.source))
         warnings = [warning for warning in suggestion.warnings if warning not in narrow]
         warnings += self._terminology.check(
             request.source, suggestion.target, request.glossaries, request.pair

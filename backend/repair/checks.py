@@ -51,9 +51,11 @@ def check_target(
         yield Caution("literal", f"The target has changed or lost {', '.join(changed[:3])}.")
 
 
-def check_terms(source: Segment, target: Segment, terms: Sequence[Term]) -> Iterator[Caution]:
+def check_terms(
+    source: Segment, target: Segment, terms: Sequence[Term], language: str = ""
+) -> Iterator[Caution]:
     for term in terms:
-        if applies(term, source.text) and has_term(target.text, term) == term.forbidden:
+        if applies(term, source.text, language) and has_term(target.text, term) == term.forbidden:
             fault = "has the forbidden" if term.forbidden else "lacks the"
             yield Caution("term", f"The target {fault} term “{term.target}”.")
 

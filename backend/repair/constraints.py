@@ -76,9 +76,10 @@ class Constraints:
                 or (typed and len(typed) > self._source.find(hit.words) + 3)
             ):
                 continue
-            # The decoder takes a sentence at a time, and would ask for "car" in one that has only "carry".
-            own = [term_pattern(other.words) for other in hits if applies(term, other.words)]
-            asked = [sentence for sentence in self._sentences if applies(term, sentence)]
+            # The decoder takes a sentence at a time, and would ask for the term wherever it may be inflected.
+            language = self._request.pair.source
+            own = [term_pattern(other.words) for other in hits if applies(term, other.words, language)]
+            asked = [sentence for sentence in self._sentences if applies(term, sentence, language)]
             if not all(any(pattern.search(sentence) for pattern in own) for sentence in asked):
                 continue
             cost = 0 if has_term(self._old_target_text, term) else sum(map(len, asked))

@@ -14,6 +14,7 @@ from nat_core.decoding.outcome import Outcome
 from nat_core.decoding.steering import Steering, has_term, term_pattern
 from nat_core.example import Symbol, Text, symbols
 from nat_core.vocabulary import Token, Vocabulary
+from tm_store.glossaries.inflection import may_inflect
 from tm_store.languages import Pair
 from tm_store.placeholders import find_placeholders
 from tm_store.segment import Code, Segment
@@ -136,7 +137,7 @@ class Builder:
         terms = []
         for term in self._request.terms:
             if term.forbidden or term.source.strip():
-                belongs = applies(term, passage.source.text)
+                belongs = applies(term, passage.source.text, self._request.pair.source)
             else:
                 belongs = self._claims(term, match, is_last)
             # A sentence that has not changed, and obeys the term already, is not opened for its sake.
@@ -158,9 +159,17 @@ class Builder:
         return [term for term in telling if not has_term(match, term) and self._pins(self.parts[-1])]
 
 
-def applies(term: Term, source: str) -> bool:
-    """A term that names its source is for segments that have it, perhaps inflected."""
-    return not term.source.strip() or bool(term_pattern(term.source, endings=r"\w{1,3}").search(source))
+def applies(term: Term, source: str, language: str = "") -> bool:
+    """A term that names its source is for segments that have it, perhaps inflected: "cars", not "carry"."""
+    if not term.source.strip():
+        return True
+    base = _last_word(term.source)
+    found = term_pattern(term.source, endings=r"\w{1,3}").finditer(source)
+    return any(may_inflect(_last_word(words[0]), base, language.partition("-")[0]) for words in found)
+
+
+def _last_word(text: str) -> str:
+    return re.split(r"\W", text.strip().lower())[-1]
 
 
 def starts_with(segment: Segment, prefix: Segment) -> bool:

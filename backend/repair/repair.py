@@ -82,7 +82,7 @@ class Repair:
             warnings.append(Caution("low_confidence", "This repair is doubtful. Read it against the source."))
         if suggestion.kind != "none":
             warnings += checks.check_target(request.source, target, self._sides if changed else None)
-            warnings += checks.check_terms(request.source, target, request.terms)
+            warnings += checks.check_terms(request.source, target, request.terms, request.pair.source)
         if self.model:
             warnings += checks.check_length(request.source, target, self._sides)
         if self._sides and suggestion.kind in ("repaired", "copied"):

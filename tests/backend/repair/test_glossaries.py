@@ -62,7 +62,7 @@ def test_no_glossary_makes_a_request_fail(suggest):
     ("source", "terms", "steering", "expected"),
     [
         ("Carry it.", "car=auto", {}, []),
-        ("A car. Carry it.", "car=auto", {}, []),
+        ("A car. Carry it.", "car=auto", {}, ["auto"]),
         ("Use ISO 9001.", "ISO 9001=norme ISO 9001", {}, []),
         ("It was opened.", "open=ouvrir", {}, []),
         ("A valve", "valve=clapet de fond, !clapet", {}, ["clapet de fond", "!clapets"]),

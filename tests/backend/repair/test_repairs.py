@@ -105,6 +105,13 @@ def test_more_than_an_access_key_goes_to_the_model(suggest, source, match):
     assert suggest(source, match)["stop"] in ("done", "low_confidence")
 
 
+@pytest.mark.parametrize(("thing", "required"), [("car", True), ("cars", True), ("card", False)])
+def test_a_term_is_not_required_for_a_word_that_only_begins_like_its_source(suggest, thing, required):
+    done = suggest(f"Close the {thing}.", VALVE, terms=(Term("automobile", source="car"),))
+    assert ("automobile" in done["target"]) == required
+    assert "term" not in [warning["code"] for warning in done["warnings"]]
+
+
 def test_an_exact_match_takes_this_segments_tags_and_needs_no_model(suggest, monkeypatch):
     monkeypatch.setattr(suggest.models, "get", None)
     match = (Segment(("Press ", *bold("1", "Stop"))), Segment((*bold("1", "Arrêt"), " : appuyez  ")))
