@@ -45,12 +45,18 @@ def test_a_batch_gives_what_each_row_gives_alone(shipped, decoder):
         assert all(isinstance(step, Delete | Open | Fill) and step.round <= 10 for step in edits)
 
 
+@pytest.fixture(scope="module")
+def unrounded(shipped):
+    """In int8, a cached pass and a whole one round differently, and can break a near tie differently."""
+    return load_runtime(shipped.config, SHIPPED / "en-fr", torch.device("cpu"), tuned=False)
+
+
 @pytest.mark.parametrize("example", EXAMPLES)
-def test_with_no_bias_sequential_is_greedy_decoding(shipped, example):
-    reading, ids = shipped.read([example]), []
-    while (best := int(reading.forced(0, [ids])[0][-1].argmax())) != shipped.vocabulary.end:
+def test_with_no_bias_sequential_is_greedy_decoding(unrounded, example):
+    reading, ids = unrounded.read([example]), []
+    while (best := int(reading.forced(0, [ids])[0][-1].argmax())) != unrounded.vocabulary.end:
         ids.append(best)
-    (job,), _ = run(shipped, [example], "sequential", tuning=Tuning(keep_bias=0.0))
+    (job,), _ = run(unrounded, [example], "sequential", tuning=Tuning(keep_bias=0.0))
     assert job.ids == ids
 
 
