@@ -2,11 +2,12 @@
 
 import json
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.ui.editor_page import bold
 
-STORED = "Object.entries(localStorage).filter(([key]) => key.includes('unsaved')).length"
+STORED = "id => Object.keys(localStorage).filter((key) => key.includes(`unsaved.${id}@`)).length"
 
 
 def colleague_confirms(editor, position, target):
@@ -47,6 +48,23 @@ def test_step_24_the_second_writer_sees_both_texts_and_chooses(editor):
     assert editor.saved()[1]["state"] == "confirmed"
 
 
+@pytest.mark.parametrize(
+    ("keys", "replaces"), [(["Ctrl+a"], True), (["Ctrl+a", "Shift"], True), (["Ctrl+a", "End"], False)]
+)
+def test_a_suggestion_that_comes_just_after_select_all_is_selected_too(editor, keys, replaces):
+    look_ups = []
+    with editor.page.expect_request("**/matches"):
+        editor.page.route("**/matches", lambda route: look_ups.append(route), times=1)
+        editor.work_on("Dry the seal.")
+    editor.press(*keys)
+    expect(editor.target).to_be_empty()
+    look_ups[0].continue_()
+    expect(editor.target).not_to_be_empty()
+    suggested = editor.target.text_content()
+    editor.type("Séchez")
+    assert editor.saved()[0]["target"] == ("" if replaces else suggested) + "Séchez"
+
+
 def test_a_pretranslation_of_the_open_segment_is_no_conflict_and_follows_a_corrected_match(editor):
     editor.backend.remember("Lift the red lid.", "Levez le couvecle rouge.", to="oc")
     editor.work_on("Lift the blue lid.", to="oc")
@@ -72,6 +90,7 @@ def test_a_refused_save_keeps_the_text_through_a_reload_as_do_the_first_releases
     editor.page.route("**/rows", lambda route: route.fulfill(status=403, json=refusal))
     editor.retype("Levez le couvercle.")
     expect(editor.banners).to_contain_text("This key may not write.")
+    assert editor.page.evaluate(STORED, first) == 1
     editor.page.unroute_all()
 
     old = {
@@ -85,7 +104,7 @@ def test_a_refused_save_keeps_the_text_through_a_reload_as_do_the_first_releases
     editor.page.goto(f"{editor.url}/?document={first}&row=1")
     expect(editor.target).to_have_text("Levez le couvercle.")
     assert editor.saved()[0]["target"] == "Levez le couvercle."
-    assert editor.page.evaluate(STORED) == 0
+    assert editor.page.evaluate(STORED, first) == 0
 
     documents = editor.backend.call("GET", "documents")["documents"]
     (brought,) = [document for document in documents if document["name"] == "My segments"]

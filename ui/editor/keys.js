@@ -79,7 +79,14 @@ export function keysOf(command, index) {
 }
 
 /** The command that a key press stands for, as {name, index?}; undefined if it is typing, or nothing. */
-export function commandOf(event, mac = MAC) {
+export const commandOf = (event, mac = MAC) => COMMANDS.get(chordOf(event, mac));
+
+export const selectsAll = (event) => chordOf(event, MAC) === "Ctrl+A";
+
+/** By themselves these are only the start of a key press, such as a capital letter. */
+export const isModifier = (key) => ["Control", "Meta", "Alt", "AltGraph", "Shift", "CapsLock"].includes(key);
+
+function chordOf(event, mac) {
   // Safari ends a composition before the Enter that ended it arrives, and marks that key only by this code.
   if (event.isComposing || event.keyCode === 229) return undefined;
   if (event.getModifierState("AltGraph") && !mac) return undefined;
@@ -88,9 +95,7 @@ export function commandOf(event, mac = MAC) {
   const control = mac ? event.metaKey : event.ctrlKey;
   if (mac ? event.ctrlKey : event.metaKey) return undefined;
   // Where AltGr arrives as Ctrl+Alt, it matches no chord.
-  return COMMANDS.get(
-    `${control ? "Ctrl+" : ""}${event.altKey ? "Alt+" : ""}${event.shiftKey ? "Shift+" : ""}${cap(event)}`,
-  );
+  return `${control ? "Ctrl+" : ""}${event.altKey ? "Alt+" : ""}${event.shiftKey ? "Shift+" : ""}${cap(event)}`;
 }
 
 /** A `keydown` listener for a part of the page that answers some commands itself. */

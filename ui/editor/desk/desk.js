@@ -2,7 +2,7 @@
 
 import { el, fill, notice } from "../dom.js";
 import { cell, remarkNodes, statusNodes } from "../grid/row.js";
-import { keysOf } from "../keys.js";
+import { isModifier, keysOf } from "../keys.js";
 import { writing } from "../labels.js";
 import { preferences } from "../preferences.js";
 import { isBlank, same, tagsMissing, textOf } from "../segment.js";
@@ -12,8 +12,6 @@ import { Offer } from "./offer.js";
 import { actionBar, missingTagNodes, sourceNodes } from "./parts.js";
 import { TargetField } from "./target.js";
 
-// By themselves these are only the start of a key press, such as a capital letter.
-const MODIFIERS = ["Control", "Meta", "Alt", "AltGraph", "Shift", "CapsLock"];
 const TYPING_KEYS = ["Dead", "Process", "Unidentified", "Enter"];
 const FROM_A_MATCH = ["exact", "repaired", "copied"];
 const NO_REFERENCES = { matches: [], terms: [], placeholders: [] };
@@ -131,7 +129,7 @@ export class Desk {
 
   /** Any key skips the animation. One that types must not find the suggestion put in its way first. */
   keyPressed({ key, target, ctrlKey, metaKey }, command) {
-    if (MODIFIERS.includes(key) || ["confirm", "takeRest"].includes(command?.name)) return;
+    if (isModifier(key) || ["confirm", "takeRest"].includes(command?.name)) return;
     const types = !command && !ctrlKey && !metaKey && (key.length === 1 || TYPING_KEYS.includes(key));
     if (types && target === this.field.element) this.offer.mayWrite = false;
     this.skipped = this.offer.panel.skip();

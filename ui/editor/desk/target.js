@@ -1,7 +1,7 @@
 // A field of plain text in which each inline code is one chip.
 
 import { el, fill } from "../dom.js";
-import { answering } from "../keys.js";
+import { answering, isModifier, selectsAll } from "../keys.js";
 import { CODE, codesOf, flat, fromParts, isText, partsOf, same, slice, spliced, textOf } from "../segment.js";
 import { readSegment, segmentNodes } from "../text.js";
 import { History } from "./history.js";
@@ -25,6 +25,8 @@ export class TargetField {
   #history = new History("");
   #codes = [];
   #onEdit;
+  // Select-all leaves no trace in an empty field, where a suggestion may yet arrive before the key that is to replace it.
+  #allSelected = false;
 
   /** `onEdit` is called when the translator changes the text. */
   constructor(label, onEdit = () => {}) {
@@ -47,6 +49,12 @@ export class TargetField {
       dragstart: (event) => event.preventDefault(),
     };
     for (const [type, listener] of Object.entries(listeners)) this.element.addEventListener(type, listener);
+    this.element.addEventListener("keydown", (event) => {
+      if (!isModifier(event.key)) this.#allSelected = selectsAll(event);
+    });
+    for (const type of ["input", "pointerdown", "blur"]) {
+      this.element.addEventListener(type, () => (this.#allSelected = false));
+    }
   }
 
   get value() {
@@ -73,6 +81,7 @@ export class TargetField {
     this.element.contentEditable = readOnly ? "false" : "plaintext-only";
     this.element.ariaReadOnly = String(readOnly);
     this.#codes = codesOf(source);
+    this.#allSelected = false;
     this.#history = new History(segment);
     this.#render(segmentNodes(segment));
   }
@@ -80,6 +89,7 @@ export class TargetField {
   /** Replace the text in a way that can be undone. `nodes` may show it with marks, which last until a key is typed. */
   replace(segment, nodes = segmentNodes(segment)) {
     this.#render(nodes);
+    if (this.#allSelected) getSelection().selectAllChildren(this.element);
     this.#history.add(segment, flat(segment).length);
   }
 
