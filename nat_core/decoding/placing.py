@@ -9,6 +9,8 @@ from nat_core.example import Symbol, Text
 from nat_core.vocabulary import Token
 
 _PLACES_TRIED = 4
+# Each token of a pass has scores for the whole vocabulary, which take about a third of a MB.
+_PASS_TOKENS = 200
 Option = tuple[int, int, list[Token]]  # cells start:end, and what replaces them
 
 
@@ -91,6 +93,11 @@ class Placer:
             cell.locked, cell.sealed = lock, lock and cell is not draft.cells[start]
 
     def _fluency(self, sentences: Sequence[list[int]]) -> list[float]:
+        size = max(1, _PASS_TOKENS // (max(map(len, sentences)) + 1))
+        passes = (sentences[at : at + size] for at in range(0, len(sentences), size))
+        return [total for some in passes for total in self._totals(some)]
+
+    def _totals(self, sentences: Sequence[list[int]]) -> list[float]:
         end = self._job.vocabulary.end
         return [
             # A piece that the model may not write is in every candidate, and must not drown the rest.

@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from backend.catalogue import SHIPPED
+from nat_core.decoding import placing
 from nat_core.decoding.half_words import mend_words
 from nat_core.decoding.job import Job
 from nat_core.decoding.loop import decode
@@ -125,6 +126,30 @@ def test_a_placeholder_keeps_its_neighbours_where_no_one_looks_for_false_ones(sh
     match = Precedent(quoted("cannot open"), quoted("impossible d'ouvrir"), 0.8)
     (job,), _ = run(shipped, [Example(quoted("cannot read"), (match,))], "sequential")
     assert job.text.endswith(" '%s'")
+
+
+def test_a_code_is_placed_in_a_long_segment_by_small_passes_as_by_one_large_one(shipped, monkeypatch):
+    code = Symbol("code", 0, "%s")
+    long = Example(("The file ", code, " is empty." + " The image cannot be saved." * 10), ())
+    reading, passes = shipped.read([long]), []
+    forced = reading.forced
+    monkeypatch.setattr(
+        reading, "forced", lambda row, ids: passes.append(sum(map(len, ids))) or forced(row, ids)
+    )
+
+    def placed():
+        job = Job(long, shipped.vocabulary, "fr")
+        draft = "Le fichier est vide." + " L'image ne peut pas être enregistrée." * 10
+        job.draft.rewrite(shipped.vocabulary.sentence((draft,)))
+        placing.Placer(reading, 0, job).place_symbol(code)
+        return job.text
+
+    text = placed()
+    assert text.startswith(" Le fichier %s est vide.")
+    assert max(passes) <= 200
+    monkeypatch.setattr(placing, "_PASS_TOKENS", 10_000)
+    assert placed() == text
+    assert max(passes) > 400
 
 
 def test_a_new_word_that_is_cut_short_is_finished(shipped):
