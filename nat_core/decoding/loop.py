@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from nat_core.decoding import heads, parallel, sequential
 from nat_core.decoding.confidence import evidence, probability
+from nat_core.decoding.doubles import drop_doubles
 from nat_core.decoding.guarantees import conform
 from nat_core.decoding.half_words import mend_words
 from nat_core.decoding.heads import Jobs
@@ -76,6 +77,9 @@ def _passes(runtime: Runtime, batch: Sequence[Job], decoder: str) -> Iterator[No
             yield from parallel.refine(reading, unfinished, tuning)
             if tuning.whole_words and system.causal:
                 yield from mend_words(reading, unfinished)
+                for row, job in unfinished.items():
+                    if not job.cancelled:
+                        drop_doubles(reading, row, job)
         else:
             yield from _sequential_round(runtime, reading, unfinished)
         unfinished = {

@@ -1,16 +1,15 @@
 """Finds the place where something that the decoder left out reads best."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from math import exp
 
+from nat_core.decoding.fluency import most_fluent
 from nat_core.decoding.job import Job
 from nat_core.decoding.runtime import Reading
 from nat_core.example import Symbol, Text
 from nat_core.vocabulary import Token
 
 _PLACES_TRIED = 4
-# Each token of a pass has scores for the whole vocabulary, which take about a third of a MB.
-_PASS_TOKENS = 200
 Option = tuple[int, int, list[Token]]  # cells start:end, and what replaces them
 
 
@@ -85,22 +84,8 @@ class Placer:
         sentences = [
             [*ids[:start], *(token.id for token in tokens), *ids[end:]] for start, end, tokens in tried
         ]
-        fluency = self._fluency(sentences)
-        start, end, tokens = tried[fluency.index(max(fluency))]
+        start, end, tokens = tried[most_fluent(self._reading, self._row, sentences)]
         previous = draft.cells[start - 1].token if start else None
         tokens = [job.typography.set(previous, tokens[0]), *tokens[1:]]
         for cell in draft.splice(start, end, tokens, exp(float(scores[start, tokens[0].id]))):
             cell.locked, cell.sealed = lock, lock and cell is not draft.cells[start]
-
-    def _fluency(self, sentences: Sequence[list[int]]) -> list[float]:
-        size = max(1, _PASS_TOKENS // (max(map(len, sentences)) + 1))
-        passes = (sentences[at : at + size] for at in range(0, len(sentences), size))
-        return [total for some in passes for total in self._totals(some)]
-
-    def _totals(self, sentences: Sequence[list[int]]) -> list[float]:
-        end = self._job.vocabulary.end
-        return [
-            # A piece that the model may not write is in every candidate, and must not drown the rest.
-            float(scores[range(len(ids) + 1), [*ids, end]].clamp(min=-25.0).sum())
-            for ids, scores in zip(sentences, self._reading.forced(self._row, sentences), strict=True)
-        ]

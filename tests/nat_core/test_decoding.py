@@ -4,11 +4,13 @@ import pytest
 import torch
 
 from backend.catalogue import SHIPPED
-from nat_core.decoding import placing
+from nat_core.decoding import fluency
+from nat_core.decoding.doubles import drop_doubles
 from nat_core.decoding.half_words import mend_words
 from nat_core.decoding.job import Job
 from nat_core.decoding.loop import decode
 from nat_core.decoding.outcome import Outcome
+from nat_core.decoding.placing import Placer
 from nat_core.decoding.runtime import Runtime
 from nat_core.example import Example, Precedent, Symbol
 from nat_core.folder import Calibration, Tuning
@@ -141,15 +143,49 @@ def test_a_code_is_placed_in_a_long_segment_by_small_passes_as_by_one_large_one(
         job = Job(long, shipped.vocabulary, "fr")
         draft = "Le fichier est vide." + " L'image ne peut pas être enregistrée." * 10
         job.draft.rewrite(shipped.vocabulary.sentence((draft,)))
-        placing.Placer(reading, 0, job).place_symbol(code)
+        Placer(reading, 0, job).place_symbol(code)
         return job.text
 
     text = placed()
     assert text.startswith(" Le fichier %s est vide.")
     assert max(passes) <= 200
-    monkeypatch.setattr(placing, "_PASS_TOKENS", 10_000)
+    monkeypatch.setattr(fluency, "_PASS_TOKENS", 10_000)
     assert placed() == text
     assert max(passes) > 400
+
+
+@pytest.mark.parametrize(
+    ("source", "written", "left"),
+    [
+        (
+            "Add the notes of the page.",
+            "Ajouter les notes les notes de la page.",
+            "Ajouter les notes de la page.",
+        ),
+        ("Name of the file", "Nom nom du du du fichier", "Nom du fichier"),
+        ("The mean of a sample", "La moyenne d'un d'un échantillon", "La moyenne d'un échantillon"),
+        (
+            "You are in the folder.",
+            "Vous vous trouvez dans le dossier.",
+            "Vous vous trouvez dans le dossier.",
+        ),
+    ],
+)
+def test_a_doubled_phrase_is_dropped_unless_it_reads_better(shipped, source, written, left):
+    job = Job(example(source), shipped.vocabulary, "fr")
+    job.draft.rewrite(shipped.vocabulary.sentence((written,)))
+    drop_doubles(shipped.read([job.example]), 0, job)
+    assert job.text.strip() == left
+
+
+def test_a_double_stays_if_the_match_has_it_or_the_translator_typed_it(shipped):
+    doubled = "Ouvrir le le fichier"
+    matched = Job(example("Open the file", "Open a file", doubled), shipped.vocabulary, "fr")
+    typed = Job(example("Open the file"), shipped.vocabulary, "fr")
+    typed.draft.type(shipped.vocabulary.sentence((doubled,)))
+    for job in (matched, typed):
+        drop_doubles(shipped.read([job.example]), 0, job)
+        assert job.text.strip() == doubled
 
 
 def test_a_new_word_that_is_cut_short_is_finished(shipped):
