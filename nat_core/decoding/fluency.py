@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from nat_core.decoding.runtime import Reading
 
-# Each token of a pass has scores for the whole vocabulary, which take about a third of a MB.
+# Each token of a pass has scores for the whole vocabulary, which take an eighth of a MB.
 _PASS_TOKENS = 200
 
 

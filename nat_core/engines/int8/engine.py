@@ -18,6 +18,7 @@ from nat_core.model import TmLevT
 from nat_core.vocabulary import Vocabulary
 
 _HIDDEN = np.float32(-1e9)
+_WORD_STATES = 48  # scored at once, as the graph makes several copies of each one's scores
 _MOST_LANES = 6  # more would only wait for Python
 
 
@@ -136,8 +137,19 @@ class Int8Engine(Engine):
         return deletions[:, 0].tolist(), (gaps.cumsum(1) < 0.5).sum(1).tolist()
 
     def words(self, states: Tensor, bias: Tensor, owners: Sequence[int]) -> Tensor:
-        feed = {"states": states.numpy(), "bias": bias.numpy(), "owners": np.array(owners, np.int64)}
-        return torch.from_numpy(self._words.run(None, feed)[0])
+        def scored(start: int) -> Floats:
+            some = slice(start, start + _WORD_STATES)
+            feed = {"states": states.numpy()[some], "bias": bias.numpy(), "owners": rows[some]}
+            found: Floats = self._words.run(None, feed)[0]
+            return found
+
+        rows = np.array(owners, np.int64)
+        if len(rows) <= _WORD_STATES:
+            return torch.from_numpy(scored(0))
+        scores = np.empty((len(rows), bias.shape[-1]), np.float32)
+        for start in range(0, len(rows), _WORD_STATES):
+            scores[start : start + _WORD_STATES] = scored(start)
+        return torch.from_numpy(scores)
 
     def _decode(
         self, runs: Ids, context: Selection, past: Seen, offsets: Sequence[int], causal: bool
