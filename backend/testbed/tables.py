@@ -60,6 +60,6 @@ def method(scores: Sequence[Score]) -> list[str]:
     if any(score.differences for score in scores):
         lines.append(
             f"Differences: paired bootstrap, {RESAMPLES:,} resamples, two-sided. One with p of {LEVEL} or "
-            f"more, or on fewer than {MIN_SEGMENTS} segments, is inconclusive."
+            f"more, with 0 in its 95% interval, or on fewer than {MIN_SEGMENTS} segments, is inconclusive."
         )
     return lines
