@@ -3,14 +3,15 @@
 import json
 import pickle
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import torch
 from google.protobuf.message import DecodeError
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor
@@ -23,6 +24,10 @@ from nat_core.errors import ModelError
 _FAMILIES = {"t5": t5, "marian": marian}
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
 _HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
+_DOWNLOADS = 3
+
+#: The config, and the files, all in one folder: the config's first, and the weights last if there are any.
+Located = tuple[dict[str, Any], list[Path]]
 
 
 def load_backbone(name: str) -> Checkpoint:
@@ -45,16 +50,41 @@ def outline_backbone(name: str) -> tuple[Subwords, list[Path]]:
         return _FAMILIES[config["model_type"]].subwords(files[0].parent, config, config["vocab_size"]), files
 
 
-def _locate(name: str) -> tuple[dict[str, Any], list[Path]]:
-    """The config, and the files: the config's first, and the weights last if there are any."""
-    config_file = _fetch(name, "config.json")
+def _locate(name: str) -> Located:
+    if (folder := Path(name).expanduser()).is_dir():
+        return _gather(name, partial(_in_folder, folder))
+    if not _HUB_NAME.fullmatch(name):
+        raise ModelError("bad_backbone", f"The backbone folder {name} does not exist.")
+    # A new commit on the hub can spread one download over two snapshots. The next fills in the newer.
+    for _ in range(_DOWNLOADS):
+        if located := _whole_snapshot(name):
+            return located
+        located = _gather(name, _download)
+        if len({file.parent for file in located[1]}) == 1:
+            return located
+    raise ModelError("model_unavailable", f"The backbone {name} kept changing on huggingface.co. Try again.")
+
+
+def _gather(name: str, fetch: Callable[[str, Sequence[str]], Path]) -> Located:
+    config_file = fetch(name, ["config.json"])
     config = json.loads(config_file.read_text(encoding="utf-8"))
     if (kind := config.get("model_type")) == blank.MODEL_TYPE:
-        return config, [config_file, _fetch(name, PIECES)]
+        return config, [config_file, fetch(name, [PIECES])]
     if kind not in _FAMILIES:
         raise ModelError("bad_backbone", f"{name} is a {kind!r} model; a backbone is T5 or Marian.")
-    pieces = [_fetch(name, file) for file in _FAMILIES[kind].FILES]
-    return config, [config_file, *pieces, _fetch(name, *_WEIGHTS)]
+    pieces = [fetch(name, [file]) for file in _FAMILIES[kind].FILES]
+    return config, [config_file, *pieces, fetch(name, _WEIGHTS)]
+
+
+def _whole_snapshot(name: str) -> Located | None:
+    """The cache is shared, and another program may have fetched only part of a newer commit."""
+    snapshots = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots").glob("*")
+    current = try_to_load_from_cache(name, "config.json")
+    first = [Path(current).parent] if isinstance(current, str) else []
+    for folder in [*first, *sorted(snapshots, key=lambda path: -path.stat().st_mtime)]:
+        with suppress(ModelError):
+            return _gather(name, partial(_in_folder, folder))
+    return None
 
 
 @contextmanager
@@ -67,15 +97,14 @@ def _naming_faults(name: str) -> Iterator[None]:
         raise ModelError("bad_backbone", f"The backbone {name} cannot be read: {error}") from error
 
 
-def _fetch(name: str, *alternatives: str) -> Path:
-    folder = Path(name).expanduser()
-    if folder.is_dir():
-        for file in alternatives:
-            if (folder / file).is_file():
-                return folder / file
-        raise ModelError("bad_backbone", f"The backbone folder {name} has no {' or '.join(alternatives)}.")
-    if not _HUB_NAME.fullmatch(name):
-        raise ModelError("bad_backbone", f"The backbone folder {name} does not exist.")
+def _in_folder(folder: Path, name: str, alternatives: Sequence[str]) -> Path:
+    for file in alternatives:
+        if (folder / file).is_file():
+            return folder / file
+    raise ModelError("bad_backbone", f"The backbone folder {name} has no {' or '.join(alternatives)}.")
+
+
+def _download(name: str, alternatives: Sequence[str]) -> Path:
     for file in alternatives:
         if isinstance(cached := try_to_load_from_cache(name, file), str):
             return Path(cached)
