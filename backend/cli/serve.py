@@ -87,8 +87,8 @@ def run(args: argparse.Namespace) -> NoReturn:
             [o.rstrip("/") for o in args.allow_origin],
             for_this_run(store, args.memory),
         )
-        warm_in_background(store, models)
         trim_in_background()
+        warm_in_background(store, models)
         print(address(listener), flush=True)
         serve(app, listener, stop, workers.finish_writes)
     # A thread may still be downloading or decoding. It cannot be interrupted and has nothing to save,
