@@ -69,7 +69,7 @@ class Workbench:
 
     def attach(self, name, content):
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-        # Playwright does not wait for a file input to be live, and a file that comes too soon is not sent.
+        # Playwright does not wait for a file input to be live, which may be why a file can go unsent.
         for tries_left in (2, 1, 0):
             self.settle()
             expect(self.page.get_by_test_id("stFileUploaderDropzone")).to_be_visible()
