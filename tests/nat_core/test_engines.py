@@ -137,8 +137,8 @@ class TestCache:
         shutil.copytree(tiny.erratic_model(), tmp_path / "model")
         export = cache.graphs
 
-        def load():
-            runtime = load_runtime(read_config(tmp_path / "model"), tmp_path / "model", CPU)
+        def load(tuned=True):
+            runtime = load_runtime(read_config(tmp_path / "model"), tmp_path / "model", CPU, tuned)
             return runtime.read(EXAMPLES[:1]).forced(0, [[5, 6]])[0].max(1).values.tolist()
 
         load.prepared = []
@@ -164,9 +164,10 @@ class TestCache:
         assert len(load.prepared) == 2
 
     def test_seven_bit_weights_serve_where_sums_would_saturate(self, load, monkeypatch):
-        before = load()
+        monkeypatch.setattr(cache, "weight_levels", lambda: 127)
+        eight = load()  # Wrong on a processor without VNNI, so float32 is the measure.
         monkeypatch.setattr(cache, "weight_levels", lambda: 63)
-        assert before != load() == pytest.approx(before, abs=0.5)
+        assert eight != load() == pytest.approx(load(tuned=False), abs=0.5)
 
     def test_only_the_latest_models_are_kept(self, load, tmp_path, monkeypatch):
         monkeypatch.setattr(cache, "_SMALL", 0)
