@@ -1,25 +1,44 @@
 """Which device runs the model, and in what precision."""
 
-from contextlib import AbstractContextManager, nullcontext
+import threading
+from contextlib import AbstractContextManager, nullcontext, suppress
 
 import torch
 
 from nat_core.errors import ModelError
 
 _THREADS = torch.get_num_threads()
+_LOCKS = {"mps": threading.RLock()}
 
 
 def choose_device(name: str | None = None) -> torch.device:
-    """The named device, or else CUDA, then MPS, then the CPU."""
-    if not name:
-        name = "cuda" if torch.cuda.is_available() else "mps" if torch.backends.mps.is_available() else "cpu"
+    """The named device, or else CUDA if it works, or else the CPU. MPS is used only when it is named."""
+    if name:
+        return _working(name)
+    if torch.cuda.is_available():
+        with suppress(ModelError):
+            return _working("cuda")
+    return torch.device("cpu")
+
+
+def _working(name: str) -> torch.device:
     try:
         device = torch.device(name)
-        torch.zeros(1, device=device)
-    except (RuntimeError, AssertionError) as error:
-        reason = str(error).splitlines()[0][:200]
+        with exclusive(device):
+            torch.zeros(1, device=device)
+    except (RuntimeError, AssertionError, ImportError) as error:
+        reason = str(error).partition("\n")[0][:200]
         raise ModelError("bad_device", f"The device {name!r} cannot be used: {reason}") from error
     return device
+
+
+def exclusive(device: torch.device) -> AbstractContextManager[object]:
+    """Keeps other threads off a device that cannot be shared.
+
+    Two threads on MPS at once kill the process (pytorch#197805).
+    """
+    lock = _LOCKS.get(device.type)
+    return nullcontext() if lock is None else lock
 
 
 def share_cores(ways: int) -> None:

@@ -8,6 +8,7 @@ from nat_core.backbone.blank import is_blank
 from nat_core.backbone.loading import load_backbone, outline_backbone
 from nat_core.decoding.gated import GatedRuntime
 from nat_core.decoding.runtime import Runtime
+from nat_core.devices import exclusive
 from nat_core.engines.bucketed import BucketedEngine
 from nat_core.engines.eager import EagerEngine
 from nat_core.engines.engine import Engine
@@ -36,11 +37,12 @@ def load_runtime(config: ModelConfig, folder: Path, device: torch.device, tuned:
 
     Tuned, a CPU runs int8 and CUDA replays graphs. Untuned, the torch module runs as it is.
     """
-    if config.rank:
-        return Runtime(_engine(config, folder, device, tuned), config)
-    gate = CopyGate()
-    load_weights(gate, folder / GATE)
-    return GatedRuntime(_engine(config, None, device, tuned), config, gate.to(device))
+    with exclusive(device):
+        if config.rank:
+            return Runtime(_engine(config, folder, device, tuned), config)
+        gate = CopyGate()
+        load_weights(gate, folder / GATE)
+        return GatedRuntime(_engine(config, None, device, tuned), config, gate.to(device))
 
 
 def _engine(config: ModelConfig, folder: Path | None, device: torch.device, tuned: bool) -> Engine:

@@ -15,6 +15,7 @@ from nat_core.decoding.placing import Placer
 from nat_core.decoding.runtime import Reading, Runtime
 from nat_core.decoding.shortcuts import SHORTCUTS, match_is_harmless, take_shortcut
 from nat_core.decoding.terms import strike_forbidden
+from nat_core.devices import exclusive
 from nat_core.folder import Calibration
 from nat_core.steps import Step
 
@@ -43,7 +44,12 @@ def decode(runtime: Runtime, jobs: Sequence[Job], decoder: str) -> Iterator[tupl
     system = runtime.config.system
     decoder = decoder if decoder in system.decoders else system.decoders[0]
     calibration = runtime.config.calibration.get(decoder)
-    for _ in _passes(runtime, jobs, decoder):
+    passes, ended = _passes(runtime, jobs, decoder), object()
+    while True:
+        # Not held across a yield: the caller may stop for good, or resume on another thread.
+        with exclusive(runtime.engine.device):
+            if next(passes, ended) is ended:
+                break
         for index, job in enumerate(jobs):
             yield from ((index, step) for step in job.draft.take_steps())
     for index, job in enumerate(jobs):
