@@ -1,4 +1,4 @@
-"""Set Retouche up in .venv and run it. This file needs nothing but Python 3.11.
+"""Set Retouche up in .venv and run it. This file needs nothing but Python 3.11 to 3.14.
 
 python run.py                start the editor with the demo loaded (`retouche start --demo`)
 python run.py test [ARGS]    run the tests; ARGS go to pytest
@@ -8,6 +8,7 @@ python run.py COMMAND ...    run any `retouche` command, such as `import` or `--
 
 import hashlib
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -81,9 +82,22 @@ def hand_over(*arguments: str) -> int:
                 continue
 
 
+def refuse_unsupported() -> None:
+    """Exit where torch or onnxruntime has no wheel. pip would fail there after minutes, and obscurely."""
+    if not (3, 11) <= sys.version_info[:2] <= (3, 14):
+        sys.exit(
+            f"run.py: Retouche needs Python 3.11 to 3.14, and this is {platform.python_version()}. "
+            "Install one of those, and run this again with it."
+        )
+    if sys.platform == "darwin" and platform.machine() == "x86_64":
+        sys.exit(
+            "run.py: Retouche cannot run on an Intel Mac, for which torch and onnxruntime are not built. "
+            "If this Mac has Apple Silicon, this Python is an Intel build: install one for arm64."
+        )
+
+
 def main(arguments: list[str]) -> int:
-    if sys.version_info < (3, 11):  # noqa: UP036  # This file is what an older Python meets first.
-        sys.exit(f"run.py: Retouche needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
+    refuse_unsupported()
     command = arguments or ["start", "--demo"]
     install("[test,lint]" if command[0] in ("test", "install") else "")
     if command[0] == "install":

@@ -1,6 +1,7 @@
 """What run.py asks of pip. `.ci/run` runs it for real."""
 
 import sys
+from contextlib import nullcontext
 
 import pytest
 
@@ -58,3 +59,25 @@ def test_linux_without_an_nvidia_card_gets_the_cpu_build(pip, monkeypatch, platf
         patch.setattr(run.shutil, "which", lambda name: nvidia)
         run.install_torch()
     assert (run.TORCH_CPU_INDEX in pip.calls[-1]) == from_cpu_index
+
+
+@pytest.mark.parametrize(
+    ("version", "system", "machine", "refusal"),
+    [
+        ((3, 10, 9), "linux", "x86_64", "needs Python 3.11 to 3.14"),
+        ((3, 15, 0), "linux", "x86_64", "needs Python 3.11 to 3.14"),
+        ((3, 12, 0), "darwin", "x86_64", "Intel Mac"),
+        ((3, 14, 2), "darwin", "arm64", None),
+        ((3, 11, 0), "win32", "AMD64", None),
+    ],
+)
+def test_a_machine_with_no_wheels_is_refused_before_anything_is_installed(
+    pip, monkeypatch, version, system, machine, refusal
+):
+    expected = pytest.raises(SystemExit, match=refusal) if refusal else nullcontext()
+    with monkeypatch.context() as patch, expected:
+        patch.setattr(sys, "version_info", version)
+        patch.setattr(sys, "platform", system)
+        patch.setattr(run.platform, "machine", lambda: machine)
+        run.main(["install"])
+    assert bool(pip.calls) == (refusal is None)
