@@ -16,6 +16,7 @@ class Section:
     memory: str
     pair: Pair
     revision: int
+    uid: str | None = None  # the memory's, which a later memory of its name does not share
 
 
 _ALL = (
@@ -25,6 +26,7 @@ _ALL = (
         schema.sections.c.source_language,
         schema.sections.c.target_language,
         schema.sections.c.revision,
+        schema.memories.c.uid,
     )
     .join(schema.memories)
     .order_by(schema.sections.c.id)
@@ -33,8 +35,8 @@ _ALL = (
 
 def all_sections(connection: Connection) -> list[Section]:
     return [
-        Section(section_id, memory, Pair(source, target), revision)
-        for section_id, memory, source, target, revision in connection.execute(_ALL).all()
+        Section(section_id, memory, Pair(source, target), revision, uid)
+        for section_id, memory, source, target, revision, uid in connection.execute(_ALL).all()
     ]
 
 

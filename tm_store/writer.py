@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from uuid import uuid4
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, literal, select, update
 
@@ -177,7 +178,7 @@ class MemoryWriter:
             select(memories.c.id).where(memories.c.name == self._memory)
         )
         if found is None:
-            new = insert(memories).values(name=self._memory).returning(memories.c.id)
+            new = insert(memories).values(name=self._memory, uid=uuid4().hex).returning(memories.c.id)
             found = int(self._connection.execute(new).scalar_one())
         return found
 

@@ -37,6 +37,7 @@ class Document:
     tally: Mapping[Status, Count]
     created: datetime
     changed: datetime
+    restored: str | None = None  # new at each restore of a backup
 
     @property
     def total(self) -> Count:

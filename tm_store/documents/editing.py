@@ -48,6 +48,9 @@ class Save:
     score: int | None = None
     offer: Offer | None = None
     was_confirmed: bool = False  # for an undo, which gives the state back and leaves the memory alone
+    restored: str | None = (
+        None  # the document's when the row was read, "" if it had none; None is not checked
+    )
 
 
 class Editing:
@@ -64,7 +67,7 @@ class Editing:
         """The rows as they now are. Saving the text that a row has already leaves it confirmed, if it was."""
         saved = []
         for save, stored in zip(saves, self._rows([save.position for save in saves]), strict=True):
-            translation = _translation(stored, save)
+            translation = self._translation(stored, save)
             if save.was_confirmed and translation.state == "draft":
                 translation = replace(translation, state="confirmed")
             same = translation.target == stored.row.target and (
@@ -76,7 +79,7 @@ class Editing:
     def confirm(self, save: Save) -> list[StoredRow]:
         """The row, then the repetitions that it filled in."""
         (stored,) = self._rows([save.position])
-        translation = replace(_translation(stored, save), state="confirmed")
+        translation = replace(self._translation(stored, save), state="confirmed")
         if save.version != stored.version and stored.row.state == "confirmed":
             # The first try got through. Its answer was the rows that changed together.
             together = read_rows(self._connection, self._document.id, rows.c.version == stored.version)
@@ -120,6 +123,13 @@ class Editing:
                 if position not in by_position:
                     raise UnknownRowError(f"The document has no row at position {position}.")
                 yield self._changed.get(position, by_position[position])
+
+    def _translation(self, stored: StoredRow, save: Save) -> Translation:
+        if save.restored not in (None, self._document.restored or ""):
+            raise ConflictError(
+                "A backup was restored since you read this document. Your text was not saved."
+            )
+        return _translation(stored, save)
 
     def _put(self, stored: StoredRow, new: Translation) -> StoredRow:
         row = replace(stored.row, target=new.target, state=new.state)

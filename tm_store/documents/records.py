@@ -42,6 +42,7 @@ def to_document(record: "Record[*tuple[Any, ...]]") -> Document:
         tally={status: Count(*count) for status, count in record.tally.items()},
         created=record.created.replace(tzinfo=UTC),
         changed=record.changed.replace(tzinfo=UTC),
+        restored=record.restored,
     )
 
 

@@ -17,7 +17,7 @@ from tm_store.documents.records import fixed_columns, read_document, read_rows, 
 from tm_store.errors import BadFileError, BadMemoryNameError
 from tm_store.glossaries import sections as glossary_sections
 from tm_store.languages import Pair
-from tm_store.rows import to_stored_date
+from tm_store.rows import source_hash, to_stored_date
 from tm_store.schema import documents as tables
 from tm_store.sections import find_sections
 from tm_store.segment import UNSTORABLE
@@ -93,6 +93,19 @@ class Documents:
             for stored in read_rows(connection, document_id, tables.rows.c.position == position):
                 return stored
         raise UnknownRowError(f"The document has no row at position {position}.")
+
+    def differing(self, document_id: int, stored: StoredRow) -> list[int]:
+        """The positions of the row's confirmed repetitions that have another translation."""
+        source, target, columns = stored.row.source, stored.row.target, tables.rows.c
+        with self._database.reading() as connection:
+            repetitions = read_rows(connection, document_id, columns.source_hash == source_hash(source))
+        return [
+            other.position
+            for other in repetitions
+            if other.status == "confirmed"
+            and other.position != stored.position
+            and other.row.target.shape != target.shape
+        ]
 
     def save(self, document_id: int, saves: Sequence[Save]) -> Saved:
         """Save drafts: all of them, or none if one is stale."""

@@ -33,6 +33,7 @@ documents = Table(
     Column("tally", JSON, nullable=False),  # segments and words by status, so that no save has to count them
     Column("created", DateTime, nullable=False),
     Column("changed", DateTime, nullable=False),
+    Column("restored", String(32)),  # new at each restore of a backup, which takes the revision back
     sqlite_autoincrement=True,
 )
 

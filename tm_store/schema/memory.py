@@ -31,6 +31,7 @@ memories = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("name", String(200), nullable=False, unique=True),
+    Column("uid", String(32)),  # tells it from a deleted memory of its name; older memories have none
 )
 
 # The part of a memory that holds one language pair. Each has its own fuzzy index.

@@ -85,6 +85,7 @@ class WireDocument(WirePair):
     progress: DocumentProgress
     created: datetime
     changed: datetime
+    restored: str | None  # new at each restore of a backup
 
     @classmethod
     def of(cls, document: Document, access: Access) -> Self:
@@ -101,6 +102,7 @@ class WireDocument(WirePair):
             progress=DocumentProgress.of(document),
             created=document.created,
             changed=document.changed,
+            restored=document.restored,
         )
 
 

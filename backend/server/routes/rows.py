@@ -36,6 +36,14 @@ class RowTarget(wire.Message):
     target: wire.WireSegment
 
 
+class AsRead(wire.Message):
+    restored: wire.Name | None = None  # the document's, when the rows were read
+
+    def expecting(self, save: Save) -> Save:
+        """A `restored` of null is checked too: it says that no backup had been restored."""
+        return replace(save, restored=self.restored or "") if "restored" in self.model_fields_set else save
+
+
 class RowDraft(RowTarget):
     version: wire.Index
     origin: Origin | None = None  # `typed`, unless it is given or the text is the same
@@ -47,20 +55,20 @@ class RowDraft(RowTarget):
         return Save(position, self.version, self.target, author, self.origin, self.score, offer)
 
 
-class RowSave(RowDraft):
+class RowSave(RowDraft, AsRead):
     author: Author | None = None
     confirm: bool = False
 
 
-class PlacedDraft(RowDraft):
+class PlacedDraft(RowDraft, AsRead):
     position: wire.Index
     confirmed: bool = False
 
     def to_placed_save(self, author: str | None) -> Save:
-        return replace(self.to_save(self.position, author), was_confirmed=self.confirmed)
+        return self.expecting(replace(self.to_save(self.position, author), was_confirmed=self.confirmed))
 
 
-class RowDrafts(wire.Message):
+class RowDrafts(AsRead):
     rows: list[PlacedDraft] = Field(max_length=MAX_ROWS)
     author: Author | None = None
 
@@ -110,12 +118,15 @@ class Findings(Reply):
 
 class Rows(Reply):
     revision: int
+    restored: str | None
     progress: DocumentProgress
     rows: list[WireRow]
 
 
 class SavedRows(Rows, Findings):
     """The saved row comes first. Others may have saved too, so `revision` is not a value for `since`."""
+
+    differing: list[int]  # after a confirm, the positions of confirmed repetitions with another target
 
 
 def to_wire(findings: list[Finding]) -> list[WireFinding]:
@@ -124,7 +135,10 @@ def to_wire(findings: list[Finding]) -> list[WireFinding]:
 
 def _rows(document: Document, rows: list[StoredRow]) -> Rows:
     return Rows(
-        revision=document.revision, progress=DocumentProgress.of(document), rows=[*map(WireRow.of, rows)]
+        revision=document.revision,
+        restored=document.restored,
+        progress=DocumentProgress.of(document),
+        rows=[*map(WireRow.of, rows)],
     )
 
 
@@ -147,10 +161,12 @@ def save_row(call: Call, id: int, position: int, asked: RowSave) -> SavedRows:
     saved, and answers with the row's findings.
     """
     permitted(call, id, "write")
-    documents, save = Documents(call.store), asked.to_save(position, asked.author or call.access.name)
+    documents = Documents(call.store)
+    save = asked.expecting(asked.to_save(position, asked.author or call.access.name))
     document, rows = documents.confirm(id, save) if asked.confirm else documents.save(id, [save])
     findings = _findings(call, document, rows[0]) if asked.confirm else []
-    return SavedRows(**dict(_rows(document, rows)), findings=findings)
+    differing = documents.differing(id, rows[0]) if asked.confirm else []
+    return SavedRows(**dict(_rows(document, rows)), findings=findings, differing=differing)
 
 
 @routes.add("PUT", "/documents/{id}/rows")
@@ -160,7 +176,7 @@ def save_rows(call: Call, id: int, asked: RowDrafts) -> Rows:
     To undo that, `confirmed` gives a row its state back. Neither writes the memory.
     """
     permitted(call, id, "write")
-    saves = [draft.to_placed_save(asked.author or call.access.name) for draft in asked.rows]
+    saves = [asked.expecting(draft.to_placed_save(asked.author or call.access.name)) for draft in asked.rows]
     return _rows(*Documents(call.store).save(id, saves))
 
 
