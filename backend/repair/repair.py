@@ -126,7 +126,7 @@ class Repair:
         if self.decoder == "parallel" and not loaded.runtime.has_heads:
             self.decoder = "sequential"
             self._warnings.append(
-                Caution("decoder", "`parallel` needs a trained adapter; `sequential` was used.")
+                Caution("decoder", "The parallel decoder needs a trained adapter; sequential was used.")
             )
         self.model, self._padded, self._stop = loaded, division.padded, "done"
         passages = [piece for piece in division.pieces if isinstance(piece, Passage)]

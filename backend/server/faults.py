@@ -5,6 +5,7 @@ import traceback
 
 from backend.errors import REFUSALS
 from backend.server.access import Access
+from backend.server.wording import reworded
 from tm_store.errors import UnknownMemoryError
 
 log = logging.getLogger(__name__)
@@ -25,7 +26,7 @@ def describe(error: Exception, access: Access | None = None) -> dict[str, str]:
     if isinstance(error, UnknownMemoryError) and not (access and access.admin):
         return {"code": error.code, "message": error.brief}
     if isinstance(error, REFUSALS):
-        return {"code": error.code, "message": str(error)}
+        return {"code": error.code, "message": reworded(str(error))}
     log_fault(error)
     return {"code": "internal_error", "message": "Retouche failed on this request. Its log has the details."}
 

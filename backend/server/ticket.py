@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from backend.repair.parts import Part
+from backend.server.wording import reworded
 from backend.suggester import Suggester, done_event, steps
 from backend.suggestion import Event, Request
 from nat_core.decoding.job import Job
@@ -50,7 +51,8 @@ class Ticket:
 
     def done(self) -> Event:
         """It blocks, if there are glossaries to check against."""
-        return done_event(self.repair, self._began)
+        done = done_event(self.repair, self._began)
+        return done | {"warnings": [one | {"message": reworded(one["message"])} for one in done["warnings"]]}
 
     def cancel(self) -> None:
         """From any thread."""

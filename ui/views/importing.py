@@ -73,6 +73,8 @@ class Importer:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             options = language_inputs(key, holding.pairs[0].languages if holding and holding.pairs else None)
             options["encoding"] = st.text_input("Encoding", placeholder="found from the file").strip()
+            if st.checkbox("Quotes are text", help="In a CSV or TSV file, keep the quotes around a cell."):
+                options["quoting"] = "none"
             pressed = st.form_submit_button(verb, type="primary", disabled=self.busy)
         return files, options, pressed
 

@@ -67,7 +67,7 @@ except OfflineError:
         empty(
             "The backend is offline",
             "Nothing that was saved is lost, and this page comes back by itself. If it does not, start "
-            "Retouche again, or check the server that RETOUCHE_BACKEND_URL names.",
+            "Retouche again, or ask whoever runs the server.",
         )
     wait_for_backend(monotonic())
 except BackendError as error:

@@ -15,6 +15,7 @@ from backend.server import wire
 from backend.server.routes.documents import WireCount, permitted
 from backend.server.routes.rows import Findings, to_wire
 from backend.server.routing import Call, Download, Reply, Routes, safe_file_name
+from backend.server.wording import Reworded
 from tm_store.documents.bands import LOWEST_FUZZY, USUAL_FLOOR, Band
 from tm_store.documents.document import Document
 from tm_store.documents.store import Documents
@@ -56,7 +57,7 @@ class Pretranslated(Reply):
     unmatched: int
     kept: int
     locked: int
-    notes: list[str]
+    notes: list[Reworded]
 
 
 @routes.add("POST", "/documents/{id}/check", pool="long")
