@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from backend.repair.codes import CODE_MARK, mark_tags
+from tm_store.formats.tags import nests
 from tm_store.placeholders import Placeholder, find_placeholders
 from tm_store.segment import Code, Segment
 
@@ -49,7 +50,7 @@ def tag_faults(source: Marked, target: Marked) -> Iterator[str]:
     lacking, added = ([names[tag] for tag in tags.elements()] for tags in (own - other, other - own))
     if lacking or added:
         yield _difference(lacking, added)
-    elif _nests(wanted) and not _nests(found):
+    elif nests(wanted) and not nests(found):
         yield "The target's tags do not nest: one is closed before it opens, or across another."
 
 
@@ -113,18 +114,6 @@ def _tags(segment: Segment, source: Segment) -> tuple[Code, ...]:
 def _identity(code: Code) -> tuple[str, str]:
     """An HTML tag's id is its name, so that a translated title or a local link is no difference."""
     return code.id, code.kind
-
-
-def _nests(codes: Iterable[Code]) -> bool:
-    codes = [code for code in codes if code.kind != "standalone"]
-    paired = {c.id for c in codes if c.kind == "open"} & {c.id for c in codes if c.kind == "close"}
-    unclosed: list[str] = []
-    for code in codes:
-        if code.id in paired and code.kind == "open":
-            unclosed.append(code.id)
-        elif code.id in paired and (not unclosed or unclosed.pop() != code.id):
-            return False
-    return True
 
 
 def _difference(lacking: Iterable[str], added: Iterable[str]) -> str:

@@ -31,6 +31,7 @@ class Sentence:
         self._usual = _Style(run, path)
         self._styles: dict[str, _Style] = {}
         self._objects: dict[str, Sequence[Piece]] = {}
+        self._indivisible: set[str] = set()  # the pairs that a translation can have only once
         self.source = Segment(tuple(self._encode(shown, self._usual, 0)))
 
     def translated(self, target: Segment) -> list[Piece]:
@@ -58,6 +59,26 @@ class Sentence:
         in_order = iter([piece for group in self._objects.values() for piece in group if piece.ordered])
         return [_moved(next(in_order), piece.path) if piece.ordered else piece for piece in pieces]
 
+    def keeps_codes(self, target: Segment) -> bool:
+        """Whether `translated` puts each code where it stands, and adds none. A pair may be left out."""
+        singles = [code.id for code in target.codes if code.kind == "standalone"]
+        ends = [name for name, pieces in self._objects.items() if any(piece.ordered for piece in pieces)]
+        if sorted(singles) != sorted(self._objects) or [name for name in singles if name in ends] != ends:
+            return False
+        opened: list[str] = []
+        spent: set[str] = set()
+        for code in target.codes:
+            if code.kind == "open":
+                if code.id not in self._styles or code.id in opened or code.id in spent:
+                    return False
+                opened.append(code.id)
+            elif code.kind == "close":
+                if not opened or opened.pop() != code.id:
+                    return False
+                if code.id in self._indivisible:
+                    spent.add(code.id)
+        return not opened
+
     def _encode(self, pieces: Sequence[Piece], style: _Style, nesting: int) -> Iterator[str | Code]:
         depth, start = len(style.path), 0
         while start < len(pieces):
@@ -68,6 +89,8 @@ class Sentence:
                     end += 1
                 # A link's blue underline is part of the link's code.
                 inner = _Style(_usual_run(pieces[start:end], depth + 1) or style.run, piece.path[: depth + 1])
+                if not wrapper.divisible:
+                    self._indivisible.add(self._next_id())
                 yield from self._pair(wrapper.name, pieces[start:end], inner, nesting)
             elif piece.role != "text":
                 while end < len(pieces) and pieces[end].role != "text" and len(pieces[end].path) == depth:

@@ -28,13 +28,7 @@ _AFTER_DIRECTION = (
 
 
 def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> bytes:
-    by_paragraph: defaultdict[int, list[tuple[Anchor, Row]]] = defaultdict(list)
-    for row in rows:
-        anchor = Anchor.parse(row.anchor)
-        by_paragraph[anchor.paragraph].append((anchor, row))
-    work = {
-        number: found for number, found in by_paragraph.items() if any(is_translated(r) for _, r in found)
-    }
+    work = _by_paragraph(rows)
     if not work:
         return path.read_bytes()
     walk, changed = Walk(), {}
@@ -43,6 +37,26 @@ def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> byt
             if splices := list(_changes(walk, part, work, options.pair)):
                 changed[part.member] = part.xml.spliced(splices)
         return package.repacked(changed)
+
+
+def mended_rows(path: Path, rows: Sequence[Row], _options: OpenOptions) -> Iterator[Row]:
+    """The rows whose codes would be written otherwise than they stand."""
+    work, walk = _by_paragraph(rows), Walk()
+    with open_package(path) as package:
+        paragraphs = (each for part in package.parts() for _, block in walk.blocks(part) for each in block)
+        for paragraph in paragraphs:
+            for anchor, row in work.get(paragraph.number, ()):
+                if not Sentence(paragraph.strand.between(anchor.start, anchor.end)).keeps_codes(row.target):
+                    yield row
+
+
+def _by_paragraph(rows: Sequence[Row]) -> dict[int, _Sentences]:
+    """The sentences of each paragraph that has a translation."""
+    sentences: defaultdict[int, list[tuple[Anchor, Row]]] = defaultdict(list)
+    for row in rows:
+        anchor = Anchor.parse(row.anchor)
+        sentences[anchor.paragraph].append((anchor, row))
+    return {number: found for number, found in sentences.items() if any(is_translated(r) for _, r in found)}
 
 
 def _changes(walk: Walk, part: Part, work: Mapping[int, _Sentences], pair: Pair | None) -> Iterator[Splice]:

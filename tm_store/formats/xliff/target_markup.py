@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from tm_store.formats.xliff.inline import Tag, is_comment, tags_of
 from tm_store.formats.xliff.units import Slot
 from tm_store.formats.xmlspans import XmlFile, start_tag
 from tm_store.formats.xmlstream import ILLEGAL_IN_XML
-from tm_store.segment import Segment
+from tm_store.segment import Code, Segment
 
 _FORBIDDEN_CHARACTER = re.compile(f"({ILLEGAL_IN_XML.pattern})")
 
@@ -31,6 +31,16 @@ def target_markup(file: XmlFile, slot: Slot, target: Segment, version: int) -> s
     # A reviewer's comment outlives the words that it was about.
     comments = list(filter(is_comment, slot.target.descendants())) if slot.target else []
     return "".join([*(c.start_tag for c in comments), *pieces, *(c.end_tag for c in reversed(comments))])
+
+
+def keeps_codes(slot: Slot, target: Segment, version: int) -> bool:
+    """Whether each code is written where it stands, with none added or left out."""
+    written = _balanced(_with_tags(slot, target), version)
+    return _places(written) == _places(target.parts)
+
+
+def _places(parts: Iterable[str | Tag | Code]) -> list[str | tuple[str, str]]:
+    return [part if isinstance(part, str) else (part.id, part.kind) for part in parts]
 
 
 def _is_cdata(file: XmlFile, slot: Slot) -> bool:

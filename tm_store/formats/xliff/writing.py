@@ -12,7 +12,7 @@ from tm_store.formats.xliff import states
 from tm_store.formats.xliff.header import language
 from tm_store.formats.xliff.inline import has_layout, segment_of
 from tm_store.formats.xliff.parsing import read_units
-from tm_store.formats.xliff.target_markup import target_markup
+from tm_store.formats.xliff.target_markup import keeps_codes, target_markup
 from tm_store.formats.xliff.units import Marks, Slot, Unit, child, segment_marks, target_marks
 from tm_store.formats.xmlspans import Element, Splice, XmlFile, start_tag
 from tm_store.segment import Segment
@@ -43,6 +43,16 @@ def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> byt
                 f"{path} has no place for segment {number}: it is not the file that was opened."
             )
     return file.spliced(splices)
+
+
+def mended_rows(path: Path, rows: Sequence[Row], options: OpenOptions) -> Iterator[Row]:
+    """The rows whose codes would be written otherwise than they stand."""
+    by_anchor = {row.anchor: row for row in rows}
+    for unit in read_units(XmlFile.open(path, options.encoding, MAX_DOCUMENT_BYTES)):
+        for slot in unit.slots:
+            row = by_anchor.get(slot.row.anchor)
+            if row and row.target != slot.row.target and not keeps_codes(slot, row.target, unit.version):
+                yield row
 
 
 def _settled(row: Row) -> Row:
