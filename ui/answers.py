@@ -166,6 +166,8 @@ class Band(Count):
 class Analysis(Count):
     bands: list[Band]
     locked: Count
+    memories: list[str] = []
+    notes: list[str] = []
 
 
 class Pretranslated(BaseModel):
