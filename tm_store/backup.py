@@ -5,15 +5,17 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from uuid import uuid4
 
-from sqlalchemy import URL, Connection, LargeBinary, Table, delete, func, insert, select, text, update
+from sqlalchemy import Connection, LargeBinary, Table, delete, func, insert, select, text, update
 
 from tm_store import schema
-from tm_store.database import Database
+from tm_store.database import Database, sqlite_url
 from tm_store.errors import BadFileError, DatabaseError, StoreError
 from tm_store.replacing import replacing
+from tm_store.schema.documents import documents
 from tm_store.schema.keys import keys
+from tm_store.scratch import scratch_folder
 from tm_store.store import Store
 from tm_store.writer import lock_clock
 
@@ -33,8 +35,8 @@ def back_up(store: Store, path: Path, progress: Progress = lambda _rows: None) -
     if store.database.is_file(path):
         raise BadFileError(f"{path} is the database itself. Name another file.")
     with (
-        replacing(path) as partial,
-        closing(Database(_url(partial))) as copy,
+        replacing(path, private=True) as partial,
+        closing(Database(sqlite_url(partial))) as copy,
         store.database.snapshot() as source,
         copy.writing() as target,
     ):
@@ -46,10 +48,10 @@ def restore(
 ) -> dict[str, int]:
     """Make the database what the backup holds, in one transaction. The file is left as it is."""
     with (
-        TemporaryDirectory(prefix="retouche-") as folder,
-        closing(_open_copy(path, Path(folder))) as backup,
+        scratch_folder() as folder,
+        closing(_open_copy(path, folder)) as backup,
         backup.snapshot() as source,
-        store.database.writing() as target,
+        store.erasing(thorough=replace) as target,
     ):
         revision = lock_clock(target)
         tables = schema.metadata.sorted_tables
@@ -65,11 +67,9 @@ def restore(
         revision += target.execute(select(schema.clock.c.revision)).scalar_one() + 1
         target.execute(update(schema.clock).values(revision=revision))
         target.execute(update(schema.sections).values(revision=revision))
+        # An open editor's rows may now be older or newer than the stored ones, whatever their versions say.
+        target.execute(update(documents).values(restored=uuid4().hex))
         return sizes
-
-
-def _url(path: Path) -> str:
-    return URL.create("sqlite", database=str(path)).render_as_string()
 
 
 def _open_copy(path: Path, folder: Path) -> Database:
@@ -91,7 +91,7 @@ def _open_copy(path: Path, folder: Path) -> Database:
     if not sound:
         raise BadFileError(f"{path} is damaged, or is not a backup of Retouche's. Nothing was changed.")
     try:
-        return Database(_url(copy))
+        return Database(sqlite_url(copy))
     except DatabaseError as error:
         raise BadFileError(str(error).replace(str(copy), str(path))) from error
 

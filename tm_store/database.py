@@ -1,9 +1,10 @@
 """Connections, transactions and migrations."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from alembic import command
@@ -14,7 +15,9 @@ from alembic.util import CommandError
 from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event, exc, make_url
 from sqlalchemy.engine.interfaces import DBAPIConnection
 
+from tm_store.erasure import Erasure
 from tm_store.errors import DatabaseError
+from tm_store.privacy import OWNERS_FILE, OWNERS_FOLDER, make_private
 
 # How long a write waits for another, such as an import in a second process. Readers never wait.
 WRITE_WAIT_SECONDS = 120
@@ -41,16 +44,21 @@ class Database:
         self._name = parsed.database if self._sqlite else parsed.render_as_string(hide_password=True)
         # A database in memory is a single connection, which threads must take in turn.
         self._turn: AbstractContextManager[object] = threading.RLock() if in_memory else nullcontext()
+        self._in_memory = in_memory
+        self._erasure: Erasure | None = None
+        #: Where an SQLite database is, with links followed.
+        self.file: Path | None = None
         try:
             self._migrate()
+            if self._sqlite and not in_memory:
+                self._take_file()
         except BaseException:
             self.close()
             raise
 
     def is_file(self, path: Path) -> bool:
         """Whether writing to `path` would damage this database."""
-        own = Path(self._name or "").resolve()
-        return self._sqlite and str(path.resolve()) in (f"{own}{ending}" for ending in ("", "-wal", "-shm"))
+        return self.file is not None and path.resolve() in sqlite_files(self.file)
 
     def close(self) -> None:
         self._engine.dispose()
@@ -78,20 +86,59 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[Connection]:
         """One transaction: committed if the block ends normally, and otherwise leaving no trace."""
-        with self.reading() as connection, connection.begin():
+        with self._holding() as connection, connection.begin():
             if self._sqlite:
                 # A transaction that reads first cannot wait for the write lock later; it fails at once.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
     @contextmanager
+    def erasing(self, thorough: bool = False) -> Iterator[Connection]:
+        """Like `writing`, for deleting text for good: it is then cleared out of SQLite's file and log too.
+
+        A large file is rebuilt, which leaves no scrap, only if `thorough`. PostgreSQL's files are its own.
+        """
+        with self.writing() as connection:
+            yield connection
+            if self._erasure:
+                self._erasure.remind()
+        if self._erasure:
+            with self.reading() as connection:
+                self._erasure.clear(connection, thorough)
+
+    @contextmanager
     def snapshot(self) -> Iterator[Connection]:
         """For several reads that must see the database at one moment, while others go on writing."""
-        with self.reading() as connection:
-            connection.exec_driver_sql(
-                "BEGIN" if self._sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
-            )
+        with self._holding() as connection:
+            if not self._in_memory:  # There, other threads wait for their turn.
+                connection.exec_driver_sql(
+                    "BEGIN" if self._sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+                )
             yield connection
+
+    @contextmanager
+    def _holding(self) -> Iterator[Connection]:
+        """A connection for a transaction. While that lasts, no erasure can empty the log."""
+        try:
+            with self.reading() as connection:
+                yield connection
+        finally:
+            self._resume_erasure()
+
+    def _resume_erasure(self) -> None:
+        if self._erasure and self._erasure.is_unfinished():
+            with suppress(DatabaseError), self.reading() as connection:
+                self._erasure.empty_log(connection)
+
+    def _take_file(self) -> None:
+        """Make the file private. Only the migration shows that it is a database of ours."""
+        with self.reading() as connection:
+            name = connection.exec_driver_sql("SELECT CAST(file AS BLOB) FROM pragma_database_list").scalar()
+        if name:
+            self.file = Path(os.fsdecode(name)).resolve()
+            make_private(*sqlite_files(self.file))
+            self._erasure = Erasure(self.file)
+            self._resume_erasure()
 
     def _migrate(self) -> None:
         config = Config()
@@ -113,6 +160,16 @@ class Database:
                         f"The database {self._name} has schema {current}, which this version of Retouche "
                         "does not know. Upgrade Retouche."
                     ) from error
+
+
+def sqlite_url(file: Path) -> str:
+    """The URL of an SQLite file. In a URL, `%` would start an escape and `?` the options."""
+    return "sqlite:///" + str(file).replace("%", "%25").replace("?", "%3F")
+
+
+def sqlite_files(file: Path) -> list[Path]:
+    """An SQLite file, its write-ahead log, and the log's index."""
+    return [Path(f"{file}{ending}") for ending in ("", "-wal", "-shm")]
 
 
 def _postgresql_engine(url: URL) -> Engine:
@@ -153,15 +210,27 @@ def _sqlite_engine(url: URL, in_memory: bool) -> Engine:
     if in_memory:
         engine = create_engine(url, connect_args=options, poolclass=StaticPool, hide_parameters=True)
     else:
-        Path(url.database or "").parent.mkdir(parents=True, exist_ok=True)
+        if "uri" not in url.query:
+            _create_privately(Path(url.database or ""))
         # Writers that queue behind an import must not use up the connections that look-ups need.
         engine = create_engine(url, connect_args=options, max_overflow=-1, hide_parameters=True)
     event.listen(engine, "connect", _configure_sqlite)
     return engine
 
 
+def _create_privately(file: Path) -> None:
+    file.parent.mkdir(OWNERS_FOLDER, parents=True, exist_ok=True)
+    # Never open a file that exists: closing it would drop the locks that this process holds on it.
+    with suppress(OSError):
+        file.touch(OWNERS_FILE, exist_ok=False)  # SQLite gives the log the same mode.
+
+
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
     connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = FULL")  # A confirmed segment must survive a power cut.
+    # On macOS, a plain `fsync` leaves the data in the drive's cache.
+    connection.execute("PRAGMA fullfsync = ON")
+    connection.execute("PRAGMA checkpoint_fullfsync = ON")
+    connection.execute("PRAGMA secure_delete = ON")  # Only some builds of SQLite do this by default.
     connection.execute("PRAGMA journal_size_limit = 64000000")  # Or the log stays as big as the last import.
     connection.execute("PRAGMA foreign_keys = ON")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from sqlalchemy import func, select
+from sqlalchemy import Connection, func, select
 
 from tm_store import schema
 from tm_store.errors import BadFileError
@@ -14,7 +14,7 @@ from tm_store.formats.xlsx import write_xlsx
 from tm_store.languages import Pair
 from tm_store.replacing import replacing
 from tm_store.sections import find_sections
-from tm_store.store import Store
+from tm_store.store import Store, read_units
 
 _DELIMITERS = {".tsv": "\t", ".csv": ","}
 EXTENSIONS = (".tmx", *_DELIMITERS, ".xlsx")
@@ -25,26 +25,24 @@ def export_memory(store: Store, memory: str, path: Path, pair: Pair | None = Non
     extension = path.suffix.lower()
     if extension not in EXTENSIONS:
         raise BadFileError(f"{path} must end in one of {', '.join(EXTENSIONS)}, which sets the format.")
-    pairs = store.pairs(memory, pair)
-    units = partial(store.units, memory, pair)
-    with replacing(path) as unfinished, unfinished.open("wb") as file:
+    with store.database.snapshot() as snapshot, replacing(path) as unfinished, unfinished.open("wb") as file:
+        sections = find_sections(snapshot, [memory], pair)
+        pairs, units = [section.pair for section in sections], partial(read_units, snapshot, sections)
         if extension == ".tmx":
             return write_tmx(file, units(), pairs)
         if extension == ".xlsx":
             return write_xlsx(file, units, _one_pair(memory, pairs))
-        return write_tsv(
-            file, units, _one_pair(memory, pairs), _DELIMITERS[extension], _has_imported_dates(store, memory)
-        )
+        dated = _has_imported_dates(snapshot, memory)
+        return write_tsv(file, units, _one_pair(memory, pairs), _DELIMITERS[extension], dated)
 
 
-def _has_imported_dates(store: Store, memory: str) -> bool:
+def _has_imported_dates(connection: Connection, memory: str) -> bool:
     """Whether a file gave some unit its creation date. Other units have only the time they were stored."""
     units, imports = schema.units, schema.imports
     span = select(imports.c.date, func.min(units.c.created), func.max(units.c.created))
     span = span.join(imports, imports.c.id == units.c.import_id).group_by(imports.c.id)
-    with store.database.reading() as connection:
-        sections = [section.id for section in find_sections(connection, [memory], None)]
-        spans = connection.execute(span.where(units.c.section_id.in_(sections))).all()
+    sections = [section.id for section in find_sections(connection, [memory], None)]
+    spans = connection.execute(span.where(units.c.section_id.in_(sections))).all()
     return any(len(set(dates)) > 1 for dates in spans)
 
 

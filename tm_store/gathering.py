@@ -6,7 +6,6 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cache, partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from tm_store.errors import BadFileError
 from tm_store.formats.aligned import name_language, read_aligned, read_languages
@@ -21,6 +20,7 @@ from tm_store.formats.wordfast import is_wordfast, read_wordfast
 from tm_store.formats.xliff import read_xliff
 from tm_store.formats.xlsx import read_xlsx
 from tm_store.languages import Pair
+from tm_store.scratch import scratch_folder
 from tm_store.unpacking import ARCHIVES, Found, Unpacker
 
 Reader = Callable[[Path, ReadOptions], Iterator[Record | Remark]]
@@ -71,7 +71,7 @@ def gather(paths: Sequence[Path], pair: Pair | None) -> Iterator[Gathered]:
         return name.suffix.lower() in READERS or name_language(name, pair) is not None
 
     with ExitStack() as stack:
-        scratch = cache(lambda: Path(stack.enter_context(TemporaryDirectory(prefix="retouche-"))))
+        scratch = cache(lambda: stack.enter_context(scratch_folder()))
         unpacker = Unpacker(scratch, wanted)
         gathered = Gathered(passed_over=unpacker.passed_over)
         texts: list[Found] = []

@@ -1,6 +1,5 @@
 """Saved indexes, one file for each section. They only save time, so no failure here is an error."""
 
-import time
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
@@ -9,22 +8,25 @@ from inspect import getsource
 from pathlib import Path
 from typing import Any
 from unicodedata import unidata_version
-from uuid import uuid4
 from zipfile import BadZipFile
 
 import numpy as np
 from numpy.lib.npyio import NpzFile
 
 from tm_store import placeholders, similarity, words
+from tm_store.errors import BadFileError
 from tm_store.index import FuzzyIndex, fuzzy, postings, sequences
+from tm_store.privacy import OWNERS_FOLDER, make_private
+from tm_store.replacing import replacing
+from tm_store.scratch import sweep
 
 _PREFIX = "section-"
-_ABANDONED_AFTER_SECONDS = 600
 
 
 class IndexFiles:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
+        make_private(folder, *self._files())
 
     def load(self, section_id: int, newer_than: int) -> tuple[FuzzyIndex, int] | None:
         """The index and the revision that it had reached. The caller must check it against the database."""
@@ -42,27 +44,31 @@ class IndexFiles:
             return None
 
     def save(self, section_id: int, index: FuzzyIndex, revision: int) -> None:
-        path = self._path(section_id)
         arrays: dict[str, Any] = index.to_arrays()
         arrays.update(version=_version(), revision=revision)
-        partial = path.with_suffix(f".{uuid4().hex}")
+        with suppress(OSError, BadFileError):
+            self._folder.mkdir(OWNERS_FOLDER, parents=True, exist_ok=True)
+            with replacing(self._path(section_id), private=True) as partial, partial.open("wb") as file:
+                np.savez(file, **arrays)
+
+    def has(self, section_id: int) -> bool:
+        return self._path(section_id) in self._files()
+
+    def remove(self, section_id: int) -> None:
         with suppress(OSError):
-            self._folder.mkdir(parents=True, exist_ok=True)
-            try:
-                with partial.open("wb") as file:
-                    np.savez(file, **arrays)
-                partial.replace(path)
-            finally:
-                partial.unlink(missing_ok=True)
+            self._path(section_id).unlink()
 
     def keep_only(self, section_ids: Collection[int]) -> None:
         """Delete the files of other sections, which hold their words, and what a killed process left."""
-        wanted = {self._path(section_id) for section_id in section_ids}
+        sweep(self._folder)
+        for path in self._files() - {self._path(section_id) for section_id in section_ids}:
+            with suppress(OSError):
+                path.unlink()
+
+    def _files(self) -> set[Path]:
         with suppress(OSError):
-            for path in set(self._folder.glob(f"{_PREFIX}*")) - wanted:
-                being_written = path.with_suffix(".npz") in wanted
-                if not being_written or time.time() - path.stat().st_mtime > _ABANDONED_AFTER_SECONDS:
-                    path.unlink(missing_ok=True)
+            return set(self._folder.glob(f"{_PREFIX}*"))
+        return set()
 
     def _path(self, section_id: int) -> Path:
         return self._folder / f"{_PREFIX}{section_id}.npz"

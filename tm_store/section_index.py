@@ -47,6 +47,14 @@ class SectionIndex:
         with self._lock:
             self._update(section)
 
+    def save_again(self, section: Section) -> None:
+        """Replace the saved index, if there is one, as it holds the words of units that have been erased."""
+        with self._lock:
+            if self._files and self._files.has(self._section_id):
+                self._update(section)
+                self._files.remove(self._section_id)  # The new one may not fit on the disk.
+                self._save(self._files)
+
     def search(
         self,
         section: Section,
@@ -71,8 +79,14 @@ class SectionIndex:
                 self._load(connection)
             self._catch_up(connection)
         if self._files and self._unsaved >= _CHANGES_WORTH_SAVING:
-            self._files.save(self._section_id, self._index, self._revision)
-            self._unsaved = 0
+            self._save(self._files)
+
+    def _save(self, files: IndexFiles) -> None:
+        files.save(self._section_id, self._index, self._revision)
+        self._unsaved = 0
+        with self._database.reading() as connection:
+            if connection.scalar(_REVISION, {"section": self._section_id}) is None:
+                files.remove(self._section_id)  # Its memory was deleted while the index was being built.
 
     def _load(self, connection: Connection) -> None:
         """Take the saved index if it is further on and, once caught up, holds what the section does."""

@@ -1,7 +1,7 @@
 """The store: named translation memories in SQL, with fuzzy look-up."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +22,7 @@ from tm_store.section_index import SectionIndexes
 from tm_store.sections import Section, all_sections, choose_sections, find_sections, precedence
 from tm_store.segment import Segment
 from tm_store.unit import Context, Entry, Match, Unit
-from tm_store.writer import MemoryWriter, check_entry
+from tm_store.writer import MemoryWriter, check_entry, lock_clock
 
 _PAGE_UNITS = 2000
 
@@ -37,10 +37,16 @@ class MemoryInfo:
 class Store:
     """Safe to share between threads. Each look-up sees all that any process has committed before it."""
 
-    def __init__(self, url: str, index_folder: Path | None = None) -> None:
-        """Indexes are saved in `index_folder`, or else beside an SQLite file, or else not at all."""
-        self._database = Database(url)
-        self._indexes = SectionIndexes(self._database, index_folder or _folder_beside(url))
+    def __init__(
+        self, url: str, index_folder: Path | None = None, clear_caches: Callable[[], None] = lambda: None
+    ) -> None:
+        """Indexes are saved in `index_folder`, or else beside an SQLite file, or else not at all.
+
+        `clear_caches` removes what the caller keeps of the memories' text, when some of that is erased.
+        """
+        self._database, self._clear_caches = Database(url), clear_caches
+        beside = Path(f"{make_url(url).database}-index").absolute() if self._database.file else None
+        self._indexes = SectionIndexes(self._database, index_folder or beside)
 
     @property
     def database(self) -> Database:
@@ -85,6 +91,19 @@ class Store:
         with self._database.writing() as connection:
             yield MemoryWriter(connection, memory)
 
+    @contextmanager
+    def erasing(self, thorough: bool = False) -> Iterator[Connection]:
+        """`Database.erasing` for units, whose words are also in saved indexes and in caches."""
+        with self._database.erasing(thorough) as connection:
+            lock_clock(connection)
+            before = {section.id: section for section in all_sections(connection)}
+            yield connection
+            changed = [s for s in all_sections(connection) if before.get(s.id, s) != s]
+        self._clear_caches()
+        self.prepare([])
+        for section in changed:
+            self._indexes.of(section).save_again(section)
+
     def confirm(
         self,
         memory: str,
@@ -105,10 +124,9 @@ class Store:
             return _read_unit(connection, id)
 
     def units(self, memory: str, pair: Pair | None = None) -> Iterator[Unit]:
-        """The memory's units for `pair`, or for every pair, in id order."""
-        with self._database.reading() as connection:
-            sections = find_sections(connection, [memory], pair)
-        return self._pages({section.id: section for section in sections})
+        """The memory's units for `pair`, or for every pair, in id order, as they are at one moment."""
+        self.pairs(memory, pair)  # An unknown memory is refused now, not at the first unit.
+        return self._units_in_snapshot(memory, pair)
 
     def lookup(
         self,
@@ -189,25 +207,19 @@ class Store:
         self._indexes.keep_only(sections)
         return sections
 
-    def _pages(self, sections: dict[int, Section]) -> Iterator[Unit]:
-        """Read a page at a time, so that a slow or abandoned reader holds no connection."""
-        units, last = schema.units.c, 0
-        # "+ 0" keeps the planner on the primary key; by section, it would sort every unit for each page.
-        page = select(schema.units).where((units.section_id + 0).in_(sections)).order_by(units.id)
-        while True:
-            with self._database.reading() as connection:
-                rows = connection.execute(page.where(units.id > last).limit(_PAGE_UNITS)).all()
-            if not rows:
-                return
-            yield from (unit_from_row(row, sections[row.section_id]) for row in rows)
-            last = rows[-1].id
+    def _units_in_snapshot(self, memory: str, pair: Pair | None) -> Iterator[Unit]:
+        with self._database.snapshot() as connection:
+            yield from read_units(connection, find_sections(connection, [memory], pair))
 
 
-def _folder_beside(url: str) -> Path | None:
-    parsed = make_url(url)
-    if parsed.get_backend_name() != "sqlite" or parsed.database in (None, "", ":memory:"):
-        return None
-    return Path(f"{parsed.database}-index").absolute()
+def read_units(snapshot: Connection, sections: Sequence[Section]) -> Iterator[Unit]:
+    """The sections' units in id order, a page at a time. Only in a snapshot do the pages add up."""
+    by_id, units, last = {section.id: section for section in sections}, schema.units.c, 0
+    # "+ 0" keeps the planner on the primary key; by section, it would sort every unit for each page.
+    page = select(schema.units).where((units.section_id + 0).in_(by_id)).order_by(units.id)
+    while rows := snapshot.execute(page.where(units.id > last).limit(_PAGE_UNITS)).all():
+        yield from (unit_from_row(row, by_id[row.section_id]) for row in rows)
+        last = rows[-1].id
 
 
 def _read_unit(connection: Connection, unit_id: int, within: Sequence[Section] | None = None) -> Unit:

@@ -2,20 +2,21 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from backend.errors import REFUSALS
+from tm_store.scratch import scratch_folder
 
 
 class Scratch:
     def __init__(self) -> None:
-        self._folders: list[TemporaryDirectory[str]] = []
+        self._folders: list[Path] = []
+        self._ending = ExitStack()
 
     def folder(self) -> Path:
-        self._folders.append(TemporaryDirectory(prefix="retouche-", ignore_cleanup_errors=True))
-        return Path(self._folders[-1].name)
+        self._folders.append(self._ending.enter_context(scratch_folder()))
+        return self._folders[-1]
 
     @contextmanager
     def unmentioned(self) -> Iterator[None]:
@@ -24,9 +25,8 @@ class Scratch:
             yield
         except REFUSALS as error:
             for folder in self._folders:
-                error.args = (str(error).replace(folder.name + os.sep, ""),)
+                error.args = (str(error).replace(f"{folder}{os.sep}", ""),)
             raise
 
     def close(self) -> None:
-        for folder in self._folders:
-            folder.cleanup()
+        self._ending.close()

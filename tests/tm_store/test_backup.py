@@ -27,7 +27,7 @@ def fill(store):
 def contents(store):
     with store.database.reading() as connection:
         return {
-            table.name: connection.execute(select(table)).all()
+            table.name: connection.execute(select(*(c for c in table.c if c.name != "restored"))).all()
             for table in schema.metadata.sorted_tables
             if table.name not in ("clock", "sections")
         }
@@ -67,6 +67,16 @@ def test_a_running_process_sees_the_restored_units_and_no_id_is_given_twice(stor
     assert store.confirm("pumps", EN_FR, later.source, Segment.of("Ouvre")).id > later.id
     assert targets(store, later.source) == ["Ouvre", "Ouvrez la vanne"]
     assert Keys(store).find(secret) is None
+
+
+def test_each_restore_marks_the_documents_anew(store, tmp_path):
+    fill(store)
+    back_up(store, tmp_path / "all.backup")
+    marks = {Documents(store).all()[0].restored}
+    for _ in range(2):
+        restore(store, tmp_path / "all.backup", replace=True)
+        marks.add(Documents(store).all()[0].restored)
+    assert len(marks) == 3
 
 
 @pytest.mark.parametrize(

@@ -77,7 +77,7 @@ class FuzzyIndex:
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         self._settle()
-        head = {"vocabulary": list(self._vocabulary), "age": self._age, "shards": len(self._shards)}
+        head = {"vocabulary": self._tokens_held(), "age": self._age, "shards": len(self._shards)}
         arrays = {"head": np.frombuffer(json.dumps(head).encode(), dtype=np.uint8)}
         for number, shard in enumerate(self._shards):
             arrays[f"{number}.live"] = shard.live.view(np.uint8)
@@ -95,6 +95,16 @@ class FuzzyIndex:
             postings = Postings(*(arrays[f"{number}.{field.name}"] for field in fields(Postings)))
             index._shards.append(Shard(sequences, postings, arrays[f"{number}.live"].view(np.bool_)))
         return index
+
+    def _tokens_held(self) -> list[str]:
+        """The vocabulary in order, with a stand-in for each token that only removed segments had."""
+        held = np.zeros(len(self._vocabulary) + 1, dtype=np.bool_)
+        for shard in self._shards:
+            for start, end in shard.sequences.chunks():
+                live = start + np.flatnonzero(shard.live[start:end])
+                held[shard.sequences.symbols[shard.sequences.positions(live)]] = True
+        # No text holds a NUL.
+        return [token if held[symbol] else f"\0{symbol}" for token, symbol in self._vocabulary.items()]
 
     def _settle(self) -> None:
         if self._keys and len(sequences := self._take_changes()):
