@@ -1,5 +1,6 @@
 """Passes CAT tools' calls from this machine to a server, with a key that they could not send."""
 
+from collections import defaultdict
 from urllib.parse import quote, urlencode
 from wsgiref.types import WSGIApplication
 
@@ -46,7 +47,8 @@ def create_relay(upstream: Upstream) -> WSGIApplication:
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
     for blueprint in BLUEPRINTS:
         app.register_blueprint(blueprint)
-    pool = ThreadPool(16)
+    # By route, so that look-ups find a thread while writes wait for the server.
+    pools: defaultdict[tuple[str, str | None], ThreadPool] = defaultdict(lambda: ThreadPool(16))
 
     @app.before_request
     def relay() -> flask.Response | None:
@@ -54,7 +56,7 @@ def create_relay(upstream: Upstream) -> WSGIApplication:
         if request.blueprint is None:
             return None
         call = request.method, _path(request), request.get_data(), request.content_type or ""
-        answer = pool.apply(upstream.send, call)
+        answer = pools[request.method, request.endpoint].apply(upstream.send, call)
         if answer is None:
             raise BadGateway(f"Retouche's relay cannot reach {upstream.url}.")
         return flask.Response(

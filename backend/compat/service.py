@@ -120,7 +120,7 @@ class Visit:
                 for entry in entries:
                     writer.confirm(entry)
 
-        (self._workers.long if len(translations) > 1 else self._workers.store)(write)
+        self._workers.write(write)
 
     def import_file(self, path: Path, pair: Pair) -> int:
         memory = self.writable()
@@ -130,7 +130,7 @@ class Visit:
             index_after_import(self._store, memory)
             return report.added
 
-        return self._workers.long(work)
+        return self._workers.long(work, "import from a CAT tool", self._access.key_id)
 
     def writable(self) -> str:
         if memory := self.served.choice.write_to:

@@ -58,7 +58,7 @@ def create_app(
         secret, local = header_secret(), is_local(request.environ)
         if not secret and request.blueprint not in (None, rest.NAME):
             secret = field_secret()
-        flask.g.access = workers.store(lambda: admission.identify(secret, local))
+        flask.g.access = workers.check(lambda: admission.identify(secret, local))
         admission.charge(flask.g.access)
 
     @app.get("/health")
@@ -68,7 +68,7 @@ def create_app(
     @app.get("/health/ready")
     def ready() -> Payload:
         """A model that is still loading does not count: matches are served meanwhile."""
-        workers.store(keys.in_force)
+        workers.check(keys.in_force)
         return {"status": "ready"}
 
     app.add_url_rule(f"{rest.PREFIX}/openapi.json", "openapi", openapi.document)
@@ -76,7 +76,7 @@ def create_app(
 
     def keyed() -> bool:
         try:
-            return workers.store(keys.in_force)
+            return workers.check(keys.in_force)
         except REFUSALS:
             return True  # `admit` meets the same fault, and reports it.
 

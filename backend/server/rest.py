@@ -57,10 +57,10 @@ def _serve(route: Route, new_call: Callable[..., Call], **numbers: int) -> flask
                 return route.handler(call, **numbers, **arguments)
 
         if route.pool == "long" and NDJSON in flask.request.headers.get("Accept", ""):
-            running = gevent.spawn(_outcome, partial(call.workers.long, work), ending.pop_all())
+            running = gevent.spawn(_outcome, partial(_in_pool, route, call, work), ending.pop_all())
             headers = {"X-Accel-Buffering": "no"}
             return flask.Response(_with_progress(running, state), mimetype=NDJSON, headers=headers)
-        answer = work() if route.pool == "gevent" else getattr(call.workers, route.pool)(work)
+        answer = _in_pool(route, call, work)
         if isinstance(answer, Reply):
             return flask.Response(
                 answer.model_dump_json(by_alias=True), route.status, mimetype="application/json"
@@ -71,6 +71,18 @@ def _serve(route: Route, new_call: Callable[..., Call], **numbers: int) -> flask
         response.direct_passthrough = False  # Or werkzeug would not call what follows.
         response.call_on_close(ending.pop_all().close)
         return response
+
+
+def _in_pool(route: Route, call: Call, work: Callable[[], Reply | Download]) -> Reply | Download:
+    match route.pool:
+        case "store":
+            return call.workers.store(work)
+        case "write":
+            return call.workers.write(work)
+        case "long":
+            return call.workers.long(work, f"{route.method} {route.path}", call.access.key_id)
+        case "gevent":
+            return work()
 
 
 def _outcome(work: Callable[[], Reply | Download], ending: ExitStack) -> Payload:

@@ -19,9 +19,10 @@ from backend.suggester import Suggester
 from tm_store import Store
 
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
-#: Where a handler runs. `store` and `long` are native threads, so it may block; only `long` reports progress.
+#: Where a handler runs. `store`, `write` and `long` are native threads (see `Workers`), so it may block.
+#: One in `store` must never take the database's write lock. Only `long` reports progress.
 #: `gevent` is the server's own thread, for a handler that hands its work to `Call.workers` itself.
-Pool = Literal["store", "long", "gevent"]
+Pool = Literal["store", "write", "long", "gevent"]
 
 _NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f<>:"|?*]')
 
@@ -68,9 +69,12 @@ H = TypeVar("H", bound=Callable[..., Reply | Download])
 class Routes(list[Route]):
     """Each module of `backend.server.routes` has one, named `routes`."""
 
-    def add(self, method: Method, path: str, status: int = 200, pool: Pool = "store") -> Callable[[H], H]:
+    def add(self, method: Method, path: str, status: int = 200, pool: Pool | None = None) -> Callable[[H], H]:
+        """With no `pool`, a GET is taken to read, and any other method to write."""
+        chosen = pool or ("store" if method == "GET" else "write")
+
         def register(handler: H) -> H:
-            self.append(Route(method, path, handler, status, pool))
+            self.append(Route(method, path, handler, status, chosen))
             return handler
 
         return register

@@ -18,6 +18,8 @@ TURN_SECONDS = 0.03
 MAX_PASSED_OVER = 16
 #: A batch that has begun holds its encoding and its caches. Requests that wait hold little.
 MAX_BEGUN: dict[Priority, int] = {"interactive": 6, "prefetch": 2, "batch": 1}
+#: How many tickets of one job are submitted at a time: the batch being decoded, and enough to fill the next.
+MAX_AHEAD = 3 * batching.MAX_ROWS
 
 
 @dataclass(eq=False)
@@ -83,14 +85,20 @@ class Scheduler:
     def suggestions(self, suggester: Suggester, requests: Sequence[Request]) -> list[Suggestion]:
         """As `Suggester.suggestions`, but taking turns with all other work. It blocks."""
         tickets = [Ticket(suggester, request) for request in requests]
+        self.decode(tickets)
+        return [ticket.repair.suggestion() for ticket in tickets]
+
+    def decode(self, tickets: Sequence[Ticket]) -> None:
+        """Blocks until a job's tickets are decoded. Few wait at a time, so another job's turn comes soon."""
+        ordered = sorted(tickets, key=lambda ticket: ticket.length)
         try:
-            self.submit(*sorted(tickets, key=lambda ticket: ticket.length))
-            for ticket in tickets:
+            self.submit(*ordered[:MAX_AHEAD])
+            for at, ticket in enumerate(ordered, MAX_AHEAD):
                 ticket.decoded.result()
+                self.submit(*ordered[at : at + 1])
         finally:
             for ticket in tickets:
                 ticket.cancel()
-        return [ticket.repair.suggestion() for ticket in tickets]
 
     def _serve(self) -> None:
         while True:

@@ -99,7 +99,7 @@ class EditStreams:
         """At every request, since a key can be revoked or lose a right while its socket stays open."""
         if (admission := self._admission) is None:
             return KEYLESS
-        access = self._workers.store(lambda: admission.identify(*credentials))
+        access = self._workers.check(lambda: admission.identify(*credentials))
         admission.charge(access)
         return access
 

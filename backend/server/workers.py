@@ -3,8 +3,10 @@
 gevent serves all clients from one thread, so a call to SQL or torch made there would stop them all.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from typing import Any, TypeVar
 
 from gevent import sleep
@@ -21,6 +23,9 @@ from backend.suggestion import Request
 
 T = TypeVar("T")
 Payload = dict[str, Any]
+
+#: Of one kind of job: how many one key may have running, how many in all, and how many run for all keys.
+JOBS_RUNNING, JOBS_ACCEPTED, JOB_THREADS = 2, 16, 8
 
 _STEPPING_THREADS = 2
 _MAX_BEGUN = 6
@@ -53,6 +58,14 @@ class Queue:
             self._length -= 1
 
 
+class _Lane:
+    """One key's jobs of one kind. They wait here, where they are in nobody else's way."""
+
+    def __init__(self) -> None:
+        self.queue = Queue("such jobs of yours", JOBS_ACCEPTED)
+        self.running = BoundedSemaphore(JOBS_RUNNING)
+
+
 class Workers:
     """Threads for each kind of work, so that none waits behind a slower kind. For gevent's thread."""
 
@@ -62,29 +75,45 @@ class Workers:
         #: Unlike the rest, it serves any thread.
         self.scheduler = Scheduler()
         self.scheduler.watchers.append(lambda _priority, _size: share_cores(1))
-        # Enough that look-ups still find a thread while some writes wait for an import.
         self._store = ThreadPool(16)
-        self._long = ThreadPool(2)
+        # Look-ups can all be waiting for one memory's index to be built.
+        self._checking = ThreadPool(4)
+        # The database takes one write at a time, and each thread that waits for it holds a connection.
+        self._writing = ThreadPool(8)
+        self._long: defaultdict[str, ThreadPool] = defaultdict(partial(ThreadPool, JOB_THREADS))
+        self._lanes: defaultdict[tuple[str, int | None], _Lane] = defaultdict(_Lane)
         # A stream's first step is its look-up, but it also waits for a model that is still downloading.
         self._opening = ThreadPool(16)
         # Only for `steps`. A pool starts no thread until it has work.
         self._stepping = ThreadPool(_STEPPING_THREADS)
         self._begun = BoundedSemaphore(_MAX_BEGUN)
-        self._calls, self._jobs, self._streams = (
+        self._calls, self._jobs, self._streams, self._writes = self.queues = (
             Queue("calls", 1000),
-            Queue("jobs", 16),
+            Queue("jobs", 1000),
             Queue("repairs", 128),
+            Queue("writes", 1000),
         )
-        self.queues = (self._calls, self._jobs, self._streams)
+
+    def check(self, call: Callable[[], T]) -> T:
+        """For reading keys, which every request does first."""
+        with self._calls.place():
+            return _run(self._checking, call)
 
     def store(self, call: Callable[[], T]) -> T:
+        """For short work that never takes the database's write lock."""
         with self._calls.place():
             return _run(self._store, call)
 
-    def long(self, call: Callable[[], T]) -> T:
-        """For work on a whole file or memory."""
-        with self._jobs.place():
-            return _run(self._long, call)
+    def write(self, call: Callable[[], T]) -> T:
+        """For short work that takes the write lock, and so may wait as long as an import lasts."""
+        with self._writes.place():
+            return _run(self._writing, call)
+
+    def long(self, call: Callable[[], T], kind: str, key_id: int | None) -> T:
+        """For work on a whole file or memory. Each `kind` has its own threads, and a key only some of them."""
+        lane = self._lanes[kind, key_id]
+        with self._jobs.place(), lane.queue.place(), lane.running:
+            return _run(self._long[kind], call)
 
     def repair(
         self,
@@ -153,7 +182,7 @@ class Workers:
         """Refuse new work, and wait for all that may write."""
         for queue in self.queues:
             queue.closed = True
-        while len(self._calls) or len(self._jobs):
+        while len(self._calls) or len(self._writes) or len(self._jobs):
             sleep(0.02)
 
 

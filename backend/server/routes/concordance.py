@@ -39,7 +39,7 @@ class Occurrences(Reply):
     more: bool  # than `limit`
 
 
-@routes.add("POST", "/concordance")
+@routes.add("POST", "/concordance", pool="store")
 def concordance(call: Call, asked: Concordance) -> Occurrences:
     """Find the units that hold a word or a phrase, newest first in each memory.
 

@@ -17,7 +17,7 @@ class Placeholders(Reply):
     placeholders: list[list[str]]
 
 
-@routes.add("POST", "/placeholders")
+@routes.add("POST", "/placeholders", pool="store")
 def placeholders(call: Call, asked: Texts) -> Placeholders:
     """List the placeholders of each text, such as `%s`, `{name}` and HTML tags, in reading order."""
     return Placeholders(

@@ -35,7 +35,7 @@ def suggest(call: Call, asked: wire.Suggest) -> Suggested:
     return Suggested(**done, model=start["model"], match=start["match"])
 
 
-@routes.add("POST", "/matches")
+@routes.add("POST", "/matches", pool="store")
 def matches(call: Call, asked: wire.Lookup) -> Matches:
     """Find a segment's matches, best first."""
     call.access.require("read", asked.memories)

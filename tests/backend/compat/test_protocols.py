@@ -221,7 +221,7 @@ def test_raw_matches_are_given_while_the_model_loads_and_while_repairs_are_queue
     tools.serve("pumps")
     raw = [{"source": CLOSE, "target": CIERRE, "quality": 80, "rank": 80, "origin": "memory"}]
     assert tools.matches("Close the main valve.") == raw
-    assert [len(queue) for queue in tools.workers.queues] == [0, 0, 0]
+    assert [len(queue) for queue in tools.workers.queues] == [0, 0, 0, 0]
     loaded.set()
     tools.workers.queues[2].limit = 0
     assert tools.matches("Close the main valve.") == raw

@@ -210,6 +210,15 @@ def test_many_suggestions_come_back_in_order_and_build_no_events(bench, suggeste
     assert [len(batch) for batch in bench.batches] == [2, 2]
 
 
+def test_a_job_that_comes_later_is_decoded_before_the_rest_of_a_long_one(bench, monkeypatch):
+    monkeypatch.setattr("backend.server.scheduler.MAX_AHEAD", 2)
+    long_job = [bench.ticket(number, priority="batch") for number in range(8)]
+    bench.arrives(2, bench.ticket("later", priority="batch"))
+    bench.scheduler.decode(long_job)
+    assert bench.ended.index("later") < bench.ended.index(4)
+    assert {bench.target(number) for number in range(8)} == {bench.target("later")}
+
+
 @pytest.mark.parametrize("leaving", ["cancel", "disconnect"])
 def test_a_socket_that_cancels_or_leaves_stops_its_decoding(bench, suggester, leaving):
     workers, app = Workers(), Flask(__name__)
@@ -228,7 +237,7 @@ def test_a_socket_that_cancels_or_leaves_stops_its_decoding(bench, suggester, le
     left.set()
     assert [event["type"] for event in waiting] == ["done"]
     with_the_next = len(bench.log)
-    assert [len(queue) for queue in workers.queues] == [0, 0, 0]
+    assert [len(queue) for queue in workers.queues] == [0, 0, 0, 0]
     bench.log.clear()
     suggester.suggest(request())
     assert with_the_next - len(bench.log) <= steps + 1
@@ -240,7 +249,7 @@ def test_a_cat_tool_gets_no_repair_from_a_decoder_that_is_held_up_past_its_deadl
     repairs.load(EN_FR).join()
     bench.at_step[2] = lambda: released.wait(PATIENCE)
     assert repairs.target(request(LONG), time.monotonic() + 0.2) is None
-    assert [len(queue) for queue in workers.queues] == [0, 0, 0]
+    assert [len(queue) for queue in workers.queues] == [0, 0, 0, 0]
     released.set()
     assert (
         repairs.target(request(), time.monotonic() + PATIENCE) == suggester.suggestions([request()])[0].target
