@@ -110,7 +110,7 @@ class Workers:
             return _run(self._writing, call)
 
     def long(self, call: Callable[[], T], kind: str, key_id: int | None) -> T:
-        """For work on a whole file or memory. Each `kind` has its own threads, and a key only some of them."""
+        """For work on a whole file or memory. Each `kind` has threads of its own, and a key only some."""
         lane = self._lanes[kind, key_id]
         with self._jobs.place(), lane.queue.place(), lane.running:
             return _run(self._long[kind], call)
