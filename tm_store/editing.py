@@ -2,17 +2,18 @@
 
 from dataclasses import dataclass, replace
 
-from sqlalchemy import Connection, delete, func, select
+from sqlalchemy import Connection, delete, func, insert, select
 
-from tm_store import schema
+from tm_store import holds, schema
 from tm_store.errors import ConflictError, StoreError
 from tm_store.history import Action, Change, record_change, unit_changes
 from tm_store.rows import MAX_ID, unit_from_row
+from tm_store.schema.documents import savings
 from tm_store.sections import all_sections, find_sections
 from tm_store.segment import Code, Segment
 from tm_store.store import Store
 from tm_store.unit import Entry, Unit
-from tm_store.writer import MemoryWriter, check_author, check_entry, lock_clock
+from tm_store.writer import MemoryWriter, check_author, check_entry, joined, lock_clock
 
 _units = schema.units.c
 
@@ -75,10 +76,7 @@ def delete_unit(store: Store, unit_id: int, author: str | None = None, revision:
     with store.database.writing() as connection:
         lock_clock(connection)
         unit = _read_record(connection, unit_id).current(revision)
-        writer = MemoryWriter(connection, unit.memory)
-        writer.remove(unit.pair, _units.id == unit_id)
-        change = Change(unit_id, unit.memory, "delete", author, writer.now, unit.entry, None)
-        return record_change(connection, writer.section(unit.pair), change)
+        return MemoryWriter(connection, unit.memory).retire(unit, author)
 
 
 def restore_unit(
@@ -88,7 +86,11 @@ def restore_unit(
     author: str | None = None,
     revision: int | None = None,
 ) -> Unit:
-    """Bring back the unit as it was before one of its changes: by default, the last that has a `before`."""
+    """Bring back the unit as it was before one of its changes: by default, the last that has a `before`.
+
+    It has the author and the dates of that version. `author` goes in the history.
+    """
+    check_author(author)
     with store.database.writing() as connection:
         lock_clock(connection)
         record = _read_record(connection, unit_id)
@@ -100,20 +102,20 @@ def restore_unit(
             which = "" if change_id is None else f" before a change {change_id}"
             raise UnknownChangeError(f"Unit {unit_id} has no earlier version{which}.")
         if record.unit:  # It keeps the contexts in which it has been confirmed since.
-            version = replace(record.unit.entry, source=version.source, target=version.target)
-            if version == record.unit.entry:
+            if (version.source, version.target) == (record.unit.source, record.unit.target):
                 return record.unit
+            version = replace(version, properties=record.unit.properties, contexts=record.unit.contexts)
         return _put(connection, record, version, "restore", author)
 
 
 def delete_memory(store: Store, memory: str) -> int:
-    """Delete a memory for good, with its history and its list of imports. Returns how many units it had."""
-    with store.database.writing() as connection:
-        lock_clock(connection)
+    """Delete a memory for good, with its history, imports and savings. Returns how many units it had."""
+    with store.erasing(thorough=True) as connection:
         held = _units.section_id.in_([section.id for section in find_sections(connection, [memory], None)])
         count: int = connection.execute(select(func.count()).where(held)).scalar_one()
         connection.execute(delete(schema.memories).where(schema.memories.c.name == memory))
-    store.prepare([])  # Its saved index holds its words.
+        connection.execute(delete(savings).filter_by(memory=memory))
+        connection.execute(insert(schema.deleted_memories).values(name=memory))
     return count
 
 
@@ -127,16 +129,19 @@ def _put(
     connection: Connection, record: UnitRecord, entry: Entry, action: Action, author: str | None
 ) -> Unit:
     writer = MemoryWriter(connection, record.memory)
-    entry = writer.signed(entry, author)
+    if action == "edit":
+        entry = writer.signed(entry, author)
     check_entry(entry)
     twin = writer.twin(entry, other_than=record.id)
     if twin:
         writer.remove(entry.pair, _units.id == record.id)
-        writer.absorb(twin, entry)
+        merged = joined(twin.entry, entry)
+        writer.rewrite(twin.id, writer.signed(merged, author or twin.author) if action == "edit" else merged)
     elif record.unit:
         writer.rewrite(record.id, entry)
     else:
         writer.insert(entry, record.id)
+    holds.keep(connection, _units.id == (twin or record).id)
     before = record.unit.entry if record.unit else None
     merged_into = twin.id if twin else None
     change = Change(record.id, record.memory, action, author, writer.now, before, entry, merged_into)

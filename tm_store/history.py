@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from sqlalchemy import ColumnElement, Connection, insert, select
 
@@ -19,8 +19,10 @@ from tm_store.rows import (
     unpack_segment,
 )
 from tm_store.sections import all_sections, find_sections
-from tm_store.store import Store
 from tm_store.unit import Entry, wire_date
+
+if TYPE_CHECKING:
+    from tm_store.store import Store
 
 Action = Literal["edit", "delete", "restore"]
 
@@ -76,7 +78,7 @@ def unit_changes(connection: Connection, unit_id: int) -> list[Change]:
     return _read(connection, _changes.unit_id == unit_id) if 0 < unit_id <= MAX_ID else []
 
 
-def memory_changes(store: Store, memory: str, limit: int, before: int = MAX_ID) -> list[Change]:
+def memory_changes(store: "Store", memory: str, limit: int, before: int = MAX_ID) -> list[Change]:
     """The newest changes to any of a memory's units, of those whose id is under `before`."""
     with store.database.reading() as connection:
         sections = [section.id for section in find_sections(connection, [memory], None)]

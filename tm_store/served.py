@@ -6,7 +6,7 @@ from sqlalchemy import delete, insert, select
 
 from tm_store.schema.served import served
 from tm_store.store import Store
-from tm_store.writer import lock_clock
+from tm_store.writer import free_name, lock_clock
 
 
 @dataclass(frozen=True)
@@ -27,5 +27,7 @@ def read_choice(store: Store, key_id: int | None) -> Choice:
 def save_choice(store: Store, key_id: int | None, choice: Choice) -> None:
     with store.database.writing() as connection:
         lock_clock(connection)  # SQL would let two rows share a null key.
+        if choice.write_to:
+            free_name(connection, choice.write_to)
         connection.execute(delete(served).filter_by(key_id=key_id))
         connection.execute(insert(served).values(key_id=key_id, **asdict(choice)))

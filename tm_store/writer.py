@@ -5,17 +5,20 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import Any
 from uuid import uuid4
 
-from sqlalchemy import ColumnElement, Connection, delete, insert, literal, select, update
+from sqlalchemy import ColumnElement, Connection, Row, delete, insert, literal, select, update
 
-from tm_store import schema
-from tm_store.errors import BadAuthorError, BadMemoryNameError, BadSegmentError
+from tm_store import holds, schema
+from tm_store.errors import BadAuthorError, BadMemoryNameError, BadSegmentError, UnknownMemoryError
+from tm_store.history import Change, record_change
 from tm_store.languages import Pair
-from tm_store.rows import digest, entry_columns, source_hash, unit_from_row
+from tm_store.rows import digest, entry_columns, pack_details, source_hash, unit_from_row
+from tm_store.scoring import agreement
 from tm_store.sections import Section, all_sections
 from tm_store.segment import Segment
-from tm_store.unit import MAX_NAME_CHARS, MAX_PROPERTY_CHARS, Entry, Unit, join_contexts
+from tm_store.unit import MAX_NAME_CHARS, MAX_PROPERTY_CHARS, Context, Entry, Unit, join_contexts
 
 _NOT_IN_NAMES = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
@@ -63,6 +66,31 @@ def lock_clock(connection: Connection) -> int:
     return revision
 
 
+def joined(entry: Entry, duplicate: Entry) -> Entry:
+    """The entry, with its duplicate's contexts and properties too."""
+    held = set(entry.properties)
+    properties = (*entry.properties, *(new for new in duplicate.properties if new not in held))
+    return replace(entry, properties=properties, contexts=join_contexts(entry.contexts, duplicate.contexts))
+
+
+def deleted_memory(memory: str) -> UnknownMemoryError:
+    return UnknownMemoryError(
+        f"The memory {memory!r} has been deleted, so nothing was confirmed. "
+        "Choose another, or create it again."
+    )
+
+
+def refuse_deleted(connection: Connection, memory: str) -> None:
+    """Raise if the memory was deleted, and nobody has asked for a new one of its name."""
+    if connection.scalar(select(schema.deleted_memories).filter_by(name=memory)):
+        raise deleted_memory(memory)
+
+
+def free_name(connection: Connection, memory: str) -> None:
+    """Let a deleted memory's name be that of a new one."""
+    connection.execute(delete(schema.deleted_memories).filter_by(name=memory))
+
+
 class MemoryWriter:
     """Creates the memory and its sections as they are needed. Entries must have passed `check_entry`."""
 
@@ -90,18 +118,43 @@ class MemoryWriter:
             by_pair[entry.pair].setdefault(digest(entry), entry)
         return sum(self._add_new(pair, by_digest) for pair, by_digest in by_pair.items())
 
-    def confirm(self, entry: Entry) -> int:
-        """Make the entry the newest unit, whether or not it was there already, and return its id."""
-        twin = self.twin(entry)
-        if twin is None:
-            return self.insert(entry)
-        if twin.pair != entry.pair and self._translates(entry):
-            # A look-up prefers its exact pair, where an older translation would stay ahead of this one.
-            self.remove(twin.pair, _units.id == twin.id)
-            twin = replace(twin, pair=entry.pair)
-            self.insert(twin.entry, twin.id)
-        self.absorb(twin, entry)
-        return twin.id
+    def confirm(self, entry: Entry, row: holds.Place | None = None) -> int:
+        """Make the entry the newest unit, whether or not it was there already, and return its id.
+
+        It corrects what was confirmed before in its place: the `row`, or else its context, by its author.
+        """
+        if not self._sections:
+            refuse_deleted(self._connection, self._memory)
+        context = next((context for context in entry.contexts if context != Context()), None)
+        place = row or (context and holds.Place(context, author=entry.author))
+        if place:
+            self.correct(entry, place)
+        unit_id = self._store(entry)
+        if place:
+            holds.take(self._connection, place, self.memory_id(), unit_id)
+        else:
+            holds.keep(self._connection, _units.id == unit_id)
+        return unit_id
+
+    def correct(self, entry: Entry, place: holds.Place) -> None:
+        """Take the place from the source's other translations, and retire those that only it held."""
+        others = select(schema.units).where(
+            _units.section_id.in_(self.overlapping(entry.pair)),
+            _units.source_hash == source_hash(entry.source),
+            _units.digest != digest(entry),
+        )
+        for unit in map(self._unit, self._connection.execute(others).all()):
+            released = holds.release(self._connection, place, unit.id)
+            if released and not holds.pass_on(self._connection, unit, self.memory_id(), place):
+                self.retire(unit, entry.author)
+            elif agreement(place.context, unit.contexts):
+                self._leave_context(unit, place.context)
+
+    def retire(self, unit: Unit, author: str | None) -> Change:
+        """Delete a unit, into the history."""
+        self.remove(unit.pair, _units.id == unit.id)
+        change = Change(unit.id, self._memory, "delete", author, self.now, unit.entry, None)
+        return record_change(self._connection, self.section(unit.pair), change)
 
     def twin(self, entry: Entry, other_than: int = 0) -> Unit | None:
         """The unit of which the entry is a duplicate."""
@@ -109,10 +162,7 @@ class MemoryWriter:
         exact_first = _units.section_id != self._sections.get(entry.pair, 0)
         query = select(schema.units).where(*same, _units.id != other_than).order_by(exact_first)
         row = self._connection.execute(query).first()
-        if row is None:
-            return None
-        pair = next(pair for pair, section in self._sections.items() if section == row.section_id)
-        return unit_from_row(row, Section(row.section_id, self._memory, pair, self.revision))
+        return None if row is None else self._unit(row)
 
     def insert(self, entry: Entry, unit_id: int | None = None) -> int:
         """Store an entry that has no twin. A deleted unit that comes back has its `unit_id`."""
@@ -123,14 +173,7 @@ class MemoryWriter:
 
     def absorb(self, unit: Unit, duplicate: Entry) -> None:
         """Make the unit the newest, and give it its duplicate's author, contexts and properties."""
-        held = set(unit.properties)
-        properties = [new for new in duplicate.properties if new not in held]
-        joined = replace(
-            unit.entry,
-            properties=(*unit.properties, *properties),
-            contexts=join_contexts(unit.contexts, duplicate.contexts),
-        )
-        self.rewrite(unit.id, self.signed(joined, duplicate.author or unit.author))
+        self.rewrite(unit.id, self.signed(joined(unit.entry, duplicate), duplicate.author or unit.author))
 
     def signed(self, entry: Entry, author: str | None) -> Entry:
         """The entry as changed now, by `author`."""
@@ -178,6 +221,7 @@ class MemoryWriter:
             select(memories.c.id).where(memories.c.name == self._memory)
         )
         if found is None:
+            free_name(self._connection, self._memory)
             new = insert(memories).values(name=self._memory, uid=uuid4().hex).returning(memories.c.id)
             found = int(self._connection.execute(new).scalar_one())
         return found
@@ -189,6 +233,32 @@ class MemoryWriter:
             update(schema.sections).where(schema.sections.c.id == section_id).values(revision=self.revision)
         )
 
+    def _store(self, entry: Entry) -> int:
+        twin = self.twin(entry)
+        if twin is None:
+            return self.insert(entry)
+        if twin.pair != entry.pair and self._translates(entry):
+            # A look-up prefers its exact pair, where an older translation would stay ahead of this one.
+            this = _units.id == twin.id
+            holders = self._connection.execute(select(_units.import_id, _units.kept).where(this)).one()
+            self.remove(twin.pair, this)
+            twin = replace(twin, pair=entry.pair)
+            self.insert(twin.entry, twin.id)
+            self._connection.execute(update(schema.units).where(this), holders._asdict())
+        self.absorb(twin, entry)
+        return twin.id
+
+    def _leave_context(self, unit: Unit, context: Context) -> None:
+        """The unit keeps its revision, since a newer one would rank it first, and no index holds contexts."""
+        needed = holds.row_contexts(self._connection, unit.id)
+        contexts = [own for own in unit.contexts if own in needed or not agreement(context, [own])]
+        details = pack_details(unit.creator, unit.properties, contexts)
+        self._connection.execute(update(schema.units).where(_units.id == unit.id).values(details=details))
+
+    def _unit(self, row: "Row[*tuple[Any, ...]]") -> Unit:
+        pair = next(pair for pair, section in self._sections.items() if section == row.section_id)
+        return unit_from_row(row, Section(row.section_id, self._memory, pair, self.revision))
+
     def _translates(self, entry: Entry) -> bool:
         """Whether the section of exactly the entry's pair has a unit for its source."""
         same = (
@@ -199,7 +269,7 @@ class MemoryWriter:
 
     def _add_new(self, pair: Pair, entries: dict[bytes, Entry]) -> int:
         stored = self._stored(pair, entries)
-        rows = [self._new_row(entry) for key, entry in entries.items() if key not in stored]
+        rows = [self._new_row(entry) | {"kept": True} for key, entry in entries.items() if key not in stored]
         if rows:
             self._connection.execute(insert(schema.units), rows)
             self.publish(self.section(pair))

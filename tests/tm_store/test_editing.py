@@ -100,6 +100,7 @@ def test_a_deleted_memory_leaves_nothing_to_one_of_the_same_name(store):
     unit = confirm(store, "Ouvrir")
     edit_unit(store, unit.id, target=Segment.of("Ouvrez"))
     assert (found(store), delete_memory(store, "m"), store.memories()) == (["Ouvrez"], 1, [])
+    store.create_memory("m", EN_FR)
     confirm(store, "Ouvre")
     assert found(store) == ["Ouvre"]
     with pytest.raises(StoreError, match="no unit"):

@@ -38,6 +38,10 @@ class Document:
     created: datetime
     changed: datetime
     restored: str | None = None  # new at each restore of a backup
+    extension: str | None = None  # of the original file
+    # All that were attached when a row changed. Their wording may be in the rows once they are detached.
+    used_memories: tuple[str, ...] = ()
+    used_glossaries: tuple[str, ...] = ()
 
     @property
     def total(self) -> Count:

@@ -1,12 +1,14 @@
 """Changing the rows of one document, inside one transaction."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import cached_property
 from itertools import islice
 
 from sqlalchemy import Connection, bindparam, update
 
+from tm_store import holds
 from tm_store.documents import savings
 from tm_store.documents.document import (
     Document,
@@ -19,13 +21,17 @@ from tm_store.documents.document import (
 )
 from tm_store.documents.records import read_document, read_rows, work_columns
 from tm_store.errors import ConflictError, StoreError
-from tm_store.rows import source_hash, to_stored_date
+from tm_store.rows import digest, source_hash, to_stored_date
 from tm_store.schema.documents import documents, rows
+from tm_store.sections import all_sections
 from tm_store.segment import Segment
 from tm_store.unit import EXACT_SCORE, Entry
-from tm_store.writer import MemoryWriter, check_entry
+from tm_store.writer import MemoryWriter, check_entry, deleted_memory, lock_clock
 
 _POSITIONS_A_QUERY = 500
+
+#: Whether the caller may change a memory, given its name.
+MayWrite = Callable[[str], bool]
 
 
 class UnknownRowError(StoreError):
@@ -47,7 +53,7 @@ class Save:
     origin: Origin | None = None
     score: int | None = None
     offer: Offer | None = None
-    was_confirmed: bool = False  # for an undo, which gives the state back and leaves the memory alone
+    was_confirmed: bool = False  # for an undo, which gives the state back
     restored: str | None = (
         None  # the document's when the row was read, "" if it had none; None is not checked
     )
@@ -56,7 +62,8 @@ class Save:
 class Editing:
     """Holds the document's lock, so that no other process comes between reading a version and writing."""
 
-    def __init__(self, connection: Connection, document_id: int) -> None:
+    def __init__(self, connection: Connection, document_id: int, may_write: MayWrite) -> None:
+        self._may_write = may_write
         self._connection = connection
         self._document = read_document(connection, document_id, lock=True)
         self._tally = dict(self._document.tally)
@@ -74,6 +81,8 @@ class Editing:
                 translation.state != "confirmed" or stored.row.state == "confirmed"
             )
             saved.append(stored if same else self._put(stored, translation))
+            if not same and translation.state == "confirmed":
+                self._reinstate(saved[-1])
         return saved
 
     def confirm(self, save: Save) -> list[StoredRow]:
@@ -84,13 +93,20 @@ class Editing:
             # The first try got through. Its answer was the rows that changed together.
             together = read_rows(self._connection, self._document.id, rows.c.version == stored.version)
             return [stored, *(other for other in together if other.position != stored.position)]
-        self._remember(stored, translation)
+        if not self._has_memory:
+            raise deleted_memory(self._document.memories[0])
         confirmed = self._put(stored, translation)
-        savings.record(self._connection, self._document, confirmed, self._now.date())
+        self._remember(confirmed, *self._entry(confirmed))
         return [confirmed, *self._propagate(confirmed)]
 
-    def fill(self, fillings: Sequence[tuple[StoredRow, Translation]]) -> list[StoredRow]:
-        """Fill in those of the rows that nobody has changed since they were read."""
+    def fill(
+        self, fillings: Sequence[tuple[StoredRow, Translation]], began: Document | None
+    ) -> list[StoredRow]:
+        """Fill in those of the rows that nobody has changed since they were read.
+
+        `began` is the document as it was then, perhaps with memories that have been detached meanwhile.
+        """
+        self._document = _having_used(self._document, began or self._document)
         current = self._rows([read.position for read, _ in fillings])
         return [
             self._put(stored, translation)
@@ -99,9 +115,9 @@ class Editing:
         ]
 
     def finish(self) -> Document:
-        document = self._document
         if not self._changed:
-            return document
+            return self._document
+        document = _having_used(self._document, self._document)
         self._connection.execute(
             update(rows).where(rows.c.document_id == document.id, rows.c.position == bindparam("at")),
             [work_columns(stored) | {"at": at} for at, stored in self._changed.items()],
@@ -110,7 +126,13 @@ class Editing:
         self._connection.execute(
             update(documents)
             .where(documents.c.id == document.id)
-            .values(revision=document.revision, tally=self._tally, changed=to_stored_date(self._now))
+            .values(
+                revision=document.revision,
+                tally=self._tally,
+                changed=to_stored_date(self._now),
+                used_memories=document.used_memories,
+                used_glossaries=document.used_glossaries,
+            )
         )
         return document
 
@@ -142,15 +164,38 @@ class Editing:
         self._changed[stored.position] = changed
         return changed
 
-    def _remember(self, stored: StoredRow, translation: Translation) -> None:
-        document, at = self._document, stored.position
+    @cached_property
+    def _has_memory(self) -> bool:
+        """Whether the first memory is still there. If so, it stays until the transaction ends."""
+        lock_clock(self._connection)
+        return any(s.memory == self._document.memories[0] for s in all_sections(self._connection))
+
+    def _entry(self, confirmed: StoredRow) -> tuple[Entry, holds.Place]:
+        document, at, row = self._document, confirmed.position, confirmed.row
         around = read_rows(self._connection, document.id, rows.c.position.between(at - 1, at + 1))
         context = context_of(around, at - around[0].position)
-        entry = Entry(
-            document.pair, stored.row.source, translation.target, translation.author, contexts=(context,)
-        )
+        entry = Entry(document.pair, row.source, row.target, confirmed.author, contexts=(context,))
+        return entry, holds.Place(context, document.id, at)
+
+    def _remember(self, confirmed: StoredRow, entry: Entry, place: holds.Place) -> None:
+        """Write the first memory, and take back what the row wrote in any that was first before it."""
         check_entry(entry)
-        MemoryWriter(self._connection, document.memories[0]).confirm(entry)
+        first = self._document.memories[0]
+        for memory in {memory for memory, _ in holds.held_by(self._connection, place)} - {first}:
+            if self._may_write(memory):
+                MemoryWriter(self._connection, memory).correct(entry, place)
+        MemoryWriter(self._connection, first).confirm(entry, place)
+        savings.record(self._connection, self._document, confirmed, self._now.date())
+
+    def _reinstate(self, confirmed: StoredRow) -> None:
+        """Make the memory agree with a row that an undo has given its state back."""
+        if not self._has_memory:
+            return
+        entry, place = self._entry(confirmed)
+        held = {unit for _, unit in holds.held_by(self._connection, place)}
+        nobodys_work = not held and confirmed.origin in ("file", "exact")
+        if held != {digest(entry)} and not nobodys_work:
+            self._remember(confirmed, entry, place)
 
     def _propagate(self, confirmed: StoredRow) -> Iterator[StoredRow]:
         """As drafts, since the same words may need another translation in another place."""
@@ -169,6 +214,14 @@ class Editing:
             if (target, "draft") != (other.row.target, other.row.state):
                 filling = Translation(target, "draft", "propagated", EXACT_SCORE, author=confirmed.author)
                 yield self._put(other, filling)
+
+
+def _having_used(document: Document, attached: Document) -> Document:
+    return replace(
+        document,
+        used_memories=tuple(dict.fromkeys(document.used_memories + attached.memories)),
+        used_glossaries=tuple(dict.fromkeys(document.used_glossaries + attached.glossaries)),
+    )
 
 
 def _translation(stored: StoredRow, save: Save) -> Translation:

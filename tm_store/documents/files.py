@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tm_store.documents.contents import Contents, DocumentFormat, OpenOptions, Row
+from tm_store.documents.document import Document
 from tm_store.documents.pasted import PASTED
 from tm_store.errors import BadFileError, BadLanguageError
 from tm_store.formats.docx import DOCX
@@ -75,6 +76,16 @@ def check_extension(output: Path, written: DocumentFormat) -> None:
         raise BadFileError(
             f"{output} has the extension of another format: the file stays {written.name.upper()}."
         )
+
+
+def export_name(document: Document) -> str:
+    """The document's name, with the extension of its file added if it has none that fits its format."""
+    written = TEXT if document.format == PASTED.name else FORMATS[document.format]
+    fitting = [extension for extension, known in _BY_EXTENSION.items() if known is written]
+    own = document.extension or fitting[0]
+    if document.name.lower().endswith((own.lower(), *fitting, *([".xml"] if written is XLIFF else []))):
+        return document.name
+    return document.name.rstrip(". ") + own
 
 
 def _opened(

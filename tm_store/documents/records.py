@@ -23,7 +23,8 @@ def unknown_document(document_id: int) -> UnknownDocumentError:
 
 def read_document(connection: Connection, document_id: int, lock: bool = False) -> Document:
     query = select(documents).where(documents.c.id == min(document_id, _MAX_ID))
-    record = connection.execute(query.with_for_update() if lock else query).first()
+    # PostgreSQL's stronger lock would stop a confirm in another document from giving this one a hold.
+    record = connection.execute(query.with_for_update(key_share=True) if lock else query).first()
     if record is None:
         raise unknown_document(document_id)
     return to_document(record)
@@ -43,6 +44,9 @@ def to_document(record: "Record[*tuple[Any, ...]]") -> Document:
         created=record.created.replace(tzinfo=UTC),
         changed=record.changed.replace(tzinfo=UTC),
         restored=record.restored,
+        extension=record.extension,
+        used_memories=tuple(record.used_memories or ()),
+        used_glossaries=tuple(record.used_glossaries or ()),
     )
 
 

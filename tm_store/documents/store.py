@@ -1,34 +1,40 @@
 """Documents in SQL: the original file, and the work on each row."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import get_args
 
 from sqlalchemy import Connection, delete, insert, select, update
 
+from tm_store import holds
 from tm_store.documents import pasted
 from tm_store.documents.contents import OpenOptions, Row
 from tm_store.documents.document import Count, Document, Status, StoredRow, Translation, as_opened
-from tm_store.documents.editing import Editing, Save, UnknownRowError
+from tm_store.documents.editing import Editing, MayWrite, Save, UnknownRowError
 from tm_store.documents.files import FORMATS, OpenFile
 from tm_store.documents.records import fixed_columns, read_document, read_rows, to_document, work_columns
 from tm_store.errors import BadFileError, BadMemoryNameError
+from tm_store.formats.tags import check_tags, in_doubt
 from tm_store.glossaries import sections as glossary_sections
 from tm_store.languages import Pair
 from tm_store.rows import source_hash, to_stored_date
 from tm_store.schema import documents as tables
+from tm_store.scratch import scratch_folder
 from tm_store.sections import find_sections
 from tm_store.segment import UNSTORABLE
 from tm_store.store import Store
-from tm_store.writer import MemoryWriter
+from tm_store.writer import MemoryWriter, lock_clock
 
 Saved = tuple[Document, list[StoredRow]]
 
 
 class Documents:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, may_write: MayWrite = lambda _memory: True) -> None:
+        """`may_write` is asked before a correction reaches a memory that was a document's first."""
+        self._may_write = may_write
         self._database = store.database
 
     def all(self) -> list[Document]:
@@ -46,7 +52,12 @@ class Documents:
     def add(self, file: OpenFile, memories: Sequence[str], glossaries: Sequence[str] = ()) -> Document:
         """The first memory is the one that is written to. It is created if need be."""
         name = UNSTORABLE.sub("_", file.path.name)
-        about = {"name": name, "format": file.format.name, "encoding": file.encoding}
+        about = {
+            "name": name,
+            "format": file.format.name,
+            "encoding": file.encoding,
+            "extension": Path(name).suffix,
+        }
         return self._add(about, file.path.read_bytes(), file.rows, file.pair, memories, glossaries)
 
     def add_rows(
@@ -78,14 +89,17 @@ class Documents:
 
     def remove(self, document_id: int) -> None:
         """What was confirmed stays in the memory."""
-        with self._database.writing() as connection:
+        with self._database.erasing() as connection:
             read_document(connection, document_id, lock=True)
+            lock_clock(connection)
+            holds.keep_those_of(connection, document_id)
             connection.execute(delete(tables.documents).filter_by(id=document_id))
 
     def rows(self, document_id: int, since: int | None = None) -> list[StoredRow]:
         """All of them, or those that changed after the revision `since`."""
         newer = () if since is None else (tables.rows.c.version > since,)
-        with self._database.reading() as connection:
+        with self._database.snapshot() as connection:
+            read_document(connection, document_id)
             return read_rows(connection, document_id, *newer)
 
     def row(self, document_id: int, position: int) -> StoredRow:
@@ -113,28 +127,49 @@ class Documents:
 
     def confirm(self, document_id: int, save: Save) -> Saved:
         """The row, the memory, the repetitions and the savings change together, or not at all."""
+        self._check_tags(document_id, save)
         return self._edit(document_id, lambda editing: editing.confirm(save))
 
-    def fill(self, document_id: int, fillings: Sequence[tuple[StoredRow, Translation]]) -> Saved:
+    def fill(
+        self,
+        document_id: int,
+        fillings: Sequence[tuple[StoredRow, Translation]],
+        began: Document | None = None,
+    ) -> Saved:
         """Store a pre-translation, which leaves the memory alone."""
-        return self._edit(document_id, lambda editing: editing.fill(fillings))
+        return self._edit(document_id, lambda editing: editing.fill(fillings, began))
 
     def written(self, document: Document) -> bytes:
         """The original file, with the targets and states of today."""
-        with self._database.reading() as connection:
-            original = connection.scalar(
-                select(tables.originals.c.content).filter_by(document_id=document.id)
-            )
+        with self._database.snapshot() as connection:
+            document = read_document(connection, document.id)
+            original = _original(connection, document.id)
             rows = [stored.row for stored in read_rows(connection, document.id)]
-            read_document(connection, document.id)  # It may have been removed meanwhile.
-        with TemporaryDirectory(prefix="retouche-") as folder:
-            path = Path(folder, "document")
-            path.write_bytes(original or b"")
-            return FORMATS[document.format].write(path, rows, OpenOptions(document.pair, document.encoding))
+        # Confirmed by a pre-translation, an undo or the file, none of which is checked.
+        doubtful = {
+            at: row
+            for at, row in enumerate(rows)
+            if row.state == "confirmed" and in_doubt(document.format, row)
+        }
+        with _on_disk(original) as path:
+            if doubtful:
+                check_tags(document.format, path, doubtful, _options(document))
+            return FORMATS[document.format].write(path, rows, _options(document))
+
+    def _check_tags(self, document_id: int, save: Save) -> None:
+        """It may parse the file, so it is kept out of the transaction that writes."""
+        document = self.get(document_id)
+        row = replace(self.row(document_id, save.position).row, target=save.target)
+        if in_doubt(document.format, row):
+            with self._database.snapshot() as connection:
+                read_document(connection, document_id)
+                original = _original(connection, document_id)
+            with _on_disk(original) as path:
+                check_tags(document.format, path, {save.position: row}, _options(document))
 
     def _edit(self, document_id: int, change: Callable[[Editing], list[StoredRow]]) -> Saved:
         with self._database.writing() as connection:
-            editing = Editing(connection, document_id)
+            editing = Editing(connection, document_id, self._may_write)
             changed = change(editing)
             return editing.finish(), changed
 
@@ -175,6 +210,22 @@ class Documents:
             return read_document(connection, document_id)
 
 
+def _original(connection: Connection, document_id: int) -> bytes:
+    return connection.scalar(select(tables.originals.c.content).filter_by(document_id=document_id)) or b""
+
+
+@contextmanager
+def _on_disk(original: bytes) -> Iterator[Path]:
+    with scratch_folder() as folder:
+        path = folder / "document"
+        path.write_bytes(original)
+        yield path
+
+
+def _options(document: Document) -> OpenOptions:
+    return OpenOptions(document.pair, document.encoding)
+
+
 def _resources(
     connection: Connection, pair: Pair, memories: Sequence[str] | None, glossaries: Sequence[str] | None
 ) -> dict[str, object]:
@@ -183,7 +234,10 @@ def _resources(
     if memories is not None:
         if not memories:
             raise BadMemoryNameError("A document needs a memory, to keep what is confirmed.")
-        MemoryWriter(connection, memories[0]).offer(pair)
+        first = MemoryWriter(connection, memories[0])
+        if first.pairs:  # Or a memory of other languages would be taken, and match nothing.
+            find_sections(connection, memories[:1], pair)
+        first.offer(pair)
         for memory in memories[1:]:
             find_sections(connection, [memory], pair)
         columns["memories"] = [*dict.fromkeys(memories)]

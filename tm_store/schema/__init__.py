@@ -2,12 +2,23 @@
 
 from tm_store.schema import documents, glossaries, keys, served
 from tm_store.schema.base import metadata
-from tm_store.schema.memory import changes, claims, clock, imports, memories, removals, sections, units
+from tm_store.schema.memory import (
+    changes,
+    claims,
+    clock,
+    deleted_memories,
+    imports,
+    memories,
+    removals,
+    sections,
+    units,
+)
 
 __all__ = [
     "changes",
     "claims",
     "clock",
+    "deleted_memories",
     "documents",
     "glossaries",
     "imports",

@@ -34,6 +34,9 @@ documents = Table(
     Column("created", DateTime, nullable=False),
     Column("changed", DateTime, nullable=False),
     Column("restored", String(32)),  # new at each restore of a backup, which takes the revision back
+    Column("extension", Text),  # of the original file, which a new name may lack
+    Column("used_memories", JSON),  # all that were attached when a row changed, whose wording it may have
+    Column("used_glossaries", JSON),
     sqlite_autoincrement=True,
 )
 
@@ -70,7 +73,22 @@ rows = Table(
     Index(None, "document_id", "version"),
 )
 
-# One for each confirmed row that was offered a repair. It holds no text, and outlives its document.
+# The unit that each row, or each author in a context outside any document, confirmed last. A unit's id stays
+# when it is deleted and restored or moves to another section, so it is no foreign key.
+holds = Table(
+    "holds",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("memory_id", ForeignKey("memories.id", ondelete="CASCADE"), nullable=False),
+    Column("unit_id", Integer, nullable=False, index=True),
+    Column("document_id", ForeignKey("documents.id", ondelete="CASCADE")),
+    Column("position", Integer),
+    Column("author", Text),
+    Column("context", Text),  # as JSON; none for a row that has the unit's words but did not write them
+    Index(None, "document_id", "position"),
+)
+
+# One for each confirmed row that was offered a repair. It holds no text, and goes with its memory only.
 savings = Table(
     "savings",
     metadata,

@@ -70,3 +70,16 @@ holdings = Table(
     Column("term_id", ForeignKey("terms.id", ondelete="CASCADE"), primary_key=True),
     Column("import_id", ForeignKey("glossary_imports.id", ondelete="CASCADE"), primary_key=True, index=True),
 )
+
+# Terms that were deleted by hand. One that is restored has its id again, which ranks it among its synonyms.
+deleted_terms = Table(
+    "deleted_terms",
+    metadata,
+    Column("id", Integer, primary_key=True, autoincrement=False),
+    Column("section_id", ForeignKey("glossary_sections.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("source", Text, nullable=False),
+    Column("target", Text, nullable=False),
+    Column("forbidden", Boolean, nullable=False),
+    Column("note", Text, nullable=False),
+    Column("imports", Text, nullable=False),  # the ids of those that held it, as JSON
+)

@@ -34,6 +34,9 @@ memories = Table(
     Column("uid", String(32)),  # tells it from a deleted memory of its name; older memories have none
 )
 
+# The names that a confirm must not take for those of new memories.
+deleted_memories = Table("deleted_memories", metadata, Column("name", String(200), primary_key=True))
+
 # The part of a memory that holds one language pair. Each has its own fuzzy index.
 sections = Table(
     "sections",
@@ -66,6 +69,9 @@ units = Table(
     Column("changed", DateTime),
     Column("details", Text),  # the creator, properties and contexts, as JSON
     Column("import_id", Integer),  # the import whose undoing would remove it
+    Column(
+        "kept", Boolean
+    ),  # No correction retires it: it was edited, or confirmed where nothing can hold it.
     UniqueConstraint("section_id", "digest"),
     Index(None, "section_id", "source_hash", "revision"),
     Index(None, "section_id", "revision"),
@@ -114,7 +120,7 @@ imports = Table(
     sqlite_autoincrement=True,
 )
 
-# Imported units that a later import met as duplicates. If the first import is undone, they pass to that one.
+# Units that an import met as duplicates. They pass to it when whoever added them lets go.
 claims = Table(
     "claims",
     metadata,

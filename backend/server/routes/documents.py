@@ -1,7 +1,7 @@
 """Documents as wholes."""
 
+from dataclasses import replace
 from datetime import datetime
-from pathlib import PurePath
 from typing import Annotated, Self
 
 from pydantic import Field
@@ -14,8 +14,7 @@ from backend.server.routing import Call, Download, Reply, Routes, Upload, safe_f
 from tm_store import Segment
 from tm_store.documents.contents import MAX_ROWS, Row
 from tm_store.documents.document import Document
-from tm_store.documents.files import open_file
-from tm_store.documents.pasted import PASTED
+from tm_store.documents.files import export_name, open_file
 from tm_store.documents.records import unknown_document
 from tm_store.documents.store import Documents
 
@@ -111,8 +110,9 @@ class DocumentList(Reply):
 
 
 def may_read(access: Access, document: Document) -> bool:
-    return all(access.allows("read", name) for name in document.memories) and all(
-        access.allows("read", name, "glossary") for name in document.glossaries
+    """Its rows may have the wording of a memory or a glossary that has been detached, so those count too."""
+    return all(access.allows("read", name) for name in document.memories + document.used_memories) and all(
+        access.allows("read", name, "glossary") for name in document.glossaries + document.used_glossaries
     )
 
 
@@ -178,7 +178,10 @@ def get_document(call: Call, id: int) -> WireDocument:
 
 @routes.add("PATCH", "/documents/{id}")
 def change_document(call: Call, id: int, asked: DocumentChange) -> WireDocument:
-    """Change a document's name, memories or glossaries."""
+    """Change a document's name, memories or glossaries.
+
+    Reading it goes on needing the right to read each one that was attached while its rows were worked on.
+    """
     _require(call.access, asked.memories or [], asked.glossaries or [])
     permitted(call, id, "write")
     document = Documents(call.store).change(id, asked.name, asked.memories, asked.glossaries)
@@ -197,9 +200,7 @@ def remove_document(call: Call, id: int) -> Done:
 def export_document(call: Call, id: int) -> Download:
     """Download the original file with the present targets and states."""
     document = permitted(call, id, "read")
-    name = safe_file_name(document.name) or "document"
-    if document.format == PASTED.name and PurePath(name).suffix != ".txt":
-        name += ".txt"
-    path = call.folder() / name
+    named = replace(document, name=safe_file_name(document.name) or "document")
+    path = call.folder() / safe_file_name(export_name(named))
     path.write_bytes(Documents(call.store).written(document))
     return Download(path)

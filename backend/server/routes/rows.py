@@ -1,6 +1,7 @@
 """The rows of a document: reading them, saving drafts, confirming."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Annotated, Self
 
 from pydantic import Field
@@ -133,6 +134,17 @@ def to_wire(findings: list[Finding]) -> list[WireFinding]:
     return [WireFinding.model_validate(finding, from_attributes=True) for finding in findings]
 
 
+def _documents(call: Call) -> Documents:
+    return Documents(call.store, partial(call.access.allows, "write"))
+
+
+def _vetted(call: Call, document: Document, saves: list[Save]) -> list[Save]:
+    """Where there is no model, what a client offers as a repair is none."""
+    if any(save.offer for save in saves) and document.pair.base not in call.models.catalogue.pairs():
+        return [replace(save, offer=None) for save in saves]
+    return saves
+
+
 def _rows(document: Document, rows: list[StoredRow]) -> Rows:
     return Rows(
         revision=document.revision,
@@ -157,12 +169,13 @@ def save_row(call: Call, id: int, position: int, asked: RowSave) -> SavedRows:
     """Save a row's target as a draft, or confirm it.
 
     `version` is the one that the row was read with. If the row has other text by now, the answer is 409 and
-    nothing changes. A confirm also writes the first memory, fills in repetitions, records what the `offer`
-    saved, and answers with the row's findings.
+    nothing changes. A confirm also writes the first memory in place of what the row wrote before, fills in
+    repetitions, records what the `offer` saved, and answers with the row's findings.
     """
-    permitted(call, id, "write")
-    documents = Documents(call.store)
-    save = asked.expecting(asked.to_save(position, asked.author or call.access.name))
+    document, documents = permitted(call, id, "write"), _documents(call)
+    (save,) = _vetted(
+        call, document, [asked.expecting(asked.to_save(position, asked.author or call.access.name))]
+    )
     document, rows = documents.confirm(id, save) if asked.confirm else documents.save(id, [save])
     findings = _findings(call, document, rows[0]) if asked.confirm else []
     differing = documents.differing(id, rows[0]) if asked.confirm else []
@@ -173,14 +186,15 @@ def save_row(call: Call, id: int, position: int, asked: RowSave) -> SavedRows:
 def save_rows(call: Call, id: int, asked: RowDrafts) -> Rows:
     """Save many drafts, as after replace-all. If one is stale, the answer is 409 and none is saved.
 
-    To undo that, `confirmed` gives a row its state back. Neither writes the memory.
+    To undo that, `confirmed` gives a row its state back. If other text was confirmed in it meanwhile, the
+    memory is put back too.
     """
-    permitted(call, id, "write")
+    document = permitted(call, id, "write")
     saves = [asked.expecting(draft.to_placed_save(asked.author or call.access.name)) for draft in asked.rows]
-    return _rows(*Documents(call.store).save(id, saves))
+    return _rows(*_documents(call).save(id, _vetted(call, document, saves)))
 
 
-@routes.add("POST", "/documents/{id}/rows/{position}/check")
+@routes.add("POST", "/documents/{id}/rows/{position}/check", pool="store")
 def check_row(call: Call, id: int, position: int, asked: RowTarget) -> Findings:
     """Check a target for a row, without saving it."""
     document = permitted(call, id, "read")

@@ -96,7 +96,10 @@ class WhichChanges(wire.Query):
 
 @routes.add("POST", "/units", 201)
 def confirm(call: Call, asked: wire.Confirm) -> Confirmed:
-    """Confirm a translation into a memory, which is created if need be."""
+    """Confirm a translation into a memory, which is created if need be, unless it has been deleted.
+
+    With a `context`, it replaces what the same `author` confirmed for that source and context before.
+    """
     call.access.require("write", [asked.memory])
     context = asked.context.to_context() if asked.context else None
     unit = call.store.confirm(asked.memory, asked.pair(), asked.source, asked.target, asked.author, context)

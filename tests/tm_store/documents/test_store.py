@@ -101,7 +101,7 @@ def test_of_writers_with_their_own_connections_just_one_wins_each_row(url, store
 
 def test_only_a_confirm_writes_the_memory_and_it_gives_the_context(store, documents):
     job = add(documents, "First.", Row("", OPEN, key="menu"), "Last.")
-    undone = Save(0, 0, text("Premier."), was_confirmed=True)
+    undone = Save(0, 0, text("Premier."), origin="file", was_confirmed=True)
     _, (draft, restored) = documents.save(job, [Save(1, 0, OUVREZ, origin="repaired", score=80), undone])
     assert (draft.row.state, restored.row.state, [*store.units("tm")]) == ("draft", "confirmed", [])
     _, (confirmed,) = documents.confirm(job, Save(1, draft.version, OUVREZ))
