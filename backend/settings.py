@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -25,11 +27,23 @@ class Settings:
 
     @classmethod
     def from_environment(cls) -> Settings:
-        named = os.environ.get("RETOUCHE_HOME")
-        home = Path(named).expanduser().absolute() if named else user_data_path("retouche", appauthor=False)
-        return cls(home, os.environ.get("RETOUCHE_DATABASE_URL") or f"sqlite:///{home / 'retouche.db'}")
+        """The settings, with the data folder made ready for whichever command asks."""
+        from backend.home import DATABASE, keep_private, recover_database
+        from tm_store.database import sqlite_url
+        from tm_store.scratch import sweep
+
+        named, url = os.environ.get("RETOUCHE_HOME"), os.environ.get("RETOUCHE_DATABASE_URL")
+        usual = user_data_path("retouche", appauthor=False)
+        home = Path(named).expanduser().absolute() if named else usual
+        if not url:
+            recover_database(home)
+        with suppress(OSError):  # Some commands need no data folder, and the others say what is wrong.
+            keep_private(home, dedicated=home == usual)
+        sweep()
+        return cls(home, url or sqlite_url(home / DATABASE))
 
     def open_store(self) -> Store:
+        from backend.home import clear_repair_caches
         from tm_store import Store
 
         try:
@@ -40,6 +54,5 @@ class Settings:
                 f"Cannot use {self.home} as the data folder: {error.strerror}. Set RETOUCHE_HOME to another.",
             ) from error
         # An SQLite file has its indexes beside it.
-        return Store(
-            self.database_url, None if self.database_url.startswith("sqlite") else self.home / "index"
-        )
+        indexes = None if self.database_url.startswith("sqlite") else self.home / "index"
+        return Store(self.database_url, indexes, partial(clear_repair_caches, self.home))
