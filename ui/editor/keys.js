@@ -21,7 +21,7 @@ export const KEYS = {
     ["replace", "Ctrl+H", "Replace"],
     ["filter", "Alt+L", "Filter the segments"],
     ["nextFinding", "F8", "Next problem"],
-    ["escape", "Esc", "Back to the target"],
+    ["escape", "Esc", "Back to the target; from there, Esc and then Tab leaves it"],
   ],
   Repair: [
     ["takeRest", "Tab", "Take the rest of the suggestion"],
@@ -53,6 +53,13 @@ export const KEYS = {
     ["help", "F1|Alt+H", "This list"],
   ],
 };
+
+/** The commands that change the open document. A reader is not offered them. */
+export const WRITING = new Set([
+  ...KEYS.Translate.map(([name]) => name),
+  ...["replace", "takeRest", "takeWord", "continueTyped", "toggleEdit", "acceptAll", "rawMatch", "repairMatch"],
+  ...["keepMine", "takeTheirs", "resources"],
+]);
 
 const MAC = /Mac|iP/.test(globalThis.navigator?.platform ?? "");
 const NAMES = { ArrowUp: "↑", ArrowDown: "↓", ArrowRight: "→", Escape: "Esc" };

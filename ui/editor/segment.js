@@ -63,15 +63,39 @@ export const rest = (segment, prefix) =>
 
 /** What a target still lacks of its source: codes and `placeholders` (texts such as "%s"), in the source's order. */
 export function tagsMissing(source, target, placeholders) {
-  const tagsOf = (segment) =>
-    partsOf(segment).flatMap((part) => (isText(part) ? occurrences(part, placeholders) : part));
   const name = (tag) => (isText(tag) ? tag : `${tag.kind} ${tag.code}`);
-  const present = tagsOf(target).map(name);
-  return tagsOf(source).filter((tag) => {
+  const present = tagsOf(target, placeholders).map(name);
+  return tagsOf(source, placeholders).filter((tag) => {
     const at = present.indexOf(name(tag));
     if (at >= 0) present.splice(at, 1);
     return at < 0;
   });
 }
+
+/**
+ * Whether a pair of the source's is broken in the target: half of it is lost, or it closes before it opens or across
+ * another. HTML tags count if they are among `placeholders`. A source whose own pairs are so allows anything.
+ */
+export function pairsBroken(source, target, placeholders = []) {
+  const [own, other] = [source, target].map((segment) => tagsOf(segment, placeholders).flatMap(asPairEnd));
+  const named = (kind) => new Set(own.filter((end) => end.kind === kind).map(({ code }) => code));
+  const [opened, closed] = ["open", "close"].map(named);
+  const nest = (ends) => {
+    const unclosed = [];
+    const paired = ends.filter(({ code }) => opened.has(code) && closed.has(code));
+    const inOrder = paired.every(({ code, kind }) => (kind === "open" ? unclosed.push(code) : unclosed.pop() === code));
+    return inOrder && !unclosed.length;
+  };
+  return nest(own) && !nest(other);
+}
+
+function asPairEnd(tag) {
+  if (!isText(tag)) return tag.kind === "standalone" ? [] : tag;
+  const [, slash, name] = tag.match(/^<(\/?)([\w:-]+)(?:\s[^>]*)?(?<!\/)>$/) ?? [];
+  return name ? { code: `<${name.toLowerCase()}>`, kind: slash ? "close" : "open" } : [];
+}
+
+const tagsOf = (segment, placeholders) =>
+  partsOf(segment).flatMap((part) => (isText(part) ? occurrences(part, placeholders) : part));
 
 const occurrences = (text, phrases) => (phrases.length ? (text.match(anyOf(phrases)) ?? []) : []);

@@ -44,3 +44,23 @@ test("a verdict is carried into edited text, but not into rewritten words", () =
   assert.equal(carryOver("Ôtez les deux vis du capot.", before, after), "Ôtez les quatre vis du capot.");
   assert.equal(carryOver("Retirez la paire de vis du capot.", before, after), null);
 });
+
+test("the edits that a target does without are found again, also among other changes", () => {
+  const match = ["Posez", " 2", " joints", ",", " puis", " 4", " vieux", " boulons", " du", " cadre", "."];
+  const edits = [[1, 2, "3"], [5, 6, "5"], [6, 7, ""], [9, 9, "grand"]];
+  const reopened = (target) => {
+    const repair = review(match, ["Posez 3 joints, puis 5 boulons du grand cadre."], ...edits);
+    repair.infer(target);
+    return repair;
+  };
+  const rejected = (target) => reopened(target).edits.flatMap(({ verdict }, index) => (verdict ? index : []));
+  for (let choice = 0; choice < 2 ** edits.length; choice += 1) {
+    const chosen = [...edits.keys()].filter((index) => choice & (1 << index));
+    const earlier = reopened("");
+    chosen.forEach((index) => earlier.judge(index, "rejected"));
+    assert.deepEqual(rejected(earlier.target), chosen);
+  }
+  assert.deepEqual(rejected("Placez 3 joints, puis 4 boulons du grand cadre. Fin."), [1]);
+  assert.deepEqual(rejected("Posez 3 joints, puis cinq boulons du grand cadre."), []);
+  assert.deepEqual(rejected("Tout autre chose"), []);
+});

@@ -2,7 +2,7 @@
 
 import { el, fill, notice } from "../dom.js";
 import { cell, remarkNodes, statusNodes } from "../grid/row.js";
-import { isModifier, keysOf } from "../keys.js";
+import { isModifier } from "../keys.js";
 import { writing } from "../labels.js";
 import { preferences } from "../preferences.js";
 import { isBlank, same, tagsMissing, textOf } from "../segment.js";
@@ -10,6 +10,7 @@ import { segmentNodes } from "../text.js";
 import { conflictNodes } from "./conflict.js";
 import { Offer } from "./offer.js";
 import { actionBar, missingTagNodes, sourceNodes } from "./parts.js";
+import { tagRefusal, tagWarning } from "./tags.js";
 import { TargetField } from "./target.js";
 
 const TYPING_KEYS = ["Dead", "Process", "Unidentified", "Enter"];
@@ -31,6 +32,7 @@ export class Desk {
   #tags = el("p.tags");
   #findings = el("div.findings", { ariaLive: "polite" });
   #conflict = el("section.versions", { ariaLabel: "Conflict", role: "alert" });
+  #actions;
   #job;
   #host;
   #references = NO_REFERENCES;
@@ -38,6 +40,8 @@ export class Desk {
   #seen;
   #scored = false;
   #warnedAbout = null;
+  /** Whether the last key was an Esc with nothing else to do, after which Tab leaves the target. */
+  #leaving = false;
 
   /** `host` has known ({findings, repeated}), marks(side), steered(fields), lookUp() and run(command). */
   constructor(job, host) {
@@ -47,9 +51,10 @@ export class Desk {
       steered: host.steered,
       retry: host.lookUp,
       written: (byTranslator) => (byTranslator || this.touched ? this.#save() : this.#renderTags()),
-      typing: () => this.touched || isBlank(this.field.value),
+      typing: () => this.editable && (this.touched || isBlank(this.field.value)),
       report: (message) => this.report(message),
     });
+    this.#actions = actionBar(host.run);
     const field = el("div.field", writing(job.document.to), this.offer.continuation.element, this.field.element);
     for (const node of field.children) node.dir = field.dir;
     this.field.element.spellcheck = preferences.spellcheck;
@@ -61,12 +66,17 @@ export class Desk {
       cell("source", {}, this.#source, this.#remarks),
       cell("translation", {}, field, this.#tags, this.#alert, this.#findings),
       this.#status,
-      cell("workings", {}, this.#conflict, this.offer.panel.element, actionBar(host.run)),
+      cell("workings", {}, this.#conflict, this.offer.panel.element, this.#actions),
     );
   }
 
   get row() {
     return this.#job.view(this.position);
+  }
+
+  /** Whether the translator may change the open segment. */
+  get editable() {
+    return this.#job.document.writable && !this.row.locked;
   }
 
   get references() {
@@ -84,6 +94,7 @@ export class Desk {
     const { source, score, state } = this.row;
     this.#references = NO_REFERENCES;
     this.#warnedAbout = null;
+    this.#leaving = false;
     // A translated row finds itself in the memory, and that says nothing about the match that it was paid as.
     this.#scored = score !== null && state !== "empty";
     this.element.ariaRowIndex = position + 2;
@@ -99,7 +110,7 @@ export class Desk {
     const theirs = this.#job.rows[this.position];
     if (this.#job.drafts.get(this.position) || same(theirs.target, old.target)) return;
     // An empty row that was only looked at has nothing to lose, as on coming back from a pre-translation.
-    const unbegun = isBlank(old.target) && !this.touched;
+    const unbegun = (isBlank(old.target) && !this.touched) || !this.editable;
     if (byUs || unbegun || same(theirs.target, this.field.value)) return void this.#load();
     this.#seen ??= old;
     this.offer.mayWrite = false;
@@ -118,11 +129,17 @@ export class Desk {
   /** A match was corrected. A draft that is still as it was made from the old one gives way to the next suggestion. */
   renew() {
     const { status, origin } = this.row;
-    if (status === "draft" && FROM_A_MATCH.includes(origin)) this.offer.mayWrite = this.touched = true;
+    if (this.editable && status === "draft" && FROM_A_MATCH.includes(origin)) this.offer.mayWrite = this.touched = true;
   }
 
-  /** Glossaries or settings may have changed. */
+  /** Makes a draft of a suggestion that stands in the target. Only looking at one does not. */
+  keepSuggestion() {
+    if (this.editable && !this.touched && !this.#seen && !same(this.field.value, this.row.target)) this.#save();
+  }
+
+  /** Glossaries, settings or the right to write may have changed. */
   refresh() {
+    if (this.editable !== (this.field.element.ariaReadOnly === "false")) this.#load();
     this.field.element.spellcheck = preferences.spellcheck;
     this.#checkSoon();
   }
@@ -131,8 +148,21 @@ export class Desk {
   keyPressed({ key, target, ctrlKey, metaKey }, command) {
     if (isModifier(key) || ["confirm", "takeRest"].includes(command?.name)) return;
     const types = !command && !ctrlKey && !metaKey && (key.length === 1 || TYPING_KEYS.includes(key));
-    if (types && target === this.field.element) this.offer.mayWrite = false;
+    const inTarget = target === this.field.element;
+    if (types && inTarget) this.offer.mayWrite = false;
     this.skipped = this.offer.panel.skip();
+    this.#leaving = inTarget && command?.name === "escape" && !this.skipped && !this.offer.continuation.showing;
+  }
+
+  /**
+   * Tab in the target. Returns false if it is to move the focus. With no grey text yet it does nothing, since the
+   * words that follow would otherwise go to a button.
+   */
+  takeRest() {
+    const leaving = this.#leaving || !this.editable;
+    this.#leaving = false;
+    if (!leaving && !this.skip()) this.offer.continuation.take();
+    return !leaving;
   }
 
   /** Ends the animation. Returns whether that put a suggestion in the target. */
@@ -143,7 +173,7 @@ export class Desk {
   }
 
   take(segment) {
-    if (this.row.locked) return;
+    if (!this.editable) return;
     this.field.focus();
     this.field.replace(segment);
     this.#save();
@@ -174,12 +204,12 @@ export class Desk {
     if (locked) return true;
     if (status === "conflict" || this.#seen) return this.report("Choose one of the two texts first.");
     if (isBlank(target)) return this.report("The target is empty. Type a translation, or take a match.");
-    const wrongTags = this.#missingTags().length + tagsMissing(target, source, []).length;
-    if (wrongTags && !same(this.#warnedAbout, target)) {
+    const refusal = tagRefusal(this.#job.document.format, source, target);
+    if (refusal) return this.report(refusal, "error");
+    const warning = tagWarning(source, target, this.#references.placeholders);
+    if (warning && !same(this.#warnedAbout, target)) {
       this.#warnedAbout = target;
-      return this.report(
-        `The target’s tags differ from the source’s. Mend them (${keysOf("nextTag")}), or confirm again to save it so.`,
-      );
+      return this.report(warning);
     }
     this.#save({ confirm: true });
     return true;
@@ -241,8 +271,9 @@ export class Desk {
     const { source, target, locked, status } = this.row;
     this.#seen = undefined;
     this.touched = false;
-    this.offer.mayWrite = status === "empty";
-    this.field.reset(target, { source, readOnly: locked });
+    this.offer.mayWrite = this.editable && status === "empty";
+    this.#actions.hidden = !this.editable;
+    this.field.reset(target, { source, readOnly: !this.editable });
     this.report(locked && "This segment is locked in the file, and cannot be changed.", "info");
     this.render();
     this.#checkSoon();
@@ -276,7 +307,7 @@ export class Desk {
   }
 
   #renderTags() {
-    const missing = isBlank(this.field.value) || this.row.locked ? [] : this.#missingTags();
+    const missing = isBlank(this.field.value) || !this.editable ? [] : this.#missingTags();
     fill(
       this.#tags,
       missingTagNodes(missing, (tag) => this.field.insert([tag])),

@@ -20,7 +20,7 @@ export class Offer {
   #steered = null;
 
   /** `desk` has steered(fields), retry(), written(byTranslator), typing() and report(message). */
-  constructor(field, pair, desk) {
+  constructor(field, document, desk) {
     this.#field = field;
     this.#desk = desk;
     this.continuation = new Continuation(field, (prefix) => this.#continue(prefix));
@@ -31,7 +31,7 @@ export class Offer {
         judge: (index, verdict) => this.#judge(() => this.#review.judge(index, verdict)),
         retry: desk.retry,
       },
-      pair,
+      document,
     );
   }
 
@@ -59,7 +59,8 @@ export class Offer {
     const { match } = this.#start;
     const copied = match && same(target, this.#raw) && (match.score >= 100 ? "exact" : "copied");
     const origin = (same(target, this.#done?.target) && ORIGINS[this.#done.kind]) || copied || "typed";
-    const offer = match && this.#done ? { repair: this.#done.target, match: this.#raw, score: match.score } : undefined;
+    const repaired = this.#done?.kind === "repaired";
+    const offer = repaired ? { repair: this.#done.target, match: this.#raw, score: match.score } : undefined;
     return { origin, score: match?.score ?? 0, offer };
   }
 
@@ -113,8 +114,10 @@ export class Offer {
   #finished(done) {
     this.#done = done;
     this.#review = new Review(this.#start, done);
+    const writes = this.mayWrite && !this.#field.composing;
+    if (!writes) this.#review.infer(this.#field.value);
     this.#showReview();
-    if (this.mayWrite && !this.#field.composing) {
+    if (writes) {
       this.#field.replace(done.target, targetNodes(this.#review));
       this.#desk.written(this.#steered !== null);
     } else if (this.#desk.typing()) {

@@ -4,7 +4,9 @@ import { el, labelled, textInput } from "../dom.js";
 import { icon } from "../icons.js";
 import { languageName } from "../labels.js";
 import * as api from "../server/api.js";
+import { mayWrite } from "../server/rights.js";
 import { ask } from "./dialog.js";
+import { namedLanguages } from "./languages.js";
 import { Picker } from "./picker.js";
 
 const MEMORIES = { title: "Memories, by priority", noun: "memory", entry: "unit", first: "written to" };
@@ -13,19 +15,27 @@ const LANGUAGES =
   "ar cs da de el en en-GB en-US es fi fr fr-CA he hi hu it ja ko nl pl pt pt-BR ro ru sv tr uk zh-Hans zh-Hant".split(
     " ",
   );
-const HEAD_BYTES = 65_536;
+const FIRST_PAIR = { from: "en", to: "fr" };
+const SIDES = ["from", "to"];
 const NAME_CHARS = 40;
 
-/** Both pickers, as one part of a form. */
-function resources(catalogue, chosen) {
-  const memories = new Picker(MEMORIES, catalogue.memories, chosen.memories);
+/** Both pickers, as one part of a form. `ticked` gets the pairs of a memory that is chosen. */
+function resources(catalogue, chosen, ticked) {
+  const memories = new Picker(MEMORIES, catalogue.memories, chosen.memories, ticked);
   const glossaries = new Picker(GLOSSARIES, catalogue.glossaries, chosen.glossaries);
   return {
     element: el("div.pair", {}, memories.element, glossaries.element),
     show: (pair) => [memories, glossaries].forEach((picker) => picker.show(pair)),
+    /** That of the first memory, if it has just one. */
+    pair() {
+      const pairs = catalogue.memories.find(({ name }) => name === memories.names[0])?.pairs;
+      return pairs?.length === 1 ? pairs[0] : {};
+    },
     names() {
       if (!memories.names.length)
         throw new Error("Choose a memory, or name a new one. What you confirm is saved in the first.");
+      if (!mayWrite(memories.names[0]))
+        throw new Error(`This key may not write to “${memories.names[0]}”. Put first a memory that it may write to.`);
       return { memories: memories.names, glossaries: glossaries.names };
     },
     async create({ from, to }) {
@@ -35,28 +45,28 @@ function resources(catalogue, chosen) {
   };
 }
 
-/** The languages that the start of an XLIFF or PO file names. They only fill in the form: the server reads the file. */
-async function namedLanguages(file) {
-  const head = (await file.slice(0, HEAD_BYTES).text()).replaceAll("\0", "");
-  return {
-    from: head.match(/\b(?:source-language|srcLang)\s*=\s*["']([\w-]+)/)?.[1],
-    to: head
-      .match(/\b(?:target-language|trgLang)\s*=\s*["']([\w-]+)|^"Language: *([\w-]+)/m)
-      ?.slice(1)
-      .find(Boolean),
-  };
-}
-
-/** `dropped` is a file that the translator has already chosen. */
-export function askForDocument(catalogue, pair, dropped, then) {
+/**
+ * `dropped` is a file that the translator has already chosen. The languages come from the file, from the translator, or
+ * from a memory that they choose, and never from another job.
+ */
+export function askForDocument(catalogue, _pair, dropped, then) {
   let file = null;
-  const chosen = resources(catalogue, { memories: [], glossaries: [] });
+  const chosen = resources(catalogue, { memories: [], glossaries: [] }, (pairs) => {
+    if (pairs.length === 1) setLanguages((side) => languages()[side] || pairs[0][side]);
+  });
   const languages = () => ({ from: from.value.trim(), to: to.value.trim() });
-  const [from, to] = ["from", "to"].map((side) => {
-    const input = textInput({ value: pair[side], required: true, oninput: () => chosen.show(languages()) });
+  const typed = {};
+  const [from, to] = SIDES.map((side) => {
+    const oninput = () => ((typed[side] = languages()[side]), chosen.show(languages()));
+    const input = textInput({ placeholder: "Such as de or pt-BR", oninput });
     input.setAttribute("list", "retouche-languages");
     return input;
   });
+  const setLanguages = (languageOf) => {
+    [from.value, to.value] = SIDES.map((side) => languageOf(side) ?? "");
+    chosen.show(languages());
+  };
+  const usual = catalogue.memories.length ? {} : FIRST_PAIR;
   const fileName = el("strong", {}, "Choose a file, or drop it here");
   const text = el("textarea", { rows: 3, dir: "auto", spellcheck: false });
   const pasting = labelled("Or paste the source, one segment a line", text);
@@ -67,8 +77,9 @@ export function askForDocument(catalogue, pair, dropped, then) {
     fileName.textContent = file.name;
     [pasting.hidden, encoding.hidden] = [true, false];
     const named = await namedLanguages(file).catch(() => ({}));
-    [from.value, to.value] = [named.from ?? from.value, named.to ?? to.value];
-    chosen.show(languages());
+    if (file !== given) return;
+    const assumed = { ...usual, ...chosen.pair(), ...(named.usualSource && { from: named.usualSource }) };
+    setLanguages((side) => named[side] || typed[side] || assumed[side]);
   };
   const chooser = el("input", { type: "file", ariaLabel: "File", onchange: ({ target }) => take(target.files[0]) });
   const dialog = ask({
@@ -96,6 +107,8 @@ export function askForDocument(catalogue, pair, dropped, then) {
     async submit({ encoding: named }) {
       if (!file && !text.value.trim()) throw new Error("Choose a file, or paste some text.");
       const names = chosen.names();
+      const unnamed = { from: "source", to: "target" }[SIDES.find((side) => !languages()[side])];
+      if (unnamed) throw new Error(`Give the ${unnamed} language.`);
       const memories = names.memories.slice(0, 1);
       const name = [
         ...text.value
@@ -116,7 +129,7 @@ export function askForDocument(catalogue, pair, dropped, then) {
   });
   dialog.addEventListener("drop", (event) => take(event.dataTransfer.files[0]));
   encoding.hidden = true;
-  chosen.show(pair);
+  setLanguages((side) => usual[side]);
   take(dropped);
 }
 

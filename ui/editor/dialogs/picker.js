@@ -3,6 +3,10 @@
 import { button, checkbox, el, fill, iconButton, textInput } from "../dom.js";
 import { count, pairLabel } from "../labels.js";
 import { sameLanguages } from "../server/catalogue.js";
+import { granted, isAdmin } from "../server/rights.js";
+
+/** Whether a pair has those languages of `wanted` that are given so far. */
+const fits = (pair, wanted) => sameLanguages(pair, { from: wanted.from || pair.from, to: wanted.to || pair.to });
 
 export class Picker {
   #list = el("ul.choices");
@@ -10,10 +14,15 @@ export class Picker {
   #existing;
   #words;
   #name;
+  #ticked;
   #pair = null;
 
-  /** `words` is {title, noun, entry, first}: "Memories", "memory", "unit", and what the first one is for. */
-  constructor(words, existing, chosen) {
+  /**
+   * `words` is {title, noun, entry, first}: "Memories", "memory", "unit", and what the first one is for. `ticked` gets
+   * the pairs that fit, of one that is chosen.
+   */
+  constructor(words, existing, chosen, ticked = () => {}) {
+    this.#ticked = ticked;
     this.#words = words;
     this.#existing = existing;
     this.#chosen = [...chosen];
@@ -33,13 +42,9 @@ export class Picker {
       button("Add", () => this.#add()),
       { ariaLabel: `Add the ${words.noun}` },
     );
-    this.element = el(
-      "fieldset",
-      {},
-      el("legend", {}, words.title),
-      this.#list,
-      el("div.controls", {}, this.#name, add),
-    );
+    // Any other key has a right to certain names only, and those are listed.
+    const naming = isAdmin() && el("div.controls", {}, this.#name, add);
+    this.element = el("fieldset", {}, el("legend", {}, words.title), this.#list, naming);
   }
 
   /** By priority. A name that was typed counts, whether or not Add was pressed. */
@@ -52,15 +57,13 @@ export class Picker {
     return this.names.filter((name) => !this.#holds(this.#find(name), pair));
   }
 
-  /** Lists those that have this pair. */
+  /** Lists those that have this pair, or as much of it as is given. */
   show(pair) {
     this.#pair = pair;
-    const others = this.#existing.filter((one) => this.#holds(one, pair) && !this.#chosen.includes(one.name));
-    const names = [...this.#chosen, ...others.map((one) => one.name)];
-    fill(
-      this.#list,
-      names.length ? names.map((name) => this.#item(name)) : el("li.quiet", {}, `None yet for ${pairLabel(pair)}.`),
-    );
+    const others = this.#existing.filter((one) => this.#holds(one, pair)).map((one) => one.name);
+    const names = [...new Set([...this.#chosen, ...others, ...granted(this.#words.noun)])];
+    const none = pair.from && pair.to ? `None yet for ${pairLabel(pair)}.` : "None yet.";
+    fill(this.#list, names.length ? names.map((name) => this.#item(name)) : el("li.quiet", {}, none));
   }
 
   #find(name) {
@@ -68,7 +71,7 @@ export class Picker {
   }
 
   #holds(one, pair) {
-    return one?.pairs.some((held) => sameLanguages(held, pair));
+    return one?.pairs.some((held) => fits(held, pair));
   }
 
   #add() {
@@ -78,6 +81,8 @@ export class Picker {
   }
 
   #choose(chosen, name) {
+    if (chosen.length > this.#chosen.length)
+      this.#ticked(this.#find(name)?.pairs.filter((held) => fits(held, this.#pair)) ?? []);
     this.#chosen = chosen;
     this.show(this.#pair);
     ([...this.#list.querySelectorAll("input")].find((box) => box.value === name) ?? this.#name).focus();
@@ -88,12 +93,14 @@ export class Picker {
     const without = this.#chosen.filter((other) => other !== name);
     const onchange = () => this.#choose(index < 0 ? [...without, name] : without, name);
     const size = known ? count(known[`${this.#words.entry}s`], this.#words.entry) : "new";
+    const settled = this.#pair.from && this.#pair.to && this.#holds(known, this.#pair);
+    const pairs = !settled && known?.pairs.map(pairLabel).join(", ");
     return el(
       "li",
       {},
       checkbox(el("span.origin", { title: name }, name), { checked: index >= 0, value: name, onchange }),
       index === 0 && el("span.badge.close", {}, this.#words.first),
-      el("span.quiet", {}, size),
+      el("span.quiet", {}, pairs && `${pairs} · `, size),
       index > 0 && iconButton("up", `Move ${name} up`, () => this.#choose(without.toSpliced(index - 1, 0, name), name)),
     );
   }

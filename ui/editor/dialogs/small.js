@@ -1,10 +1,11 @@
 // The dialogs of a field or two, and the list of keys.
 
 import { checkbox, el, labelled, select, textInput } from "../dom.js";
-import { KEYS, spelt } from "../keys.js";
+import { KEYS, WRITING, spelt } from "../keys.js";
 import { count } from "../labels.js";
 import { prefer, preferences } from "../preferences.js";
 import * as api from "../server/api.js";
+import { mayWriteAny } from "../server/rights.js";
 import { ask } from "./dialog.js";
 
 const DECODERS = [
@@ -65,7 +66,10 @@ export function askToDelete({ id, name, progress }, then) {
   });
 }
 
-export function showKeys() {
+/** Those that the key in use has a use for. `writable` is that of the open document. */
+export function showKeys(writable = mayWriteAny()) {
+  const others = { newDocument: mayWriteAny(), addTerm: mayWriteAny("glossary") };
+  const usable = ([name]) => others[name] ?? (writable || !WRITING.has(name));
   const row = ([, chords, does]) => [
     el(
       "dt",
@@ -74,8 +78,9 @@ export function showKeys() {
     ),
     el("dd", {}, does),
   ];
-  const groups = Object.entries(KEYS).map(([title, rows]) =>
-    el("section", {}, el("h2", {}, title), el("dl", {}, rows.map(row))),
+  const groups = Object.entries(KEYS).map(
+    ([title, rows]) =>
+      rows.some(usable) && el("section", {}, el("h2", {}, title), el("dl", {}, rows.filter(usable).map(row))),
   );
   ask({ title: "Keys", look: "keys", fields: groups });
 }

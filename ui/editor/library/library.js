@@ -7,8 +7,10 @@ import { icon } from "../icons.js";
 import { forgetDrafts, unsavedCount } from "../job/drafts.js";
 import { count, day, pairLabel } from "../labels.js";
 import { progressBar, share } from "../progress.js";
-import * as api from "../server/api.js";
+import { mayWrite, mayWriteAny } from "../server/rights.js";
+import { exportListed } from "../workbench/outcomes.js";
 
+const DEMO_MEMORY = "demo";
 const HEADINGS = ["Document", "Languages", "Memories and glossaries", "Progress", "Changed", "Actions"];
 
 export class Library {
@@ -20,10 +22,11 @@ export class Library {
   /** `app` has catalogue, toast, run(command), open(id), openDemo() and showLibrary(). */
   constructor(documents, app) {
     this.#app = app;
-    const create = button([icon("add"), "New document"], () => app.run("newDocument"), {
-      command: "newDocument",
-      look: "primary",
-    });
+    const writer = mayWriteAny();
+    const create =
+      writer &&
+      button([icon("add"), "New document"], () => app.run("newDocument"), { command: "newDocument", look: "primary" });
+    const demo = mayWrite(DEMO_MEMORY);
     const keys = iconButton("keyboard", "Keys", () => app.run("help"), "help");
     const settings = iconButton("settings", "Settings", () => app.run("settings"), "settings");
     const list = el(
@@ -53,27 +56,25 @@ export class Library {
       el(
         "p.quiet",
         {},
-        "Open an XLIFF, PO, Word or text file, drop one on this page, or paste some text. Or try the demo: a small English–French memory and document.",
+        writer
+          ? "Open an XLIFF, PO, Word or text file, drop one on this page, or paste some text."
+          : "This key may only read, and none of its memories has a document.",
+        demo && " Or try the demo: a small English–French memory and document.",
       ),
-      el(
-        "footer",
-        {},
-        create,
-        button("Open the demo", () => app.openDemo()),
-      ),
-      el("p.hint", {}, "Bring your own memory on the ", el("a", { href: "/memories" }, "Memories"), " page."),
+      el("footer", {}, create, demo && button("Open the demo", () => app.openDemo())),
+      writer && el("p.hint", {}, "Bring your own memory on the ", el("a", { href: "/memories" }, "Memories"), " page."),
       served && el("p.hint", {}, `Matches are repaired for ${served}. Other pairs get plain matches.`),
     );
     const listing = () => [
       el("header", {}, el("h1", {}, "Documents"), keys, settings, create),
       list,
-      el("p.hint", {}, "Drop a file anywhere on this page to open it."),
+      writer && el("p.hint", {}, "Drop a file anywhere on this page to open it."),
     ];
     fill(this.#element, el("div.page", {}, documents.length ? listing() : welcome));
   }
 
   start() {
-    (this.#element.querySelector("tbody a") ?? this.#element.querySelector(".primary")).focus();
+    (this.#element.querySelector("tbody a") ?? this.#element.querySelector(".primary"))?.focus();
   }
 
   close() {}
@@ -97,7 +98,7 @@ export class Library {
   }
 
   #row(document) {
-    const { id, name, progress, memories, glossaries, changed } = document;
+    const { id, name, progress, memories, glossaries, changed, writable } = document;
     const { catalogue, toast } = this.#app;
     const reload = () => toast.attempt(() => this.reload());
     const onclick = (event) => {
@@ -105,6 +106,7 @@ export class Library {
       event.preventDefault();
       this.#app.open(id);
     };
+    const download = () => exportListed(document, unsavedCount(document), toast);
     const unsaved = unsavedCount(document);
     const size = `${count(progress.total.segments, "segment")} · ${count(progress.total.words, "word")}`;
     const cells = [
@@ -119,9 +121,11 @@ export class Library {
       el(
         "div.tools",
         {},
-        iconButton("download", `Export ${name}`, () => toast.attempt(() => api.exportDocument(document))),
-        iconButton("settings", `Memories and glossaries of ${name}`, () => askToChange(document, catalogue, reload)),
-        iconButton("delete", `Delete ${name}`, () => askToDelete(document, () => (forgetDrafts(document), reload()))),
+        iconButton("download", `Export ${name}`, () => toast.attempt(download)),
+        writable && [
+          iconButton("settings", `Memories and glossaries of ${name}`, () => askToChange(document, catalogue, reload)),
+          iconButton("delete", `Delete ${name}`, () => askToDelete(document, () => (forgetDrafts(document), reload()))),
+        ],
       ),
     ];
     return el(

@@ -57,6 +57,7 @@ export class RepairPanel {
   );
 
   #actions;
+  #document;
   #source = "";
   #recording = null;
   #player = null;
@@ -67,10 +68,11 @@ export class RepairPanel {
   #review = null;
 
   /** `actions` has started(event), finished(event), judge(index, verdict) and retry(). */
-  constructor(actions, { from, to }) {
+  constructor(actions, document) {
     this.#actions = actions;
-    Object.assign(this.#difference, writing(from));
-    Object.assign(this.#live, writing(to));
+    this.#document = document;
+    Object.assign(this.#difference, writing(document.from));
+    Object.assign(this.#live, writing(document.to));
   }
 
   /** Forget the last repair, and take no more of its events. */
@@ -141,7 +143,8 @@ export class RepairPanel {
           `confidence ${confidenceLabel(confidence)}`,
         ),
     );
-    fill(this.#live, spans.length ? reviewNodes(review) : el("span.quiet", {}, "Type the translation above."));
+    const advice = this.#document.writable && el("span.quiet", {}, "Type the translation above.");
+    fill(this.#live, spans.length ? reviewNodes(review) : advice);
     fill(
       this.#details,
       review.edits.length > 0 &&
@@ -166,7 +169,7 @@ export class RepairPanel {
     fill(
       this.#details,
       isPassing(code)
-        ? notice("info", `No suggestion for now. ${message} You can go on typing.`)
+        ? notice("info", `No suggestion for now. ${message}${this.#document.writable ? " You can go on typing." : ""}`)
         : notice("error", message, button("Try again", this.#actions.retry)),
     );
     this.#stepLabel.textContent = "";
@@ -229,6 +232,7 @@ export class RepairPanel {
   }
 
   #editItem(edit, index) {
+    const { writable } = this.#document;
     const verdictButton = (name, verb, verdict) => {
       const node = iconButton(name, `${verb} edit ${index + 1}`, () => this.#actions.judge(index, verdict));
       node.ariaPressed = String(edit.verdict === verdict);
@@ -237,13 +241,14 @@ export class RepairPanel {
     return el(
       `li.${edit.verdict ?? ""}`,
       {},
-      index < 9 && el("kbd", { title: "Rejects this edit, or accepts it again" }, keysOf("toggleEdit", index)),
+      writable &&
+        index < 9 &&
+        el("kbd", { title: "Rejects this edit, or accepts it again" }, keysOf("toggleEdit", index)),
       el("bdi", {}, editNodes(edit)),
       edit.verdict
         ? el("span.quiet", {}, edit.verdict)
         : edit.confidence !== null && el("span.quiet", { title: "Confidence" }, confidenceLabel(edit.confidence)),
-      verdictButton("check", "Accept", "accepted"),
-      verdictButton("close", "Reject", "rejected"),
+      writable && [verdictButton("check", "Accept", "accepted"), verdictButton("close", "Reject", "rejected")],
     );
   }
 }

@@ -102,12 +102,44 @@ export class Review {
     return Boolean(verdicts);
   }
 
+  /** Takes an edit as rejected if a target that was written earlier has the match's words in its place. */
+  infer(target) {
+    const words = wordsOf(target);
+    let apart = distance(wordsOf(this.target), words);
+    for (const edit of this.edits) {
+      if (!apart) break;
+      const repaired = this.target;
+      edit.verdict = "rejected";
+      const [before, after] = [repaired, this.target].map(wordsOf);
+      const left = distance(after, words);
+      // All of the difference must be gone, and not by chance, in a target that has been rewritten.
+      if (apart - left === distance(before, after) && carryOver(target, this.target, repaired) !== null) apart = left;
+      else edit.verdict = null;
+    }
+    this.#note();
+  }
+
   #note() {
     this.#seen.set(
       JSON.stringify(this.target),
       this.edits.map((edit) => edit.verdict),
     );
   }
+}
+
+const WORDS = new Intl.Segmenter(undefined, { granularity: "word" });
+
+const wordsOf = (segment) => [...WORDS.segment(flat(segment))].map((word) => word.segment).filter((word) => word.trim());
+
+/** How many words must be deleted or inserted to make one list of the other. */
+function distance(one, other) {
+  let row = Array.from({ length: other.length + 1 }, (_, at) => at);
+  for (const word of one) {
+    const next = [row[0] + 1];
+    other.forEach((theirs, at) => next.push(word === theirs ? row[at] : 1 + Math.min(row[at + 1], next[at])));
+    row = next;
+  }
+  return row.at(-1);
 }
 
 /** `runs`, beginning with the space that `model` begins with. */

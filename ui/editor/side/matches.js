@@ -6,18 +6,19 @@ import { answering, keysOf } from "../keys.js";
 import { penaltyLabel, provenance, scoreBadge, writing } from "../labels.js";
 import { preferences } from "../preferences.js";
 import * as api from "../server/api.js";
+import { mayWrite } from "../server/rights.js";
 import { diffNodes, segmentNodes } from "../text.js";
 
 const author = () => preferences.name || undefined;
 
 export class MatchList {
   element = el("div.listing");
-  #pair;
+  #document;
   #host;
 
   /** `host` has run(command, index), lookUp(), corrected(), toast(message, action) and attempt(work). */
-  constructor(pair, host) {
-    this.#pair = pair;
+  constructor(document, host) {
+    this.#document = document;
     this.#host = host;
   }
 
@@ -65,14 +66,18 @@ export class MatchList {
         el(
           "div.tools",
           {},
-          button(["Take", el("kbd", { ariaHidden: "true" }, keysOf("takeMatch", index))], take, { look: "subtle" }),
-          repair,
-          iconButton("edit", `Edit match ${number}`, () => this.#host.attempt(() => this.#edit(match, card))),
-          iconButton("delete", `Delete match ${number}`, () => this.#host.attempt(() => this.#delete(match))),
+          this.#document.writable && [
+            button(["Take", el("kbd", { ariaHidden: "true" }, keysOf("takeMatch", index))], take, { look: "subtle" }),
+            repair,
+          ],
+          mayWrite(match.memory) && [
+            iconButton("edit", `Edit match ${number}`, () => this.#host.attempt(() => this.#edit(match, card))),
+            iconButton("delete", `Delete match ${number}`, () => this.#host.attempt(() => this.#delete(match))),
+          ],
         ),
       ),
-      el("p.text.diff.quiet", writing(this.#pair.from), diffNodes(match, source)),
-      el("p.text.offered", writing(this.#pair.to), segmentNodes(match.retagged)),
+      el("p.text.diff.quiet", writing(this.#document.from), diffNodes(match, source)),
+      el("p.text.offered", writing(this.#document.to), segmentNodes(match.retagged)),
       el("p.remarks", {}, el("span", {}, provenance(match)), penaltyLabel(match)),
     );
     return card;
@@ -85,7 +90,7 @@ export class MatchList {
       ["target", "to"],
     ].map(([side, language]) => {
       const field = new TargetField(`Unit’s ${side}`);
-      Object.assign(field.element, writing(this.#pair[language]));
+      Object.assign(field.element, writing(this.#document[language]));
       field.reset(unit[side]);
       return field;
     });

@@ -2,6 +2,7 @@
 
 import { askToChange } from "../dialogs/document.js";
 import { askForRow } from "../dialogs/small.js";
+import { WRITING } from "../keys.js";
 import { speed } from "../preferences.js";
 import { exportJob } from "./outcomes.js";
 
@@ -14,7 +15,7 @@ export function commandsOf(bench, { desk, side, finder }, { catalogue, toast }) 
     if (!match) desk.report(`There is no match ${index + 1}.`, "info");
     else if (!desk.row.locked) use(match);
   };
-  return {
+  const commands = {
     confirm: () => void bench.confirm(),
     nextUntranslated: () => bench.nextUntranslated(),
     takeMatch: withMatch((match) => desk.take(match.retagged)),
@@ -22,7 +23,7 @@ export function commandsOf(bench, { desk, side, finder }, { catalogue, toast }) 
     nextTag: () => desk.insertNextTag(),
     nextTerm: () => desk.insertNextTerm(),
 
-    takeRest: () => typing() && (desk.skip() || offer.continuation.take()),
+    takeRest: () => typing() && desk.takeRest(),
     takeWord: () => typing() && offer.continuation.take({ oneWord: true }),
     continueTyped: () => void offer.continueTyped(),
     toggleEdit: (index) => offer.toggleEdit(index),
@@ -50,7 +51,19 @@ export function commandsOf(bench, { desk, side, finder }, { catalogue, toast }) 
 
     keepMine: () => desk.resolve(true),
     takeTheirs: () => desk.resolve(false),
-    resources: () => askToChange(job.document, catalogue, () => toast.attempt(() => bench.reload())),
-    export: () => toast.attempt(() => exportJob(job, toast)),
+    resources: () =>
+      toast.attempt(async () => {
+        // The form must not list a memory that has just been found deleted, or saving would make it again.
+        if (job.refusals.length) await catalogue.refresh();
+        askToChange(job.document, catalogue, () => toast.attempt(() => bench.reload()));
+      }),
+    export() {
+      desk.keepSuggestion();
+      return toast.attempt(() => exportJob(job, toast, (position) => bench.open(position)));
+    },
   };
+  const ifWritable = (command) => (index) => job.document.writable && command(index);
+  return Object.fromEntries(
+    Object.entries(commands).map(([name, command]) => [name, WRITING.has(name) ? ifWritable(command) : command]),
+  );
 }

@@ -5,9 +5,10 @@ import { icon } from "../icons.js";
 import { keysOf } from "../keys.js";
 import { languageName } from "../labels.js";
 
-export function toolbarNodes({ id, name, memories, glossaries }, finder, run) {
+export function toolbarNodes({ id, name, memories, glossaries, writable }, finder, run) {
   const resources = [...memories, ...glossaries].join(", ");
-  const listed = (kind, names) => names.length > 0 && [icon(kind), el("span.origin", {}, names.join(", "))];
+  const listed = (kind, some) => some.length > 0 && [icon(kind), el("span.origin", {}, some.join(", "))];
+  const names = [listed("memory", memories), listed("glossary", glossaries)];
   const action = (label, command, title) =>
     Object.assign(
       button(label, () => run(command), { look: "subtle" }),
@@ -16,13 +17,12 @@ export function toolbarNodes({ id, name, memories, glossaries }, finder, run) {
   return [
     action([icon("back"), "Documents"], "documents", "All documents"),
     el("h1", { title: name }, name),
-    Object.assign(
-      action([listed("memory", memories), listed("glossary", glossaries)], "resources", "Memories and glossaries"),
-      {
-        className: "resources",
-        ariaLabel: `Memories and glossaries: ${resources}`,
-      },
-    ),
+    writable
+      ? Object.assign(action(names, "resources", "Memories and glossaries"), {
+          className: "resources",
+          ariaLabel: `Memories and glossaries: ${resources}`,
+        })
+      : el("div.resources", { title: `Memories and glossaries: ${resources}` }, names),
     el("div.group", {}, finder.controls),
     action("Go to", "goTo", "Go to a segment"),
     el("a.button.subtle", { href: `/analysis?document=${id}`, title: "Analysis and pre-translation" }, "Analyse"),

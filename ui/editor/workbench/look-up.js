@@ -1,5 +1,6 @@
 // Looking the open segment up, and then the next ones. The answer to an earlier look-up is never shown.
 
+import { same } from "../segment.js";
 import { isPassing } from "../server/api.js";
 
 const RETRY_MS = 2000;
@@ -13,7 +14,7 @@ export class LookUp {
   #side;
   #host;
 
-  /** `host` has ahead(), the positions to fetch next, and online(). */
+  /** `host` has ahead(), the positions to fetch next, online() and refreshCatalogue(). */
   constructor(lookahead, desk, side, host) {
     this.#lookahead = lookahead;
     this.#desk = desk;
@@ -49,6 +50,8 @@ export class LookUp {
     const references = current() && (await this.#lookahead.references(position).catch((error) => ({ error })));
     if (!current()) return;
     if (references.error) {
+      if (await this.#lostResource(references.error)) return current() && this.run();
+      if (!current()) return;
       this.#side.matches.fail(references.error.message);
       this.#side.terms.clear();
       this.#desk.offer.panel.fail(references.error);
@@ -62,6 +65,14 @@ export class LookUp {
     this.#desk.offer.play(recording);
     await recording.ended;
     return recording.error ? this.#retry(recording.error, current) : this.#lookahead.prefetch(ahead, current);
+  }
+
+  /** Whether a memory or a glossary turns out to have been deleted. The next look-up does without it. */
+  async #lostResource({ code }) {
+    if (!["unknown_memory", "unknown_glossary"].includes(code)) return false;
+    const { resources } = this.#lookahead;
+    await this.#host.refreshCatalogue().catch(() => {});
+    return !same(resources, this.#lookahead.resources);
   }
 
   /** Coming back online looks it up again by itself. */

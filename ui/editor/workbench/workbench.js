@@ -34,6 +34,8 @@ export class Workbench {
   #side;
   #finder;
   #status;
+  /** Whether the last confirm brought a warning, which no other message may then replace. */
+  #warned = false;
 
   /** `app` has catalogue, stream, toast, online, signedInAs, run(command, index), render() and moved(position). */
   constructor(job, app) {
@@ -75,6 +77,7 @@ export class Workbench {
     this.#lookUp = new LookUp(lookahead, this.#desk, this.#side, {
       ahead: () => this.#following(this.#desk.position, ({ locked }) => !locked, PREFETCHED),
       online: () => app.online,
+      refreshCatalogue: () => app.catalogue.refresh().then(() => app.render()),
     });
     this.#grid = new Grid(this.#drawer, this.#desk.element);
     this.#status = new StatusBar(app.run);
@@ -158,11 +161,12 @@ export class Workbench {
   confirm(next = (position) => this.#following(position, ({ locked }) => !locked)) {
     const { position } = this.#desk;
     if (!this.#positions.length || !this.#desk.confirm()) return;
+    this.#warned = false;
     const confirming = this.job.save().then(() => this.#confirmed(position));
     this.#lookUp.waitFor(confirming);
     const [following] = next(position);
     this.open(following ?? position);
-    if (following === undefined) confirming.then(() => reportEnd(this.job, this.#app.toast));
+    if (following === undefined) confirming.then(() => this.#warned || reportEnd(this.job, this.#app.toast));
   }
 
   nextUntranslated() {
@@ -194,22 +198,18 @@ export class Workbench {
     return found;
   }
 
-  async #confirmed(position) {
+  #confirmed(position) {
     if (this.job.view(position).status === "conflict" && !this.#desk.touched) this.open(position);
     this.#side.confirmed();
-    const [{ document }, { catalogue }] = [this.job, this.#app];
-    if (catalogue.present(document, "memories")[0] === document.memories[0]) return;
-    // The confirm has made its memory, and the next look-up must search it.
-    await catalogue.refresh().catch(() => {});
-    this.#app.render();
   }
 
-  #changed({ positions, replaced, findings }) {
+  #changed({ positions, replaced, findings, differing }) {
     const underUs = replaced.get(this.#desk.position);
     if (underUs) this.#desk.replaced(underUs);
     this.#known.findings.forget(replaced.keys());
     if (findings) this.#known.findings.set(...findings);
-    reportConfirm({ findings, replaced }, this.#app.toast, (position) => this.open(position));
+    const open = (position) => this.open(position);
+    if (reportConfirm({ findings, replaced, differing }, this.#app.toast, open)) this.#warned = true;
     this.#redraw(positions);
     this.#app.render();
   }
