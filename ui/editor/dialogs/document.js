@@ -144,6 +144,7 @@ export function askToChange(document, catalogue, then) {
     fields: [
       labelled("Document name", textInput({ name: "name", value: document.name, required: true, maxLength: 200 })),
       chosen.element,
+      el("p.hint", {}, "One that you take off still limits who may read the document, which may hold its wording."),
     ],
     action: "Save",
     async submit({ name }) {

@@ -129,7 +129,7 @@ export class Review {
 
 const WORDS = new Intl.Segmenter(undefined, { granularity: "word" });
 
-const wordsOf = (segment) => [...WORDS.segment(flat(segment))].map((word) => word.segment).filter((word) => word.trim());
+const wordsOf = (text) => [...WORDS.segment(flat(text))].map((word) => word.segment).filter((word) => word.trim());
 
 /** How many words must be deleted or inserted to make one list of the other. */
 function distance(one, other) {
