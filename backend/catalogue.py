@@ -1,17 +1,23 @@
-"""Which model serves which language pair. Nothing here loads one, or imports torch."""
+"""Which model serves which request. Nothing here loads one, or imports torch."""
 
 import json
 import os
 import shutil
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 
-from backend.errors import UserError
+from backend.errors import REFUSALS, UserError
+from backend.installed import Installed
+from backend.model_migration import migrate
+from backend.scopes import Existing, Scope, existing_memories, read_scope
 from backend.settings import Settings
-from nat_core.folder import CONFIG, SHIPPED, ModelConfig, read_config
-from tm_store.errors import BadLanguageError
+from nat_core.folder import CONFIG, GATE, SHIPPED, ModelConfig, read_config, write_config
 from tm_store.languages import Pair
+from tm_store.scratch import scratch_folder
+from tm_store.store import Store
 
 SHIPPED_GATE = SHIPPED / "gate"
 T5_SMALL = "google-t5/t5-small"
@@ -26,6 +32,7 @@ class Listing:
     config: ModelConfig
     folder: Path
     own: bool  # the user's, not shipped
+    scope: Scope = field(default_factory=Scope)
 
     @property
     def method(self) -> str:
@@ -39,24 +46,41 @@ class Listing:
 
 
 class Catalogue:
-    """The user's own model for a pair comes first, then a shipped adapter, then T5 with the copy gate."""
+    """Chooses a request's model. The first of these that there is serves it.
 
-    def __init__(self, settings: Settings) -> None:
-        self._own = settings.home / "models"
+    1. Of the models whose memories it names, the one that learnt from the most.
+    2. The trained model that an administrator has given the whole pair.
+    3. The user's model that learnt from no memory.
+    4. A shipped adapter, or T5 with the copy gate.
+
+    A model one of whose memories has been deleted is retired, and serves nobody.
+    """
+
+    def __init__(self, settings: Settings, store: Store | None = None) -> None:
+        """With no `store`, one is opened whenever there are trained models to choose among."""
+        self.settings, self._store = settings, store
         self._t5 = os.environ.get("RETOUCHE_BACKBONE") or T5_SMALL
+        self.installed = Installed(settings.home / "models")
+        with suppress(*REFUSALS):  # Where nothing can be written, the scopes are read from the scores.
+            self._migrate()
 
     def pairs(self) -> list[Pair]:
-        return [*dict.fromkeys([*T5_TASKS, *sorted(self._own_folders())])]
+        return [*dict.fromkeys([*T5_TASKS, *self.installed.pairs()])]
 
-    def find(self, pair: Pair) -> Listing | None:
-        pair = pair.base
-        for folder, own in ((self.own_folder(pair), True), (SHIPPED / str(pair), False)):
-            if (folder / CONFIG).is_file():
-                config = _config(folder)
-                if config.backbone == T5_SMALL and _is_t5_small(self._t5):
-                    return Listing(replace(config, backbone=self._t5), folder, own)
-                if own:
-                    return Listing(config, folder, own)
+    def find(self, pair: Pair, memories: Sequence[str] = (), shared: bool = True) -> Listing | None:
+        """The model for a request that names `memories`. Unless `shared`, it has learnt from no other."""
+        pair, scopes = pair.base, self.installed.scopes(pair)
+        existing = self.existing() if any(scope.memories for scope in scopes.values()) else {}
+        standings = {
+            folder: standing
+            for folder, scope in scopes.items()
+            if not scope.missing(existing) and (standing := _standing(scope, memories, shared))
+        }
+        if standings:
+            folder = min(standings, key=standings.__getitem__)
+            return replace(self.at(folder), scope=scopes[folder])
+        if (SHIPPED / str(pair) / CONFIG).is_file() and _is_t5_small(self._t5):
+            return replace(self.at(SHIPPED / str(pair)), own=False)
         if pair not in T5_TASKS:
             return None
         if _is_marian(self._t5):
@@ -68,41 +92,68 @@ class Catalogue:
 
     def at(self, folder: Path) -> Listing:
         """Any model folder, installed or not."""
-        config = read_config(folder)
+        config = _config(folder)
         if config.backbone == T5_SMALL and _is_t5_small(self._t5):
             config = replace(config, backbone=self._t5)
         return Listing(config, folder, own=True)
 
+    def existing(self) -> Existing:
+        if self._store:
+            return existing_memories(self._store)
+        with self.settings.open_store() as store:
+            return existing_memories(store)
+
     def own_folder(self, pair: Pair) -> Path:
-        usual = self._own / f"{pair.base.source}_{pair.base.target}"
-        # A model may have been installed under a withdrawn code, such as `en_iw` for `en_he`.
-        return usual if usual.is_dir() else self._own_folders().get(pair.base, usual)
+        """Where the user's model that learnt from no memory belongs."""
+        return self.installed.place(pair)
 
-    def _own_folders(self) -> dict[Pair, Path]:
-        folders = (path.parent for path in sorted(self._own.glob(f"*_*/{CONFIG}")))
-        return {pair: folder for folder in folders if (pair := _pair_of(folder))}
+    def install(self, pair: Pair, folder: Path, scope: Scope | None = None) -> Path:
+        """Puts a copy of `folder` in use, by default for the memories that it learnt from. Returns where."""
+        scope = scope or Scope(read_scope(folder).memories)
+        with self.installed.changing():
+            self._require_memories(scope)
+            self._migrate()
+            return self.installed.add(pair, folder, scope)
 
-    def install(self, pair: Pair, folder: Path) -> None:
-        """Makes a copy of `folder` the pair's model. The one that it replaces is kept beside it."""
-        current = self.own_folder(pair)
-        fresh = current.with_suffix(".new")
-        try:
-            shutil.rmtree(fresh, ignore_errors=True)
-            shutil.copytree(folder, fresh)
-            self.remove(pair)
-            fresh.rename(current)
-        except OSError as error:
-            raise UserError("cannot_write", f"Cannot install the model in {current}: {error}.") from error
+    def share(self, pair: Pair, memories: Collection[str], whole_pair: bool) -> None:
+        """Gives the model of these memories the whole pair, or takes that back."""
+        folder = self.installed.of(pair, memories)
+        if whole_pair:
+            self._require_memories(read_scope(folder))
+        self.installed.share(pair, folder, whole_pair)
 
-    def remove(self, pair: Pair) -> Path | None:
-        """Sets the user's model for the pair aside, and returns where. Hours of training may be in it."""
-        current = self.own_folder(pair)
-        if not current.is_dir():
-            return None
-        number = 1
-        while (aside := current.with_suffix(f".old{number}")).exists():
-            number += 1
-        return current.rename(aside)
+    def _require_memories(self, scope: Scope) -> None:
+        if scope.memories and (missing := scope.missing(self.existing())):
+            raise UserError("conflict", retirement(missing))
+
+    def _migrate(self) -> None:
+        for pair, folder in migrate(self.settings.home, self.installed):
+            # Nothing is shipped for such a pair, and its other memories must not be left with no model.
+            backbone = _config(folder).backbone
+            if pair not in T5_TASKS and _is_marian(backbone):
+                with scratch_folder() as scratch:
+                    self.installed.add(pair, write_gate(scratch, pair, backbone), Scope())
+
+
+def retirement(missing: Sequence[str]) -> str:
+    """Why a model, or a training, is of no more use."""
+    return f"It learnt from {' and '.join(missing)}, which has been deleted since, so it can serve nobody."
+
+
+def _standing(scope: Scope, memories: Sequence[str], shared: bool) -> tuple[int, ...] | None:
+    """The lowest serves the request, and None never does. A tie goes to the memories that it names first."""
+    if not scope.memories:
+        return (2,)
+    if {*scope.names} <= {*memories}:
+        return 0, -len(scope.names), *sorted(map(memories.index, scope.names))
+    return (1,) if scope.whole_pair and shared else None
+
+
+def write_gate(folder: Path, pair: Pair, backbone: str) -> Path:
+    """Makes `folder` the model of a bare backbone and the shipped gate."""
+    write_config(folder, gate_config(pair, backbone))
+    shutil.copy(SHIPPED_GATE / GATE, folder)
+    return folder
 
 
 def gate_config(pair: Pair, backbone: str) -> ModelConfig:
@@ -146,14 +197,6 @@ def _config(folder: Path) -> ModelConfig:
 @lru_cache(maxsize=64)
 def _config_as_of(folder: Path, _version: tuple[int, ...]) -> ModelConfig:
     return read_config(folder)
-
-
-def _pair_of(folder: Path) -> Pair | None:
-    source, _, target = folder.name.partition("_")
-    try:
-        return None if "_" in target else Pair(source, target).base
-    except BadLanguageError:  # Such as `en_fr.old1`.
-        return None
 
 
 def _is_marian(backbone: str) -> bool:

@@ -1,4 +1,4 @@
-"""Loads each pair's model once, when it is first needed."""
+"""Loads each model when it is first needed, and keeps the ones that were used last."""
 
 from __future__ import annotations
 
@@ -6,18 +6,21 @@ import os
 import sys
 import threading
 import time
-from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from backend.catalogue import SHIPPED_GATE, Catalogue, Listing, gate_config, marian_name
-from backend.errors import UserError
+from backend.catalogue import SHIPPED_GATE, Catalogue, Listing, gate_config, marian_name, retirement
+from backend.errors import REFUSALS, UserError
+from backend.scopes import Scope
 from backend.settings import Settings
 from backend.suggestion import Caution
 from nat_core.errors import ModelError
 from nat_core.folder import CONFIG
 from tm_store.languages import Pair
+from tm_store.store import Store
 
 if TYPE_CHECKING:
     import torch
@@ -27,6 +30,7 @@ if TYPE_CHECKING:
 
 # Offline, each attempt waits for the network, and plain matches must not wait with it.
 _RETRY_SECONDS = 300
+_TRAINED_LOADED = 4
 
 
 @dataclass(frozen=True)
@@ -67,67 +71,137 @@ class _Attempt:
     when: float
 
 
-class Models:
-    def __init__(self, settings: Settings) -> None:
-        self.catalogue = Catalogue(settings)
-        self._attempts: dict[Pair, _Attempt] = {}
-        self._locks: defaultdict[Pair, threading.Lock] = defaultdict(threading.Lock)
+@dataclass
+class _Slot:
+    trained: bool
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    attempt: _Attempt | None = None
 
-    def get(self, pair: Pair) -> Loaded | Caution:
-        """The pair's model, or the reason why it has none. A newly installed model takes over at once."""
+
+@dataclass(frozen=True)
+class Status:
+    """A model in use, or why there is none."""
+
+    pair: Pair
+    listing: Listing | None
+    scope: Scope
+    state: str
+    message: str = ""
+
+
+class Models:
+    def __init__(self, settings: Settings, store: Store | None = None) -> None:
+        self.catalogue = Catalogue(settings, store)
+        self.unloads = 0  # how often a model has been let go
+        self._most_trained = _most_trained()
+        # By pair too, as the shipped gate serves several. The one that was used last comes last.
+        self._slots: dict[tuple[Pair, Path], _Slot] = {}
+        self._lock = threading.Lock()
+
+    def get(self, pair: Pair, memories: Sequence[str] = ()) -> Loaded | Caution:
+        """The model for a request that names `memories`, or why there is none. A new one serves at once."""
         pair = pair.base
         try:
-            listing = self.catalogue.find(pair)
-        except (ModelError, UserError) as error:
+            if listing := self.catalogue.find(pair, memories):
+                return self._loaded(pair, listing)
+        except Exception as error:
             return _unavailable(error)
-        if listing is None:
-            return Caution(
-                "no_model",
-                f"There is no repair model for {pair}, so matches are shown as they are. "
-                f"`retouche models use --from {pair.source} --to {pair.target}` "
-                f"adds {marian_name(pair)}, if that exists.",
-            )
-        version = listing, (listing.folder / CONFIG).stat().st_mtime_ns
-        with self._locks[pair]:
-            last = self._attempts.get(pair)
-            failed_long_ago = (
-                last and isinstance(last.result, Caution) and time.monotonic() > last.when + _RETRY_SECONDS
-            )
-            if last is None or last.version != version or failed_long_ago:
-                last = self._attempts[pair] = _Attempt(version, _load(listing), time.monotonic())
-            return last.result
+        return Caution(
+            "no_model",
+            f"There is no repair model for {pair}, so matches are shown as they are. "
+            f"`retouche models use --from {pair.source} --to {pair.target}` "
+            f"adds {marian_name(pair)}, if that exists.",
+        )
 
     def warm(self, pair: Pair) -> None:
+        """Loads the pair's model, and its trained ones while there is room for them."""
         if isinstance(result := self.get(pair), Caution):
             print(f"retouche: {result.message}", file=sys.stderr)
         elif result.generalist:
             result.generalist.model()
+        for status in self._trained(pair):
+            if status.state == "idle" and len(self._trained_slots()) < self._most_trained:
+                self.get(pair, status.scope.names)
 
-    def status(self) -> list[dict[str, str | None]]:
-        return [self._status(pair) for pair in self.catalogue.pairs()]
+    def tidy(self) -> None:
+        """Lets go of the models that have been removed, and of the trained ones that there is no room for."""
+        trained = self._trained_slots()
+        with self._lock:
+            gone = [key for key in self._slots if not key[1].is_dir()]
+            for key in gone + [key for key in trained if key not in gone][: -self._most_trained]:
+                self.unloads += self._slots.pop(key, None) is not None
 
-    def _status(self, pair: Pair) -> dict[str, str | None]:
-        attempt = self._attempts.get(pair)
-        result = attempt.result if attempt else None
+    def status(self) -> list[Status]:
+        """What serves each whole pair, and then the models that serve only their memories, or nobody."""
+        pairs = self.catalogue.pairs()
+        whole = [status for pair in pairs if (status := self._whole(pair))]
+        trained = (status for pair in pairs for status in self._trained(pair))
+        return whole + [one for one in trained if not one.scope.whole_pair]
+
+    def _loaded(self, pair: Pair, listing: Listing) -> Loaded | Caution:
+        key, version = (pair, listing.folder), _version(listing)
+        with self._lock:
+            slot = self._slots[key] = self._slots.pop(key, None) or _Slot(bool(listing.scope.memories))
+        with slot.lock:
+            last = slot.attempt
+            failed_long_ago = (
+                last and isinstance(last.result, Caution) and time.monotonic() > last.when + _RETRY_SECONDS
+            )
+            if last is None or last.version != version or failed_long_ago:
+                self.tidy()
+                last = slot.attempt = _Attempt(version, _load(listing), time.monotonic())
+            return last.result
+
+    def _trained_slots(self) -> list[tuple[Pair, Path]]:
+        with self._lock:
+            return [key for key, slot in self._slots.items() if slot.trained]
+
+    def _whole(self, pair: Pair) -> Status | None:
         try:
             listing = self.catalogue.find(pair)
-        except (ModelError, UserError) as error:
-            listing, result = None, _unavailable(error)
-        idle = "loading" if self._locks[pair].locked() else "idle"
-        return {
-            "from": pair.source,
-            "to": pair.target,
-            "model": listing.name if listing else None,
-            "method": listing.method if listing else None,
-            "state": idle if result is None else "ready" if isinstance(result, Loaded) else "unavailable",
-            "message": result.message if isinstance(result, Caution) else "",
-        }
+            return self._status(pair, listing) if listing else None
+        except (OSError, *REFUSALS) as error:
+            return Status(pair, None, Scope(), "unavailable", _unavailable(error).message)
+
+    def _trained(self, pair: Pair) -> list[Status]:
+        try:
+            scopes = {
+                f: scope for f, scope in self.catalogue.installed.scopes(pair).items() if scope.memories
+            }
+            existing = self.catalogue.existing() if scopes else {}
+        except REFUSALS:
+            return []  # The whole pair is unavailable, and says why.
+        statuses = []
+        for folder, scope in sorted(scopes.items(), key=lambda item: item[1].names):
+            if missing := scope.missing(existing):
+                statuses.append(Status(pair, None, Scope(scope.memories), "retired", retirement(missing)))
+                continue
+            try:
+                statuses.append(self._status(pair, replace(self.catalogue.at(folder), scope=scope)))
+            except (OSError, *REFUSALS) as error:
+                statuses.append(Status(pair, None, scope, "unavailable", _unavailable(error).message))
+        return statuses
+
+    def _status(self, pair: Pair, listing: Listing) -> Status:
+        slot = self._slots.get((pair, listing.folder))
+        attempt = slot.attempt if slot else None
+        if attempt is None or attempt.version != _version(listing):
+            return Status(pair, listing, listing.scope, "loading" if slot and slot.lock.locked() else "idle")
+        if isinstance(attempt.result, Caution):
+            return Status(pair, listing, listing.scope, "unavailable", attempt.result.message)
+        return Status(pair, listing, listing.scope, "ready")
 
 
 def configured_device() -> torch.device:
+    """The device that was asked for; or else the best one, unless it fails."""
     from nat_core.devices import choose_device
 
-    return choose_device(os.environ.get("RETOUCHE_DEVICE"))
+    try:
+        return choose_device(_asked_device())
+    except Exception as error:
+        if _asked_device():
+            raise
+        return _cpu_instead(error)
 
 
 def share_cores(ways: int) -> None:
@@ -137,10 +211,26 @@ def share_cores(ways: int) -> None:
 
 
 def load(listing: Listing) -> Loaded:
+    """Raises a `ModelError`, whatever the fault: torch, ONNX Runtime and the hub each have their own."""
+    try:
+        device = configured_device()
+        try:
+            return _load_on(device, listing)
+        except Exception as error:
+            if _asked_device() or device.type == "cpu":
+                raise
+            return _load_on(_cpu_instead(error), listing)
+    except ModelError:
+        raise
+    except Exception as error:
+        raise ModelError("model_unavailable", _cause(error)) from error
+
+
+def _load_on(device: torch.device, listing: Listing) -> Loaded:
     from nat_core.domain import Domain
     from nat_core.loading import load_runtime
 
-    runtime = load_runtime(listing.config, listing.folder, configured_device(), _is_tuned())
+    runtime = load_runtime(listing.config, listing.folder, device, _is_tuned())
     domain = Domain.read(listing.folder, runtime.vocabulary)
     return Loaded(listing.name, runtime, Generalist(listing, domain) if domain else None)
 
@@ -152,6 +242,22 @@ def _load(listing: Listing) -> Loaded | Caution:
         return _unavailable(error)
 
 
+def _version(listing: Listing) -> tuple[Listing, int]:
+    """Whom a model serves is no reason to load it again."""
+    return replace(listing, scope=Scope()), (listing.folder / CONFIG).stat().st_mtime_ns
+
+
+def _asked_device() -> str | None:
+    return os.environ.get("RETOUCHE_DEVICE") or None
+
+
+def _cpu_instead(error: Exception) -> torch.device:
+    import torch
+
+    print(f"retouche: The GPU failed, so the CPU is used instead. {_cause(error)}", file=sys.stderr)
+    return torch.device("cpu")
+
+
 def _is_tuned() -> bool:
     engine = os.environ.get("RETOUCHE_ENGINE") or "tuned"
     if engine not in ("tuned", "torch"):
@@ -159,5 +265,19 @@ def _is_tuned() -> bool:
     return engine == "tuned"
 
 
+def _most_trained() -> int:
+    most = os.environ.get("RETOUCHE_LOADED_MODELS") or str(_TRAINED_LOADED)
+    if not most.isdecimal() or int(most) < 1:
+        raise UserError("bad_request", f"RETOUCHE_LOADED_MODELS is {most!r}; it must be a number, 1 or more.")
+    return int(most)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, REFUSALS):
+        return str(error)
+    said = str(error).strip().partition("\n")[0][:200].rstrip(".")
+    return f"The model cannot be loaded until this is mended: {said or type(error).__name__}."
+
+
 def _unavailable(error: Exception) -> Caution:
-    return Caution("model_unavailable", f"{error} Until then, matches are shown as they are.")
+    return Caution("model_unavailable", f"{_cause(error)} Until then, matches are shown as they are.")

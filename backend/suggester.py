@@ -51,7 +51,7 @@ class Suggester:
 
     def prepare(self, request: Request) -> Repair:
         _check(request)
-        matches, model = self.matches(request), lambda: self._models.get(request.pair)
+        matches, model = self.matches(request), lambda: self._models.get(request.pair, request.memories)
         if request.glossaries:
             return GlossedRepair(request, matches, model, self._terminology)
         return Repair(request, matches, model)

@@ -1,18 +1,21 @@
-"""`retouche models`: see, choose and reset what serves each language pair."""
+"""`retouche models`: see, choose and reset what serves each language pair, and each client's memories."""
 
 from __future__ import annotations
 
 import argparse
-import shutil
-import tempfile
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from backend.errors import UserError
 from backend.settings import Settings
 
+if TYPE_CHECKING:
+    from backend.scopes import Scope
+    from tm_store import Pair, Store
+
 
 def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
-    summary = "list the repair model of each language pair, or choose another"
+    summary = "list the repair models and whom each serves, or choose another"
     parser = commands.add_parser("models", help=summary, description=summary)
     parser.set_defaults(run=run_list)
     actions = parser.add_subparsers(title="actions", metavar="ACTION")
@@ -22,43 +25,69 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
     choice = use.add_mutually_exclusive_group()
     choice.add_argument("--backbone", help="a hub name or a folder (default: Helsinki-NLP/opus-mt-FROM-TO)")
     choice.add_argument("--model", type=Path, metavar="FOLDER", help="a folder that `retouche train` wrote")
-    reset = actions.add_parser("reset", help="go back to the shipped model; yours is set aside, not deleted")
-    for action, run in ((use, run_use), (reset, run_reset)):
+    use.add_argument(
+        "--whole-pair", action="store_true", help="also serve requests that do not name the model's memories"
+    )
+    share = actions.add_parser("share", help="let a trained model serve its whole pair, and so every key")
+    unshare = actions.add_parser("unshare", help="keep a trained model to its memories again")
+    reset = actions.add_parser("reset", help="go back to the shipped model; yours are set aside, not deleted")
+    its_own = "each memory that the model learnt from"
+    for action, run, memory in (
+        (use, run_use, "a memory that requests must name, for a model from elsewhere; may be repeated"),
+        (share, run_share, its_own),
+        (unshare, run_share, its_own),
+        (reset, run_reset, f"set only one model aside: {its_own}"),
+    ):
         action.add_argument("--from", dest="source", metavar="LANGUAGE", required=True)
         action.add_argument("--to", dest="target", metavar="LANGUAGE", required=True)
-        action.set_defaults(run=run)
+        action.add_argument("--memory", action="append", required=run is run_share, help=memory)
+        action.set_defaults(run=run, whole_pair=action is share)
 
 
 def run_list(_args: argparse.Namespace) -> int:
     from backend.models import Models
 
-    for model in Models(Settings.from_environment()).status():
-        print(f"{model['from']}\t{model['to']}\t{model['model'] or model['message']}")
+    for status in Models(Settings.from_environment()).status():
+        cells = [
+            status.pair.source,
+            status.pair.target,
+            status.listing.name if status.listing else status.message,
+        ]
+        if names := ", ".join(status.scope.names):
+            cells.append(
+                f"whole pair; learnt from {names}" if status.scope.whole_pair else f"only for {names}"
+            )
+        print("\t".join(cells))
     return 0
 
 
 def run_use(args: argparse.Namespace) -> int:
-    from backend.catalogue import SHIPPED_GATE, Catalogue, gate_config, marian_name, portable
-    from backend.models import configured_device
-    from nat_core.folder import GATE, read_config, write_config
-    from nat_core.loading import load_runtime
+    from backend.catalogue import Catalogue, marian_name, portable, write_gate
+    from backend.models import load
+    from tm_store import Pair
+    from tm_store.scratch import scratch_folder
+
+    pair, settings = Pair.of(args.source, args.target).base, Settings.from_environment()
+    with settings.open_store() as store, scratch_folder() as scratch:
+        catalogue = Catalogue(settings, store)
+        folder = args.model or write_gate(scratch, pair, portable(args.backbone or marian_name(pair)))
+        listing = catalogue.at(folder)
+        if (own := Pair(listing.config.source, listing.config.target)) != pair:
+            raise UserError("bad_model", f"{folder} was trained for {own}, not {pair}.")
+        scope = _scope(args, folder, store)
+        load(listing)  # Nothing changes unless the model loads.
+        catalogue.install(pair, folder, scope)
+    print(_serving(pair, listing.name, scope.names, scope.whole_pair))
+    return 0
+
+
+def run_share(args: argparse.Namespace) -> int:
+    from backend.catalogue import Catalogue
     from tm_store import Pair
 
-    pair, catalogue = Pair.of(args.source, args.target).base, Catalogue(Settings.from_environment())
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = args.model or Path(scratch)
-        if not args.model:
-            write_config(folder, gate_config(pair, portable(args.backbone or marian_name(pair))))
-            shutil.copy(SHIPPED_GATE / GATE, folder)
-        config = read_config(folder)
-        if Pair(config.source, config.target) != pair:
-            raise UserError(
-                "bad_model", f"{folder} was trained for {config.source}-{config.target}, not {pair}."
-            )
-        load_runtime(config, folder, configured_device())  # Nothing changes unless the model loads.
-        catalogue.install(pair, folder)
-    listing = catalogue.find(pair)
-    print(f"{pair} is now served by {listing.name if listing else folder}.")
+    pair, names = Pair.of(args.source, args.target).base, sorted(set(args.memory))
+    Catalogue(Settings.from_environment()).share(pair, names, args.whole_pair)
+    print(_serving(pair, f"the model of {' and '.join(names)}", names, args.whole_pair))
     return 0
 
 
@@ -67,10 +96,34 @@ def run_reset(args: argparse.Namespace) -> int:
     from tm_store import Pair
 
     pair = Pair.of(args.source, args.target).base
-    aside = Catalogue(Settings.from_environment()).remove(pair)
-    print(
-        f"Your model for {pair} is set aside in {aside}."
-        if aside
-        else f"You have no model of your own for {pair}."
-    )
+    folders = Catalogue(Settings.from_environment()).installed.remove(pair, args.memory)
+    lines = [f"Your model for {pair} is set aside in {aside}." for aside in folders]
+    print("\n".join(lines) or f"You have no model of your own for {pair}.")
     return 0
+
+
+def _scope(args: argparse.Namespace, folder: Path, store: Store) -> Scope:
+    """Whom the model in `folder` is to serve."""
+    from backend.scopes import Scope, existing_memories, identify, read_scope
+
+    for name in args.memory or ():
+        store.pairs(name)
+    existing = existing_memories(store)
+    learnt = read_scope(folder, existing)
+    here = learnt.memories & {*existing.values()}
+    if (missing := learnt.missing(existing)) and not (args.memory or args.whole_pair):
+        raise UserError(
+            "unknown_memory",
+            f"The model in {folder} learnt from {' and '.join(missing)}, deleted since or in another "
+            "database. Say which memories it is to serve with --memory, or let it serve every key with "
+            "--whole-pair.",
+        )
+    return Scope(here | identify(args.memory or (), existing), args.whole_pair)
+
+
+def _serving(pair: Pair, model: str, memories: list[str], whole_pair: bool) -> str:
+    if memories and not whole_pair:
+        return f"{pair} is now served by {model}, only for requests that name {' and '.join(memories)}."
+    return f"{pair} is now served by {model}." + " Every key may get the wording that it learnt." * bool(
+        memories
+    )

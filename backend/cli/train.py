@@ -135,6 +135,7 @@ def _summary(report: dict[str, Any], may_install: bool) -> str:
             lines.append(f"  BLEU {bleu:5.1f}  chrF {chrf:5.1f}  {name}")
     if report["installed"]:
         lines.append(f"The new model is better, and is now in use: {report['folder']}")
+        lines.append(f"It serves only requests that name {' and '.join(report['serves'])}.")
     elif "rival" in report and may_install:
         lines.append(f"The new model is not better, so nothing has changed. It is kept in {report['folder']}")
     else:

@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
     pair, settings = Pair.of(args.source, args.target), Settings.from_environment()
     told: set[str] = set()
     with settings.open_store() as store:
-        suggester = Suggester(store, Models(settings))
+        suggester = Suggester(store, Models(settings, store))
         request = Request(
             Segment.of("?"), pair, tuple(args.memory), args.decoder, glossaries=tuple(args.glossary)
         )

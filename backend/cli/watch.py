@@ -61,7 +61,7 @@ def _from_here(args: argparse.Namespace) -> Iterator[Event]:
         memories, languages = _job(args, held)
         source, pair = Segment.of(args.text), Pair.of(*languages)
         request = Request(source, pair, tuple(memories), args.decoder, glossaries=tuple(args.glossary))
-        yield from Suggester(store, Models(settings)).stream(request)
+        yield from Suggester(store, Models(settings, store)).stream(request)
 
 
 def _from_server(args: argparse.Namespace) -> Iterator[Event]:

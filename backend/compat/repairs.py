@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections.abc import Sequence
 from contextlib import closing
 
 import gevent
@@ -23,19 +24,24 @@ class Repairs:
 
     def __init__(self, suggester: Suggester, models: Models, workers: Workers) -> None:
         self._suggester, self._models, self._workers = suggester, models, workers
-        self._loading: dict[Pair, threading.Thread] = {}
+        self._loading: dict[tuple[Pair, tuple[str, ...]], threading.Thread] = {}
+        self._unloads = models.unloads
 
-    def load(self, pair: Pair) -> threading.Thread:
+    def load(self, pair: Pair, memories: Sequence[str] = ()) -> threading.Thread:
         """On a thread of its own: requests that waited for a download would fill the editors' pools."""
-        if pair.base not in self._loading:
-            thread = threading.Thread(target=self._models.get, args=[pair], name="loading", daemon=True)
-            self._loading[pair.base] = thread
+        if self._unloads != self._models.unloads:  # Any of them may have to be loaded again.
+            self._unloads = self._models.unloads
+            self._loading = {key: thread for key, thread in self._loading.items() if thread.is_alive()}
+        key = pair.base, tuple(memories)
+        if key not in self._loading:
+            thread = threading.Thread(target=self._models.get, args=key, name="loading", daemon=True)
+            self._loading[key] = thread
             thread.start()
-        return self._loading[pair.base]
+        return self._loading[key]
 
     def target(self, request: Request, deadline: float) -> Segment | None:
         """None if the model is missing, loading or in doubt, the queue is full, or the time is up."""
-        loading = self.load(request.pair)
+        loading = self.load(request.pair, request.memories)
         while loading.is_alive() and time.monotonic() < deadline:
             gevent.sleep(_POLL_SECONDS)
         if time.monotonic() >= deadline:

@@ -22,7 +22,9 @@ from backend.learning.order import Order, starting_point
 from backend.learning.preparation import Preparation
 from backend.learning.progress import Display
 from backend.learning.workplace import Workplace
+from backend.scopes import Scope, existing_memories, identify, read_scope, write_scope
 from backend.settings import Settings
+from nat_core.backbone.blank import is_blank
 from nat_core.decoding.runtime import Runtime
 from nat_core.encoding import Formatter
 from nat_core.folder import ADAPTER, CONFIG, SCORES, read_config, write_json
@@ -42,7 +44,7 @@ _SAVE_SHARE = 0.02  # of the time, at most: a whole model with Adam's moments is
 class AdapterRun:
     def __init__(self, order: Order, settings: Settings, corpus: Corpus, processes: Processes) -> None:
         self._order, self._corpus, self._processes = order, corpus, processes
-        self._catalogue = Catalogue(settings)
+        self._catalogue = Catalogue(settings, corpus.store)
         name = self._catalogue.own_folder(order.pair).name
         name += f".{order.preset.system.name}" if order.preset else ""  # so that systems train side by side
         path = order.job.folder.path if order.job else settings.home / "training" / name
@@ -50,12 +52,21 @@ class AdapterRun:
         self._snapshots = Snapshots(self._work.snapshots, order.average)
         board = Board(order.tensorboard) if order.tensorboard and processes.leads else None
         self._display = Display(processes.leads, order.job, board)
-        self._current = self._catalogue.find(order.pair)
-        self._start = starting_point(order, self._current, path, self._work.earlier)
+        self._named = named = [*order.memories, *order.back_translated]
+        self._current = self._catalogue.find(order.pair, named)
+        # A model that an administrator has given the whole pair would pass its memories on to this one.
+        origin = self._catalogue.find(order.pair, named, shared=False)
+        if self._current and not origin and not is_blank(backbone := self._current.config.backbone):
+            order = replace(order, backbone=order.backbone or backbone)
+        self._start = starting_point(order, origin, path, self._work.earlier)
+        existing = existing_memories(corpus.store)
+        self._learnt = identify(named, existing)
+        if order.teacher:
+            self._learnt |= read_scope(order.teacher, existing).memories
 
     def run(self) -> dict[str, Any]:
         """Returns what the model folder's `scores.json` holds, and where the model is."""
-        self._work.claim(self._order, self._start)
+        self._learnt = self._work.claim(self._order, self._start, self._learnt)
         if self._processes.leads:
             _check_folders(self._order)
         model, material = self._load()
@@ -100,6 +111,8 @@ class AdapterRun:
                 Teacher(order.teacher, distilled, work.distilled) if order.teacher and distilled else None
             )
             material = on_disk(corpus, start, formatter, preparation, teacher, self._display)
+            # Examples that were prepared earlier may be those of a memory that has been deleted since.
+            self._learnt |= read_scope(preparation.folder).memories
             if order.output is None:
                 require_count(len(material.held_out), otherwise)
         else:
@@ -152,22 +165,25 @@ class AdapterRun:
         config = replace(
             config, backbone=read_config(origin).backbone if origin else portable(config.backbone)
         )
-        current = self._catalogue.find(order.pair) if job else self._current  # Hours may have passed.
+        # Hours may have passed.
+        current = self._catalogue.find(order.pair, self._named) if job else self._current
         rival_digest, wins = digest(current.folder) if current else "", False
         if order.output is None and material.held_out:
             report["rival"] = judge.rival(current, main_scores(report))
             wins = beats(main_scores(report), report["rival"])
         folder = order.output or self._work.path / MODEL
         if self._processes.leads:
+            write_scope(folder, Scope(self._learnt))
             material.record(folder)
             write_json(folder / SCORES, report)
             save_model(model, config, folder)
             if job:
                 self._display.log(Event(comparison=Comparison.of(report, wins, folder, rival_digest)))
             elif wins:
-                self._catalogue.install(order.pair, folder)
+                installed = self._catalogue.install(order.pair, folder)
                 shutil.rmtree(folder)
-                folder = self._catalogue.own_folder(order.pair)
+                folder = installed
+        report["serves"] = Scope(self._learnt).names
         return report | {"installed": wins and not job, "folder": str(folder)}
 
     def _best(self, model: TmLevT, judge: Judge, report: dict[str, Any]) -> Path:

@@ -8,6 +8,7 @@ from backend.catalogue import portable, task
 from backend.errors import UserError
 from backend.learning.corpus import Corpus
 from backend.learning.progress import Display
+from backend.scopes import Scope, existing_memories, identify, write_scope
 from nat_core.decoding.gated import GatedRuntime
 from nat_core.evaluation.scores import score_bands
 from nat_core.folder import GATE, SCORES, ModelConfig, Tuning, write_config, write_json
@@ -27,6 +28,7 @@ def train_gate(
     corpus: Corpus, pair: Pair, backbone: str, output: Path, seed: int, processes: Processes
 ) -> dict[str, Any]:
     display, pair = Display(processes.leads), pair.base
+    scope = Scope(identify(corpus.memories, existing_memories(corpus.store)))
     config = ModelConfig(pair.source, pair.target, portable(backbone), task(pair, backbone), rank=0)
     config = replace(config, tuning=Tuning(keep_bias=0.0))  # The gate is itself a bias toward keeping.
     runtime = GatedRuntime(load_model(config, None, processes.device), config, CopyGate())
@@ -50,7 +52,8 @@ def train_gate(
         "held_out": {"sequential": scores},
     }
     if processes.leads:
+        write_scope(output, scope)
         save_weights(gate, output / GATE)
         write_json(output / SCORES, report)
         write_config(output, replace(config, calibration={"sequential": calibration}))
-    return report | {"installed": False, "folder": str(output)}
+    return report | {"serves": scope.names, "installed": False, "folder": str(output)}

@@ -7,7 +7,8 @@ from typing import Literal
 from backend.learning.job_folder import Comparison, Event, JobFolder
 
 #: `interrupted` is a run that died with no word: killed, out of memory, or the computer was shut down.
-State = Literal["running", "stopping", "stopped", "interrupted", "failed", "finished"]
+#: `retired` is one that learnt from a memory that no longer exists.
+State = Literal["running", "stopping", "stopped", "interrupted", "failed", "finished", "retired"]
 
 _LOSS_POINTS = 200
 

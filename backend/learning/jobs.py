@@ -12,20 +12,24 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
-from backend.catalogue import Catalogue
+from backend.catalogue import Catalogue, retirement
 from backend.errors import UserError
 from backend.learning.job_folder import Event, JobFolder
 from backend.learning.job_status import Status, read_status
+from backend.scopes import MemoryId, Scope, existing_memories, read_scope
 from backend.settings import Settings
+from nat_core.errors import ModelError
 from nat_core.folder import write_whole
 from tm_store.languages import Pair
+from tm_store.store import Store
 
 _ORDER = "order.json"
 _OUTPUT = "output.txt"
 _NICENESS = 5
+_STOP_SECONDS = 120  # for a run to end its step
 
 
 class JobOrder(BaseModel):
@@ -46,13 +50,14 @@ class Job:
     folder: JobFolder
     order: JobOrder
     status: Status
+    scope: Scope  # empty until its run has begun to read the memories
 
 
 class Jobs:
-    """It holds nothing but a folder's name, so any backend on the same data folder sees the same jobs."""
+    """It keeps nothing but files, so any backend on the same data folder sees the same jobs."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings, self._root = settings, settings.home / "jobs"
+    def __init__(self, settings: Settings, store: Store) -> None:
+        self._settings, self._store, self._root = settings, store, settings.home / "jobs"
 
     def all(self) -> list[Job]:
         """The newest first."""
@@ -79,17 +84,19 @@ class Jobs:
 
     def resume(self, number: int) -> None:
         with self._turn():
-            if (job := self._get(number)).status.state == "finished":
+            if (job := self._usable(number)).status.state == "finished":
                 raise UserError("conflict", f"Training {number} has finished. Start another to go on.")
             self._require_idle()
             job.folder.stop.unlink(missing_ok=True)
             self._launch(job)
 
-    def promote(self, number: int) -> None:
+    def promote(self, number: int, whole_pair: bool = False) -> None:
         with self._turn():
-            if (job := self._get(number)).status.state != "finished":
+            if (job := self._usable(number)).status.state != "finished":
                 raise UserError("conflict", f"Training {number} has not finished, so it has no model yet.")
-            Catalogue(self._settings).install(job.order.pair, job.folder.model)
+            catalogue = Catalogue(self._settings, self._store)
+            scope = Scope(read_scope(job.folder.model).memories, whole_pair)
+            catalogue.install(job.order.pair, job.folder.model, scope)
 
     def discard(self, number: int) -> None:
         with self._turn():
@@ -97,6 +104,16 @@ class Jobs:
                 raise UserError("conflict", f"Training {number} is running. Stop it first.")
             shutil.rmtree(job.folder.path)
             job.folder.path.mkdir()
+
+    def discard_all_of(self, memory: MemoryId) -> None:
+        """Stops and deletes the jobs that learn from a memory. One that will not stop is left, retired."""
+        for job in self.all():
+            if memory in job.scope.memories or (not job.scope.memories and memory.name in job.order.memories):
+                job.folder.stop.touch()
+                with suppress(Timeout):
+                    with job.folder.lock().acquire(timeout=_STOP_SECONDS):
+                        pass
+                    self.discard(job.id)
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
@@ -126,7 +143,22 @@ class Jobs:
             order = JobOrder.model_validate_json((folder.path / _ORDER).read_bytes())
         except (FileNotFoundError, ValidationError):
             raise UserError("unknown_training", f"There is no training {number}.") from None
-        return Job(number, folder, order, read_status(folder))
+        status, scope = read_status(folder), Scope()
+        with suppress(ModelError):  # Promoting it says what is damaged.
+            scope = Scope(read_scope(folder.path).memories | read_scope(folder.model).memories)
+        if scope.memories and (missing := scope.missing(existing_memories(self._store))):
+            # Another backend has deleted the memory, or a restore has.
+            if status.state in ("running", "stopping"):
+                folder.stop.touch()
+                status.state = "stopping"
+            else:
+                status.state, status.comparison, status.error = "retired", None, retirement(missing)
+        return Job(number, folder, order, status, scope)
+
+    def _usable(self, number: int) -> Job:
+        if (job := self._get(number)).status.state == "retired":
+            raise UserError("conflict", f"Training {number} is retired. {job.status.error}")
+        return job
 
     def _require_idle(self) -> None:
         for job in self._all():

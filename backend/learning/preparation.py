@@ -13,6 +13,7 @@ from backend.errors import UserError
 from backend.learning.corpus import Corpus
 from backend.learning.examples import Split, build_examples, hold_out
 from backend.learning.progress import Display
+from backend.scopes import Scope, existing_memories, identify, write_scope
 from backend.testbed.exposure import record_sources
 from nat_core.backbone import blank
 from nat_core.folder import write_whole
@@ -33,6 +34,8 @@ class Preparation:
         self._back_translated = sorted(set(back_translated))
         self._training, self._held_out = folder / "training", folder / "held-out"
         self._trusted = trusted and Shelf.exists(self._training)
+        memories = identify([*corpus.memories, *back_translated], existing_memories(corpus.store))
+        self._scope = Scope(memories)
         self._named = {
             "pair": str(corpus.pair),
             "memories": corpus.memories,
@@ -128,6 +131,7 @@ class Preparation:
                     chunk += 1
                     bar.update(len(some))
         if corpus.processes.leads:
+            write_scope(self.folder, self._scope)
             record_sources(self.folder, (unit.source.text for split in splits for unit in self._units(split)))
         training.finish(chunk)
 

@@ -9,12 +9,12 @@ from typing import Any
 from backend.errors import UserError
 from backend.learning.job_folder import digest
 from backend.learning.order import Order, Start
+from backend.scopes import RUN, MemoryId, Scope, read_scope, write_scope
 from nat_core.folder import FULL_RANK, OWN_BACKBONE, write_json
 from nat_core.training.processes import Processes
 from nat_core.training.recipe import Recipe
 from nat_core.training.trainer import CHECKPOINT
 
-_RUN = "run.json"
 _MAY_DIFFER = ("steps", "examples", "precision")
 # A run from an earlier release does not name the settings that came later.
 _UNNAMED: dict[str, Any] = asdict(Recipe()) | {
@@ -31,18 +31,23 @@ class Workplace:
         self.path, self._processes = path, processes
         self.data, self.distilled, self.snapshots = path / "data", path / "distilled", path / "snapshots"
         self.earlier: dict[str, Any] = {}  # the settings of the unfinished run that is to go on
-        if (path / CHECKPOINT).is_file() and (path / _RUN).is_file() and not restart:
-            self.earlier = json.loads((path / _RUN).read_text(encoding="utf-8"))
+        if (path / CHECKPOINT).is_file() and (path / RUN).is_file() and not restart:
+            self.earlier = json.loads((path / RUN).read_text(encoding="utf-8"))
 
     def candidate(self, name: str) -> Path:
         """For a model that is yet to be judged. Each process has its own, as machines may share no disk."""
         return self.path / f"candidate-{self._processes.rank}" / name
 
-    def claim(self, order: Order, start: Start) -> None:
+    def claim(self, order: Order, start: Start, memories: frozenset[MemoryId]) -> frozenset[MemoryId]:
+        """Returns `memories`, which the run is to learn from, with those that its checkpoint has learnt."""
         identity = _identity(order, start, self._processes.count)
         if self.earlier:
             earlier = _UNNAMED | self.earlier
-            if differences := [name for name, value in identity.items() if earlier.get(name) != value]:
+            differences = [name for name, value in identity.items() if earlier.get(name) != value]
+            memories |= read_scope(self.path).memories
+            if len(Scope(memories).names) < len(memories):
+                differences.append("a memory that has been deleted since")
+            if differences:
                 raise UserError(
                     "unfinished_run",
                     f"An unfinished run in {self.path} has other settings ({', '.join(differences)}). "
@@ -53,8 +58,10 @@ class Workplace:
             if order.restart:
                 (self.path / CHECKPOINT).unlink(missing_ok=True)
             shutil.rmtree(self.snapshots, ignore_errors=True)
-            write_json(self.path / _RUN, identity)
+            write_scope(self.path, Scope(memories))
+            write_json(self.path / RUN, identity)
         self._processes.wait()
+        return memories
 
     def clear(self) -> None:
         """When the model is safely in its folder."""

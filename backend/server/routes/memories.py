@@ -2,10 +2,10 @@
 
 from typing import Literal
 
+from backend.learning import retirement
 from backend.server import wire
 from backend.server.replies import WirePair
 from backend.server.routing import Call, Download, Reply, Routes, safe_file_name
-from tm_store import editing
 from tm_store.exporting import export_memory
 
 routes = Routes()
@@ -71,9 +71,11 @@ def create_memory(call: Call, asked: wire.NewMemory) -> Created:
 
 @routes.add("DELETE", "/memories", pool="long")
 def delete_memory(call: Call, asked: Named) -> Deleted:
-    """Delete a memory for good, with its units, their history and its list of imports."""
+    """Delete a memory for good, with its units, their history, its imports, and the models trained on it."""
     call.access.require("write", [asked.name])
-    return Deleted(name=asked.name, units=editing.delete_memory(call.store, asked.name))
+    units = retirement.delete_memory(call.models.catalogue.settings, call.store, asked.name)
+    call.models.tidy()
+    return Deleted(name=asked.name, units=units)
 
 
 @routes.add("GET", "/export", pool="long")

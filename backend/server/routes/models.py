@@ -1,10 +1,12 @@
-"""The models that serve each pair."""
+"""The models that serve each pair, and each client's memories."""
 
 from pydantic import Field
 
+from backend.models import Status
 from backend.server import wire
 from backend.server.replies import Done, WirePair
 from backend.server.routing import Call, Reply, Routes
+from backend.server.wording import Reworded
 from tm_store import Pair
 
 routes = Routes()
@@ -13,9 +15,11 @@ routes = Routes()
 class Served(WirePair):
     model: str | None
     method: str | None
-    state: str
-    message: str
+    state: str = Field(description="idle, loading, ready, unavailable, or retired: a memory of its is gone")
+    message: Reworded
     own: bool = Field(description="whether it is the user's own, and not shipped")
+    memories: list[str] = Field(description="a request must name them all; none if it serves the whole pair")
+    learnt_from: list[str] = Field(description="those of its memories that the caller may read")
 
 
 class UsedPair(WirePair):
@@ -23,21 +27,25 @@ class UsedPair(WirePair):
 
 
 class ServedPairs(Reply):
-    models: list[Served]
+    models: list[Served] = Field(description="one for each whole pair, then those of particular memories")
     used: list[UsedPair] = Field(description="the pairs of the caller's memories, without their regions")
 
 
-class PairQuery(wire.Query, wire.PairMessage):
-    pass
+class Removal(wire.Query, wire.PairMessage):
+    memory: list[wire.Name] = Field(default=[], description="only the model that learnt from just these")
+    untrained: bool = Field(default=False, description="only the model that learnt from no memory")
+
+
+class Sharing(wire.PairMessage):
+    memories: list[wire.Name] = Field(min_length=1, description="all those that the model learnt from")
+    whole_pair: bool
 
 
 @routes.add("GET", "/models")
 def served_pairs(call: Call) -> ServedPairs:
-    """List the pairs that have a model, whether each is loaded, and the pairs that the memories need."""
-    served, used = [], dict[Pair, list[str]]()
-    for status in call.models.status():
-        own = call.models.catalogue.own_folder(Pair(str(status["from"]), str(status["to"]))).is_dir()
-        served.append(Served.model_validate({**status, "own": own}))
+    """List the models that can serve the caller, whether each is loaded, and the pairs of the memories."""
+    served = [one for status in call.models.status() if (one := _served(call, status))]
+    used: dict[Pair, list[str]] = {}
     for memory in call.store.memories():
         if call.access.allows("read", memory.name):
             for pair in {pair.base for pair in memory.pairs}:
@@ -51,9 +59,41 @@ def served_pairs(call: Call) -> ServedPairs:
     )
 
 
-@routes.add("DELETE", "/models")
-def reset_model(call: Call, asked: PairQuery) -> Done:
-    """Go back to the shipped model for a pair. The user's own is set aside, not deleted."""
+@routes.add("PATCH", "/models", pool="store")
+def share_model(call: Call, asked: Sharing) -> Done:
+    """Let a trained model serve its whole pair, and so every key; or keep it to its memories again."""
     call.access.require_admin()
-    call.models.catalogue.remove(asked.pair())
+    call.models.catalogue.share(asked.pair(), asked.memories, asked.whole_pair)
     return Done()
+
+
+@routes.add("DELETE", "/models", pool="store")
+def reset_model(call: Call, asked: Removal) -> Done:
+    """Go back to the shipped model for a pair, or remove one model. The user's own are set aside."""
+    call.access.require_admin()
+    only = asked.memory if asked.memory or asked.untrained else None
+    call.models.catalogue.installed.remove(asked.pair(), only)
+    call.models.tidy()
+    return Done()
+
+
+def _served(call: Call, status: Status) -> Served | None:
+    """None if the model is another client's."""
+    pair, listing, scope = status.pair, status.listing, status.scope
+    readable = [name for name in scope.names if call.access.allows("read", name)]
+    # The right to a name says nothing of a deleted memory that had it.
+    if (readable != scope.names and not scope.whole_pair) or (
+        status.state == "retired" and not call.access.admin
+    ):
+        return None
+    return Served(
+        source_language=pair.source,
+        target_language=pair.target,
+        model=listing.name if listing else None,
+        method=listing.method if listing else None,
+        state=status.state,
+        message=status.message,
+        own=listing.own if listing else bool(call.models.catalogue.installed.folders(pair)),
+        memories=[] if scope.whole_pair else readable,
+        learnt_from=readable,
+    )

@@ -12,8 +12,7 @@ from backend.learning.jobs import Job, JobOrder, Jobs
 from backend.server import wire
 from backend.server.replies import Done, WirePair
 from backend.server.routing import Call, Reply, Routes
-from backend.settings import Settings
-from tm_store import Pair
+from backend.server.wording import Reworded
 
 routes = Routes()
 
@@ -24,6 +23,10 @@ _QUICKLY_SPLIT = 5000
 class NewTraining(wire.PairMessage):
     memories: list[wire.Name] = Field(min_length=1, max_length=100)
     steps: int | None = Field(default=None, ge=1, le=100_000)
+
+
+class Promotion(wire.Query):
+    whole_pair: bool = Field(default=False, description="also serve requests that do not name its memories")
 
 
 class Point(Reply):
@@ -39,7 +42,7 @@ class Verdict(Reply):
     rival_name: str
     better: bool = Field(description="than the rival, in both BLEU and chrF")
     rival_in_use: bool
-    promoted: bool = Field(description="whether this job's model serves the pair now")
+    promoted: bool = Field(description="whether this job's model is in use now")
 
 
 class Training(WirePair):
@@ -55,7 +58,7 @@ class Training(WirePair):
     bleu: list[Point]
     raw_bleu: float | None
     verdict: Verdict | None
-    error: str
+    error: Reworded
 
 
 class Trainings(Reply):
@@ -68,17 +71,16 @@ def trainings(call: Call) -> Trainings:
     return Trainings(trainings=[_training(call, job) for job in _jobs(call).all()])
 
 
-@routes.add("POST", "/trainings", 201)
+@routes.add("POST", "/trainings", 201, pool="store")
 def start_training(call: Call, asked: NewTraining) -> Training:
     """Start training on memories in the background. One job runs at a time, and none installs its model."""
     jobs, pair, names = _jobs(call), asked.pair(), [*dict.fromkeys(asked.memories)]
     for name in names:
         call.store.pairs(name, pair)
-    if call.models.catalogue.find(pair) is None:
+    if call.models.catalogue.find(pair, names) is None:
         raise UserError(
             "no_model",
-            f"There is no model for {pair.base} to start from. "
-            f"`retouche models use --from {pair.base.source} --to {pair.base.target}` adds one.",
+            f"There is no model for {pair.base} to start from. The Models page says how to add one.",
         )
     if sum(memory.units for memory in call.store.memories() if memory.name in names) < _QUICKLY_SPLIT:
         require_held_out(split_memory(call.store, name, pair) for name in names)
@@ -94,28 +96,28 @@ def training(call: Call, id: int) -> Training:
     return _training(call, _jobs(call).get(id))
 
 
-@routes.add("POST", "/trainings/{id}/stop")
+@routes.add("POST", "/trainings/{id}/stop", pool="store")
 def stop_training(call: Call, id: int) -> Training:
     """Ask a job to stop. It finishes its step and saves a checkpoint."""
     _jobs(call).stop(id)
     return training(call, id)
 
 
-@routes.add("POST", "/trainings/{id}/resume")
+@routes.add("POST", "/trainings/{id}/resume", pool="store")
 def resume_training(call: Call, id: int) -> Training:
     """Go on from the last checkpoint of a job that was stopped, was interrupted or failed."""
     _jobs(call).resume(id)
     return training(call, id)
 
 
-@routes.add("POST", "/trainings/{id}/promote")
-def promote_training(call: Call, id: int) -> Training:
-    """Make a finished job's model serve its pair, whether or not it is better. `DELETE /models` goes back."""
-    _jobs(call).promote(id)
+@routes.add("POST", "/trainings/{id}/promote", pool="store")
+def promote_training(call: Call, id: int, asked: Promotion) -> Training:
+    """Put a finished job's model in use, better or not, for requests that name all its memories."""
+    _jobs(call).promote(id, asked.whole_pair)
     return training(call, id)
 
 
-@routes.add("DELETE", "/trainings/{id}")
+@routes.add("DELETE", "/trainings/{id}", pool="store")
 def discard_training(call: Call, id: int) -> Done:
     """Delete a job that is not running. A model that was promoted from it stays in use."""
     _jobs(call).discard(id)
@@ -124,13 +126,13 @@ def discard_training(call: Call, id: int) -> Done:
 
 def _jobs(call: Call) -> Jobs:
     call.access.require_admin()
-    return Jobs(Settings.from_environment())
+    return Jobs(call.models.catalogue.settings, call.store)
 
 
 def _training(call: Call, job: Job) -> Training:
     order, status, verdict = job.order, job.status, None
     if comparison := status.comparison:
-        in_use = _digest_in_use(call, order.pair)
+        in_use = _digest_in_use(call, job)
         verdict = Verdict(
             **comparison.model_dump(exclude={"digest", "rival_digest"}),
             rival_in_use=in_use == comparison.rival_digest,
@@ -155,9 +157,9 @@ def _training(call: Call, job: Job) -> Training:
     )
 
 
-def _digest_in_use(call: Call, pair: Pair) -> str:
+def _digest_in_use(call: Call, job: Job) -> str:
     try:
-        listing = call.models.catalogue.find(pair)
+        listing = call.models.catalogue.find(job.order.pair, [*job.order.memories, *job.scope.names])
     except REFUSALS:
         return ""
     return digest(listing.folder) if listing else ""
