@@ -77,7 +77,7 @@ def run(args: argparse.Namespace) -> NoReturn:
     stop = end_of_input() if args.stop_with_stdin else Event()
     settings = Settings.from_environment()
     with settings.open_store() as store:
-        models, workers = Models(settings), Workers(share_cores)
+        models, workers = Models(settings, store), Workers(share_cores)
         app = create_app(
             store,
             models,

@@ -104,6 +104,7 @@ CASES = [
     case("read", "POST", "/evaluations", {**PAIR, "memory": "acme", "decoders": ["copy"]}),
     case("list", "GET", "/models"),
     case("admin", "DELETE", "/models", **PAIR),
+    case("admin", "PATCH", "/models", {**PAIR, "memories": ["acme"], "whole_pair": True}),
     case("admin", "GET", "/trainings"),
     case("admin", "POST", "/trainings", {**PAIR, "memories": ["acme"]}),
     case("admin", "GET", "/trainings/1"),

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +12,7 @@ from tests.backend.learning.conftest import EN_FR, TRAIN
 from tests.processes import RETOUCHE, wait_until
 
 
-def test_a_new_model_replaces_the_old_one_only_if_it_wins(retouche, manual, home):
+def test_a_new_model_replaces_the_old_one_only_if_it_wins(retouche, manual):
     manual()
     retouche("models", "use", *EN_FR, "--model", tiny.erratic_model())
 
@@ -20,14 +21,15 @@ def test_a_new_model_replaces_the_old_one_only_if_it_wins(retouche, manual, home
     )
     assert first["installed"]
     assert first["held_out"]["sequential"]["all"]["bleu"] > first["rival"]["bleu"]
-    assert "marian+own-adapter" in retouche("models").out
-    weights = (home / "models" / "en_fr" / "adapter.safetensors").read_bytes()
+    assert "marian+own-adapter\tonly for manual" in retouche("models").out
+    assert first["serves"] == ["manual"]
+    weights = (installed := Path(first["folder"]) / "adapter.safetensors").read_bytes()
 
     # With no rate to learn at, it is the adapter that it continues from, and a tie is no win.
     second = json.loads(retouche(*TRAIN, "--steps", 1, "--learning-rate", 0).out)
     assert second["rival"]["bleu"] == pytest.approx(second["held_out"]["sequential"]["all"]["bleu"])
     assert not second["installed"]
-    assert (home / "models" / "en_fr" / "adapter.safetensors").read_bytes() == weights
+    assert installed.read_bytes() == weights
 
     assert "set aside" in retouche("models", "reset", *EN_FR).out
     assert "t5-small+adapter" in retouche("models").out

@@ -81,11 +81,13 @@ def test_a_job_is_stopped_resumed_and_promoted(api, tmp_path, home, capsys):
 
     verdict = api("POST", "/trainings/1/promote")["verdict"]
     assert verdict["promoted"] and not verdict["rival_in_use"]
-    assert weights.read_bytes() == (folder / "model" / weights.name).read_bytes() != before
+    (promoted,) = home.glob(f"models/en_fr+*/{weights.name}")
+    assert promoted.read_bytes() == (folder / "model" / weights.name).read_bytes() != before
+    assert weights.read_bytes() == before
 
     api("DELETE", "/trainings/1")
     assert api.send("GET", "/trainings/1").status_code == 404
-    assert api("GET", "/models")["models"][0]["own"]
+    assert api("GET", "/models")["models"][-1]["memories"] == ["--restart"]
     api("DELETE", "/models", from_="en", to="fr")
     assert api("GET", "/models")["models"][0]["model"] == "en-fr/t5-small+adapter"
 
@@ -95,7 +97,7 @@ def test_what_cannot_be_trained_is_refused_with_its_cause(api, tmp_path):
     fill(tmp_path, "spanish", target="es")
     for name, target, cause in (
         ("small", "fr", "about 240 units, or choose more memories"),
-        ("spanish", "es", "retouche models use --from en --to es"),
+        ("spanish", "es", "no model for en-es to start from"),
         ("nowhere", "fr", "nowhere"),
     ):
         answer = api.send("POST", "/trainings", {"memories": [name], "from": "en", "to": target})
@@ -128,7 +130,7 @@ def test_a_killed_run_is_interrupted_and_its_curve_goes_back_to_the_checkpoint(t
     assert (status.state, status.loss_curve()) == ("running", [(1, 1), (2, 1 / 2), (3, 1 / 3)])
 
 
-@pytest.mark.parametrize("route", [*trainings.routes, models.routes[-1]], ids=lambda r: r.handler.__name__)
+@pytest.mark.parametrize("route", [*trainings.routes, *models.routes[1:]], ids=lambda r: r.handler.__name__)
 def test_only_an_administrator_may(route):
     call = Mock(spec=["access"], access=Access("a translator"))
     others = len(signature(route.handler).parameters) - 1
