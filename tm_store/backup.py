@@ -59,7 +59,8 @@ def restore(
             table for table in tables if table is keys or any(f.references(keys) for f in table.foreign_keys)
         ]
         work = [table for table in tables if table not in access]
-        if not replace and any(_has_rows(target, table) for table in work if table is not schema.clock):
+        bookkeeping = schema.clock, schema.deleted_memories
+        if not replace and any(_has_rows(target, table) for table in work if table not in bookkeeping):
             raise NotEmptyError("The database is not empty. Back it up, then add --replace to overwrite it.")
         # An old backup must not bring back a key that has been revoked since.
         sizes = _copy(source, target, work if _has_rows(target, keys) else tables, progress)

@@ -115,7 +115,8 @@ class Staging(ABC):
             new = [staged.pair == number]
             if sections := writer.overlapping(pair):
                 twin = _units.section_id.in_(sections), _units.digest == staged.digest
-                met = select(_units.id, literal(import_id)).where(*new, *twin, _units.import_id != import_id)
+                others = _units.import_id.is_distinct_from(import_id)
+                met = select(_units.id, literal(import_id)).where(*new, *twin, others)
                 claims = insert(schema.claims).from_select(["unit_id", "import_id"], met)
                 self.connection.execute(claims.on_conflict_do_nothing())
                 new.append(~exists().where(*twin).correlate(self._table))

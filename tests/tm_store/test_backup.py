@@ -2,13 +2,17 @@ import sqlite3
 from contextlib import closing
 
 import pytest
-from sqlalchemy import select
+from alembic import command
+from alembic.config import Config
+from sqlalchemy import create_engine, select
 
+from tests.conftest import ROOT
 from tests.tm_store.samples import EN_FR
 from tm_store import Code, Segment, Store, StoreError, schema
 from tm_store.backup import back_up, restore
 from tm_store.documents.contents import Row
 from tm_store.documents.store import Documents
+from tm_store.editing import delete_memory
 from tm_store.glossaries.store import Glossaries
 from tm_store.glossaries.term import TermEntry
 from tm_store.keys import Keys
@@ -67,6 +71,28 @@ def test_a_running_process_sees_the_restored_units_and_no_id_is_given_twice(stor
     assert store.confirm("pumps", EN_FR, later.source, Segment.of("Ouvre")).id > later.id
     assert targets(store, later.source) == ["Ouvre", "Ouvrez la vanne"]
     assert Keys(store).find(secret) is None
+
+
+def test_a_backup_of_an_earlier_schema_restores_and_is_left_as_it_is(store, tmp_path):
+    path = tmp_path / "old.backup"
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript((ROOT / "tests/fixtures/schema-0001.sql").read_text("utf-8"))
+    engine, config = create_engine(f"sqlite:///{path}"), Config()
+    config.set_main_option("script_location", "tm_store:migrations")
+    with engine.begin() as config.attributes["connection"]:
+        command.upgrade(config, "0006")
+    engine.dispose()
+    before = path.read_bytes()
+    assert restore(store, path)["units"] == len([*store.units("old")]) == 2
+    assert path.read_bytes() == before
+
+
+def test_a_database_whose_memories_were_all_deleted_is_empty(store, tmp_path):
+    store.create_memory("pumps", EN_FR)
+    back_up(store, tmp_path / "all.backup")
+    delete_memory(store, "pumps")
+    restore(store, tmp_path / "all.backup")
+    assert store.confirm("pumps", EN_FR, TAGGED, TAGGED).memory == "pumps"
 
 
 def test_each_restore_marks_the_documents_anew(store, tmp_path):
