@@ -4,13 +4,19 @@ import { askForDocument } from "./dialogs/document.js";
 import { askForSettings, showKeys } from "./dialogs/small.js";
 import { el, fill } from "./dom.js";
 import { Job } from "./job/job.js";
+import { keptApartFrom, keptFor } from "./job/kept.js";
+import { volatile } from "./job/records.js";
+import { keptBanners } from "./kept-text.js";
 import { commandOf } from "./keys.js";
+import { count } from "./labels.js";
 import { Library } from "./library/library.js";
-import { bringOver } from "./library/released.js";
+import { bringOver, holdsSegments } from "./library/released.js";
 import { Banners, Toast } from "./messages.js";
-import { prefer, preferences } from "./preferences.js";
+import { loadPreferences, prefer, preferences } from "./preferences.js";
 import * as api from "./server/api.js";
 import { Catalogue } from "./server/catalogue.js";
+import { learnRights, mayWriteAny } from "./server/rights.js";
+import { storeAs } from "./storage.js";
 import { EditStream } from "./stream.js";
 import { Workbench } from "./workbench/workbench.js";
 
@@ -33,26 +39,39 @@ export class Editor {
   stream = new EditStream({ onConnect: () => this.#connected(), onDisconnect: (cause) => this.#disconnected(cause) });
   /** Null until the first attempt to connect has ended, one way or the other. */
   online = null;
-  /** The name of the key in use on a team server, which signs the work of someone who has set no name. */
-  signedInAs = null;
+  /** The name of the key in use, which signs the work of someone who has set no name. Null without keys. */
+  signedInAs;
+  /** "DOCUMENT@TIME" after `retouche start --demo`. Each browser follows it once, and then keeps its own place. */
+  opening = null;
   #banners = new Banners();
   element = el("div.retouche", {}, this.#banners.element, this.toast.element);
   #screen = null;
   /** Counts changes of screen, so that a slow one never replaces a later one. */
   #turn = 0;
   #polling = false;
+  #reopening = false;
+  /** The banners about text that the browser keeps apart. */
+  #kept = [];
+  /** How many segments of the open document have drafts that a closed tab left since it was opened. */
+  #abandoned = 0;
   #addressTimer = null;
   #addressed = 0;
   #commands = {
     documents: () => this.toast.attempt(() => this.showLibrary()),
     newDocument: () => this.#newDocument(),
-    settings: () => askForSettings(() => (this.render(), this.#bench && this.#resume())),
-    help: showKeys,
+    settings: () =>
+      this.toast.attempt(async () => {
+        if (this.signedInAs === undefined) await this.#identify();
+        askForSettings(() => (this.render(), this.#bench && this.#resume()));
+      }),
+    help: () => showKeys(this.#bench?.job.document.writable ?? mayWriteAny()),
   };
 
   constructor() {
     document.addEventListener("keydown", (event) => this.#shown && this.#key(event));
-    window.addEventListener("beforeunload", (event) => this.#bench?.job.drafts.volatile && event.preventDefault());
+    window.addEventListener("beforeunload", (event) => volatile() && event.preventDefault());
+    window.addEventListener("pagehide", () => this.#bench?.job.close());
+    document.addEventListener("visibilitychange", () => document.hidden || this.#poll());
     this.element.addEventListener(
       "dragover",
       (event) => event.dataTransfer.types.includes("Files") && event.preventDefault(),
@@ -75,7 +94,13 @@ export class Editor {
   };
 
   render() {
-    const banners = this.#screen?.render() ?? [];
+    if (this.#bench?.job.ended) this.#reopenEnded();
+    const abandoned = this.#abandoned > 0 && [
+      "warning",
+      `A tab that is closed has left unsent text in ${count(this.#abandoned, "segment")}.`,
+      ["Take it over", () => this.#reopen()],
+    ];
+    const banners = [...(this.#screen?.render() ?? []), ...this.#kept, abandoned].filter(Boolean);
     this.#banners.show(
       this.online === false ? [["error", OFFLINE], ...banners.filter(([tone]) => tone === "error")] : banners,
     );
@@ -91,11 +116,11 @@ export class Editor {
 
   async showLibrary() {
     const turn = ++this.#turn;
-    await this.#bench?.job.save();
+    await Promise.all([this.#identify(), this.#bench?.job.sync()]);
     const [documents] = await Promise.all([api.documents(), this.catalogue.refresh()]);
     if (turn !== this.#turn) return;
     prefer({ document: null });
-    this.#show(new Library(documents, this));
+    this.#show(new Library(documents, this), keptApartFrom(documents));
     this.#setAddress("");
   }
 
@@ -125,6 +150,7 @@ export class Editor {
 
   #disconnected(cause) {
     if (cause?.code === "unauthorised") api.signIn();
+    if (this.#bench) this.#bench.job.interrupted = true;
     this.online = false;
     this.render();
   }
@@ -136,8 +162,10 @@ export class Editor {
     try {
       if (!this.#screen) await this.#begin(id, position);
       else if (id !== undefined && id !== this.#bench?.job.document.id) await this.#openDocument(id, position);
-      else await this.#screen.reload();
+      else await this.#reload();
     } catch (error) {
+      // The open document is gone, and its job sees to that.
+      if (error.code === "unknown_document" && this.#bench?.job.ended) return;
       if (error.code === "unknown_document" || !(this.#screen || api.isPassing(error.code))) this.run("documents");
       // Being offline has its banner, and coming back online leads here again.
       if (error.code !== "backend_unreachable")
@@ -145,9 +173,40 @@ export class Editor {
     }
   }
 
+  async #reload() {
+    // First, or another document that has taken this one's number would pass for it.
+    await this.#bench?.job.sync();
+    if (!this.#bench?.job.ended) await this.#screen.reload();
+  }
+
+  /** Asks what the key may do. Its name is taken once: a page lasts no longer than the sign-in that opened it. */
+  async #identify() {
+    const me = await api.me();
+    learnRights(me);
+    if (this.signedInAs !== undefined) return;
+    this.signedInAs = me.name;
+    storeAs(me.name);
+    loadPreferences();
+  }
+
   /** The document that is asked for; else the one that was open last; else the list. */
   async #begin(id, position) {
-    this.signedInAs = (await api.me()).name;
+    await this.#identify();
+    const { opening } = this;
+    if (opening && opening !== preferences.opening) prefer({ opening, document: Number.parseInt(opening, 10) });
+    const brought = this.signedInAs === null ? await this.#bringOver() : [];
+    if (this.signedInAs !== null && holdsSegments()) {
+      const claim = () => this.toast.attempt(async () => (await this.#bringOver(), this.showLibrary()));
+      const message = "This browser holds segments from an earlier version, and does not know who typed them.";
+      this.toast.show(message, ["Make them my document", claim], "warning");
+    }
+    if (id !== undefined || brought.length) return this.#openDocument(id ?? brought[0].id, position);
+    const documents = await api.documents();
+    const last = documents.find((document) => document.id === preferences.document);
+    return last ? this.#openDocument(last.id) : this.showLibrary();
+  }
+
+  async #bringOver() {
     const brought = await bringOver().catch((error) => {
       if (api.isPassing(error.code)) throw error;
       this.toast.show(
@@ -159,25 +218,56 @@ export class Editor {
     });
     if (brought.length)
       this.toast.show(`The segments and drafts that this browser held are now the document “${brought[0].name}”.`);
-    if (id !== undefined || brought.length) return this.#openDocument(id ?? brought[0].id, position);
-    const documents = await api.documents();
-    const last = documents.find((document) => document.id === preferences.document);
-    return last ? this.#openDocument(last.id) : this.showLibrary();
+    return brought;
   }
 
-  async #openDocument(id, position = preferences.places[id]) {
+  async #openDocument(id, position) {
     const turn = ++this.#turn;
-    await this.#bench?.job.save();
+    await Promise.all([this.#identify(), this.#bench?.job.sync()]);
     const [document, rows] = await Promise.all([api.readDocument(id), api.rows(id), this.catalogue.refresh()]);
-    if (turn !== this.#turn) return;
     if (!rows.rows.length) throw new Error(`“${document.name}” has nothing to translate.`);
-    this.#show(new Workbench(new Job(document, rows), this), position);
-    this.#bench.job.save();
+    const job = new Job(document, rows);
+    const again = this.#bench?.job.document.id === id;
+    await job.drafts.callRoll();
+    if (!again && turn === this.#turn) {
+      job.adopt();
+      // Several tabs have left text in one segment. Once the first is saved, the next shows as a conflict with it.
+      if (job.drafts.contested) await job.save();
+    }
+    if (turn !== this.#turn) return job.close();
+    // Nothing is awaited from here on, so that no keystroke falls between the old job and the new.
+    if (again) this.#bench.job.close();
+    job.adopt();
+    this.#show(new Workbench(job, this), keptFor(job), position ?? preferences.places[id]);
+    job.save();
   }
 
-  #show(screen, position) {
-    this.#screen?.close();
+  /** Shows the open document anew, or the list. */
+  #reopen() {
+    const { job } = this.#bench ?? {};
+    if (!job || job.ended === "gone") return this.toast.attempt(() => this.showLibrary());
+    return this.open(job.document.id);
+  }
+
+  async #reopenEnded() {
+    if (this.#reopening || !this.#shown || document.hidden || !this.online) return;
+    const { job } = this.#bench;
+    this.#reopening = true;
+    await this.#reopen();
+    this.#reopening = false;
+    if (job === this.#bench?.job) return;
+    if (job.ended === "restored") this.toast.show("A backup was restored. This is the document as it is now.");
+    if (job.ended === "gone") this.toast.show(`“${job.document.name}” is no longer there.`, null, "warning");
+  }
+
+  #show(screen, kept, position) {
+    const { job } = this.#bench ?? {};
+    Promise.resolve(this.#screen?.close()).then(() => job?.close());
     this.#screen = screen;
+    this.#kept = keptBanners(kept, this.#bench?.job.document, () => this.#reopen());
+    this.#abandoned = 0;
+    // A banner with the same words as before would keep its old action.
+    this.#banners.show([]);
     fill(this.element, screen.nodes.top, this.#banners.element, screen.nodes.body, this.toast.element);
     screen.start(position);
     this.render();
@@ -197,10 +287,11 @@ export class Editor {
 
   async #poll() {
     const bench = this.#bench;
+    const seen = this.#shown && !document.hidden;
     if (!bench || this.#polling) return;
     this.#polling = true;
-    if (this.#shown && !document.hidden) await bench.job.sync();
-    else await bench.job.save();
+    await (seen ? bench.job.sync() : bench.job.save());
+    if (seen) this.#countAbandoned(bench.job);
     if (this.#shown && this.online && ["idle", "loading"].includes(this.catalogue.model(bench.job.document)?.state)) {
       await this.catalogue.refresh().catch(() => {});
       this.render();
@@ -209,7 +300,15 @@ export class Editor {
     this.#polling = false;
   }
 
+  async #countAbandoned(job) {
+    await job.drafts.callRoll();
+    if (job !== this.#bench?.job) return;
+    this.#abandoned = job.drafts.abandoned.length;
+    this.render();
+  }
+
   #newDocument(file) {
+    if (!mayWriteAny()) return this.toast.show("This key may only read.");
     return this.toast.attempt(async () => {
       const [[latest]] = await Promise.all([api.documents(), this.catalogue.refresh()]);
       const { from, to } = latest ?? this.catalogue.memories[0]?.pairs[0] ?? { from: "en", to: "fr" };

@@ -3,14 +3,12 @@
 
 import { keepConnectionBoxAway } from "./connection-box.js";
 import { Editor } from "./editor.js";
-import { prefer, preferences } from "./preferences.js";
 
 const editor = new Editor();
 keepConnectionBoxAway(editor.element);
 
-/** `opening` is "DOCUMENT@TIME" after `retouche start --demo`. Each browser follows it once, and then keeps its own place. */
 export function mount(parent, { opening }) {
-  if (opening && opening !== preferences.opening) prefer({ opening, document: Number.parseInt(opening, 10) });
+  editor.opening = opening;
   if (editor.element.parentNode !== parent) {
     parent.append(editor.element);
     editor.entered();

@@ -1,15 +1,20 @@
 // The translator's own settings, and where they left off. None of this is a document's text.
 
-import { read, write } from "./storage.js";
+import { own, unsigned } from "./storage.js";
 
 const DEFAULTS = { name: "", speed: null, decoder: "", follow: true, spellcheck: false, document: null, places: {} };
 
-export const preferences = { ...DEFAULTS, ...read("preferences") };
+export const preferences = { ...DEFAULTS };
+
+/** Reads those of whoever is signed in. They start from the browser's, but never with a name that may be another's. */
+export function loadPreferences() {
+  Object.assign(preferences, DEFAULTS, unsigned.read("preferences"), { name: "" }, own.read("preferences"));
+}
 
 export function prefer(changes) {
   Object.assign(preferences, changes);
   // Another tab may have changed the others.
-  write("preferences", { ...read("preferences"), ...changes });
+  own.write("preferences", { ...own.read("preferences"), ...changes });
 }
 
 /** Each speed of the live repair, with its milliseconds a step. */

@@ -1,31 +1,61 @@
-// The browser's local storage, which may be full, switched off, or hold anything.
+// The browser's local storage, which may be full, switched off, or hold anything. Each API key has its own part.
 
-const PREFIX = "retouche.";
+class Part {
+  #prefix;
+  /** What the browser would not take, which lasts only as long as the tab. */
+  #refused = new Map();
 
-export function read(key) {
-  try {
-    return JSON.parse(localStorage.getItem(PREFIX + key));
-  } catch {
-    return null;
+  /** `name` is the key's, or null. */
+  constructor(name) {
+    this.name = name;
+    this.#prefix = name === null ? "retouche." : `retouche:${encodeURIComponent(name)}:`;
+  }
+
+  read(key) {
+    try {
+      return this.#refused.get(key) ?? JSON.parse(localStorage.getItem(this.#prefix + key));
+    } catch {
+      return null;
+    }
+  }
+
+  /** Null removes the key. */
+  write(key, value) {
+    this.#refused.delete(key);
+    try {
+      if (value === null) localStorage.removeItem(this.#prefix + key);
+      else localStorage.setItem(this.#prefix + key, JSON.stringify(value));
+    } catch {
+      if (value !== null) this.#refused.set(key, value);
+    }
+  }
+
+  keysUnder(start) {
+    const keys = [...this.#storedKeys(), ...this.#refused.keys()];
+    return [...new Set(keys.filter((key) => key.startsWith(start)))];
+  }
+
+  refusedUnder(start) {
+    return [...this.#refused.keys()].some((key) => key.startsWith(start));
+  }
+
+  #storedKeys() {
+    try {
+      const keys = Object.keys(localStorage).filter((key) => key.startsWith(this.#prefix));
+      return keys.map((key) => key.slice(this.#prefix.length));
+    } catch {
+      return [];
+    }
   }
 }
 
-/** Null removes the key. Returns whether the browser took it. */
-export function write(key, value) {
-  try {
-    if (value === null) localStorage.removeItem(PREFIX + key);
-    else localStorage.setItem(PREFIX + key, JSON.stringify(value));
-    return true;
-  } catch {
-    return false;
-  }
-}
+/** What was stored with no key's name: on a server without keys, or by a version that did not record the name. */
+export const unsigned = new Part(null);
 
-export function keysUnder(start) {
-  try {
-    const keys = Object.keys(localStorage).filter((key) => key.startsWith(PREFIX + start));
-    return keys.map((key) => key.slice(PREFIX.length));
-  } catch {
-    return [];
-  }
+/** The part of whoever is signed in. */
+export let own = unsigned;
+
+/** By name, so that a key which replaces a revoked one finds its holder's text. Null is a server without keys. */
+export function storeAs(name) {
+  own = name === null ? unsigned : new Part(name);
 }

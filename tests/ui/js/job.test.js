@@ -1,63 +1,16 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 
-import { Job } from "../../../ui/editor/job/job.js";
-import { Refusal } from "../../../ui/editor/server/api.js";
-
-const DOCUMENT = { id: 1, created: "today" };
-
-/** The server's rules for versions, with a switch for each way in which a call can go wrong. */
-class Server {
-  revision = 0;
-  stored = [0, 1, 2].map((position) => ({ position, source: "s", target: "", state: "empty", version: 0 }));
-  away = false;
-  losesAnswers = false;
-
-  write(position, target, state = "draft") {
-    return (this.stored[position] = { ...this.stored[position], target, state, version: ++this.revision });
-  }
-
-  async rows(_, since = -1) {
-    if (this.away) throw new Refusal({ code: "backend_unreachable" });
-    return { revision: this.revision, rows: this.stored.filter(({ version }) => version > since) };
-  }
-
-  async saveRows(_, { rows }, state) {
-    if (this.away) throw new Refusal({ code: "backend_unreachable" });
-    if (rows.some(({ target }) => target === "too long"))
-      throw new Refusal({ code: "segment_too_long", message: "No." });
-    if (rows.some(({ position, version }) => version !== this.stored[position].version))
-      throw new Refusal({ code: "conflict" });
-    const saved = rows.map(({ position, target }) => this.write(position, target, state));
-    if (this.losesAnswers) throw new Refusal({ code: "backend_unreachable" });
-    return { rows: saved };
-  }
-
-  saveRow(id, position, save) {
-    return this.saveRows(id, { rows: [{ ...save, position }] }, "confirmed");
-  }
-}
-
-async function begin() {
-  const methods = {
-    getItem: { value: (key) => localStorage[key] ?? null },
-    setItem: { value: (key, value) => (localStorage[key] = value) },
-    removeItem: { value: (key) => delete localStorage[key] },
-  };
-  Object.defineProperty(globalThis, "localStorage", { value: Object.create(null, methods), configurable: true });
-  const server = new Server();
-  const open = async () => new Job(DOCUMENT, await server.rows(), server);
-  return { server, open, job: await open() };
-}
+import { begin } from "./browser.js";
 
 test("text typed and confirmed offline outlives the page, and leaves the browser once it is saved", async () => {
-  const { server, open, job } = await begin();
+  const { server, reload, job } = await begin();
   server.away = true;
   job.edit(0, "un");
   job.edit(1, "deux", { confirm: true });
   await job.save();
   server.away = false;
-  await (await open()).save();
+  await (await reload(job)).save();
   assert.deepEqual(
     server.stored.map(({ state }) => state),
     ["draft", "confirmed", "empty"],
@@ -88,7 +41,7 @@ test("text typed while a save is on its way is saved next", async () => {
 });
 
 test("a conflict holds up its own row only, and survives a reload", async () => {
-  const { server, open, job } = await begin();
+  const { server, reload, job } = await begin();
   server.write(0, "theirs");
   job.editMany([0, 1].map((position) => ({ position, target: "mine" })));
   await job.save();
@@ -96,7 +49,7 @@ test("a conflict holds up its own row only, and survives a reload", async () => 
     server.stored.map(({ target }) => target),
     ["theirs", "mine", ""],
   );
-  const again = await open();
+  const again = await reload(job);
   assert.deepEqual(again.conflicts, [0]);
   await again.resolve(0, true);
   assert.equal(server.stored[0].target, "mine");
@@ -106,5 +59,6 @@ test("a refused row keeps its text and holds up no other", async () => {
   const { server, job } = await begin();
   job.editMany(["too long", "fine"].map((target, position) => ({ position, target })));
   await job.save();
-  assert.deepEqual([job.refusals, job.view(0).target, server.stored[1].target], [[[0, "No."]], "too long", "fine"]);
+  assert.deepEqual(job.refusals, [[0, "No.", "segment_too_long"]]);
+  assert.deepEqual([job.view(0).target, server.stored[1].target], ["too long", "fine"]);
 });

@@ -3,32 +3,63 @@
 import { preferences } from "../preferences.js";
 import { isBlank, same, textOf } from "../segment.js";
 import * as api from "../server/api.js";
+import { own } from "../storage.js";
 import { Drafts } from "./drafts.js";
+import { keep } from "./kept.js";
 
 const SAVE_AFTER_MS = 400;
 const ROWS_A_SAVE = 100;
+const UNKNOWN_VERSION = -1;
+
+/** Whether a draft is to end up confirmed: by a confirm, or by the undo of a replacement. */
+const confirming = (draft) => Boolean(draft.confirm || draft.details.confirmed);
 
 export class Job {
-  /** Called with {positions, replaced, findings}. `replaced` maps each row that was rewritten under us to its old self. */
+  /**
+   * Called with {positions, replaced, findings, differing}. `replaced` maps each row that was rewritten under us to its
+   * old self. After a confirm, `differing` is {position, positions} if confirmed repetitions have other text.
+   */
   onChange = () => {};
   /** Why the last exchange with the server failed, or null. */
   fault = null;
+  /**
+   * Why this job has ended, and the document must be opened anew, or null: a backup was "restored", the document is
+   * "gone", or the drafts are "released" to other tabs. It then sends nothing more.
+   */
+  ended = null;
+  /** Whether the connection was lost, after which the same address may serve another database. */
+  interrupted = false;
   #revision;
+  #restored;
+  /** The version that each row got from our own last save of it. */
+  #saved = new Map();
   #server;
-  /** The server's reason for each draft that it will not take. */
+  /** The server's {message, code} for each draft that it will not take. */
   #refusals = new Map();
   /** Calls go one at a time, so that a poll never mistakes our own save for a colleague's. */
   #traffic = Promise.resolve();
   #timer = null;
 
-  constructor(document, { revision, progress, rows }, server = api) {
-    Object.assign(this, { document, progress, rows, drafts: new Drafts(document) });
+  constructor(document, { revision, restored, progress, rows }, server = api) {
+    Object.assign(this, { document, progress, rows, drafts: new Drafts(document, rows) });
     this.#revision = revision;
+    this.#restored = restored;
     this.#server = server;
-    for (const [position] of this.drafts.entries()) {
-      if (rows[position]) this.#rebase(position);
-      else this.drafts.delete(position);
+  }
+
+  /** Takes over the drafts that other tabs have left, as far as `drafts.callRoll()` has found them gone. */
+  adopt() {
+    for (const position of this.drafts.adopt()) {
+      // After a restore a version can stand for another text, so only the texts say whether the row has changed.
+      this.drafts.set(position, { ...this.drafts.get(position), version: UNKNOWN_VERSION });
+      this.#rebase(position);
     }
+  }
+
+  /** Leaves what is unsent to the next tab that opens the document. */
+  close() {
+    this.ended ??= "released";
+    this.drafts.close();
   }
 
   /** A row as the translator sees it. Its `status` is a state, or locked, waiting (to be confirmed), refused or conflict. */
@@ -44,8 +75,16 @@ export class Job {
       state,
       origin,
       score,
-      status: trouble || (draft.confirm ? "waiting" : state),
+      status: trouble || (confirming(draft) ? "waiting" : state),
     };
+  }
+
+  /** Whether a row is confirmed, or will be once its draft is sent. */
+  isConfirmed(position) {
+    const [row, draft] = [this.rows[position], this.drafts.get(position)];
+    if (draft && confirming(draft)) return true;
+    // Saving the text that a row has already leaves it confirmed.
+    return row.state === "confirmed" && same(row.target, (draft ?? row).target);
   }
 
   get conflicts() {
@@ -55,9 +94,9 @@ export class Job {
       .filter((position) => this.#inConflict(position));
   }
 
-  /** [position, message] for each draft that the server will not take. */
+  /** [position, message, code] for each draft that the server will not take. */
   get refusals() {
-    return [...this.#refusals];
+    return [...this.#refusals].map(([position, { message, code }]) => [position, message, code]);
   }
 
   context(position) {
@@ -118,12 +157,19 @@ export class Job {
       this.fault = fault;
       this.#changed([]);
     };
-    return (this.#traffic = this.#traffic.then(work).then(() => ended(null), ended));
+    const failed = (fault) => (fault.code === "unknown_document" ? (this.#end("gone"), ended(null)) : ended(fault));
+    return (this.#traffic = this.#traffic.then(work).then(() => ended(null), failed));
   }
 
   async #push() {
-    // The last save may have got through with its answer lost, and must be known for ours before another is sent.
-    if (this.fault && this.drafts.size) await this.#pull();
+    if (!this.#holds(this.drafts.entries().map(([position]) => position))) return;
+    if (this.fault || this.interrupted) {
+      const { created } = await this.#server.readDocument(this.document.id);
+      if (created !== this.document.created) this.#end("gone");
+      // The last save may have got through with its answer lost, and must be known for ours before another is sent.
+      await this.#pull();
+      this.interrupted = false;
+    }
     const ready = this.drafts
       .entries()
       .filter(([position]) => !this.#inConflict(position) && !this.#refusals.has(position));
@@ -135,7 +181,7 @@ export class Job {
 
   async #send(wanted) {
     const positions = wanted.filter((position) => this.drafts.get(position) && !this.#inConflict(position));
-    if (!positions.length) return;
+    if (!positions.length || !this.#holds(positions)) return;
     for (const position of positions)
       this.drafts.set(position, { ...this.drafts.get(position), sent: this.drafts.get(position).target });
     const sent = new Map(positions.map((position) => [position, this.drafts.get(position)]));
@@ -145,17 +191,24 @@ export class Job {
     } catch (error) {
       return this.#refused(positions, error);
     }
+    if (this.ended) return;
     for (const [position, draft] of sent) {
       // The translator may have typed on, or confirmed, meanwhile.
       const now = this.drafts.get(position);
-      if (now && same(now.target, draft.target) && (!now.confirm || (draft.confirm && sent.size === 1)))
-        this.drafts.delete(position);
+      const confirmed = draft.confirm ? sent.size === 1 : confirming(draft) && !now?.confirm;
+      if (now && same(now.target, draft.target) && (confirmed || !confirming(now))) this.drafts.delete(position);
     }
     this.#merge(answer, sent);
   }
 
+  /** Whether the drafts of these rows are still this tab's to send. */
+  #holds(positions) {
+    if (positions.some((position) => this.drafts.taken(position))) this.ended ??= "released";
+    return !this.ended;
+  }
+
   #put(sent) {
-    const author = preferences.name || undefined;
+    const signed = { author: preferences.name || undefined, restored: this.#restored };
     const saves = [...sent].map(([position, { target, version, details }]) => ({
       position,
       target,
@@ -163,44 +216,75 @@ export class Job {
       ...details,
     }));
     const [[position, { confirm }]] = sent;
-    if (!confirm || sent.size > 1) return this.#server.saveRows(this.document.id, { rows: saves, author });
-    return this.#server.saveRow(this.document.id, position, { ...saves[0], position: undefined, confirm, author });
+    if (!confirm || sent.size > 1) return this.#server.saveRows(this.document.id, { rows: saves, ...signed });
+    return this.#server.saveRow(this.document.id, position, { ...saves[0], position: undefined, confirm, ...signed });
   }
 
   async #refused(positions, error) {
-    if (!(error instanceof api.Refusal) || api.isPassing(error.code)) throw error;
+    const ofTheRows = error instanceof api.Refusal && !api.isPassing(error.code) && error.code !== "unknown_document";
+    if (!ofTheRows) throw error;
     if (error.code === "conflict") {
       const before = this.#revision;
       await this.#pull();
-      if (this.#revision !== before) return this.#send(positions);
+      if (this.ended || this.#revision !== before) return this.#send(positions);
     }
     // One bad row refuses all that were sent with it.
     if (positions.length > 1 && error.code !== "forbidden") {
       for (const position of positions) await this.#send([position]);
       return undefined;
     }
-    for (const position of positions) this.#refusals.set(position, error.message);
+    for (const position of positions) this.#refusals.set(position, error);
     return this.#changed(positions);
   }
 
   async #pull() {
+    if (this.ended) return;
     const answer = await this.#server.rows(this.document.id, this.#revision);
+    if (this.ended) return;
+    // A data folder that was copied back has no new token, but an older revision.
+    if (answer.restored !== this.#restored || answer.revision < this.#revision) return this.#rolledBack();
     this.#revision = answer.revision;
     this.#merge(answer);
   }
 
+  async #rolledBack() {
+    const { id } = this.document;
+    const [{ created }, { rows }] = await Promise.all([this.#server.readDocument(id), this.#server.rows(id)]);
+    const sources = (all) => all.map(({ source }) => source);
+    if (created === this.document.created && same(sources(rows), sources(this.rows))) this.#end("restored", rows);
+    else this.#end("gone");
+  }
+
+  /** Keeps the translator's saved work that the server has lost. `rows` are what it has instead. */
+  #end(reason, rows = []) {
+    if (this.ended) return;
+    this.ended = reason;
+    const author = preferences.name || own.name;
+    const worked = ({ origin, state }) => origin === "typed" || (state === "confirmed" && origin !== "file");
+    const ours = (row) => this.#saved.get(row.position) === row.version || (worked(row) && row.author === author);
+    const undone = (row, now) => !same(row.target, now?.target) || (row.state === "confirmed" && now.state !== row.state);
+    const saved = this.rows.filter((row) => !isBlank(row.target) && !this.drafts.get(row.position));
+    const lost = saved.filter((row) => ours(row) && undone(row, rows[row.position]));
+    keep(this.document, lost, rows);
+  }
+
   /** With `sent`, the answer is to our own save: its other rows are repetitions that our confirm filled in. */
-  #merge({ rows, progress, findings }, sent) {
+  #merge({ rows, progress, findings, differing }, sent) {
     const newer = rows.filter((row) => row.version > this.rows[row.position].version);
     const replaced = new Map();
     for (const row of newer) {
       if (!sent?.has(row.position)) replaced.set(row.position, { row: this.rows[row.position], byUs: Boolean(sent) });
+      else this.#saved.set(row.position, row.version);
       this.rows[row.position] = row;
       this.#rebase(row.position, Boolean(sent));
     }
     this.progress = progress;
     const positions = [...new Set([...newer.map((row) => row.position), ...(sent?.keys() ?? [])])];
-    this.#changed(positions, { replaced, findings: findings && [rows[0].position, findings] });
+    this.#changed(positions, {
+      replaced,
+      findings: findings && [rows[0].position, findings],
+      differing: differing?.length ? { position: rows[0].position, positions: differing } : undefined,
+    });
   }
 
   /** A newer row is no conflict if its text is ours, or is the one that we started from. */

@@ -18,24 +18,34 @@ export function replaceIn(segment, pattern, replacement, placeholders) {
   return { target: fromParts(partsOf(segment).map((part) => (isText(part) ? inText(part) : part))), count };
 }
 
-/** Replaces in the unlocked rows among `positions`. Returns {count, rows, undo}; `undo` spares rows edited since. */
+/** Replaces in the unlocked rows among `positions`. Returns {count, rows, undo}; `undo` returns how many it spared. */
 export async function replaceInRows(job, positions, pattern, replacement) {
   const views = positions.map((position) => job.view(position)).filter((row) => !row.locked);
   const placeholders = await api.placeholders(views.map((row) => row.target));
-  const untouched = ({ position }, target) => same(job.view(position).target, target);
+  const holds = (position, target) => same(job.view(position).target, target);
   const changes = views
     .map((row, index) => ({ row, ...replaceIn(row.target, pattern, replacement, placeholders[index]) }))
-    .filter(({ row, target }) => !same(target, row.target) && untouched(row, row.target));
-  job.editMany(changes.map(({ row, target }) => ({ position: row.position, target })));
-  const restored = ({ position, target, origin, status }) => ({
-    position,
-    target,
-    details: { origin, ...(status === "confirmed" && { confirmed: true }) },
-  });
+    .filter(({ row, target }) => !same(target, row.target) && holds(row.position, row.target))
+    .map(({ row: { position }, target, count }) => ({ position, target, count, back: editBack(job, position) }));
+  job.editMany(changes.map(({ position, target }) => ({ position, target })));
+  // A row that was confirmed since is in the memory, and only another confirmed text can take its place there.
+  const undoable = ({ position, target, back }) =>
+    holds(position, target) && (!job.isConfirmed(position) || back.confirm || back.details.confirmed);
   return {
     count: changes.reduce((sum, change) => sum + change.count, 0),
     rows: changes.length,
-    undo: () =>
-      job.editMany(changes.filter(({ row, target }) => untouched(row, target)).map(({ row }) => restored(row))),
+    undo() {
+      const undone = changes.filter(undoable);
+      job.editMany(undone.map(({ back }) => back));
+      return changes.length - undone.length;
+    },
   };
+}
+
+/** The edit that would make a row what it is now, with a confirm that the server has not had yet. */
+function editBack(job, position) {
+  const { target, origin } = job.view(position);
+  const { details, confirm } = job.drafts.get(position) ?? {};
+  const confirmed = !confirm && job.isConfirmed(position);
+  return { position, target, confirm, details: { origin, ...details, ...(confirmed && { confirmed }) } };
 }

@@ -2,16 +2,18 @@
 
 import { isBlank, same } from "../segment.js";
 import * as api from "../server/api.js";
-import { read, write } from "../storage.js";
+import { unsigned } from "../storage.js";
 
 const NAME = "My segments";
 
+export const holdsSegments = () => Array.isArray(unsigned.read("segments"));
+
 /** Returns the documents that it made: one for each language pair that has drafts. The browser's copy goes last. */
 export async function bringOver() {
-  const segments = read("segments");
-  if (!Array.isArray(segments)) return [];
-  const { memory, from = "en", to = "fr" } = read("settings") ?? {};
-  const drafts = segments.map(({ id }) => read(id) ?? {});
+  if (!holdsSegments()) return [];
+  const segments = unsigned.read("segments");
+  const { memory, from = "en", to = "fr" } = unsigned.read("settings") ?? {};
+  const drafts = segments.map(({ id }) => unsigned.read(id) ?? {});
   const worked = drafts.flatMap(Object.entries).filter(([, { state }]) => state === "edited" || state === "confirmed");
   const pairs = new Set(worked.map(([pair]) => pair));
   const sources = segments.map(({ source }) => source);
@@ -25,6 +27,6 @@ export async function bringOver() {
     const [source, target] = pair.split(" ");
     documents.push(await api.pasteDocument({ name: NAME, from: source, to: target, memories: [memory || NAME], rows }));
   }
-  for (const key of [...segments.map(({ id }) => id), "segments", "settings"]) write(key, null);
+  for (const key of [...segments.map(({ id }) => id), "segments", "settings"]) unsigned.write(key, null);
   return documents;
 }

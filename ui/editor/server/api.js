@@ -1,6 +1,7 @@
 // The backend's REST routes. A failure throws a Refusal, whose message is fit to show.
 
 import { textOf } from "../segment.js";
+import { signInHeaders } from "./sign_in.js";
 
 const TEXTS_A_CALL = 100;
 const PASSING = [
@@ -22,17 +23,21 @@ export class Refusal extends Error {
   }
 }
 
-/** What is typed is in the browser's storage by now, and is sent after signing in. */
-export const signIn = () => location.assign("/sign-in");
+/** Blanks the editor and leaves. What is typed is in the browser's storage by now, and waits there for its owner. */
+export function signIn() {
+  document.querySelector(".retouche")?.remove();
+  location.replace("/sign-in");
+}
 
 const unreachable = () => new Refusal({ code: "backend_unreachable", message: "Retouche does not answer." });
 
 async function request(method, path, { query = {}, body, file } = {}) {
   const pairs = Object.entries(query).flatMap(([name, value]) => [value].flat().map((one) => [name, one]));
   const search = new URLSearchParams(pairs.filter(([, value]) => value !== undefined && value !== ""));
+  const type = (body || file) && { "Content-Type": file ? "application/octet-stream" : "application/json" };
   const response = await fetch(`/api/v1/${path}${search.size ? `?${search}` : ""}`, {
     method,
-    headers: (body || file) && { "Content-Type": file ? "application/octet-stream" : "application/json" },
+    headers: { ...signInHeaders, ...type },
     body: file ?? (body && JSON.stringify(body)),
   }).catch(() => Promise.reject(unreachable()));
   if (response.ok) return response;

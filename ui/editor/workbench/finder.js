@@ -41,13 +41,9 @@ export class Finder {
     button("Replace all", () => this.#replace(true), { command: "confirm" }),
     this.#undo,
   );
-  /** In the toolbar. */
-  controls = [
-    this.#filter,
-    el("div.search", {}, icon("search"), this.#text),
-    button("Replace", () => this.replace(), { look: "subtle" }),
-  ];
-  /** Under it, while anything is being looked for. */
+  #search = el("div.search", {}, icon("search"), this.#text);
+  #offerReplacing = button("Replace", () => this.replace(), { look: "subtle" });
+  /** Under the toolbar, while anything is being looked for. */
   element = el(
     "div.finder",
     { role: "search", ariaLabel: "Find and replace", hidden: true, onkeydown: (event) => this.#undoKey(event) },
@@ -71,6 +67,11 @@ export class Finder {
     this.#replacing.hidden = this.#undo.hidden = true;
   }
 
+  /** In the toolbar. */
+  get controls() {
+    return [this.#filter, this.#search, this.#job.document.writable && this.#offerReplacing];
+  }
+
   get filter() {
     return this.#filter.value;
   }
@@ -91,6 +92,7 @@ export class Finder {
   }
 
   replace() {
+    if (!this.#job.document.writable) return this.find();
     this.#replacing.hidden = false;
     this.#side.value = "target";
     this.#apply();
@@ -159,16 +161,19 @@ export class Finder {
   }
 
   #undoKey(event) {
-    if (commandOf(event)?.name !== "undo" || !this.#undos.length) return;
+    // In a text box, the key undoes what was typed there.
+    const typing = event.target === this.#replacement;
+    if (typing || commandOf(event)?.name !== "undo" || !this.#undos.length) return;
     event.preventDefault();
     this.#undoReplace();
   }
 
   #undoReplace() {
-    this.#undos.pop()();
+    const spared = this.#undos.pop()();
     this.#undo.hidden = !this.#undos.length;
     this.#replacement.focus();
     this.#host.replaced();
-    this.#host.toast("The replacement is undone.");
+    const except = spared ? `, except in ${count(spared, "segment")} edited or confirmed since` : "";
+    this.#host.toast(`The replacement is undone${except}.`);
   }
 }

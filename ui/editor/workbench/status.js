@@ -13,6 +13,8 @@ const MODEL_STATES = {
   unavailable: ["fair", "Model unavailable"],
 };
 
+const SAVED_ICONS = { Saved: "check", "Read only": "lock" };
+
 export class StatusBar {
   #progress = el("div.group");
   #saved = el("span.saved");
@@ -37,10 +39,11 @@ export class StatusBar {
       el("span", {}, summary),
     ]);
 
-    const stuck = !online || job.fault || job.conflicts.length || job.refusals.length;
+    const stuck = !online || job.ended || job.fault || job.conflicts.length || job.refusals.length;
     const unsaved = stuck ? `${count(job.drafts.size, "segment")} not saved yet` : "Saving…";
-    const saved = job.drafts.size ? unsaved : "Saved";
-    this.#update(this.#saved, saved, () => [icon(job.drafts.size ? "waiting" : "check"), saved]);
+    const settled = job.document.writable ? "Saved" : "Read only";
+    const saved = job.drafts.size ? unsaved : job.ended ? "Out of date" : settled;
+    this.#update(this.#saved, saved, () => [icon(SAVED_ICONS[saved] ?? "waiting"), saved]);
 
     const [tone, label] = online
       ? (MODEL_STATES[catalogue.model(job.document)?.state] ?? ["plain", "No model"])

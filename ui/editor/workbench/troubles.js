@@ -6,37 +6,34 @@ import { count, pairLabel } from "../labels.js";
 export function troubles(job, catalogue, position, { open, run }) {
   const { document, fault, drafts, refusals } = job;
   const conflicts = job.conflicts.filter((other) => other !== position);
-  const [refused, reason] = refusals[0] ?? [];
+  const [refused, reason, code] = refusals[0] ?? [];
   const gone = absences(document, catalogue);
   const which = refusals.length > 1 ? `${count(refusals.length, "segment")} are` : `Segment ${refused + 1} is`;
+  const remedies = {
+    unknown_memory: ["Choose a memory", () => run("resources")],
+    bad_segment: ["Go there", () => open(refused)],
+  };
+  const unwritable = !catalogue.present(document, "memories").includes(document.memories[0]);
+  const replace = unwritable ? remedies.unknown_memory : ["Choose another", () => run("resources")];
   return [
-    fault?.code === "unknown_document" && [
-      "error",
-      "This document has been deleted.",
-      ["All documents", () => run("documents")],
-    ],
-    fault &&
-      !["unknown_document", "backend_unreachable"].includes(fault.code) && [
-        "error",
-        `${fault.message} Your text is kept, and is sent again.`,
-      ],
+    fault && fault.code !== "backend_unreachable" && ["error", `${fault.message} Your text is kept, and is sent again.`],
     drafts.volatile && ["error", "This browser will not store your text. Keep the page open until it says “Saved”."],
     conflicts.length > 0 && [
       "error",
       `Conflict in segment ${conflicts
         .slice(0, 5)
         .map((other) => other + 1)
-        .join(", ")}: someone else changed it too. Both texts are kept.`,
+        .join(", ")}: it was changed elsewhere too. Both texts are kept.`,
       ["Choose", () => open(conflicts[0])],
     ],
     reason && [
       "error",
       `${which} not saved. ${reason} Your text is kept in this browser.`,
-      ["Try again", () => job.retry()],
+      document.writable && (remedies[code] ?? ["Try again", () => job.retry()]),
     ],
     !document.writable &&
       !reason && ["info", `You may read this document, but not write to its memory, “${document.memories[0]}”.`],
-    gone.length > 0 && ["warning", gone.join(" "), ["Choose another", () => run("resources")]],
+    gone.length > 0 && ["warning", gone.join(" "), document.writable && replace],
     modelCaveat(catalogue, document),
   ].filter(Boolean);
 }
@@ -45,7 +42,7 @@ function absences(document, catalogue) {
   const gone = (kind) => document[kind].filter((name) => !catalogue.present(document, kind).includes(name));
   return [
     ...gone("memories").map((name) => {
-      const written = name === document.memories[0] ? " A confirm starts a new one of that name." : "";
+      const written = name === document.memories[0] ? " Nothing can be confirmed until you choose another." : "";
       return `The memory “${name}” no longer exists, so it gives no matches.${written}`;
     }),
     ...gone("glossaries").map((name) => `The glossary “${name}” no longer exists, so its terms are not checked.`),
