@@ -11,6 +11,7 @@ from starlette.staticfiles import StaticFiles
 from ui.client import upstream
 from ui.guard import LocalOnly
 from ui.relay import Relay
+from ui.sessions import Sessions
 from ui.sign_in import sign_in_routes
 
 HERE = Path(__file__).parent
@@ -19,13 +20,14 @@ HERE = Path(__file__).parent
 mimetypes.add_type("text/javascript", ".js")
 
 relay = Relay(upstream())
+sessions = Sessions(relay)
 app = st.App(
     HERE / "views" / "navigation.py",
     routes=[
         *relay.routes(),
-        *sign_in_routes(relay),
+        *sign_in_routes(relay, sessions),
         Mount("/editor", StaticFiles(directory=HERE / "editor")),
     ],
-    middleware=[Middleware(LocalOnly, relay=relay)],
+    middleware=[Middleware(LocalOnly, relay=relay, sessions=sessions)],
     lifespan=relay.lifespan,
 )

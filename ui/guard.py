@@ -14,16 +14,18 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from ui.relay import REMOTE, Relay, is_relayed
-from ui.sign_in import COOKIE, SIGN_IN, SIGN_OUT
+from ui.sessions import PRIVATE, SESSION, Sessions, session_name
+from ui.sign_in import COOKIE, SIGN_IN, SIGN_OUT, cookie_session, sign_in_id
 
 _PUBLIC = ("/static/", "/editor/", "/_stcore/health", SIGN_IN, SIGN_OUT)
+_OPENED_BY = "retouche-opened-by"  # See ui/editor/server/sign_in.js.
 
 
 class LocalOnly:
-    """With no `relay` to ask about keys, only this machine is served."""
+    """Serves those whom the backend would: everyone with a key, or this machine if there are no keys."""
 
-    def __init__(self, app: ASGIApp, relay: Relay | None = None) -> None:
-        self._app, self._relay = app, relay
+    def __init__(self, app: ASGIApp, relay: Relay, sessions: Sessions) -> None:
+        self._app, self._relay, self._sessions = app, relay, sessions
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -33,12 +35,16 @@ class LocalOnly:
                 headers.append("Content-Security-Policy", "frame-ancestors 'none'")
                 # Over plain HTTP beyond loopback, a browser does not say that a <script> is another page's.
                 headers["Cross-Origin-Resource-Policy"] = "same-origin"
+                if is_relayed(scope["path"]) or scope["path"].startswith(PRIVATE):
+                    headers["Cache-Control"] = "no-store"  # The browser's disk outlasts a sign-in.
                 # Otherwise a browser may mix cached modules with new ones after an upgrade.
                 headers.setdefault("Cache-Control", "no-cache")
             await send(message)
 
         refusal = None if scope["type"] == "lifespan" else await self._refusal(scope)
-        if refusal is None:
+        if refusal is None and scope["type"] == "websocket":
+            await self._sessions.serve_socket(self._app, scope, receive, send)
+        elif refusal is None:
             if scope["type"] == "http" and is_relayed(scope["path"]):
                 # Streamlit refuses a path with `../`, as a segment may have. The relay reads `raw_path`.
                 scope = {**scope, "path": "/" + scope["path"].split("/")[1]}
@@ -51,10 +57,8 @@ class LocalOnly:
     async def _refusal(self, scope: Scope) -> Response | None:
         if not _is_own_page(scope):
             return _forbidden("Retouche does not answer other web pages.")
-        headers = _identify(scope)
+        headers = _identify(scope, self._sessions)
         local = REMOTE not in headers
-        if self._relay is None:
-            return None if local else _forbidden(_NOT_LOCAL)
         if is_relayed(scope["path"]):
             return None
         if scope["path"].startswith(_PUBLIC):
@@ -66,6 +70,10 @@ class LocalOnly:
             return RedirectResponse(SIGN_IN, 303)
         if status == 403:
             return _forbidden(_NOT_LOCAL)
+        if scope["path"].startswith(PRIVATE) and not self._sessions.was_given(
+            headers[SESSION], scope["path"]
+        ):
+            return Response("There is no such file for this sign-in.", 404, media_type="text/plain")
         # With the backend down, this machine's pages can still say so. Nobody else can be vouched for.
         if local or status in (200, 429):
             return None
@@ -79,16 +87,20 @@ def _forbidden(message: str) -> Response:
     return JSONResponse({"error": {"code": "forbidden", "message": message}}, 403)
 
 
-def _identify(scope: Scope) -> Headers:
-    """Adds the key from the browser's cookie, and the mark of a caller who is not on this machine."""
-    secret = HTTPConnection(scope).cookies.get(COOKIE, "")
+def _identify(scope: Scope, sessions: Sessions) -> Headers:
+    """Adds the key from the browser's cookie, its sign-in, and the mark of a caller on another machine."""
+    cookies = HTTPConnection(scope).cookies
+    secret, sign_in = cookies.get(COOKIE, ""), sign_in_id(cookies)
     local = _is_local(scope)
     # Made last: each reading of the scope's headers replaces their list, and would detach this view of it.
     headers = MutableHeaders(scope=scope)
     if not headers.get("authorization", "").isascii():
         del headers["authorization"]  # It is no key, and could not be passed on.
-    if secret and secret.isascii() and secret.isidentifier():
+    # A tab that was opened before the present sign-in sends its cookies too, but may not act as its holder.
+    current = headers.get(_OPENED_BY, sign_in) == sign_in and not sessions.has_ended(cookie_session(cookies))
+    if current and secret.isascii() and secret.isidentifier():
         headers.setdefault("authorization", f"Bearer {secret}")
+    headers[SESSION] = session_name(headers.get("authorization", ""), sign_in)
     if not local or REMOTE in headers:
         headers[REMOTE] = "1"
     return headers

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, suppress
 
 import httpx2
 from starlette.background import BackgroundTask
+from starlette.concurrency import run_in_threadpool
 from starlette.convertors import PathConvertor, register_url_convertor
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response, StreamingResponse
@@ -80,7 +81,7 @@ class Relay:
     async def standing(self, headers: Mapping[str, str]) -> int:
         """The status that the backend gives this caller: 200 if it would serve them."""
         try:
-            address = await asyncio.to_thread(self._upstream.url)
+            address = await self._address()
             return (
                 await self._client.get(f"{address}/api/v1/me", headers=_only(headers, CALLER))
             ).status_code
@@ -95,10 +96,14 @@ class Relay:
             await self._client.aclose()
             await asyncio.to_thread(self._upstream.stop)
 
+    async def _address(self) -> str:
+        # Not on asyncio's few threads, where Streamlit runs the pages' slow work.
+        return await run_in_threadpool(self._upstream.url)
+
     async def _http(self, request: Request) -> Response:
         """Streamed both ways: a memory can be gigabytes, and a long call reports its progress."""
         try:
-            address = httpx2.URL(await asyncio.to_thread(self._upstream.url))
+            address = httpx2.URL(await self._address())
             # Never joined to the address: a "path" such as `@host/api` would then name another server.
             target = address.raw_path.rstrip(b"/") + request.scope["raw_path"]
             query = request.scope["query_string"]
@@ -121,7 +126,7 @@ class Relay:
 
     async def _websocket(self, browser: WebSocket) -> None:
         try:
-            address = (await asyncio.to_thread(self._upstream.url)).replace("http", "ws", 1)
+            address = (await self._address()).replace("http", "ws", 1)
             # Socket.IO has its own pings and size limit.
             backend = await connect(
                 f"{address}/socket.io/?{browser.url.query}",

@@ -4,8 +4,14 @@ import streamlit as st
 from markupsafe import Markup
 
 from ui.answers import Identity
-from ui.client import Client
+from ui.client import Client, session_headers
 from ui.sign_in import SIGN_OUT
+
+WATCH_SIGN_IN = """
+export default async function () {
+  (await import(new URL("/editor/server/sign_in.js", location.href))).watchSignIn();
+}
+"""
 
 
 def identity() -> Identity:
@@ -18,6 +24,8 @@ def identity() -> Identity:
 
 
 def show_signed_in() -> None:
+    if "authorization" in session_headers():
+        st.components.v2.component("retouche_sign_in", js=WATCH_SIGN_IN)(key="sign_in")
     if name := identity().name:
         note = Markup('<p class="signed-in">Signed in as <bdi>{}</bdi> · <a href="{}">Sign out</a></p>')
         st.html(note.format(name, SIGN_OUT))

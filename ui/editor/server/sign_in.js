@@ -8,6 +8,13 @@ export const signInHeaders = {
 };
 
 let watching = false;
+let leaving = false;
+
+/** Goes to the sign-in page. Only once: each further call would cancel the way there and begin it again. */
+export function signIn() {
+  if (!leaving) location.replace("/sign-in");
+  leaving = true;
+}
 
 /** Leaves for the sign-in page when the sign-in ends, so that its text does not stay on the screen. */
 export function watchSignIn() {
@@ -23,5 +30,5 @@ function listen() {
 
 async function check() {
   const answer = await fetch("/api/v1/me", { headers: signInHeaders }).catch(() => null);
-  if (answer?.status === 401) location.replace("/sign-in");
+  if (answer?.status === 401) signIn();
 }
