@@ -23,7 +23,7 @@ from tm_store import Pair, Segment, Store
 from tm_store.importing import import_files, index_after_import
 from tm_store.served import Choice, read_choice
 from tm_store.unit import EXACT_SCORE, Context, Entry
-from tm_store.writer import check_entry
+from tm_store.writer import check_entry, refuse_deleted
 
 #: Where a reply has no place for a score, a match that no model has seen is given only from here up.
 MIN_RAW_SCORE = 60
@@ -126,6 +126,8 @@ class Visit:
         memory = self.writable()
 
         def work() -> int:
+            with self._store.database.reading() as connection:
+                refuse_deleted(connection, memory)
             report = import_files(self._store, [path], memory, pair, author=self._access.name)
             index_after_import(self._store, memory)
             return report.added
