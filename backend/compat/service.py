@@ -108,7 +108,7 @@ class Visit:
         return _joined(found, self._repairs(found, pair)) or _raw(found.whole) or ""
 
     def prepare(self, pair: Pair) -> None:
-        self._service.repairs.load(pair)
+        self._service.repairs.load(pair, self.served.choice.memories)
 
     def confirm(self, pair: Pair, translations: Sequence[Confirmed]) -> None:
         """All of them are stored, or none."""
@@ -155,9 +155,8 @@ class Visit:
     def _repair(self, line: Line, pair: Pair) -> str | None:
         choice, best = self.served.choice, next(iter(line.hits), None)
         fit = best.fit if best else Fit(line.text, Segment(()))
-        request = Request(fit.source, pair, glossaries=choice.glossaries)
-        if best:
-            request = replace(request, memories=choice.memories, match=best.match.unit.id)
+        request = Request(fit.source, pair, choice.memories, glossaries=choice.glossaries)
+        request = replace(request, match=best.match.unit.id) if best else replace(request, found=())
         target = self._service.repairs.target(request, self._deadline)
         return fit.completed(target) if target else None
 

@@ -94,7 +94,7 @@ def test_reads_and_exports_are_answered_while_writes_wait_for_the_lock(tools):
         assert anna.ask("POST", "/api/v1/matches", SOUGHT).json["matches"][0]["target"] == CIERRE
         assert anna.ask("POST", "/api/v1/suggest", SOUGHT).json["target"] == CIERRE
         assert anna.ask("GET", f"/tmserver/en/es/unit/{CLOSE}").json[0]["target"] == CIERRE
-        anna.ask("POST", "/api/v1/concordance", {"text": "valve", "memories": ["pumps"]})
+        anna.ask("POST", "/api/v1/concordance", {"text": "valve", "memories": ["pumps"], **PAIR})
         anna.ask("POST", "/api/v1/placeholders", {"texts": ["%s"]})
         anna.ask("POST", "/api/v1/terms/find", {"source": CLOSE, "glossaries": [], **PAIR})
         anna.ask("POST", f"{anna.document}/rows/0/check", {"target": CIERRE})
