@@ -30,7 +30,13 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
     add_glossaries(add)
     listing = actions.add_parser("list", help="list the documents, with their progress")
     export = actions.add_parser("export", help="write a document's file, with its present targets")
-    export.add_argument("-o", "--output", metavar="OUT", required=True, type=Path)
+    export.add_argument(
+        "-o",
+        "--output",
+        metavar="OUT",
+        type=Path,
+        help="default: the document's name, with its format's extension",
+    )
     remove = actions.add_parser("remove", help="delete a document; what was confirmed stays in the memory")
     for parser in (add, listing):
         parser.add_argument("--json", action="store_true", help="print JSON")
@@ -106,16 +112,17 @@ def run_list(args: argparse.Namespace) -> int:
 
 
 def run_export(args: argparse.Namespace) -> int:
-    from tm_store.documents.files import FORMATS, check_extension
+    from tm_store.documents.files import FORMATS, check_extension, export_name
     from tm_store.documents.store import Documents
 
-    check_output(args.output)
     with Settings.from_environment().open_store() as store:
         documents = Documents(store)
         document = documents.get(args.id)
-        check_extension(args.output, FORMATS[document.format])
-        write_whole(args.output, documents.written(document))
-    print(f"Wrote {args.output}.", file=sys.stderr)
+        output = args.output or _unused(export_name(document))
+        check_output(output)
+        check_extension(output, FORMATS[document.format])
+        write_whole(output, documents.written(document))
+    print(f"Wrote {output}.", file=sys.stderr)
     return 0
 
 
@@ -126,6 +133,16 @@ def run_remove(args: argparse.Namespace) -> int:
         Documents(store).remove(args.id)
     print(f"Removed document {args.id}.", file=sys.stderr)
     return 0
+
+
+def _unused(name: str) -> Path:
+    """A file of the document's name may well be its original."""
+    from backend.server.routing import safe_file_name
+
+    path = Path(safe_file_name(name))
+    if path.exists():
+        raise UserError("bad_file", f"{path} is there already. Name the file to write with -o.")
+    return path
 
 
 def _summary(document: Document) -> dict[str, object]:

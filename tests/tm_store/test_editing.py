@@ -128,3 +128,15 @@ def test_units_of_the_first_release_are_still_exact_matches_and_duplicates(tmp_p
         assert import_files(store, [again], "old", None).duplicates == 1
         assert store.confirm("old", EN_FR, bold("", "Close"), bold("", "Fermer")).id == tagged.id
         assert edit_unit(store, plain.id, target=Segment.of("Ouvrir")).creator == "Zoé"
+
+
+def test_a_restored_unit_has_the_author_and_dates_that_it_had(store, write):
+    signed = 'creationid="Ann" creationdate="20200101T000000Z" changeid="Bob" changedate="20210101T000000Z"'
+    import_files(store, [write("a.tmx", tmx(tu("Open", "Ouvrir", signed)))], "m", None)
+    (unit,) = store.units("m")
+    assert (unit.author, unit.changed.year) == ("Bob", 2021)
+    delete_unit(store, unit.id, "Cy")
+    assert restore_unit(store, unit.id, author="Di").entry == unit.entry
+    edit_unit(store, unit.id, target=OPEN, author="Cy")
+    assert restore_unit(store, unit.id, author="Di").entry == unit.entry
+    assert unit_record(store, unit.id).changes[0].author == "Di"

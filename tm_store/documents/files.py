@@ -83,9 +83,10 @@ def export_name(document: Document) -> str:
     written = TEXT if document.format == PASTED.name else FORMATS[document.format]
     fitting = [extension for extension, known in _BY_EXTENSION.items() if known is written]
     own = document.extension or fitting[0]
-    if document.name.lower().endswith((own.lower(), *fitting, *([".xml"] if written is XLIFF else []))):
-        return document.name
-    return document.name.rstrip(". ") + own
+    name = re.sub(r"[/\\]", "_", document.name).strip(". ") or "document"
+    if name.lower().endswith((own.lower(), *fitting, *([".xml"] if written is XLIFF else []))):
+        return name
+    return name + own
 
 
 def _opened(

@@ -1,6 +1,5 @@
 """Documents as wholes."""
 
-from dataclasses import replace
 from datetime import datetime
 from typing import Annotated, Self
 
@@ -200,7 +199,6 @@ def remove_document(call: Call, id: int) -> Done:
 def export_document(call: Call, id: int) -> Download:
     """Download the original file with the present targets and states."""
     document = permitted(call, id, "read")
-    named = replace(document, name=safe_file_name(document.name) or "document")
-    path = call.folder() / safe_file_name(export_name(named))
+    path = call.folder() / safe_file_name(export_name(document))
     path.write_bytes(Documents(call.store).written(document))
     return Download(path)
