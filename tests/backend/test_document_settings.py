@@ -17,8 +17,7 @@ def upload(api, filename="job.xlf", **query):
 
 
 def headers(api, name, grants):
-    _, secret = Keys(api.store).create(name, grants=grants)
-    return {"Authorization": f"Bearer {secret}"}
+    return {"Authorization": f"Bearer {Keys(api.store).create(name, grants)}"}
 
 
 @pytest.mark.parametrize("detached", [{"memories": ["mine"]}, {"glossaries": []}])

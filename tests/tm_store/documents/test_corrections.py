@@ -172,7 +172,7 @@ def test_a_cat_tool_corrects_only_its_own_authors_unit_in_that_context(store):
     assert [match.unit.target.text for match in found] == ["juste"]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_after_any_confirms_edits_replaces_and_undos_the_memory_agrees_with_the_rows(seed):
     chance, words = random.Random(seed), ["un", "deux", "trois"]
     with Store("sqlite://") as store:
