@@ -101,13 +101,15 @@ def pass_on(connection: Connection, unit: Unit, memory_id: int, former: Place) -
 
 def _rows_that_say(connection: Connection, unit: Unit) -> list[tuple[int, int]]:
     """The rows that have the unit's words, confirmed by a pre-translation or by their file."""
-    settings = select(documents.c["id", "memories", "source_language", "target_language"])
+    settings = select(
+        documents.c.id, documents.c.memories, documents.c.source_language, documents.c.target_language
+    )
     users = [
         document
         for document, memories, source, target in connection.execute(settings)
         if unit.memory in memories and unit.pair.overlaps(Pair(source, target))
     ]
-    query = select(rows.c["document_id", "position", "target", "target_codes"]).where(
+    query = select(rows.c.document_id, rows.c.position, rows.c.target, rows.c.target_codes).where(
         rows.c.document_id.in_(users),
         rows.c.source_hash == source_hash(unit.source),
         rows.c.state == "confirmed",

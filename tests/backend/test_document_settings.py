@@ -68,3 +68,15 @@ def test_a_renamed_document_exports_with_its_extension(api, tmp_path, monkeypatc
     assert main(["documents", "export", "1"]) == 0
     assert (tmp_path / exported).read_bytes() == download.data
     assert main(["documents", "export", "1"]) == 2  # It overwrites nothing that was not named.
+
+
+def test_pasted_lines_add_their_pair_to_the_first_memory_but_a_file_does_not(api):
+    api("POST", "/memories", {"name": "tm", "from": "en", "to": "de"})
+    refused = api.send("POST", "/documents", data=XLIFF, filename="job.xlf", memory="tm")
+    assert refused.json["error"]["code"] == "unknown_pair"
+    api(
+        "POST",
+        "/documents/pasted",
+        {"name": "a", "from": "en", "to": "fr", "memories": ["tm"], "text": "Open"},
+    )
+    assert PAIR in api.store.pairs("tm")

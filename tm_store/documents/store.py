@@ -68,9 +68,9 @@ class Documents:
         memories: Sequence[str],
         glossaries: Sequence[str] = (),
     ) -> Document:
-        """A document with no file behind it."""
+        """A document with no file behind it. The caller chose its pair, so the first memory gains that."""
         about = {"name": name, "format": pasted.PASTED.name}
-        return self._add(about, pasted.pack(rows), rows, pair, memories, glossaries)
+        return self._add(about, pasted.pack(rows), rows, pair, memories, glossaries, new_pair=True)
 
     def change(
         self,
@@ -181,6 +181,7 @@ class Documents:
         pair: Pair,
         memories: Sequence[str],
         glossaries: Sequence[str],
+        new_pair: bool = False,
     ) -> Document:
         if not rows:
             raise BadFileError(f"{about['name']} has no text to translate.")
@@ -194,6 +195,8 @@ class Documents:
         records = [fixed_columns(stored) | work_columns(stored) for stored in stored_rows]
         now = to_stored_date(datetime.now(UTC).replace(microsecond=0))
         with self._database.writing() as connection:
+            if new_pair and memories:
+                MemoryWriter(connection, memories[0]).offer(pair)
             new = insert(tables.documents).values(
                 **about,
                 **_resources(connection, pair, memories, glossaries),
