@@ -126,7 +126,7 @@ def _memory(args: argparse.Namespace) -> Report:
     with settings.open_store() as store, _progress() as progress:
         pair = optional_pair(args) or only_pair(store, args.memory)
         store.pairs(args.memory, pair)
-        repairers = choose_repairers(args.system, pair, Models(settings))
+        repairers = choose_repairers(args.system, pair, Models(settings, store), memories=[args.memory])
         # Nothing is cached unasked: it would outlive the memory.
         bench = Bench(pair, repairers, args.without_match, args.cache, progress)
         return evaluate_memory(store, args.memory, bench, args.sample, args.period, args.by, metrics(args))

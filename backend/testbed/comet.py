@@ -4,12 +4,11 @@ import json
 import os
 import shutil
 import subprocess
-import tempfile
-from pathlib import Path
 
 from backend.errors import UserError
 from backend.testbed.testset import Output, TestSet
 from nat_core.evaluation.metrics import Statistics, ratio
+from tm_store.scratch import scratch_folder
 
 _MODEL = "Unbabel/wmt22-comet-da"
 
@@ -31,11 +30,11 @@ def measure_comet(test_set: TestSet, output: Output) -> Statistics:
         "references": [case.reference for case in test_set.cases],
         "translations": output.texts,
     }
-    with tempfile.TemporaryDirectory() as folder:
-        result = Path(folder) / "scores.json"
+    with scratch_folder() as folder:
+        result = folder / "scores.json"
         command = [find_comet(), "--model", model, "--quiet", "--only_system", "--to_json", str(result)]
         for side, texts in sides.items():
-            path = Path(folder) / f"{side}.txt"
+            path = folder / f"{side}.txt"
             path.write_text("".join(f"{' '.join(text.split())}\n" for text in texts), encoding="utf-8")
             command += [f"--{side}", str(path)]
         ended = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)

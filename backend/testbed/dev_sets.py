@@ -1,6 +1,5 @@
 """A corpus folder: for each domain, DOMAIN.memory.tsv and DOMAIN.dev.tsv."""
 
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,8 +10,10 @@ from backend.testbed.holdout import find_matches
 from backend.testbed.plain import read_lines
 from backend.testbed.repairing import Problem
 from tm_store import Pair, Segment, Store, StoreError, Unit
+from tm_store.database import sqlite_url
 from tm_store.importing import import_files
 from tm_store.scoring import score_units
+from tm_store.scratch import scratch_folder
 
 BANDS = ("close", "fair", "none")
 _DEV, _MEMORY = ".dev.tsv", ".memory.tsv"
@@ -48,7 +49,7 @@ def read_dev_sets(folder: Path, pair: Pair, domains: Sequence[str], sample: int 
 
 def looked_up(folder: Path, pair: Pair, problems: Sequence[Problem]) -> list[Problem]:
     """With the matches that Retouche itself finds in each domain's memory."""
-    with tempfile.TemporaryDirectory() as scratch, Store(f"sqlite:///{Path(scratch) / 'corpus.db'}") as store:
+    with scratch_folder() as scratch, Store(sqlite_url(scratch / "corpus.db")) as store:
         for domain in dict.fromkeys(problem.metadata["domain"] for problem in problems):
             import_files(store, [folder / f"{domain}{_MEMORY}"], domain, pair)
         return [

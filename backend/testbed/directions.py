@@ -6,7 +6,7 @@ from backend.testbed.testset import TestSet
 from tm_store.errors import BadLanguageError
 from tm_store.languages import base_language
 
-_WORDS = {
+DIRECTIONS = {
     "forward": "first written in the source language",
     "reverse": "first written in the target language",
     "third": "first written in a third language",
@@ -31,8 +31,9 @@ def mixture(test_set: TestSet) -> list[str]:
     counts = Counter(direction(one, test_set.source_language, test_set.target_language) for one in originals)
     if len(counts) < 2:
         return []
-    parts = ", ".join(f"{counts[way]:,} {words}" for way, words in _WORDS.items() if counts[way])
+    parts = ", ".join(f"{counts[way]:,} {words}" for way, words in DIRECTIONS.items() if counts[way])
     return [
         f"The test set mixes directions: {parts}. A source that is itself a translation scores differently, "
-        "so the total depends on the mixture. Compare by direction: forward is what a translator meets."
+        "so the total depends on the mixture. A translator mostly meets text first written in the source "
+        "language."
     ]

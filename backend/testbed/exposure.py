@@ -10,10 +10,10 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
+from backend.learning.examples import Split
+from backend.scopes import SOURCES
 from backend.testbed.repairers import Repairer
 from nat_core.folder import SCORES, write_whole
-
-SOURCES = "sources.safetensors"
 
 
 def fingerprint(source: str) -> int:
@@ -33,6 +33,14 @@ def trained_on(repairer: Repairer, sources: Sequence[str]) -> int | None:
     return None if known is None else sum(fingerprint(source) in known for source in sources)
 
 
+def learnt_from(repairer: Repairer, split: Split) -> set[int]:
+    """The fingerprints of what the model was trained on, or with no record, of what it may have been."""
+    if (known := _recorded(repairer.listing.folder)) is not None:
+        return known
+    trained = split.memory in trained_memories(repairer)
+    return {fingerprint(unit.source.text) for unit in split.training} if trained else set()
+
+
 def trained_memories(repairer: Repairer) -> dict[str, int]:
     """By name, how many units each memory gave to the model's last training."""
     with suppress(OSError, ValueError, KeyError, TypeError):
@@ -43,7 +51,7 @@ def trained_memories(repairer: Repairer) -> dict[str, int]:
 
 def leak_warning(repairer: Repairer, seen: int, tested: int) -> str:
     return (
-        f"The model of {repairer.name} was trained on {seen:,} of the {tested:,} test segments. "
+        f"{repairer.model_title} was trained on {seen:,} of the {tested:,} test segments. "
         "Its scores are higher than they would be on new text."
     )
 

@@ -20,6 +20,8 @@ from tm_store.origin import original_language
 
 Period = Literal["year", "quarter", "month"]
 
+ENOUGH = 300  # segments with a fuzzy match, at which a test of no given size stops
+MAX_TRIED = 3000  # in looking for those
 PERIOD_SAMPLE = 100
 MAX_PERIODS = 24  # the latest ones
 
@@ -41,17 +43,23 @@ class Holdout:
     problems: list[Problem] = field(default_factory=list)
     tried: int = 0
     repeated: int = 0  # of those tried, whose source the memory had already
+    passed_over: int = 0  # not tried, since a model was trained on them
 
-    def draw(self, sample: int | None) -> None:
-        """The trainer's held-out units; or `sample` in the same order, and at most half of the memory."""
-        split, units = self.split, self._units()
-        if sample is None:
-            limit = max(map(_lot, split.held_out), default=-1)
-            chosen = _first((unit for unit in units if _lot(unit) <= limit), len(units))
-        else:
-            chosen = _first(units, min(sample, len(set(map(_lot, units))) // 2))
-        lots = set(map(_lot, chosen))
-        self._add(chosen, split.excluded | {unit.id for unit in units if _lot(unit) in lots}, {})
+    def draw(self, sample: int | None, learnt: Collection[int] = ()) -> None:
+        """Tests each source against the rest of the memory, in the trainer's order of holding out.
+
+        Sources whose fingerprints are in `learnt` are tested only to make up a `sample`.
+        """
+        units, twins = self._units(), defaultdict(set)
+        for unit in units:
+            twins[_lot(unit)].add(unit.id)
+        unseen = _first((unit for unit in units if _lot(unit) not in learnt), sample or MAX_TRIED)
+        seen = _first((unit for unit in units if _lot(unit) in learnt), sample - len(unseen) if sample else 0)
+        for unit in (*unseen, *seen):
+            self._add([unit], twins[_lot(unit)], {})
+            if sample is None and len(self.problems) == ENOUGH:
+                break
+        self.passed_over = sum(lot in learnt for lot in twins) - len(seen)
 
     def draw_by(self, period: Period, sample: int | None) -> None:
         """A unit is tested in the period of its first date, and is a match only after that of its last."""

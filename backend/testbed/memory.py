@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from backend.errors import UserError
 from backend.learning.examples import split_memory
 from backend.testbed.directions import mixture
-from backend.testbed.exposure import leak_warning, trained_memories, trained_on
+from backend.testbed.exposure import leak_warning, learnt_from, trained_memories, trained_on
 from backend.testbed.findings import counted, gain, verdict
 from backend.testbed.holdout import Holdout, Period
+from backend.testbed.labels import labelled, slice_label
 from backend.testbed.repairers import COPY, Repairer
 from backend.testbed.repairing import Bench, unaided
 from backend.testbed.report import Report
@@ -40,14 +41,14 @@ def evaluate_memory(
     if period:
         holdout.draw_by(period, sample)
     else:
-        holdout.draw(sample)
+        holdout.draw(sample, {lot for one in bench.repairers for lot in learnt_from(one, holdout.split)})
     title = f"Repair on the memory {memory}, {bench.pair}"
     if not holdout.problems:
         finding = (
-            f"There is nothing to measure: of {counted(holdout.tried, 'held-out unit')}, none has a fuzzy "
-            "match to repair. Take a larger sample, or evaluate again when the memory has grown."
+            f"There is nothing to measure: of {counted(holdout.tried, 'tested unit')}, none has a fuzzy "
+            "match to repair. Evaluate again when the memory has grown."
         )
-        return Report(title, [], findings=[finding], verdict="inconclusive")
+        return Report(title, [], findings=[finding, *_passed_over(holdout)], verdict="inconclusive")
     test_set = bench.test_set(f"The memory {memory!r}", holdout.problems)
     mixed = mixture(test_set)
     cuts = [*dict.fromkeys(["band", *(["period"] if period else []), *(["direction"] if mixed else []), *by])]
@@ -56,18 +57,20 @@ def evaluate_memory(
     plots = []
     for cut in cuts:
         names = test_set.slices(cut).keys() - ({ALL} if cut != "band" else set())
-        plots += score_plots(f"BLEU by {cut}", [score for score in scores if score.slice in names])
+        drawn = labelled([score for score in scores if score.slice in names], bench.repairers)
+        plots += score_plots(f"BLEU by {cut.replace('origlang', 'original language')}", drawn)
     exposures = [_exposure(repairer, holdout, period) for repairer in bench.repairers]
     return Report(
         title,
         [score.to_wire() for score in scores],
-        [score_table("Held-out units that have a fuzzy match", scores)],
+        [score_table("Tested units that have a fuzzy match", labelled(scores, bench.repairers))],
         plots,
-        [*_findings(scores, bench.repairers), _coverage(holdout)],
+        [*_findings(scores, bench.repairers), _coverage(holdout), *_passed_over(holdout)],
         [*(words for words, doubtful in exposures if doubtful), *mixed],
         [
             _protocol(period),
-            *(repairer.description for repairer in bench.repairers),
+            "A close match is over 60% similar to the source, and a fair one 40% to 60%.",
+            *map(_maker, bench.repairers),
             *(words for words, doubtful in exposures if not doubtful),
             *method(scores),
         ],
@@ -80,9 +83,9 @@ def _findings(scores: Sequence[Score], repairers: Sequence[Repairer]) -> list[st
     findings = []
     for repairer in repairers:
         name = repairer.name
-        findings += gain(whole[name], whole[COPY], "Repair" if len(repairers) == 1 else f"Repair by {name}")
+        findings += gain(whole[name], whole[COPY], "Repair" if len(repairers) == 1 else repairer.title)
         sliced = (score for score in scores if score.system == name and score.slice != ALL)
-        if harmed := [score.slice for score in sliced if verdict(score) == "worse"]:
+        if harmed := [slice_label(score.slice) for score in sliced if verdict(score) == "worse"]:
             findings.append(f"It does worse than the raw match on: {'; '.join(harmed)}.")
         if scratch := whole.get(unaided(name)):
             findings.append(f"Given no match, the same model scores {scratch.figures['bleu']:.1f} BLEU.")
@@ -92,21 +95,32 @@ def _findings(scores: Sequence[Score], repairers: Sequence[Repairer]) -> list[st
 def _coverage(holdout: Holdout) -> str:
     repeated = f", and {holdout.repeated:,} repeat a source that it had" if holdout.repeated else ""
     return (
-        f"Of {counted(holdout.tried, 'held-out unit')}, {len(holdout.problems):,} "
+        f"Of {counted(holdout.tried, 'tested unit')}, {len(holdout.problems):,} "
         f"({len(holdout.problems) / holdout.tried:.0%}) have a fuzzy match in the memory{repeated}."
     )
+
+
+def _passed_over(holdout: Holdout) -> list[str]:
+    words = f"The test leaves out {counted(holdout.passed_over, 'unit')} that the model was trained on."
+    return [words] if holdout.passed_over else []
+
+
+def _maker(repairer: Repairer) -> str:
+    if not repairer.usual or repairer.listing.config.back_translated:
+        return repairer.description
+    return f"The repairs are by {'your own' if repairer.listing.own else 'the shipped'} model."
 
 
 def _protocol(period: Period | None) -> str:
     if period:
         return f"Each {period}'s units are matched only against units last changed before that {period}."
-    return "Held-out units, and all others with the same source, never serve as matches."
+    return "Each unit is matched against the rest of the memory, less any unit with the same source."
 
 
 def _exposure(repairer: Repairer, holdout: Holdout, period: Period | None) -> tuple[str, bool]:
     """What the model knows of the test, and whether that is a reason for doubt."""
     split, sources = holdout.split, [problem.source.text for problem in holdout.problems]
-    model, seen = f"The model of {repairer.name}", trained_on(repairer, sources)
+    model, seen = repairer.model_title, trained_on(repairer, sources)
     if seen:
         return leak_warning(repairer, seen, len(sources)), True
     units = trained_memories(repairer).get(split.memory)

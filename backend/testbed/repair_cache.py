@@ -46,6 +46,7 @@ class RepairCache:
             return
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._path.touch(0o600)  # It holds clients' text, in a folder that others may read.
             with self._path.open("a", encoding="utf-8") as file:
                 file.write("".join(f"\n{json.dumps([key, *repair])}" for key, repair in repairs.items()))
         except OSError as error:

@@ -23,6 +23,19 @@ class Repairer:
     load: Callable[[], Loaded]
 
     @property
+    def usual(self) -> bool:
+        """Whether it is the model in use with its first decoder, which is what a translator is given."""
+        return self.name == self.listing.config.system.decoders[0]
+
+    @property
+    def title(self) -> str:
+        return "Repair" if self.usual else f"Repair by {self.name}"
+
+    @property
+    def model_title(self) -> str:
+        return "The model in use" if self.name in DECODERS else f"The model of {self.name}"
+
+    @property
     def description(self) -> str:
         marked = " It was trained with back-translated units." * bool(self.listing.config.back_translated)
         return f"The system {self.name} is {self.listing.name} with the {self.decoder} decoder.{marked}"
@@ -36,16 +49,23 @@ class Repairer:
 
 
 def choose_repairers(
-    specs: Sequence[str], pair: Pair, models: Models, decoder_of: Callable[[str], str] | None = None
+    specs: Sequence[str],
+    pair: Pair,
+    models: Models,
+    decoder_of: Callable[[str], str] | None = None,
+    memories: Sequence[str] = (),
 ) -> list[Repairer]:
     """A spec is a decoder of the model in use, or `[NAME=]FOLDER[:DECODER]`. `copy` is always scored.
 
-    `decoder_of` gives the decoder for a name, where a spec has none.
+    `decoder_of` gives the decoder for a name, where a spec has none. The model in use is the one that
+    serves a request that names `memories`.
     """
     if not specs:
-        listing = models.catalogue.find(pair)
+        listing = models.catalogue.find(pair, memories)
         specs = listing.config.system.decoders[:1] if listing else DECODERS[:1]
-    chosen = [_repairer(spec, pair, models, decoder_of) for spec in dict.fromkeys(specs) if spec != COPY]
+    chosen = [
+        _repairer(spec, pair, models, decoder_of, memories) for spec in dict.fromkeys(specs) if spec != COPY
+    ]
     for repairer in chosen:
         if repairer.decoder not in (own := repairer.listing.config.system.decoders):
             raise UserError(
@@ -58,15 +78,17 @@ def choose_repairers(
     return chosen
 
 
-def _repairer(spec: str, pair: Pair, models: Models, decoder_of: Callable[[str], str] | None) -> Repairer:
+def _repairer(
+    spec: str, pair: Pair, models: Models, decoder_of: Callable[[str], str] | None, memories: Sequence[str]
+) -> Repairer:
     name, decoder = "", ""
     if "=" in spec and not Path(spec).exists():
         name, _, spec = spec.partition("=")
     if spec in DECODERS and spec != COPY:
-        if (listing := models.catalogue.find(pair)) is None:
-            _in_use(models, pair)  # Refuses, and says how to add one.
+        if (listing := models.catalogue.find(pair, memories)) is None:
+            _in_use(models, pair, memories)  # Refuses, and says how to add one.
         assert listing is not None
-        return Repairer(name or spec, listing, spec, partial(_in_use, models, pair))
+        return Repairer(name or spec, listing, spec, partial(_in_use, models, pair, memories))
     if (last := spec.rpartition(":"))[2] in DECODERS and last[2] != COPY:
         spec, _, decoder = last
     folder = Path(spec).expanduser()
@@ -84,7 +106,7 @@ def _repairer(spec: str, pair: Pair, models: Models, decoder_of: Callable[[str],
     return Repairer(name, listing, decoder or usual, partial(load, listing))
 
 
-def _in_use(models: Models, pair: Pair) -> Loaded:
-    if isinstance(found := models.get(pair), Caution):
+def _in_use(models: Models, pair: Pair, memories: Sequence[str]) -> Loaded:
+    if isinstance(found := models.get(pair, memories), Caution):
         raise UserError(found.code, found.message)
     return found

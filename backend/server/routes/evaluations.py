@@ -1,6 +1,7 @@
 """Measuring what repair gains on a memory."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
@@ -55,7 +56,7 @@ class Evaluation(Reply):
 
 @routes.add("POST", "/evaluations", pool="long")
 def evaluate(call: Call, asked: NewEvaluation) -> Evaluation:
-    """Hold units out of a memory, repair their matches, and score the repairs against the raw matches.
+    """Repair each tested unit's match in the rest of a memory, and score the repairs against raw matches.
 
     With `period`, each period's units are matched only against what the memory held before it. Nothing is
     stored, and translators' requests go first.
@@ -63,23 +64,19 @@ def evaluate(call: Call, asked: NewEvaluation) -> Evaluation:
     call.access.require("read", [asked.memory])
     pair = asked.pair()
     call.store.pairs(asked.memory, pair)
-    repairers = choose_repairers(asked.decoders, pair, call.models)
-    bench = Bench(pair, repairers, asked.without_match, None, call.progress, partial(_decode, call))
+    repairers = choose_repairers(asked.decoders, pair, call.models, memories=[asked.memory])
+    decode = partial(_decode, call, asked.memory)
+    bench = Bench(pair, repairers, asked.without_match, None, call.progress, decode)
     report = evaluate_memory(call.store, asked.memory, bench, asked.sample, asked.period, asked.by)
     return Evaluation(**report.to_wire(), html=as_html(report))
 
 
-def _decode(call: Call, requests: Sequence[Request], _model: Loaded) -> Decoded:
+def _decode(call: Call, memory: str, requests: Sequence[Request], _model: Loaded) -> Decoded:
     # The server waits for its long jobs before it stops, and this one has nothing to save.
     if any(queue.closed for queue in call.workers.queues):
         raise UserError("shutting_down", "The server is shutting down. Evaluate again when it is back.")
     edits: list[list[Event]] = [[] for _ in requests]
-    tickets = [Ticket(call.suggester, one, own.append) for one, own in zip(requests, edits, strict=True)]
-    try:
-        call.workers.scheduler.submit(*tickets)
-        for ticket in tickets:
-            ticket.decoded.result()
-    finally:
-        for ticket in tickets:
-            ticket.cancel()
+    named = (replace(one, memories=(memory,)) for one in requests)  # The memory chooses the model.
+    tickets = [Ticket(call.suggester, one, own.append) for one, own in zip(named, edits, strict=True)]
+    call.workers.scheduler.decode(tickets)
     return [(ticket.repair, own) for ticket, own in zip(tickets, edits, strict=True)]

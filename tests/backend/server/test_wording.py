@@ -21,7 +21,6 @@ NOT_ASKED_BY_PAGES = (
     "name an --output",
     "Give the file's name as `filename`",
     "a system needs `heads`",
-    "to start from. `retouche models use",
     "holds x. Give --from and --to.",
 )
 

@@ -1,6 +1,7 @@
 """`retouche evaluate --memory`, and its route."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -33,16 +34,20 @@ def holdout():
 
 
 @pytest.mark.parametrize("sample", [None, 5, 1000])
-def test_no_held_out_source_serves_as_a_match(load, holdout, sample):
+def test_every_source_is_tested_and_never_against_itself(load, holdout, sample):
     units = tiny.UNITS[:120]
     load([*units, *((source.upper(), f"Autre : {target}") for source, target in units)])
     (drawn := holdout()).draw(sample)
     tested = [fingerprint(problem.source.text) for problem in drawn.problems]
-    matched = {fingerprint(match.unit.source.text) for problem in drawn.problems for match in problem.matches}
-    assert len(set(tested)) == len(tested) == {None: len(drawn.split.held_out) // 2, 5: 5, 1000: 60}[sample]
-    assert not matched & set(tested)
-    if sample is None:
-        assert set(tested) == {fingerprint(unit.source.text) for unit in drawn.split.held_out}
+    assert len(set(tested)) == len(tested) == min(sample or 120, 120)
+    for lot, problem in zip(tested, drawn.problems, strict=True):
+        assert lot not in {fingerprint(match.unit.source.text) for match in problem.matches}
+
+
+def test_it_looks_on_until_it_has_enough_fuzzy_matches(load, holdout):
+    load([*bolts(320), *((f"Word{number}", "Mot") for number in range(300))])
+    (drawn := holdout()).draw(None)
+    assert len(drawn.problems) == 300 < drawn.tried < 620
 
 
 def test_a_period_is_matched_only_against_what_was_there_before(load, holdout):
@@ -65,12 +70,19 @@ def test_a_period_is_matched_only_against_what_was_there_before(load, holdout):
 
 
 def test_it_says_what_repair_gains(load, command, report):
-    load(bolts(300))
+    load(bolts(40))
     command("models", "use", *EN_FR, "--model", tiny.erratic_model())
     found = report(*MEMORY)
     assert (found["verdict"], found["findings"][0]) == ("better", "Repair helps on this memory.")
     assert found["by"]["all", "sequential"]["bleu"] == 100 > found["by"]["all", "copy"]["bleu"]
     assert found["by"]["all", "sequential"]["rounds"] == 1
+    assert found["by"]["all", "sequential"]["segments"] == 40
+    shown = json.dumps([found[part] for part in ("tables", "findings", "warnings", "method")])
+    assert not re.search(r"copy|sequential|band=|\+adapter|\+gate", shown)
+    assert [row[:2] for row in found["tables"][0]["rows"][1:3]] == [
+        ["All", "Repair"],
+        ["Close matches", "Raw match"],
+    ]
     assert "inconclusive: it takes at least 20" in command("evaluate", *MEMORY, "--sample", 5)
 
 
@@ -89,7 +101,11 @@ def test_it_warns_of_a_model_that_was_trained_on_the_test(load, report, holdout,
     assert report(*arguments)["warnings"] == []
     assert "may have learnt" in report(*arguments, "--sample", 30)["warnings"][0]
     record_sources(model, (unit.source.text for unit in training))
-    assert report(*arguments)["warnings"] == []
+    unseen = report(*arguments)
+    assert (unseen["warnings"], unseen["scores"][0]["segments"]) == ([], 100 - len(training))
+    assert (
+        unseen["findings"][-1] == f"The test leaves out {len(training)} units that the model was trained on."
+    )
     learnt = 30 - (100 - len(training))
     assert f"trained on {learnt} of the 30" in report(*arguments, "--sample", 30)["warnings"][0]
 
