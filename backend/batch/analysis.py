@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,6 +15,7 @@ from tm_store.unit import EXACT_SCORE
 
 #: The percentage of the full word rate that each band is paid.
 WEIGHTS: Mapping[Band, float] = dict(zip(BANDS, (10, 30, 30, 50, 60, 70, 100, 100), strict=True))
+_UNMATCHED = ("repetitions", "new")
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Analysis:
     locked: Count  # in no band, and not in the total
     floor: int
     weights: Mapping[Band, float]
+    memories: Sequence[str]  # that were searched
+    notes: Sequence[str]
 
     def to_wire(self) -> dict[str, Any]:
         bands: list[dict[str, Any]] = [
@@ -36,7 +39,8 @@ class Analysis:
         ]
         sums = ("segments", "words", "weighted_words")
         totals = {figure: round(sum(band[figure] for band in bands), 2) for figure in sums}
-        return totals | {"bands": bands, "locked": self.locked._asdict(), "min": self.floor}
+        searched = {"min": self.floor, "memories": [*self.memories], "notes": [*self.notes]}
+        return totals | {"bands": bands, "locked": self.locked._asdict(), **searched}
 
     def table(self) -> list[list[str]]:
         """No cell holds a user's text, so a spreadsheet can take none for a formula."""
@@ -79,7 +83,10 @@ def analyse(
         bands[band] = bands[band].plus(1, words)
         if progress:
             progress(at + 1, len(job.rows))
-    return Analysis(bands, locked, floor, {**WEIGHTS, **weights})
+    notes, matched = job.notes, any(count.segments for band, count in bands.items() if band not in _UNMATCHED)
+    if not (matched or any(next(store.units(memory, job.pair), None) for memory in job.memories)):
+        notes.append(f"No memory of this document has any {job.pair} units, so nothing can match.")
+    return Analysis(bands, locked, floor, {**WEIGHTS, **weights}, job.memories, notes)
 
 
 def _best_score(store: Store, job: Job, at: int, floor: int) -> int:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from tm_store.documents.contents import Row
 from tm_store.documents.document import Document, StoredRow, as_opened
 from tm_store.documents.files import OpenFile
-from tm_store.errors import BadSegmentError, UnknownGlossaryError
+from tm_store.errors import BadSegmentError, UnknownGlossaryError, UnknownMemoryError, UnknownPairError
 from tm_store.formats.po import PO
 from tm_store.glossaries.store import Glossaries
 from tm_store.languages import Pair
@@ -30,16 +30,23 @@ class Job:
     pair: Pair
     memories: tuple[str, ...] = ()
     glossaries: tuple[str, ...] = ()
+    deleted: tuple[str, ...] = ()  # the document's memories that are gone, and so not among `memories`
 
     @classmethod
     def of(cls, store: Store, document: Document, rows: Sequence[StoredRow]) -> "Job":
-        """A glossary that has been deleted since has no terms to keep to, and must not stop a confirm."""
-        glossaries = []
+        """A memory or a glossary that has been deleted since is left out, and must not stop the work."""
+        memories, glossaries = [], []
+        # One of another pair has only the name of the one that was deleted.
+        for memory in document.memories:
+            with suppress(UnknownMemoryError, UnknownPairError):
+                store.pairs(memory, document.pair)
+                memories.append(memory)
         for glossary in document.glossaries:
             with suppress(UnknownGlossaryError):
                 Glossaries(store).pairs([glossary], document.pair)
                 glossaries.append(glossary)
-        return cls(rows, document.format, document.pair, document.memories, tuple(glossaries))
+        deleted = tuple(memory for memory in document.memories if memory not in memories)
+        return cls(rows, document.format, document.pair, tuple(memories), tuple(glossaries), deleted)
 
     @classmethod
     def of_file(
@@ -51,6 +58,11 @@ class Job:
         for glossary in glossaries:
             Glossaries(store).pairs([glossary], file.pair)
         return cls(as_opened(file.rows), file.format.name, file.pair, tuple(memories), tuple(glossaries))
+
+    @property
+    def notes(self) -> list[str]:
+        """Says which memories are left out."""
+        return [f"The memory {memory} has been deleted, and is left out." for memory in self.deleted]
 
     def plural_form(self, row: Row) -> int | None:
         """Which form of a PO entry with plurals the row is."""

@@ -112,7 +112,7 @@ def run_pretranslate(args: argparse.Namespace) -> int:
     with settings.open_store() as store, _progress_bar("Pre-translating") as progress:
         job = Job.of_file(store, file, args.memory, args.glossary)
         options = Options(args.min, args.decoder, args.machine)
-        work = Pretranslation(store, Suggester(store, Models(settings)), job, options)
+        work = Pretranslation(store, Suggester(store, Models(settings, store)), job, options)
         for batch in work.batches(progress):
             for at, translation in batch.items():
                 rows[at] = replace(rows[at], target=translation.target, state=translation.state)
@@ -147,6 +147,8 @@ def run_analyze(args: argparse.Namespace) -> int:
     with Settings.from_environment().open_store() as store, _progress_bar("Analysing") as progress:
         job = Job.of_file(store, file, args.memory, ())
         analysis = analyse(store, job, args.min, dict(args.weight), progress)
+    for note in analysis.notes:
+        print(f"retouche: {note}", file=sys.stderr)
     if printed:
         print(analysis.to_csv().decode().replace("\r\n", "\n"), end="")
         return 0

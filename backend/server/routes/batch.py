@@ -45,6 +45,8 @@ class Analysed(WireCount):
     bands: list[AnalysedBand]
     locked: WireCount
     min: int
+    memories: list[str] = Field(description="those that were searched: one that has been deleted is not")
+    notes: list[str]
 
 
 class Pretranslated(Reply):
@@ -93,9 +95,13 @@ def pretranslate_document(call: Call, id: int, asked: PretranslationOptions) -> 
     rows = documents.rows(id)
     options = Options(asked.floor, asked.decoder, asked.machine)
     scheduled = partial(call.workers.scheduler.suggestions, call.suggester)
-    work = Pretranslation(call.store, call.suggester, Job.of(call.store, document, rows), options, scheduled)
+    job = Job.of(call.store, document, rows)
+    work = Pretranslation(call.store, call.suggester, job, options, scheduled)
+    work.summary.notes += job.notes
     for batch in work.batches(call.progress):
-        _, filled = documents.fill(id, [(rows[at], translation) for at, translation in batch.items()])
+        _, filled = documents.fill(
+            id, [(rows[at], translation) for at, translation in batch.items()], document
+        )
         positions = {stored.position for stored in filled}
         for at, translation in batch.items():
             work.summary.count(translation if at in positions else None)

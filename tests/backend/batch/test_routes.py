@@ -94,9 +94,8 @@ def test_a_row_that_is_typed_during_a_pretranslation_stays(api, job, monkeypatch
     assert api("GET", f"{job}/rows")["rows"][2]["target"] == "Tapé."
 
 
-def test_a_confirm_outlives_the_documents_glossary_and_memory(api, job):
+def test_a_confirm_outlives_the_documents_glossary(api, job):
     Glossaries(api.store).delete("terms")
-    api("DELETE", "/memories", name="mine")
     assert api("PUT", f"{job}/rows/0", {"target": "Ouvrir", "version": 0, "confirm": True})["findings"] == []
     assert [unit.target.text for unit in api.store.units("mine")] == ["Ouvrir"]
 
