@@ -312,7 +312,7 @@ def test_a_memory_is_evaluated_by_year_and_its_report_is_saved(bench):
     bench.says("The test set mixes directions")
     bench.shows_figures(Segments=22, BLEU_of_the_repair="100.0")
     bench.shows_as_text(page.locator(".st-key-card-conclusion"))
-    expect(bench.row("period=2022")).to_have_count(2)
+    expect(bench.row("2022")).to_have_count(2)
     expect(page.locator("svg.marks")).to_have_count(3)
     assert b"<svg" in bench.download(page.get_by_role("button", name="HTML"))
     assert json.loads(bench.download(page.get_by_role("button", name="JSON")))["verdict"] == "better"

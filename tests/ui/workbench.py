@@ -1,6 +1,5 @@
 """The pages beside the editor, as a translator works them."""
 
-from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from tests.processes import http
@@ -69,21 +68,11 @@ class Workbench:
 
     def attach(self, name, content):
         file = {"name": name, "mimeType": "application/octet-stream", "buffer": content}
-        # Playwright does not wait for a file input to be live, which may be why a file can go unsent.
-        for tries_left in (2, 1, 0):
-            self.settle()
-            expect(self.page.get_by_test_id("stFileUploaderDropzone")).to_be_visible()
-            for chip in self.page.get_by_test_id("stFileChipDeleteBtn").all():
-                chip.click()
-            try:
-                with self.page.expect_request(lambda request: request.method == "PUT", timeout=20_000) as put:
-                    self.page.locator("input[type=file]").set_input_files(file)
-            except PlaywrightTimeout:
-                if not tries_left:
-                    raise
-            else:
-                assert put.value.response().ok
-                return
+        for chip in self.page.get_by_test_id("stFileChipDeleteBtn").all():
+            chip.click()
+        with self.page.expect_response(lambda answer: answer.request.method == "PUT") as put:
+            self.page.locator("input[type=file]").set_input_files(file)
+        assert put.value.ok
 
     def download(self, control):
         with self.page.expect_download() as started:

@@ -1,23 +1,51 @@
 """The analysis page: what a document will cost, and its pre-translation."""
 
-from collections.abc import Sequence
+import csv
+import io
+from collections.abc import Iterable, Sequence
 from pathlib import PurePath
+from typing import Literal
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ui.answers import Analysis, Band, Document, Documents, Holdings
 from ui.client import Client
 from ui.views import charts
+from ui.views.downloads import download
+from ui.views.identity import identity
 from ui.views.markup import counted, quiet
 from ui.views.pretranslation import pretranslation
+from ui.views.rights import writable_names
 from ui.views.table import table
 from ui.views.tasks import Task
-from ui.views.widgets import caption, card, empty, heading, language_inputs, refusals, row, show, title
+from ui.views.widgets import (
+    caption,
+    card,
+    empty,
+    heading,
+    language_inputs,
+    notice,
+    refusals,
+    row,
+    show,
+    title,
+)
 
 NAMES = {"101": "101 (in context)", "repetitions": "Repetitions", "new": "New"}
 
 
-@st.dialog("Upload a document", width="medium")
+def close_upload() -> None:
+    st.session_state.pop("uploading", None)
+
+
+def offer_upload(kind: Literal["primary", "secondary"]) -> None:
+    """A document needs a memory that the key may write to."""
+    if (identity().admin or writable_names("memory")) and st.button("Upload a document", type=kind):
+        st.session_state["uploading"] = st.session_state["visit"]
+
+
+@st.dialog("Upload a document", width="medium", on_dismiss=close_upload)
 def upload() -> None:
     with refusals():
         backend = Client()
@@ -29,22 +57,24 @@ def upload() -> None:
         query = {
             "memory": st.multiselect(
                 "Memories, by priority. What you confirm goes into the first.",
-                memories,
-                accept_new_options=True,
-                placeholder="Choose one, or type a name for a new one",
+                sorted({*memories, *writable_names("memory")}, key=str.casefold),
+                accept_new_options=identity().admin,
+                placeholder="Choose one" + ", or type a name for a new one" * identity().admin,
             ),
             "glossary": st.multiselect("Glossaries", glossaries, placeholder="None"),
         }
         with st.container(horizontal=True):
-            languages = language_inputs("document")
+            options = language_inputs("document")
+            options["encoding"] = st.text_input("Encoding", placeholder="found from the file").strip()
         caption("The languages are needed only if the file does not name them.")
         if st.button("Analyse", type="primary", disabled=not (file and query["memory"])) and file:
             file.seek(0)
             with st.spinner("Reading the document…"):
                 added = backend.send(
-                    Document, "POST", "/documents", {"filename": file.name, **query, **languages}, file
+                    Document, "POST", "/documents", {"filename": file.name, **query, **options}, file
                 )
             st.query_params["document"] = str(added.id)
+            close_upload()
             st.rerun()
 
 
@@ -106,26 +136,41 @@ def choose_weights(bands: Sequence[Band]) -> dict[str, float]:
             }
 
 
-def report(document: Document, analysis: Analysis, weights: dict[str, float]) -> None:
-    weighted = {band.band: band.words * weights[band.band] / 100 for band in analysis.bands}
-    rows = (
-        [
-            NAMES.get(band.band, band.band),
-            f"{band.segments:,}",
-            f"{band.words:,}",
-            quiet(f"{weights[band.band]:g}%"),
-            f"{weighted[band.band]:,.2f}",
-        ]
-        for band in analysis.bands
-    )
-    total = ["Total", f"{analysis.segments:,}", f"{analysis.words:,}", "", f"{sum(weighted.values()):,.2f}"]
-    columns = ("Segments", "Words", "Weight", "Weighted words")
-    show(table({"Band": "wide", **dict.fromkeys(columns, "number")}, rows, total))
+def report(document: Document, analysis: Analysis, weights: dict[str, float], top: DeltaGenerator) -> None:
+    """Shows the quote, and in `top` the button that saves the very same figures."""
+    lines = [
+        (one.band, one.segments, one.words, weights[one.band], round(one.words * weights[one.band] / 100, 2))
+        for one in analysis.bands
+    ]
+    total = (analysis.segments, analysis.words, "", sum(line[-1] for line in lines))
     locked = analysis.locked
+    saved: list[Sequence[str | float]] = [
+        ("Band", "Segments", "Words", "Weight (%)", "Weighted words"),
+        *lines,
+        ("total", *total),
+    ]
+    if locked.segments:
+        saved.append(("locked (not in the total)", locked.segments, locked.words, "", ""))
+    with top:
+        download("CSV", f"{PurePath(document.name).stem}-analysis.csv", _as_csv(saved))
+    rows = (
+        [NAMES.get(band, band), f"{segments:,}", f"{words:,}", quiet(f"{weight:g}%"), f"{weighted:,.2f}"]
+        for band, segments, words, weight, weighted in lines
+    )
+    foot = ["Total", f"{analysis.segments:,}", f"{analysis.words:,}", "", f"{total[-1]:,.2f}"]
+    columns = ("Segments", "Words", "Weight", "Weighted words")
+    show(table({"Band": "wide", **dict.fromkeys(columns, "number")}, rows, foot))
     left_out = (
         f" Left out: {counted(locked.segments, 'locked segment')}, with {counted(locked.words, 'word')}."
     )
-    caption(f"Against {', '.join(document.memories)}.{left_out if locked.segments else ''}")
+    caption(f"Against {', '.join(analysis.memories) or 'no memory'}.{left_out if locked.segments else ''}")
+
+
+def _as_csv(rows: Iterable[Sequence[str | float]]) -> str:
+    """No cell holds a user's text, so a spreadsheet can take none for a formula."""
+    file = io.StringIO()
+    csv.writer(file).writerows([c if isinstance(c, str) else f"{c:.12g}" for c in cells] for cells in rows)
+    return file.getvalue()
 
 
 def page(document: Document) -> None:
@@ -144,20 +189,15 @@ def page(document: Document) -> None:
             persist_state="session",
         )
         if analysis := analysed(document, floor):
-            backend, path = Client(), f"/documents/{document.id}/analysis/csv"
+            for note in analysis.notes:
+                notice(note, "warning")
             with top:
                 weights = choose_weights(analysis.bands)
-                st.download_button(
-                    "CSV",
-                    lambda: backend.download("POST", path, body={"min": floor, "weights": weights}),
-                    f"{PurePath(document.name).stem}-analysis.csv",
-                    "text/csv",
-                    on_click="ignore",
-                )
-            report(document, analysis, weights)
+            report(document, analysis, weights, top)
     with right:
-        with card("pretranslation"):
-            pretranslation(document)
+        if document.writable:
+            with card("pretranslation"):
+                pretranslation(document)
         if analysis:
             with card("bands"):
                 words = {band.band.replace("repetitions", "repeated"): band.words for band in analysis.bands}
@@ -169,13 +209,14 @@ documents = Client().get(Documents, "/documents").documents
 if documents:
     with row():
         document = choose(documents)
-        uploading = st.button("Upload a document")
+        offer_upload("secondary")
         st.page_link("editor.py", label="Open in the editor", query_params={"document": str(document.id)})
     page(document)
 else:
     with card("nothing"):
-        empty("No document yet", "Upload one to count its words by match band, and to pre-translate it.")
+        empty("No document yet", "A document's words are counted here by match band, to quote for it.")
         with st.container(horizontal_alignment="center"):
-            uploading = st.button("Upload a document", type="primary")
-if uploading:
+            offer_upload("primary")
+# A dialog that only a press had opened would close, with its file, when a task ends and the page runs again.
+if st.session_state.get("uploading") == st.session_state["visit"]:
     upload()

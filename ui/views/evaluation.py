@@ -7,12 +7,13 @@ import streamlit as st
 from ui.answers import Evaluation, Holding, Holdings, Pair, ReportTable
 from ui.client import Client
 from ui.views import charts
+from ui.views.downloads import download
 from ui.views.markup import Tone, quiet, text
 from ui.views.table import Column, table
 from ui.views.tasks import Task
 from ui.views.widgets import caption, card, empty, figures, heading, notice, refusals, row, show, title
 
-PERIODS = {"Held-out units": None, "Each year": "year", "Each quarter": "quarter", "Each month": "month"}
+PERIODS = {"The whole memory": None, "Each year": "year", "Each quarter": "quarter", "Each month": "month"}
 TONES: Mapping[str, Tone] = {"better": "good", "worse": "error"}
 CHARTS = {"band": "Band", "period": "Period", "direction": "Direction"}
 
@@ -24,8 +25,8 @@ def label(system: str) -> str:
 def controls(choices: Mapping[str, tuple[Holding, Pair]], busy: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         memory, pair = choices[st.selectbox("Memory", choices, key="evaluated", persist_state="session")]
-        period = PERIODS[st.selectbox("Test on", PERIODS, width=170, key="period", persist_state="session")]
-        usual = "100 a period" if period else "a tenth, up to 300"
+        period = PERIODS[st.selectbox("Test on", PERIODS, width=200, key="period", persist_state="session")]
+        usual = "100 a period" if period else "up to 300 with a match"
         sample = st.number_input(
             "Units", 1, 1000, None, placeholder=usual, width=230, key="sample", persist_state="session"
         )
@@ -43,9 +44,8 @@ def controls(choices: Mapping[str, tuple[Holding, Pair]], busy: bool) -> None:
 def conclusion(report: Evaluation) -> None:
     with row():
         heading(report.title)
-        st.download_button("HTML", report.html, "evaluation.html", "text/html", on_click="ignore")
-        saved = report.model_dump_json(exclude={"html"}, indent=1)
-        st.download_button("JSON", saved, "evaluation.json", "application/json", on_click="ignore")
+        download("HTML", "evaluation.html", report.html)
+        download("JSON", "evaluation.json", report.model_dump_json(exclude={"html"}, indent=1))
     notice(" ".join(report.findings), TONES.get(report.verdict, "plain"))
     for warning in report.warnings:
         notice(warning, "warning")
@@ -78,8 +78,8 @@ def scores(found: ReportTable) -> None:
     columns: dict[str, Column] = {
         name: "narrow" if at < found.labels else "number" for at, name in enumerate(found.columns)
     }
-    heading(found.title, quiet("Gains are over the raw match."))
-    rows = ([text(one[0]), label(one[1]), *one[2:]] for one in found.rows)
+    heading(found.title, quiet(found.note))
+    rows = ([*map(text, one[: found.labels]), *one[found.labels :]] for one in found.rows)
     show(table(columns, rows))
 
 
@@ -90,8 +90,8 @@ def page(choices: Mapping[str, tuple[Holding, Pair]]) -> None:
         controls(choices, busy=task is not None and not task.finished)
         if task is None:
             caption(
-                "Some units are set aside, their matches among the rest are repaired, and the repairs are "
-                "compared with your translations. The memory does not change."
+                "Each unit's best match in the rest of the memory is repaired, and the repair is compared "
+                "with your translation. The memory does not change."
             )
         elif not task.finished:
             task.show_progress()
@@ -106,7 +106,8 @@ def page(choices: Mapping[str, tuple[Holding, Pair]]) -> None:
         with card("scores"):
             for found in report.tables:
                 scores(found)
-            caption("\n".join(report.method))
+            with st.expander("Method"):
+                caption("\n".join(report.method))
 
 
 title("Evaluation", "Whether repair helps on your own text.")

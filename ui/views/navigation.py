@@ -10,6 +10,7 @@ from ui.answers import Done
 from ui.client import BackendError, Client, OfflineError
 from ui.sign_in import SIGN_IN
 from ui.views.identity import show_signed_in
+from ui.views.uploads import keep_upload_addresses
 from ui.views.widgets import card, empty, notice
 
 VIEWS = Path(__file__).parent
@@ -35,6 +36,7 @@ def wait_for_backend(since: float) -> None:
         st.rerun()
 
 
+keep_upload_addresses()
 # The pages have no icons: Streamlit would fetch each one from Google, to show in the browser's tab.
 editor = st.Page(VIEWS / "editor.py", title="Editor", default=True)
 others = [

@@ -6,7 +6,7 @@ from ui.answers import Document, Pretranslated
 from ui.client import Client
 from ui.views.markup import counted, quiet
 from ui.views.tasks import Task
-from ui.views.widgets import caption, figures, heading, notice, refusals, row
+from ui.views.widgets import figures, heading, notice, refusals, row
 
 
 def pretranslation(document: Document) -> None:
@@ -17,15 +17,13 @@ def pretranslation(document: Document) -> None:
     with row():
         machine = st.checkbox("Machine-translate the rest", width="stretch")
         busy = task is not None and not task.finished
-        if st.button("Pre-translate", type="primary", disabled=busy or not document.writable):
+        if st.button("Pre-translate", type="primary", disabled=busy):
             backend, path = Client(), f"/documents/{document.id}/pretranslate"
             body = {"min": floor, "machine": machine}
             st.session_state[key] = Task(
                 "Pre-translating", lambda progress: backend.follow(Pretranslated, path, {}, body, progress)
             )
             st.rerun()
-    if not document.writable:
-        caption("Your key may read this document, but not change it.")
     if task and busy:
         task.show_progress()
     elif task:

@@ -10,10 +10,11 @@ from ui.client import Client, link
 from ui.views.identity import identity
 from ui.views.import_list import list_imports
 from ui.views.importing import Importer
-from ui.views.kinds import Kind
+from ui.views.kinds import MEMORY, Kind
 from ui.views.markup import badge, counted, joined, quiet, text
+from ui.views.rights import writable_names
 from ui.views.table import clickable
-from ui.views.widgets import caption, card, confirm, heading, notice, outcome, refusals, row
+from ui.views.widgets import caption, card, confirm, empty, heading, notice, outcome, refusals, row
 
 
 class Shelf:
@@ -32,9 +33,13 @@ class Shelf:
         opened = next((holding for holding in holdings if holding.name == asked), None)
         if holdings and not opened and "new" not in st.query_params:
             opened = holdings[0]
+        # Any other key can make only what it has been granted by name.
+        creates = identity().admin or bool(writable_names(noun) - {one.name for one in holdings})
+        if holdings and not (opened or creates or self._held):
+            opened = holdings[0]
         side, main = st.columns([1, 3])
         with side:
-            if st.button(f"New {noun}", width="stretch", disabled=self._importer.busy):
+            if creates and st.button(f"New {noun}", width="stretch", disabled=self._importer.busy):
                 self._switch(None)
             self._list(holdings, opened)
         with main, card("open"):
@@ -42,8 +47,11 @@ class Shelf:
                 self._header(opened)
                 outcome()
                 contents(opened)
-            else:
+            elif creates or self._held:
                 self._new(holdings)
+            else:
+                outcome()
+                empty(f"No {noun} to show", "An administrator can give your key the right to read one.")
 
     def tabs(self, holding: Holding, *labels: str) -> str:
         """Returns the open one. The second is for importing, with which an empty holding begins."""
@@ -144,8 +152,10 @@ class Shelf:
                 f"Delete {kind.noun}", disabled=self._importer.busy
             )
         if deleting:
+            learnt = " So will any model or training that learnt from it." if kind is MEMORY else ""
             consequence = (
-                f"{holding.name} and its {size} will be gone for good. To keep a copy, export it first."
+                f"{holding.name} and its {size} will be gone for good.{learnt} "
+                "To keep a copy, export it first."
             )
             confirm(f"Delete this {kind.noun}?", consequence, "Delete for good", delete)
 

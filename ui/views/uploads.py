@@ -1,0 +1,12 @@
+"""Keeps Streamlit from losing a file that is chosen just as the page runs again."""
+
+from streamlit.runtime import forward_msg_queue
+
+
+def keep_upload_addresses() -> None:
+    """Has the answer that tells the browser where to send a file outlast the start of a run.
+
+    Each run begins by dropping the messages that are still unsent, save those of a few types. The browser
+    asks for the address only once, and without it neither sends the file nor shows an error.
+    """
+    forward_msg_queue._LIFECYCLE_MSG_TYPES |= {"file_urls_response"}
