@@ -84,9 +84,9 @@ def test_step_2_a_utf16_tmx_is_imported_with_a_report_and_can_be_undone(bench):
     bench.shows_as_text()
 
     bench.press("Undo")
-    expect(bench.dialog).to_contain_text(f"33 units that {HOSTILE_FILE}.tmx added")
+    expect(bench.dialog).to_contain_text(f"{HOSTILE_FILE}.tmx: This removes 33 units")
     bench.press("Undo the import")
-    expect(bench.page.locator(".shelf")).not_to_contain_text("Step 2")
+    expect(bench.page.locator(".shelf button").filter(has_text="Step 2")).to_contain_text("0 units")
 
 
 def test_step_3_a_repeated_a_german_and_a_truncated_file_change_nothing(bench, imported):

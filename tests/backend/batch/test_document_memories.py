@@ -29,13 +29,13 @@ def test_work_goes_on_without_a_deleted_memory_and_says_so(api, deleted, kept, n
     path = f"/documents/{api('POST', '/documents/pasted', pasted('a', 'b'))['id']}"
     api("DELETE", "/memories", name=deleted)
     if namesake:
-        confirm(api, deleted, "Stop.", to="de")
+        api("POST", "/memories", {"name": deleted, "from": "en", "to": "de"})
     notes = [f"The memory {deleted} has been deleted, and is left out."]
     analysis, filled = (api("POST", f"{path}/{work}", {}) for work in ("analysis", "pretranslate"))
     assert (analysis["memories"], analysis["notes"]) == ([kept], notes)
     assert {band["band"] for band in analysis["bands"] if band["segments"]} == {"100", "new"}
     assert (filled["exact"], filled["unmatched"], filled["notes"]) == (1, 1, notes)
-    assert api("POST", f"{path}/check")["findings"] == []
+    assert [found["code"] for found in api("POST", f"{path}/check")["findings"]] == ["empty"]
 
 
 def test_a_quote_with_nothing_to_match_against_says_so(api):
