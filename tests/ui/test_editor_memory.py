@@ -105,7 +105,7 @@ def test_step_21_a_typo_is_corrected_in_the_match_list_and_a_unit_is_deleted_the
     assert editor.backend.stored(source) == ["Vidangez le réservoir avant l’hiver."]
 
 
-def test_a_document_outlives_its_memory_and_uses_the_one_that_a_confirm_makes(editor):
+def test_a_document_outlives_its_memory_and_confirms_once_that_is_made_again(editor):
     editor.work_on("Lift the red lid.", "Lift the blue lid.", to="oc")
     name = editor.backend.memory
     editor.backend.call("DELETE", "memories", name=name)
@@ -113,6 +113,10 @@ def test_a_document_outlives_its_memory_and_uses_the_one_that_a_confirm_makes(ed
     editor.page.get_by_role("link", name=name, exact=True).click()
     expect(editor.banners).to_contain_text(f"The memory “{name}” no longer exists")
     editor.translate("Levez le couvercle rouge.")
+    expect(editor.row(1)).to_have_attribute("data-status", "refused")
+    editor.press("Alt+j")
+    editor.dialog.get_by_label("New memory").fill(name)
+    editor.button("Save").click()
     expect(editor.matches).to_contain_text(["Levez le couvercle rouge."])
     expect(editor.banners).not_to_contain_text("no longer exists")
 

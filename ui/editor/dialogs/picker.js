@@ -61,7 +61,8 @@ export class Picker {
   show(pair) {
     this.#pair = pair;
     const others = this.#existing.filter((one) => this.#holds(one, pair)).map((one) => one.name);
-    const names = [...new Set([...this.#chosen, ...others, ...granted(this.#words.noun)])];
+    const unmade = granted(this.#words.noun).filter((name) => !this.#find(name));
+    const names = [...new Set([...this.#chosen, ...others, ...unmade])];
     const none = pair.from && pair.to ? `None yet for ${pairLabel(pair)}.` : "None yet.";
     fill(this.#list, names.length ? names.map((name) => this.#item(name)) : el("li.quiet", {}, none));
   }

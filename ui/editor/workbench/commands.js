@@ -55,7 +55,7 @@ export function commandsOf(bench, { desk, side, finder }, { catalogue, toast }) 
       toast.attempt(async () => {
         // The form must not list a memory that has just been found deleted, or saving would make it again.
         if (job.refusals.length) await catalogue.refresh();
-        askToChange(job.document, catalogue, () => toast.attempt(() => bench.reload()));
+        askToChange(job.document, catalogue, () => toast.attempt(() => job.retry().then(() => bench.reload())));
       }),
     export() {
       desk.keepSuggestion();
