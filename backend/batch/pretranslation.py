@@ -119,7 +119,7 @@ class Pretranslation:
             elif matches and matches[0].score >= options.floor:
                 pending[source.shape] = _Pending(replace(request, found=tuple(matches)), matches[0], [at])
             elif options.machine:
-                pending[source.shape] = _Pending(replace(request, memories=()), None, [at])
+                pending[source.shape] = _Pending(replace(request, found=()), None, [at])
             progress(len(exact), len(self._open))
         return exact, [*pending.values()]
 
@@ -148,8 +148,7 @@ class Pretranslation:
         source, match = pending.request.source, pending.match
         origins: dict[str, Origin] = {"repaired": "repaired", "scratch": "machine"}
         origin = origins.get(suggestion.kind, "copied")
-        # A match that no model has seen says nothing of what repairs save.
-        repaired = match and origin != "machine" and suggestion.stop not in ("copy", "no_model", "too_long")
+        repaired = origin == "repaired"  # A match that stands as it was says nothing of what repairs save.
         offer = Offer(suggestion.target, _raw(source, match), match.score) if match and repaired else None
         score = match.score if match and origin != "machine" else None
         for at in pending.positions:

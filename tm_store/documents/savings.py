@@ -9,7 +9,7 @@ from rapidfuzz.distance import Levenshtein
 from sqlalchemy import Connection, case, delete, func, insert, select
 
 from tm_store.database import Database
-from tm_store.documents.document import Document, StoredRow
+from tm_store.documents.document import Document, Offer, StoredRow
 from tm_store.schema.documents import savings
 from tm_store.segment import Segment
 
@@ -66,12 +66,14 @@ class Slice:
 
 
 def record(connection: Connection, document: Document, confirmed: StoredRow, day: date) -> None:
-    """A row that is confirmed again counts once, with its last text."""
+    """Record what a row's repair saved. A row that is confirmed again counts once, with its last text."""
     if (offer := confirmed.offer) is None:
         return
     place = {"document_id": document.id, "position": confirmed.position}
-    target = _characters(confirmed.row.target)
     connection.execute(delete(savings).filter_by(**place))
+    if confirmed.origin == "machine" or not _is_repair(offer):
+        return
+    target = _characters(confirmed.row.target)
     connection.execute(
         insert(savings).values(
             **place,
@@ -96,6 +98,12 @@ def slices(database: Database, document_id: int | None = None) -> list[Slice]:
     with database.reading() as connection:
         found = connection.execute(query).all()
     return [Slice(memory, day, score, Saving(*figures)) for memory, day, score, *figures in found]
+
+
+def _is_repair(offer: Offer) -> bool:
+    """Whether the match's words were changed. Tags and spacing are fitted to the source without a model."""
+    repair, match = ("".join(side.text.split()) for side in (offer.repair, offer.match))
+    return bool(repair and match) and repair != match
 
 
 def _characters(segment: Segment) -> str:
