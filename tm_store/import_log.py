@@ -1,8 +1,8 @@
 """The list of imports, and undoing one."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime
 from pathlib import Path
 
@@ -10,13 +10,15 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, 
 
 from tm_store import schema
 from tm_store.errors import ConflictError, UnknownImportError
+from tm_store.holds import HELD
 from tm_store.import_report import counted
+from tm_store.languages import Pair
 from tm_store.rows import MAX_ID, from_stored_date, to_stored_date
-from tm_store.sections import find_sections
+from tm_store.sections import Section, find_sections
 from tm_store.segment import UNSTORABLE
 from tm_store.store import Store
 from tm_store.unit import wire_date
-from tm_store.writer import MemoryWriter, lock_clock
+from tm_store.writer import MemoryWriter
 
 _imports, _claims, _units, _sections = schema.imports.c, schema.claims.c, schema.units.c, schema.sections.c
 
@@ -39,8 +41,11 @@ class Import:
 
 @dataclass(frozen=True, slots=True)
 class Undoing:
-    """Of the import's units, `touched` stay for having been confirmed or edited since, and `shared` because
-    the later imports in `shared_with` hold them too."""
+    """What the undoing of an import does, or has `done`.
+
+    Of the import's units, `touched` stay for having been confirmed or edited since, and `shared` because
+    the imports in `shared_with` hold them too.
+    """
 
     id: int
     memory: str
@@ -48,24 +53,42 @@ class Undoing:
     touched: int
     shared: int
     shared_with: tuple[int, ...]
-    memory_deleted: bool
+    pairs_removed: tuple[Pair, ...]
+    done: bool = False
 
     @property
     def message(self) -> str:
-        sentences = [f"Removed {counted(self.removed, 'unit')} from {self.memory}."]
-        if self.touched:
-            sentences.append(f"Kept {self.touched:,} that someone has confirmed or edited since.")
-        if self.shared:
-            later = ", ".join(map(str, self.shared_with))
-            sentences.append(
-                f"Kept {self.shared:,} that a later import holds too: undo {later} to remove them."
-            )
-        if self.memory_deleted:
-            sentences.append("That left the memory empty, so it was deleted.")
-        return " ".join(sentences)
+        others = f"import{'s' * (len(self.shared_with) > 1)} {', '.join(map(str, self.shared_with))}"
+        kept = {
+            "that someone has confirmed or edited since": self.touched,
+            f"that a later import holds too ({others})": self.shared,
+        }
+        return describe_undoing(self.memory, "unit", self.removed, kept, self.pairs_removed, self.done)
 
     def to_wire(self) -> dict[str, object]:
-        return asdict(self) | {"message": self.message}
+        pairs = [{"from": pair.source, "to": pair.target} for pair in self.pairs_removed]
+        return asdict(self) | {"pairs_removed": pairs, "memory_deleted": False, "message": self.message}
+
+
+def describe_undoing(
+    holding: str, entry: str, removed: int, kept: Mapping[str, int], pairs: Sequence[Pair], done: bool
+) -> str:
+    """Say what an undo does to a memory or a glossary. `kept` counts entries by why they stay."""
+    remove, keep = ("Removed", "Kept") if done else ("This removes", "It keeps")
+    sentences = [f"{remove} {counted(removed, entry)} from {holding}."]
+    sentences += [f"{keep} {count:,} {why}." for why, count in kept.items() if count]
+    if pairs:
+        fate = "went" if done else "goes"
+        sentences.append(f"With nothing left in it, {holding}’s {' and '.join(map(str, pairs))} {fate} too.")
+    return " ".join(sentences)
+
+
+def check_as_stated(stated: int | None, removed: int, entry: str) -> None:
+    """Refuse an undo that would remove another number of entries than its caller was told."""
+    if stated is not None and stated != removed:
+        raise ConflictError(
+            f"The undo would now remove {counted(removed, entry)}, not {stated:,}, so nothing was changed."
+        )
 
 
 def begin_import(
@@ -107,47 +130,80 @@ def unknown_import(import_id: int) -> UnknownImportError:
     return UnknownImportError(f"There is no import {import_id}.")
 
 
-def undo_import(store: Store, import_id: int) -> Undoing:
-    """Leave the memory as if the import had never run, apart from the work that has been done on it since."""
-    with store.database.writing() as connection:
-        lock_clock(connection)
+def plan_undo(store: Store, import_id: int) -> Undoing:
+    """Say what `undo_import` would do now."""
+    with store.database.snapshot() as connection:
+        return _Undo(connection, import_id).plan
+
+
+def undo_import(store: Store, import_id: int, removed: int | None = None) -> Undoing:
+    """Remove the units that only this import holds. The memory, its history and later work on it stay.
+
+    `removed` is that of the plan which the user agreed to. If it is another by now, nothing changes.
+    """
+    with store.erasing() as connection:
+        undo = _Undo(connection, import_id)
+        check_as_stated(removed, undo.plan.removed, "unit")
+        undo.carry_out()
+    return replace(undo.plan, done=True)
+
+
+class _Undo:
+    """The plan and the deed share their conditions, so that the one is a true account of the other."""
+
+    def __init__(self, connection: Connection, import_id: int) -> None:
         found = _find(connection, import_id)
         if found.undone:
             raise ConflictError(f"Import {import_id} has already been undone.")
-        writer = MemoryWriter(connection, found.memory)
-        this = _imports.id == import_id
-        own = _units.section_id.in_([*map(writer.section, writer.pairs)]) & (_units.import_id == import_id)
-        touched = own & (_units.revision > select(_imports.revision).where(this).scalar_subquery())
-        touched_count = connection.execute(
-            update(schema.units).where(touched).values(import_id=None)
-        ).rowcount
-        connection.execute(delete(schema.claims).where(_claims.import_id == import_id))
-        shared, heirs = _hand_over(connection, own)
-        removed = sum(writer.remove(pair, _units.import_id == import_id) for pair in writer.pairs)
-        connection.execute(update(schema.imports).where(this).values(undone=to_stored_date(writer.now)))
-        gone = _drop_what_is_empty(connection, writer.memory_id())
-    store.prepare([])  # The saved index of a section that went holds its words.
-    return Undoing(import_id, found.memory, removed, touched_count, shared, heirs, gone)
+        self._connection = connection
+        sections = find_sections(connection, [found.memory], None)
+        own = _units.section_id.in_([section.id for section in sections]) & (_units.import_id == import_id)
+        claims = _claims.unit_id == _units.id, _claims.import_id != import_id
+        self._heir = select(func.min(_claims.import_id)).where(*claims).scalar_subquery()
+        self._touched = own & HELD
+        self._shared = own & ~HELD & exists().where(*claims)
+        self._removed = own & ~HELD & ~exists().where(*claims)
+        self._emptied = self._emptied_of(sections)
+        heirs = select(self._heir).select_from(schema.units).where(self._shared).distinct()
+        self.plan = Undoing(
+            id=import_id,
+            memory=found.memory,
+            removed=self._count(self._removed),
+            touched=self._count(self._touched),
+            shared=self._count(self._shared),
+            shared_with=tuple(sorted(connection.scalars(heirs))),
+            pairs_removed=tuple(section.pair for section in self._emptied),
+        )
 
+    def carry_out(self) -> None:
+        execute, import_id = self._connection.execute, self.plan.id
+        writer = MemoryWriter(self._connection, self.plan.memory)
+        execute(update(schema.units).where(self._touched).values(import_id=None))
+        execute(update(schema.units).where(self._shared).values(import_id=self._heir))
+        for pair in writer.pairs:
+            writer.remove(pair, _units.import_id == import_id)
+        execute(delete(schema.claims).where(_claims.import_id == import_id))
+        execute(delete(schema.sections).where(_sections.id.in_([section.id for section in self._emptied])))
+        undone = to_stored_date(writer.now)
+        execute(update(schema.imports).where(_imports.id == import_id).values(undone=undone))
 
-def _hand_over(connection: Connection, own: ColumnElement[bool]) -> tuple[int, tuple[int, ...]]:
-    """Give each unit that later imports met to the first of them."""
-    claimed = _claims.unit_id == _units.id
-    heir = select(func.min(_claims.import_id)).where(claimed).scalar_subquery()
-    shared = own, exists().where(claimed)
-    heirs = tuple(
-        sorted(connection.scalars(select(heir).select_from(schema.units).where(*shared).distinct()))
-    )
-    return connection.execute(update(schema.units).where(*shared).values(import_id=heir)).rowcount, heirs
+    def _count(self, units: ColumnElement[bool]) -> int:
+        return self._connection.execute(
+            select(func.count()).select_from(schema.units).where(units)
+        ).scalar_one()
 
-
-def _drop_what_is_empty(connection: Connection, memory_id: int) -> bool:
-    """Whether the whole memory went."""
-    own = _sections.memory_id == memory_id
-    empty = ~exists().where(_units.section_id == _sections.id)
-    connection.execute(delete(schema.sections).where(own, _sections.imported, empty))
-    bare = delete(schema.memories).where(schema.memories.c.id == memory_id, ~exists().where(own))
-    return connection.execute(bare).rowcount > 0
+    def _emptied_of(self, sections: Sequence[Section]) -> list[Section]:
+        """Those that only imports asked for, and that are left with no unit and no history, but never all."""
+        stays = exists().where(_units.section_id == _sections.id, self._removed.is_not(true()))
+        has_history = exists().where(schema.changes.c.section_id == _sections.id)
+        own = _sections.id.in_([section.id for section in sections])
+        bare = {
+            *self._connection.scalars(
+                select(_sections.id).where(own, _sections.imported, ~stays, ~has_history)
+            )
+        }
+        emptied = [section for section in sections if section.id in bare]
+        return emptied[1:] if len(emptied) == len(sections) else emptied
 
 
 def _find(connection: Connection, import_id: int) -> Import:

@@ -124,12 +124,23 @@ class Imports(BaseModel):
     imports: list[Import]
 
 
+class Undoing(BaseModel):
+    removed: int
+    message: str
+
+
 class Term(Pair):
     id: int
     source: str
     target: str
     forbidden: bool
     note: str
+    revision: int
+
+    @property
+    def wording(self) -> dict[str, Any]:
+        """What an edit replaces."""
+        return self.model_dump(include={"source", "target", "note", "forbidden"})
 
 
 class Terms(BaseModel):
@@ -212,6 +223,8 @@ class Served(Pair):
     state: str
     message: str
     own: bool
+    memories: list[str]
+    learnt_from: list[str]
 
 
 class UsedPair(Pair):

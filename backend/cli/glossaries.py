@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from backend.cli.arguments import add_pair, optional_pair
-from backend.cli.memories import print_report
+from backend.cli.memories import add_undo_options, agree_to_undo, print_report
 from backend.errors import UserError
 from backend.settings import Settings
 
@@ -45,7 +45,9 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
     )
     parser.add_argument("--json", action="store_true", help="print the report as JSON")
 
-    action("undo", _undo, "undo the last import into a glossary that is not undone yet", None)
+    add_undo_options(
+        action("undo", _undo, "undo the last import into a glossary that is not undone yet", None)
+    )
 
     parser = action("export", _export, "write a glossary to a TBX, CSV, TSV or XLSX file", every_pair)
     parser.add_argument(
@@ -95,12 +97,19 @@ def _import(glossaries: Glossaries, args: argparse.Namespace) -> None:
 
 
 def _undo(glossaries: Glossaries, args: argparse.Namespace) -> None:
-    from tm_store.glossaries.import_log import list_imports, undo_import
+    from tm_store.glossaries.import_log import list_imports, plan_undo, undo_import
 
     last = next((one for one in list_imports(glossaries, args.glossary) if not one.undone), None)
     if last is None:
         raise UserError("unknown_import", f"{args.glossary} has no import to undo.")
-    print(f"Undid the import of {', '.join(last.files)}. {undo_import(glossaries, last.id)}", file=sys.stderr)
+    plan, files = plan_undo(glossaries, last.id), ", ".join(last.files)
+    statement = f"Import {last.id} ({files}): {plan.message}"
+    if args.dry_run:
+        print(statement)
+        return
+    agree_to_undo(statement, not args.yes)
+    undone = undo_import(glossaries, last.id, plan.removed)
+    print(f"Undid the import of {files}. {undone.message}", file=sys.stderr)
 
 
 def _export(glossaries: Glossaries, args: argparse.Namespace) -> None:

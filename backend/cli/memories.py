@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from backend.cli import units
@@ -37,11 +38,12 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
     parser = add_command(commands, "imports", "list the imports, newest first", run_imports)
     parser.add_argument("--memory", help="only those into this memory")
 
-    parser = add_command(commands, "undo", "remove the units that an import added", run_undo)
+    parser = add_command(commands, "undo", "remove the units that only one import holds", run_undo)
     parser.add_argument(
         "id", metavar="ID", nargs="?", type=int, help="as `imports` lists it (default: the last)"
     )
     parser.add_argument("--memory", help="the memory whose import it is")
+    add_undo_options(parser)
 
     parser = add_command(commands, "export", "write a memory to a TMX, TSV, CSV or XLSX file", run_export)
     parser.add_argument("--memory", required=True, help="the memory's name")
@@ -57,6 +59,20 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
     parser.add_argument("--yes", action="store_true", help="needed, since this cannot be undone")
 
     units.register(commands)
+
+
+def add_undo_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--dry-run", action="store_true", help="only say what the undo would do")
+    parser.add_argument("--yes", action="store_true", help="do not ask first, as it does at a terminal")
+
+
+def agree_to_undo(statement: str, asking: bool) -> None:
+    """State what an undo will do. Someone at a terminal is then asked, and may refuse."""
+    print(statement, file=sys.stderr)
+    if asking and sys.stdin.isatty() and sys.stderr.isatty():
+        print("Go ahead? [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise UserError("cancelled", "Nothing was changed.")
 
 
 def run_import(args: argparse.Namespace) -> int:
@@ -98,13 +114,12 @@ def run_imports(args: argparse.Namespace) -> int:
         return print_json([one.to_wire() for one in imports])
     for one in imports:
         outcome = "undone" if one.undone else _counts(one.added, one.duplicates, one.skipped)
-        more = f" and {len(one.files) - 3:,} more" * (len(one.files) > 3)
-        print_row(one.id, one.date, one.memory, one.author, outcome, ", ".join(one.files[:3]) + more)
+        print_row(one.id, one.date, one.memory, one.author, outcome, _files(one.files))
     return 0
 
 
 def run_undo(args: argparse.Namespace) -> int:
-    from tm_store.import_log import list_imports, undo_import
+    from tm_store.import_log import list_imports, plan_undo, undo_import
 
     with Settings.from_environment().open_store() as store:
         imports = list_imports(store, args.memory)
@@ -113,10 +128,16 @@ def run_undo(args: argparse.Namespace) -> int:
             which = "to undo" if args.id is None else args.id
             where = f" in {args.memory}" if args.memory else ""
             raise UserError("unknown_import", f"There is no import {which}{where}. See `retouche imports`.")
-        undoing = undo_import(store, chosen[0].id)
+        undoing = plan_undo(store, chosen[0].id)
+        if not args.dry_run:
+            if not args.json:
+                agree_to_undo(
+                    f"Import {undoing.id} ({_files(chosen[0].files)}): {undoing.message}", not args.yes
+                )
+            undoing = undo_import(store, undoing.id, undoing.removed)
     if args.json:
         return print_json(undoing.to_wire())
-    print(f"Import {undoing.id} is undone. {undoing.message}")
+    print(f"Import {undoing.id} is {'undone' if undoing.done else 'not undone yet'}. {undoing.message}")
     return 0
 
 
@@ -152,13 +173,17 @@ def run_memories(args: argparse.Namespace) -> int:
 
 
 def run_delete(args: argparse.Namespace) -> int:
-    from tm_store.editing import delete_memory
+    from backend.learning.retirement import delete_memory
 
-    with Settings.from_environment().open_store() as store:
+    settings = Settings.from_environment()
+    with settings.open_store() as store:
         store.pairs(args.memory)  # A misspelt name is the more useful refusal.
         if not args.yes:
-            raise UserError("bad_request", f"Deleting {args.memory} cannot be undone. Add --yes to go ahead.")
-        count = delete_memory(store, args.memory)
+            raise UserError(
+                "bad_request",
+                f"Deleting {args.memory} cannot be undone, and the models trained on it go too. Add --yes to go ahead.",
+            )
+        count = delete_memory(settings, store, args.memory)
     if args.json:
         return print_json({"name": args.memory, "units": count})
     print(f"Deleted {args.memory}, which had {counted(count, 'unit')}.")
@@ -170,6 +195,10 @@ def print_report(report: ImportReport, memory: str) -> None:
         print(line, file=sys.stderr)
     pairs = ", ".join(map(str, sorted(report.pairs)))
     print(f"{memory} ({pairs}): {_counts(report.added, report.duplicates, report.skipped)}")
+
+
+def _files(names: Sequence[str]) -> str:
+    return ", ".join(names[:3]) + f" and {len(names) - 3:,} more" * (len(names) > 3)
 
 
 def _counts(added: int, duplicates: int, skipped: int) -> str:

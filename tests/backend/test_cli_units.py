@@ -24,8 +24,9 @@ def test_imports_are_listed_and_the_last_is_undone(retouche):
     assert retouche("memories") == "m\ten-fr\t2 units\n"
     assert retouche("imports").endswith("\tm\tAnn\t2 added, 0 duplicates, 0 skipped\ta.tmx\n")
     assert "no import 7 in m" in retouche("undo", 7, "--memory", "m")
+    assert retouche("undo", "--dry-run") == "Import 1 is not undone yet. This removes 2 units from m.\n"
     assert retouche("undo", "--json")["removed"] == 2
-    assert retouche("memories", "--json") == retouche("imports", "--json") == []
+    assert retouche("memories") == "m\ten-fr\t0 units\n"
     assert "no import to undo" in retouche("undo")
 
 

@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 
-from ui.answers import Done, Holding, Import, Imports
+from ui.answers import Holding, Import, Imports, Undoing
 from ui.client import Client
 from ui.views.importing import Importer
 from ui.views.kinds import Kind
-from ui.views.markup import badge, counted, lines, local_time, quiet, text
+from ui.views.markup import badge, lines, local_time, quiet, text
 from ui.views.table import Column, button, clickable, table
-from ui.views.widgets import confirm, heading
+from ui.views.widgets import confirm, heading, refusals
 
 _COLUMNS: Mapping[str, Column] = {
+    "No.": "number",
     "Files": "wide",
     "When": "narrow",
     "Added": "number",
@@ -27,6 +28,7 @@ def list_imports(kind: Kind, holding: Holding, writable: bool) -> None:
     heading("All imports")
     rows = (
         [
+            str(one.id),
             text(_files(one)),
             quiet(lines(local_time(one.date), one.author and text(one.author))),
             *(f"{count:,}" for count in (one.added, one.duplicates, one.skipped)),
@@ -36,11 +38,11 @@ def list_imports(kind: Kind, holding: Holding, writable: bool) -> None:
     )
     pressed = clickable(table(_COLUMNS, rows), "imports", writable)
     if chosen := next((one for one in imports if str(one.id) == pressed), None):
-        consequence = (
-            f"This takes out the {counted(chosen.added, kind.entry)} that {_files(chosen)} added. Those that "
-            "you have worked on since, or that another import holds too, will stay."
-        )
-        confirm("Undo this import?", consequence, "Undo the import", lambda: _undo(kind, chosen))
+        path = f"{kind.imports_path}/{chosen.id}"
+        with refusals():
+            plan = Client().get(Undoing, f"{path}/undo")
+            consequence = f"{_files(chosen)}: {plan.message}"
+            confirm("Undo this import?", consequence, "Undo the import", lambda: _undo(kind, path, plan))
 
 
 def _files(one: Import) -> str:
@@ -48,7 +50,7 @@ def _files(one: Import) -> str:
     return ", ".join(one.files[:3]) + more
 
 
-def _undo(kind: Kind, one: Import) -> str:
-    undone = Client().send(Done, "DELETE", f"{kind.imports_path}/{one.id}")
+def _undo(kind: Kind, path: str, plan: Undoing) -> str:
+    undone = Client().send(Undoing, "DELETE", path, {"removed": plan.removed})
     Importer(kind).forget()
     return undone.message

@@ -4,7 +4,7 @@ from typing import Literal
 
 from backend.server import wire
 from backend.server.replies import Done, WirePair
-from backend.server.routes.imports import Imported
+from backend.server.routes.imports import AsStated, Imported, Undoing
 from backend.server.routes.terms import GlossaryQuery
 from backend.server.routing import Call, Download, Reply, Routes, Upload, safe_file_name
 from tm_store.formats.reading import Quoting, ReadOptions
@@ -63,8 +63,8 @@ class TermImports(Reply):
     imports: list[TermImport]
 
 
-class TermsUndone(Reply):
-    message: str
+class TermsUndoing(Undoing):
+    glossary: str
 
 
 class GlossaryExport(GlossaryQuery):
@@ -127,15 +127,21 @@ def imports(call: Call, asked: ImportsOf) -> TermImports:
     return TermImports.model_validate({"imports": [one.to_wire() for one in found]})
 
 
+@routes.add("GET", "/glossaries/imports/{id}/undo")
+def plan_import_undo(call: Call, id: int) -> TermsUndoing:
+    """Say what undoing an import into a glossary would do now. Nothing changes."""
+    return TermsUndoing.model_validate(import_log.plan_undo(_writable(call, id), id).to_wire())
+
+
 @routes.add("DELETE", "/glossaries/imports/{id}", pool="long")
-def undo_import(call: Call, id: int) -> TermsUndone:
-    """Undo an import into a glossary. Terms that were edited since, or that another import has, stay."""
-    glossaries = Glossaries(call.store)
-    name = import_log.find_import(glossaries, id).glossary
-    if not call.access.allows("read", name, "glossary"):
-        raise import_log.unknown_import(id)
-    call.access.require("write", [name], "glossary")
-    return TermsUndone(message=import_log.undo_import(glossaries, id))
+def undo_import(call: Call, id: int, asked: AsStated) -> TermsUndoing:
+    """Undo an import into a glossary. Terms that were edited since, or that another import has, stay.
+
+    `removed` is what `GET /glossaries/imports/{id}/undo` said: if it is another number by now, the answer is
+    409 and nothing changes.
+    """
+    undone = import_log.undo_import(_writable(call, id), id, asked.removed)
+    return TermsUndoing.model_validate(undone.to_wire())
 
 
 @routes.add("GET", "/glossaries/export", pool="long")
@@ -145,3 +151,12 @@ def export_file(call: Call, asked: GlossaryExport) -> Download:
     path = call.folder() / f"{safe_file_name(asked.glossary.replace('/', '_')) or 'glossary'}.{asked.format}"
     export_glossary(Glossaries(call.store), asked.glossary, path, asked.pair())
     return Download(path)
+
+
+def _writable(call: Call, import_id: int) -> Glossaries:
+    glossaries = Glossaries(call.store)
+    name = import_log.find_import(glossaries, import_id).glossary
+    if not call.access.allows("read", name, "glossary"):
+        raise import_log.unknown_import(import_id)
+    call.access.require("write", [name], "glossary")
+    return glossaries

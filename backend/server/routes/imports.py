@@ -6,6 +6,7 @@ from backend.server import wire
 from backend.server.replies import WirePair
 from backend.server.routes.memories import InMemory
 from backend.server.routing import Call, Reply, Routes, Upload
+from backend.server.wording import Reworded
 from tm_store import import_log
 from tm_store.formats.reading import Quoting, ReadOptions
 from tm_store.gathering import gather
@@ -23,13 +24,13 @@ class NewImport(InMemory):
 class WireRemark(Reply):
     file: str
     line: int
-    reason: str
+    reason: Reworded
     skipped: bool
 
 
 class PassedOver(Reply):
     file: str
-    reason: str
+    reason: Reworded
 
 
 class Imported(Reply):
@@ -38,8 +39,8 @@ class Imported(Reply):
     duplicates: int
     skipped: int
     pairs: list[WirePair]
-    reasons: dict[str, int]
-    notes: dict[str, int]
+    reasons: dict[Reworded, int]
+    notes: dict[Reworded, int]
     remarks: list[WireRemark]
     passed_over: list[PassedOver]
 
@@ -64,15 +65,24 @@ class Imports(Reply):
     imports: list[WireImport]
 
 
-class Undone(Reply):
+class AsStated(wire.Query):
+    removed: wire.Index | None = None
+
+
+class Undoing(Reply):
     id: int
-    memory: str
     removed: int
-    touched: int
     shared: int
-    shared_with: list[int]
-    memory_deleted: bool
+    pairs_removed: list[WirePair]
+    done: bool
     message: str
+
+
+class UnitsUndoing(Undoing):
+    memory: str
+    touched: int
+    shared_with: list[int]
+    memory_deleted: bool  # always false
 
 
 @routes.add("POST", "/imports", 201, pool="long")
@@ -109,15 +119,27 @@ def imports(call: Call, asked: WhichImports) -> Imports:
     return Imports.model_validate({"imports": readable})
 
 
-@routes.add("DELETE", "/imports/{id}", pool="long")
-def undo(call: Call, id: int) -> Undone:
-    """Undo an import: remove the units that it added.
+@routes.add("GET", "/imports/{id}/undo")
+def plan_undo(call: Call, id: int) -> UnitsUndoing:
+    """Say what undoing an import would do now. Nothing changes."""
+    _require_writable(call, id)
+    return UnitsUndoing.model_validate(import_log.plan_undo(call.store, id).to_wire())
 
-    Those that were confirmed or edited since (`touched`) stay, and so do those that a later import holds too
-    (`shared`). A memory that only imports made is deleted when it becomes empty.
+
+@routes.add("DELETE", "/imports/{id}", pool="long")
+def undo(call: Call, id: int, asked: AsStated) -> UnitsUndoing:
+    """Undo an import: remove the units that only it holds. The memory and its history stay.
+
+    Units that were confirmed or edited since (`touched`) stay, and so do those that a later import holds too
+    (`shared`). `removed` is what `GET /imports/{id}/undo` said: if it is another number by now, the answer is
+    409 and nothing changes.
     """
+    _require_writable(call, id)
+    return UnitsUndoing.model_validate(import_log.undo_import(call.store, id, asked.removed).to_wire())
+
+
+def _require_writable(call: Call, id: int) -> None:
     memory = import_log.find_import(call.store, id).memory
     if not call.access.allows("read", memory):
         raise import_log.unknown_import(id)
     call.access.require("write", [memory])
-    return Undone.model_validate(import_log.undo_import(call.store, id).to_wire())

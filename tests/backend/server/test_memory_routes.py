@@ -29,10 +29,13 @@ def test_an_import_is_reported_listed_and_undone(api):
     ]
     (listed,) = api("GET", "/imports", memory="a/b")["imports"]
     assert (listed["id"], listed["files"], listed["author"]) == (api.report["id"], ["a.tmx"], "Ann")
-    undone = api("DELETE", f"/imports/{listed['id']}")
-    assert (undone["removed"], undone["memory_deleted"]) == (3, True)
-    assert api("GET", "/memories") == {"memories": []}
-    assert api.send("DELETE", f"/imports/{listed['id']}").status_code == 404
+    plan = api("GET", f"/imports/{listed['id']}/undo")
+    assert (plan["removed"], plan["done"]) == (3, False)
+    assert api.send("DELETE", f"/imports/{listed['id']}", removed=2).status_code == 409
+    undone = api("DELETE", f"/imports/{listed['id']}", removed=3)
+    assert (undone["removed"], undone["memory_deleted"]) == (3, False)
+    assert [(one["name"], one["units"]) for one in api("GET", "/memories")["memories"]] == [("a/b", 0)]
+    assert api.send("DELETE", f"/imports/{listed['id']}").status_code == 409
 
 
 def test_units_are_paged_and_searched(api):
