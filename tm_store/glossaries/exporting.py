@@ -19,7 +19,7 @@ def export_glossary(glossaries: Glossaries, glossary: str, path: Path, pair: Pai
     extension = path.suffix.lower()
     if extension not in EXTENSIONS:
         raise BadFileError(f"{path} must end in one of {', '.join(EXTENSIONS)}, which sets the format.")
-    pairs = glossaries.pairs([glossary], pair)
+    pairs, terms = glossaries.contents(glossary, pair)
     if not pairs:
         held = ", ".join(map(str, glossaries.pairs([glossary])))
         raise UnknownPairError(f"There is no {pair} in {glossary}, only {held}.")
@@ -33,7 +33,6 @@ def export_glossary(glossaries: Glossaries, glossary: str, path: Path, pair: Pai
             f"{glossary} has {', '.join(map(str, pairs))}, which one {extension} file cannot hold. "
             "Choose a pair with --from and --to."
         )
-    terms = glossaries.terms(glossary, pair)
     with replacing(path) as partial, partial.open("wb") as file:
         if extension == ".tbx":
             return write_tbx(file, terms, heading.source)

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, func, select
 
+from tm_store.errors import ConflictError
+from tm_store.glossaries.deleted import find_deleted, set_aside, take_back
 from tm_store.glossaries.finding import candidates, find_hits
 from tm_store.glossaries.sections import TERMS, all_sections, find_sections, read_terms
-from tm_store.glossaries.term import GlossaryTerm, Hit, TermEntry, UnknownTermError, one_line
+from tm_store.glossaries.term import GlossaryTerm, Hit, TermEntry, one_line, unknown_term
 from tm_store.glossaries.wording import Wording, fold
 from tm_store.glossaries.writer import GlossaryWriter
 from tm_store.languages import Pair
@@ -69,7 +71,7 @@ class Glossaries:
             writer.offer(pair)
 
     def delete(self, glossary: str) -> None:
-        with self.database.writing() as connection:
+        with self.database.erasing() as connection:
             lock_clock(connection)
             held = find_sections(connection, [glossary], None)
             connection.execute(delete(imports).where(imports.c.glossary == glossary))
@@ -93,17 +95,39 @@ class Glossaries:
         with self.database.reading() as connection:
             return _read_term(connection, id)
 
-    def edit(self, id: int, entry: TermEntry) -> GlossaryTerm:
+    def glossary_of(self, id: int) -> str:
+        """The name of the glossary that has a term, or had it until it was deleted."""
+        with self.database.snapshot() as connection:
+            return _read_term(connection, id, or_deleted=True).glossary
+
+    def edit(self, id: int, entry: TermEntry, revision: int | None = None) -> GlossaryTerm:
+        """Replace a term, unless it has moved on from the `revision` that the caller read."""
         entry = entry.tidied()
         with self.database.writing() as connection:
-            old = _read_term(connection, id)
-            GlossaryWriter(connection, old.glossary).rewrite(id, old.pair, entry)
+            lock_clock(connection)
+            old = _read_term(connection, id, or_deleted=revision is not None)
+            _check_revision(connection, old, revision, entry)
+            if entry != old.entry:
+                GlossaryWriter(connection, old.glossary).rewrite(id, old.pair, entry)
             return _read_term(connection, id)
 
-    def remove(self, *ids: int) -> None:
+    def remove(self, *ids: int, revision: int | None = None) -> None:
+        """Delete terms, so that they can be restored. `revision` is as for `edit`."""
         with self.database.writing() as connection:
+            lock_clock(connection)
             for id in ids:
-                connection.execute(delete(terms).where(terms.c.id == _read_term(connection, id).id))
+                term = _read_term(connection, id, or_deleted=revision is not None)
+                _check_revision(connection, term, revision)
+                set_aside(connection, id)
+
+    def restore(self, id: int) -> GlossaryTerm:
+        """Bring a deleted term back in its place. One that is back already stays as it is."""
+        with self.database.writing() as connection:
+            lock_clock(connection)
+            term = _read_term(connection, id, or_deleted=True)
+            if find_deleted(connection, id):
+                GlossaryWriter(connection, term.glossary).restore(term, take_back(connection, id))
+            return term
 
     def terms(
         self,
@@ -117,9 +141,16 @@ class Glossaries:
         query = TERMS.where(terms.c.id > after).order_by(terms.c.id).limit(limit)
         if wanted := fold(one_line(search)):
             query = query.where(terms.c.folded.contains(wanted, autoescape=True))
-        with self.database.reading() as connection:
+        with self.database.snapshot() as connection:
             within = find_sections(connection, [glossary], pair)
             return read_terms(connection, query.where(terms.c.section_id.in_(within)), within)
+
+    def contents(self, glossary: str, pair: Pair | None = None) -> tuple[list[Pair], list[GlossaryTerm]]:
+        """Its `pairs` and its `terms`, as they are at one moment."""
+        with self.database.snapshot() as connection:
+            within = find_sections(connection, [glossary], pair)
+            query = TERMS.where(terms.c.section_id.in_(within)).order_by(terms.c.id)
+            return [section.pair for section in within.values()], read_terms(connection, query, within)
 
     def find(self, source: Segment, glossaries: Sequence[str], pair: Pair) -> list[Hit]:
         """The terms in a source, in reading order. The glossaries come by priority."""
@@ -143,8 +174,20 @@ class Glossaries:
             return read_terms(connection, query.where(terms.c.section_id.in_(within)), within)
 
 
-def _read_term(connection: Connection, id: int) -> GlossaryTerm:
+def _read_term(connection: Connection, id: int, or_deleted: bool = False) -> GlossaryTerm:
     if 0 < id <= MAX_ID:
         for term in read_terms(connection, TERMS.where(terms.c.id == id), all_sections(connection)):
             return term
-    raise UnknownTermError(f"There is no term {id}.")
+        if or_deleted and (deleted := find_deleted(connection, id)):
+            return deleted
+    raise unknown_term(id)
+
+
+def _check_revision(
+    connection: Connection, term: GlossaryTerm, revision: int | None, wanted: TermEntry | None = None
+) -> None:
+    if revision is not None and find_deleted(connection, term.id):
+        raise ConflictError("Someone has deleted this term since you read it.")
+    # A stale save of the very text that is there overwrites nothing: it is a retry whose answer was lost.
+    if revision not in (None, term.revision) and wanted != term.entry:
+        raise ConflictError("Someone has changed this term since you read it.")

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from hashlib import blake2b
 
 from tm_store.errors import StoreError
 from tm_store.languages import Pair
@@ -20,6 +21,10 @@ class BadTermError(StoreError):
 
 class UnknownTermError(StoreError):
     code = "unknown_term"
+
+
+def unknown_term(id: int) -> UnknownTermError:
+    return UnknownTermError(f"There is no term {id}.")
 
 
 class BadGlossaryNameError(StoreError):
@@ -64,6 +69,12 @@ class GlossaryTerm:
     def entry(self) -> TermEntry:
         return TermEntry(self.source, self.target, self.forbidden, self.note)
 
+    @property
+    def revision(self) -> int:
+        """Stands for all that the term says. Unlike a counter, it holds across the restore of a backup."""
+        said = f"{self.source}\n{self.target}\n{self.forbidden}\n{self.note}".encode()
+        return int.from_bytes(blake2b(said, digest_size=6).digest(), "big")  # JavaScript holds 53 bits.
+
     def to_wire(self) -> dict[str, object]:
         return {
             "id": self.id,
@@ -74,6 +85,7 @@ class GlossaryTerm:
             "target": self.target,
             "forbidden": self.forbidden,
             "note": self.note,
+            "revision": self.revision,
         }
 
 

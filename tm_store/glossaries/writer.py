@@ -8,7 +8,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from tm_store.errors import ConflictError
 from tm_store.glossaries.sections import all_sections
-from tm_store.glossaries.term import MAX_NOTE_CHARS, BadGlossaryNameError, TermEntry, one_line
+from tm_store.glossaries.term import MAX_NOTE_CHARS, BadGlossaryNameError, GlossaryTerm, TermEntry, one_line
 from tm_store.glossaries.wording import fold, opening
 from tm_store.languages import Pair
 from tm_store.schema.glossaries import holdings, sections, terms
@@ -59,10 +59,21 @@ class GlossaryWriter:
         return next((term_id for term_id, _ in self._find(pair, [_digest(entry)]).values()), None)
 
     def rewrite(self, term_id: int, pair: Pair, entry: TermEntry) -> None:
-        if self.id_of(pair, entry) not in (None, term_id):
-            raise ConflictError(f"The glossary {self._glossary} has that term already.")
+        self._refuse_twin(term_id, pair, entry)
         self.connection.execute(update(terms).where(terms.c.id == term_id).values(_columns(entry)))
         self._release([term_id])
+
+    def restore(self, term: GlossaryTerm, import_ids: Sequence[int]) -> None:
+        """Store a deleted term under its id, which ranks it among the targets of its source."""
+        self._refuse_twin(term.id, term.pair, term.entry)
+        place = {"id": term.id, "section_id": self._section(term.pair)}
+        self.connection.execute(insert(terms).values(_columns(term.entry) | place))
+        for import_id in import_ids:
+            self._hold(import_id, [], [term.id])
+
+    def _refuse_twin(self, term_id: int, pair: Pair, entry: TermEntry) -> None:
+        if self.id_of(pair, entry) not in (None, term_id):
+            raise ConflictError(f"The glossary {self._glossary} has that term already.")
 
     def _hold(self, import_id: int, known: Sequence[int], new: Sequence[int]) -> None:
         held = self.connection.execute(select(holdings).where(holdings.c.term_id.in_(known))).all()

@@ -1,16 +1,29 @@
 """The glossaries' page."""
 
+from dataclasses import dataclass
+
 import streamlit as st
+from markupsafe import Markup
 
 from ui.answers import Done, Holding, Term, Terms
-from ui.client import Client
+from ui.client import BackendError, Client
 from ui.views.kinds import GLOSSARY
 from ui.views.markup import badge, joined, lines, quiet, text
 from ui.views.shelf import Shelf
-from ui.views.table import PAGE_ROWS, Pager, button, clickable, table
-from ui.views.widgets import caption, done, empty, language_inputs, refusals, row, title
+from ui.views.table import PAGE_ROWS, Column, Pager, button, clickable, table
+from ui.views.widgets import caption, done, empty, language_inputs, notice, refusals, row, show, title
+
+COLUMNS: dict[str, Column] = {"Source": "wide", "Target": "wide", "Note": "wide"}
 
 shelf = Shelf(GLOSSARY)
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """What someone else has made of the term that is being edited."""
+
+    term: Term
+    deleted: bool = False
 
 
 def contents(glossary: Holding) -> None:
@@ -42,19 +55,20 @@ def browse(glossary: Holding) -> None:
     elif not page.terms:
         empty("Nothing found", f"No term holds “{search}”. Try a part of the word.")
     else:
-        rows = (
-            [
-                text(term.source) if term.source else quiet("Any source"),
-                joined([text(term.target), badge("Forbidden", "error") if term.forbidden else ""], " "),
-                quiet(lines(text(term.note), term.label if len(glossary.pairs) > 1 else None)),
-                button("Edit", term.id),
-            ]
-            for term in page.terms
-        )
-        html = table({"Source": "wide", "Target": "wide", "Note": "wide", "": "actions"}, rows)
+        rows = ([*cells(term, glossary), button("Edit", term.id)] for term in page.terms)
+        html = table({**COLUMNS, "": "actions"}, rows)
         pressed = clickable(html, "terms", shelf.writable(glossary))
         if chosen := next((term for term in page.terms if str(term.id) == pressed), None):
+            st.session_state.pop("term-conflict", None)
             edit(chosen, glossary)
+
+
+def cells(term: Term, glossary: Holding) -> list[Markup]:
+    return [
+        text(term.source) if term.source else quiet("Any source"),
+        joined([text(term.target), badge("Forbidden", "error") if term.forbidden else ""], " "),
+        quiet(lines(text(term.note), term.label if len(glossary.pairs) > 1 else None)),
+    ]
 
 
 def term_inputs(
@@ -91,20 +105,62 @@ def add(glossary: Holding) -> None:
 
 @st.dialog("Edit the term", width="medium")
 def edit(term: Term, glossary: Holding) -> None:
-    path, before = f"/terms/{term.id}", term.model_dump(include={"source", "target", "note", "forbidden"})
     with st.form("term", border=False):
-        typed = term_inputs(**before)
+        typed = term_inputs(**term.wording)
         with st.container(horizontal=True):
             saving = st.form_submit_button("Save", type="primary")
             deleting = st.form_submit_button("Delete term")
+        conflict: Conflict | None = st.session_state.get("term-conflict")
+        # A button of its own, or a double click on Save would overrule a change that nobody had seen.
+        overruling = conflict and show_conflict(conflict, glossary)
     with refusals():
-        if saving:
-            Client().send(Done, "PUT", path, body=typed)
-            done("The term is saved.", lambda: Client().send(Done, "PUT", path, body=before))
-        if deleting:
-            Client().send(Done, "DELETE", path)
-            again = {"glossary": glossary.name, **term.languages, **before}
-            done(f"“{term.target}” is deleted.", lambda: Client().send(Done, "POST", "/terms", body=again))
+        try:
+            if conflict and overruling:
+                if conflict.deleted:
+                    restore(term)
+                save(conflict.term, typed)
+            if saving:
+                save(term, typed)
+            if deleting:
+                Client().send(Done, "DELETE", f"/terms/{term.id}", {"revision": term.revision})
+                done(f"“{term.target}” is deleted.", lambda: restore(term))
+        except BackendError as error:
+            sent = conflict.term if conflict and overruling else term
+            if error.code != "conflict" or not (found := find_conflict(sent)):
+                raise
+            st.session_state["term-conflict"] = found
+            st.rerun(scope="fragment")
+
+
+def save(before: Term, typed: dict[str, object]) -> None:
+    path = f"/terms/{before.id}"
+    saved = Client().send(Term, "PUT", path, body={**typed, "revision": before.revision})
+    back = {**before.wording, "revision": saved.revision}
+    done("The term is saved.", lambda: Client().send(Done, "PUT", path, body=back))
+
+
+def restore(term: Term) -> None:
+    Client().send(Done, "POST", f"/terms/{term.id}/restore")
+
+
+def find_conflict(read: Term) -> Conflict | None:
+    try:
+        now = Client().get(Term, f"/terms/{read.id}")
+    except BackendError as error:
+        if error.code != "unknown_term":
+            raise
+        return Conflict(read, deleted=True)
+    return Conflict(now) if now.revision != read.revision else None
+
+
+def show_conflict(conflict: Conflict, glossary: Holding) -> bool:
+    """Returns whether the translator has chosen to overrule it."""
+    if conflict.deleted:
+        notice("Someone has deleted this term since you opened it. Your text is not saved.", "error")
+        return st.form_submit_button("Bring it back with my text")
+    notice("Someone has changed this term since you opened it. It now stands as below.", "error")
+    show(table(COLUMNS, [cells(conflict.term, glossary)]))
+    return st.form_submit_button("Replace it with my text")
 
 
 title("Glossaries", "Terms that repairs must use, and terms that they must not.")

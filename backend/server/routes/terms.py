@@ -3,10 +3,12 @@
 from pydantic import Field
 
 from backend.server import wire
+from backend.server.access import Right
 from backend.server.replies import Done, WirePair
+from backend.server.routes.units import Revision
 from backend.server.routing import Call, Reply, Routes
 from tm_store.glossaries.store import Glossaries
-from tm_store.glossaries.term import TermEntry, UnknownTermError
+from tm_store.glossaries.term import TermEntry, unknown_term
 
 routes = Routes()
 
@@ -18,6 +20,7 @@ class StoredTerm(WirePair):
     target: str
     forbidden: bool
     note: str
+    revision: int  # another whenever the term says something else; not a count
 
 
 class TermPage(Reply):
@@ -53,6 +56,14 @@ class TermText(wire.Message):
         return TermEntry(self.source, self.target, self.forbidden, self.note)
 
 
+class TermEdit(TermText):
+    revision: Revision | None = None
+
+
+class TermDeletion(wire.Query):
+    revision: Revision | None = None
+
+
 class NewTerm(TermText, wire.PairMessage):
     glossary: wire.Name
 
@@ -81,20 +92,37 @@ def add_term(call: Call, asked: NewTerm) -> StoredTerm:
     return StoredTerm.model_validate(term.to_wire())
 
 
+@routes.add("GET", "/terms/{id}")
+def read_term(call: Call, id: int) -> StoredTerm:
+    """Get a term, with the `revision` that an edit or a deletion should name."""
+    return StoredTerm.model_validate(_permitted(call, id, "read").term(id).to_wire())
+
+
 @routes.add("PUT", "/terms/{id}")
-def edit_term(call: Call, id: int, asked: TermText) -> StoredTerm:
-    """Replace a term's source, target, note and whether it is forbidden."""
-    return StoredTerm.model_validate(_writable(call, id).edit(id, asked.entry()).to_wire())
+def edit_term(call: Call, id: int, asked: TermEdit) -> StoredTerm:
+    """Replace a term's source, target, note and whether it is forbidden.
+
+    `revision` is the one that the term was read with. If it has been changed or deleted since, the answer is
+    409 and nothing changes.
+    """
+    term = _permitted(call, id, "write").edit(id, asked.entry(), asked.revision)
+    return StoredTerm.model_validate(term.to_wire())
 
 
 @routes.add("DELETE", "/terms/{id}")
-def remove_term(call: Call, id: int) -> Done:
-    """Delete a term."""
-    _writable(call, id).remove(id)
+def remove_term(call: Call, id: int, asked: TermDeletion) -> Done:
+    """Delete a term. A `revision` that is no longer the term's is a conflict."""
+    _permitted(call, id, "write").remove(id, revision=asked.revision)
     return Done()
 
 
-@routes.add("POST", "/terms/find")
+@routes.add("POST", "/terms/{id}/restore")
+def restore_term(call: Call, id: int) -> StoredTerm:
+    """Bring back a deleted term, with its id and its place among the targets of its source."""
+    return StoredTerm.model_validate(_permitted(call, id, "write").restore(id).to_wire())
+
+
+@routes.add("POST", "/terms/find", pool="store")
 def find_terms(call: Call, asked: TermLookup) -> FoundTerms:
     """Find the terms in a source, in reading order, each with the `words` of the source that it matched.
 
@@ -106,10 +134,10 @@ def find_terms(call: Call, asked: TermLookup) -> FoundTerms:
     return FoundTerms(terms=[FoundTerm.model_validate(term) for term in found])
 
 
-def _writable(call: Call, id: int) -> Glossaries:
+def _permitted(call: Call, id: int, right: Right) -> Glossaries:
     glossaries = Glossaries(call.store)
-    name = glossaries.term(id).glossary
+    name = glossaries.glossary_of(id)
     if not call.access.allows("read", name, "glossary"):
-        raise UnknownTermError(f"There is no term {id}.")  # A refusal would give the glossary's name away.
-    call.access.require("write", [name], "glossary")
+        raise unknown_term(id)  # A refusal would give the glossary's name away.
+    call.access.require(right, [name], "glossary")
     return glossaries

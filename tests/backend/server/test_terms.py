@@ -24,6 +24,7 @@ def test_a_term_is_added_found_edited_and_deleted(api):
         "target": "vane",
         "forbidden": False,
         "note": "typo",
+        "revision": api("GET", "/terms/2")["revision"],
     }
     api("PUT", "/terms/2", {"source": "valve", "target": "vanne"})
     assert found(api, "Valves, Valves!") == [("Valves", "vanne", False), ("Valves", "soupape", True)]

@@ -4,22 +4,25 @@ import { button, checkbox, el, fill, labelled, notice, select, textInput } from 
 import { answering } from "../keys.js";
 import { writing } from "../labels.js";
 import * as api from "../server/api.js";
+import { granted, isAdmin, mayWrite } from "../server/rights.js";
 
 export class TermList {
   #list = el("div.listing");
   #form = el("div");
   #job;
   #host;
+  #adder;
 
   /** `host` has run(command), insert(text), toast(message) and reload(). */
   constructor(job, host) {
     this.#job = job;
     this.#host = host;
-    const add = button("Add a term", () => host.run("addTerm"), { command: "addTerm", look: "subtle" });
+    this.#adder = button("Add a term", () => host.run("addTerm"), { command: "addTerm", look: "subtle" });
+    this.#adder.hidden = !this.canAdd;
     this.element = el(
       "section.terms",
       { ariaLabel: "Terms" },
-      el("header", {}, el("h2", {}, "Terms"), add),
+      el("header", {}, el("h2", {}, "Terms"), this.#adder),
       this.#form,
       this.#list,
     );
@@ -30,9 +33,10 @@ export class TermList {
   }
 
   show(terms) {
+    this.#adder.hidden = !this.canAdd;
     const none = this.#job.document.glossaries.length
       ? "None in this segment."
-      : "This document has no glossary. Adding a term starts one.";
+      : `This document has no glossary.${this.canAdd ? " Adding a term starts one." : ""}`;
     const groups = [...Map.groupBy(terms, (term) => term.source).values()];
     fill(
       this.#list,
@@ -48,7 +52,9 @@ export class TermList {
 
   /** Opens the form, with whichever of {source, target} the translator had selected. */
   add(selected) {
-    const { from, to, glossaries, memories } = this.#job.document;
+    if (!this.canAdd) return;
+    const { from, to, memories } = this.#job.document;
+    const glossaries = this.#writable;
     const source = textInput({ name: "source", value: selected.source ?? "", ...writing(from) });
     const target = textInput({ name: "target", value: selected.target ?? "", required: true, ...writing(to) });
     const glossary = glossaries.length
@@ -85,9 +91,22 @@ export class TermList {
     (source.value ? target : source).focus();
   }
 
+  /** The document's glossaries that the key may write; if it has none, those that the key could give it. */
+  get #writable() {
+    const { glossaries, writable } = this.#job.document;
+    if (glossaries.length) return glossaries.filter((name) => mayWrite(name, "glossary"));
+    return writable ? granted("glossary") : [];
+  }
+
+  get canAdd() {
+    return isAdmin() || this.#writable.length > 0;
+  }
+
   async #save(term, glossary) {
-    const { id, from, to, glossaries } = this.#job.document;
+    const { id, from, to } = this.#job.document;
     await api.addTerm({ ...term, glossary, from, to });
+    // Read afresh, or a glossary that a colleague has just given the document would be taken off it.
+    const { glossaries } = await api.readDocument(id);
     if (!glossaries.includes(glossary)) await api.changeDocument(id, { glossaries: [...glossaries, glossary] });
     this.#close();
     this.#host.toast(`Added to “${glossary}”.`);
@@ -100,14 +119,15 @@ export class TermList {
   }
 
   #item(terms) {
-    const { from, to } = this.#job.document;
-    const targetNode = ({ target, forbidden, glossary }) =>
-      forbidden
-        ? el("span.forbidden", { title: glossary }, el("s", writing(to), target), " forbidden")
-        : Object.assign(
-            button(target, () => this.#host.insert(target)),
-            { title: `Insert (${glossary})`, ...writing(to) },
-          );
+    const { from, to, writable } = this.#job.document;
+    const targetNode = ({ target, forbidden, glossary }) => {
+      if (forbidden) return el("span.forbidden", { title: glossary }, el("s", writing(to), target), " forbidden");
+      if (!writable) return el("span", { title: glossary, ...writing(to) }, target);
+      return Object.assign(
+        button(target, () => this.#host.insert(target)),
+        { title: `Insert (${glossary})`, ...writing(to) },
+      );
+    };
     const notes = [...new Set(terms.map((term) => term.note))].filter(Boolean).join(" · ");
     return el(
       "li",
