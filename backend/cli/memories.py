@@ -181,7 +181,8 @@ def run_delete(args: argparse.Namespace) -> int:
         if not args.yes:
             raise UserError(
                 "bad_request",
-                f"Deleting {args.memory} cannot be undone, and the models trained on it go too. Add --yes to go ahead.",
+                f"Deleting {args.memory} cannot be undone, and the models trained on it go too. "
+                "Add --yes to go ahead.",
             )
         count = delete_memory(settings, store, args.memory)
     if args.json:
