@@ -120,9 +120,9 @@ export class TermList {
 
   #item(terms) {
     const { from, to, writable } = this.#job.document;
-    const targetNode = ({ target, forbidden, glossary }) => {
+    const targetNode = ({ target, forbidden, glossary }, index) => {
       if (forbidden) return el("span.forbidden", { title: glossary }, el("s", writing(to), target), " forbidden");
-      if (!writable) return el("span", { title: glossary, ...writing(to) }, target);
+      if (!writable) return el("span", { title: glossary, ...writing(to) }, index ? `· ${target}` : target);
       return Object.assign(
         button(target, () => this.#host.insert(target)),
         { title: `Insert (${glossary})`, ...writing(to) },
