@@ -88,7 +88,7 @@ class Workers:
         self._stepping = ThreadPool(_STEPPING_THREADS)
         self._begun = BoundedSemaphore(_MAX_BEGUN)
         self._calls, self._jobs, self._streams, self._writes = self.queues = (
-            Queue("calls", 1000),
+            Queue("calls", 2000),  # Writes count here too, but can take only half.
             Queue("jobs", 1000),
             Queue("repairs", 128),
             Queue("writes", 1000),
@@ -106,7 +106,7 @@ class Workers:
 
     def write(self, call: Callable[[], T]) -> T:
         """For short work that takes the write lock, and so may wait as long as an import lasts."""
-        with self._writes.place():
+        with self._writes.place(), self._calls.place():
             return _run(self._writing, call)
 
     def long(self, call: Callable[[], T], kind: str, key_id: int | None) -> T:
@@ -182,7 +182,7 @@ class Workers:
         """Refuse new work, and wait for all that may write."""
         for queue in self.queues:
             queue.closed = True
-        while len(self._calls) or len(self._writes) or len(self._jobs):
+        while len(self._calls) or len(self._jobs):
             sleep(0.02)
 
 

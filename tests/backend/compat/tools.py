@@ -32,8 +32,8 @@ UNITS = [
 
 
 class Tools:
-    def __init__(self, home, **options):
-        settings = Settings(home, f"sqlite:///{home / 'retouche.db'}")
+    def __init__(self, home, url=None, **options):
+        settings = Settings(home, url or f"sqlite:///{home / 'retouche.db'}")
         self.store, self.models, self.workers = settings.open_store(), Models(settings), Workers()
         suggester = Suggester(self.store, self.models)
         self.client = Client(create_app(self.store, self.models, suggester, self.workers, **options))

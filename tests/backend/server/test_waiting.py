@@ -5,8 +5,11 @@ from contextlib import contextmanager
 
 import gevent
 import pytest
+import requests
+from werkzeug.test import Client
 
 from backend.batch.pretranslation import Pretranslation
+from backend.compat.relay import Upstream, create_relay
 from backend.server.workers import JOB_THREADS, JOBS_ACCEPTED
 from tests.backend.compat.tools import EN_ES, Tools
 from tests.processes import PATIENCE
@@ -42,8 +45,8 @@ class Caller:
 
 
 @pytest.fixture
-def tools(tmp_path):
-    tools = Tools(tmp_path, rate_limit=0)
+def tools(tmp_path, url):
+    tools = Tools(tmp_path, url, rate_limit=0)
     with tools.store:
         tools.add(CLOSE, CIERRE)
         yield tools
@@ -82,7 +85,8 @@ def held(monkeypatch, owner, name):
 
 def test_reads_and_exports_are_answered_while_writes_wait_for_the_lock(tools):
     anna = Caller(tools, "anna")
-    queued(tools, "writes").limit = queued(tools, "calls").limit = 40
+    for name in ("writes", "calls"):
+        queued(tools, name).limit //= 25
     with tools.store.writing("imported"):
         waiting = [anna.upload() for _ in range(4)]
         for number in range(20):
@@ -90,6 +94,7 @@ def test_reads_and_exports_are_answered_while_writes_wait_for_the_lock(tools):
             waiting.append(anna.begin("POST", "/api/v1/units", {"memory": "pumps", **PAIR, **unit}))
             waiting.append(anna.begin("PUT", f"/tmserver/en/es/unit/Pump {number}", {"target": "Bomba"}))
             until(lambda: len(queued(tools, "writes")) == len(waiting) - 4)
+        assert statuses([anna.begin("DELETE", anna.document)]) == {503}
 
         assert anna.ask("POST", "/api/v1/matches", SOUGHT).json["matches"][0]["target"] == CIERRE
         assert anna.ask("POST", "/api/v1/suggest", SOUGHT).json["target"] == CIERRE
@@ -131,6 +136,19 @@ def test_keys_and_readiness_are_checked_while_look_ups_wait_for_an_index(tools, 
         until(lambda: len(begun) == 16)
         anna.ask("GET", "/health/ready")
         anna.ask("GET", "/api/v1/me")
+    assert statuses(waiting) == {200}
+
+
+def test_the_relay_passes_look_ups_while_its_writes_wait(monkeypatch):
+    upstream, answer = Upstream("http://127.0.0.1", None), requests.Response()
+    answer.status_code = 200
+    monkeypatch.setattr(upstream, "send", lambda *_: answer)
+    relay, path = Client(create_relay(upstream)), f"/tmserver/en/es/unit/{CLOSE}"
+    with held(monkeypatch, upstream, "send") as begun:
+        waiting = [gevent.spawn(relay.put, path, json={"target": CIERRE}) for _ in range(16)]
+        until(lambda: len(begun) == 16)
+        monkeypatch.setattr(upstream, "send", lambda *_: answer)
+        assert statuses([gevent.spawn(relay.get, path)]) == {200}
     assert statuses(waiting) == {200}
 
 
