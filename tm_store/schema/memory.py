@@ -46,7 +46,7 @@ sections = Table(
     Column("source_language", String(35), nullable=False),
     Column("target_language", String(35), nullable=False),
     Column("revision", BigInteger, nullable=False),  # of its newest unit
-    Column("imported", Boolean),  # Only an import asked for it, so an undo that empties it removes it.
+    Column("imported", Boolean),  # Only an import asked for it, so an undo may remove it once it is bare.
     UniqueConstraint("memory_id", "source_language", "target_language"),
     sqlite_autoincrement=True,
 )
@@ -109,7 +109,7 @@ imports = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("memory_id", ForeignKey("memories.id", ondelete="CASCADE"), nullable=False),
-    Column("revision", BigInteger, nullable=False),  # A unit of its own past this was touched since.
+    Column("revision", BigInteger, nullable=False),  # the clock's, when it ended
     Column("files", Text, nullable=False),  # their names, as JSON
     Column("author", Text),
     Column("date", DateTime, nullable=False),
