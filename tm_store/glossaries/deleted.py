@@ -13,14 +13,14 @@ _FIELDS = "id", "section_id", "source", "target", "forbidden", "note"
 
 def set_aside(connection: Connection, id: int) -> None:
     """Delete a term, and keep what it takes to restore it."""
-    fields = connection.execute(select(terms.c[_FIELDS]).where(terms.c.id == id)).one()._asdict()
+    fields = connection.execute(select(*terms.c[_FIELDS]).where(terms.c.id == id)).one()._asdict()
     holders = connection.scalars(select(holdings.c.import_id).where(holdings.c.term_id == id)).all()
     connection.execute(insert(deleted_terms).values(**fields, imports=json.dumps([*holders])))
     connection.execute(delete(terms).where(terms.c.id == id))
 
 
 def find_deleted(connection: Connection, id: int) -> GlossaryTerm | None:
-    query = select(deleted_terms.c[_FIELDS]).where(deleted_terms.c.id == id)
+    query = select(*deleted_terms.c[_FIELDS]).where(deleted_terms.c.id == id)
     return next(iter(read_terms(connection, query, all_sections(connection))), None)
 
 
