@@ -44,7 +44,9 @@ def test_bands_and_domains_are_scored_with_and_without_the_match(report, corpus,
     assert "unrelated" not in by["band=none", "m"] and "baseline" not in by["band=none", "m"]
 
 
-def test_the_papers_tables_are_filled_in_from_folders_and_cached(report, corpus, model, home, monkeypatch):
+def test_the_papers_tables_are_filled_in_from_folders_and_cached(
+    command, report, corpus, model, home, monkeypatch
+):
     arguments = (
         "--corpus",
         corpus,
@@ -75,8 +77,7 @@ def test_the_papers_tables_are_filled_in_from_folders_and_cached(report, corpus,
     assert report(*arguments) == found
     config = read_config(model)
     write_config(model, replace(config, tuning=replace(config.tuning, max_rounds=1)))
-    with pytest.raises(pytest.exit.Exception):
-        report(*arguments)
+    assert "The model was loaded." in command("evaluate", *arguments, status=2)
 
 
 def test_a_bad_corpus_names_its_fault(command, corpus, model):
