@@ -16,7 +16,9 @@ def pasted(*memories):
 def test_a_first_memory_of_another_pair_is_refused_and_stays_as_it_was(api):
     confirm(api, "german", SOURCES[0], to="de")
     before = api("GET", "/memories")
-    refused = api.send("POST", "/documents/pasted", pasted("german"))
+    refused = api.send(
+        "POST", "/documents", data=b"Stop.", filename="a.txt", memory="german", from_="en", to="fr"
+    )
     assert "no en-fr in german, only en-de" in refused.json["error"]["message"]
     assert (api("GET", "/memories"), api("GET", "/documents")["documents"]) == (before, [])
 
