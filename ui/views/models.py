@@ -1,12 +1,15 @@
-"""The models' page: what serves each pair, and training."""
+"""The models' page: what serves each pair and each client's memories, and training."""
+
+from collections.abc import Callable
+from functools import partial
 
 from markupsafe import Markup
 
-from ui.answers import Done, Models, Pair, Served
+from ui.answers import Done, Models, Served
 from ui.client import Client
 from ui.views.identity import identity
 from ui.views.markup import badge, joined, lines, quiet, text
-from ui.views.table import button, clickable, table
+from ui.views.table import Column, button, clickable, table
 from ui.views.training import trainings
 from ui.views.widgets import caption, card, confirm, outcome, title
 
@@ -15,57 +18,124 @@ STATES = {
     "loading": badge("Loading", "close"),
     "idle": badge("Loads when needed"),
     "unavailable": badge("Unavailable", "error"),
+    "retired": badge("Retired", "warning"),
+}
+COLUMNS: dict[str, Column] = {
+    "Pair": "narrow",
+    "State": "narrow",
+    "Model": "wide",
+    "Serves": "wide",
+    "": "actions",
 }
 
 
 def describe(served: Served) -> Markup:
     if served.message:
-        return lines(served.model, quiet(text(served.message)))
+        return quiet(text(served.message))
+    if served.learnt_from:
+        return text(f"Your own, trained on {' and '.join(served.learnt_from)}")
     kinds = {"adapter": "trained to repair", "gate": "a translator that copies from matches"}
-    about = f"{'Your own' if served.own else 'Shipped'}, {kinds.get(served.method or '')}"
-    return joined([served.model or "", quiet(about)], " &ensp;")
+    return text(f"{'Your own' if served.own else 'Shipped'}, {kinds.get(served.method or '')}")
 
 
-def lacking(pair: Pair) -> Markup:
-    command = f"retouche models use --from {pair.source_language} --to {pair.target_language}"
-    return Markup("Matches are shown as they are. To add a model, run <code>{}</code>").format(command)
+def audience(served: Served, memories: list[str]) -> Markup:
+    """`memories` are those of its pair."""
+    if served.state == "retired":
+        return quiet("Nobody")
+    if served.memories:
+        return text(f"Only work that uses {' and '.join(served.memories)}")
+    return lines("The whole pair", quiet(text(", ".join(memories))) if memories else None)
 
 
-def reset(served: Served) -> str:
-    Client().send(Done, "DELETE", "/models", served.languages)
-    return f"Your own model for {served.label} is set aside."
+def lacking() -> Markup:
+    advice: str = "An administrator can add a model."
+    if identity().admin:
+        advice = Markup("On the server, the command <code>retouche models use</code> adds a model.")
+    return joined(["Matches are shown as they are.", advice], " ")
+
+
+def reset(served: Served) -> None:
+    def act() -> str:
+        # With no model to name, a folder is damaged, and it may be any of the pair's.
+        Client().send(Done, "DELETE", "/models", {**served.languages, "untrained": bool(served.model)})
+        return f"Your own model for {served.label} is set aside."
+
+    others = "Models that were trained on memories stay." if served.model else "So are its trained models."
+    consequence = (
+        f"{served.label} will be served as it was when Retouche was installed, with no model if none is "
+        f"shipped for it. Yours is set aside in the data folder, not deleted. {others}"
+    )
+    confirm("Go back to the shipped model?", consequence, "Go back", act)
+
+
+def set_aside(served: Served) -> None:
+    name = f"The model of {' and '.join(served.learnt_from)}"
+
+    def act() -> str:
+        Client().send(Done, "DELETE", "/models", {**served.languages, "memory": served.learnt_from})
+        return f"{name} is set aside."
+
+    consequence = f"{name} will serve nobody. It is kept in the data folder, not deleted."
+    confirm("Set this model aside?", consequence, "Set aside", act)
+
+
+def share(served: Served) -> None:
+    """Gives it the whole pair, or takes that back."""
+    names, whole_pair = " and ".join(served.learnt_from), bool(served.memories)
+    whom = "the whole pair" if whole_pair else f"only work that uses {names}"
+
+    def act() -> str:
+        body = {**served.languages, "memories": served.learnt_from, "whole_pair": whole_pair}
+        Client().send(Done, "PATCH", "/models", body=body)
+        return f"The model of {names} now serves {whom}."
+
+    if whole_pair:
+        consequence = (
+            f"It can repeat wording from {names} to anyone who translates {served.label}, in other clients' "
+            "work too, and to keys that may not read those memories."
+        )
+        confirm("Let this model serve the whole pair?", consequence, "Serve the whole pair", act)
+    else:
+        consequence = f"It will serve only work that uses {names}. Other work gets the pair's usual model."
+        confirm("Keep this model to its memories?", consequence, "Keep to its memories", act)
+
+
+def actions(served: Served) -> dict[str, Callable[[Served], None]]:
+    if not (identity().admin and served.own):
+        return {}
+    if not served.learnt_from:
+        return {"Back to shipped": reset}
+    if served.state == "retired":
+        return {"Set aside": set_aside}
+    return {"Share" if served.memories else "Stop sharing": share, "Set aside": set_aside}
 
 
 def pairs(models: Models) -> None:
-    used = {pair.label: text(", ".join(pair.memories)) for pair in models.used}
-    served = {one.label: one for one in models.models}
-    rows = [
-        [
-            label,
-            STATES.get(one.state, one.state),
-            describe(one),
-            used.get(label, quiet("None")),
-            button("Back to shipped", label) if one.own else "",
-        ]
-        for label, one in served.items()
-    ]
+    used = {pair.label: pair.memories for pair in models.used}
+    labels = [*dict.fromkeys(one.label for one in models.models)]
+    rows, buttons = [], {}
+    for one in sorted(models.models, key=lambda one: labels.index(one.label)):
+        # By what it is and not by its row, which may be another model's by the time that it is pressed.
+        offered = {
+            (verb, ascii((verb, one.label, one.learnt_from))): act for verb, act in actions(one).items()
+        }
+        buttons |= {value: partial(act, one) for (_, value), act in offered.items()}
+        state, controls = STATES.get(one.state, one.state), joined((button(*each) for each in offered), " ")
+        rows.append([one.label, state, describe(one), audience(one, used.get(one.label, [])), controls])
+    whole = {one.label for one in models.models if not one.memories}
     rows += [
-        [pair.label, badge("No model", "warning"), lacking(pair), used[pair.label], ""]
-        for pair in models.used
-        if pair.label not in served
+        [label, badge("No model", "warning"), lacking(), quiet(text(", ".join(memories))), ""]
+        for label, memories in used.items()
+        if label not in whole
     ]
-    html = table(
-        {"Pair": "narrow", "State": "narrow", "Model": "wide", "Your memories": "narrow", "": "actions"}, rows
-    )
-    if chosen := served.get(clickable(html, "models", identity().admin) or ""):
-        consequence = (
-            f"{chosen.label} will be served as it was when Retouche was installed, with no model if none is "
-            "shipped for it. Yours is set aside in the data folder, not deleted."
-        )
-        confirm("Go back to the shipped model?", consequence, "Go back", lambda: reset(chosen))
+    if ask := buttons.get(clickable(table(COLUMNS, rows), "models", identity().admin) or ""):
+        ask()
 
 
-title("Models", "What repairs each language pair. A pair with no model works as a plain memory.")
+title(
+    "Models",
+    "What repairs each language pair. A model that you train serves only work that uses its memories.",
+)
 outcome()
 models = Client().get(Models, "/models")
 with card("pairs"):

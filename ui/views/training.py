@@ -31,6 +31,7 @@ _STATES = {
     "interrupted": badge("Interrupted", "warning"),
     "failed": badge("Failed", "error"),
     "finished": badge("Finished", "good"),
+    "retired": badge("Retired", "warning"),
 }
 
 
@@ -63,7 +64,7 @@ def trainings(models: Models) -> None:
 
 @st.dialog("New training")
 def _start(models: Models) -> None:
-    served = {one.label for one in models.models}
+    served = {one.label for one in models.models if one.state != "retired"}
     pairs = {pair.label: pair for pair in models.used if pair.label in served}
     if not pairs:
         caption("None of your memories is in a pair that has a model. Import one under Memories.")
@@ -71,7 +72,9 @@ def _start(models: Models) -> None:
     pair = pairs[st.selectbox("Language pair", pairs)]
     memories = st.multiselect("Memories", pair.memories, placeholder="Choose one or more")
     steps = st.number_input("Steps", 1, 100_000, None, placeholder="about two passes, and 2,500 at most")
-    caption("A step takes a few seconds on a CPU. The model will serve every memory in this pair.")
+    caption(
+        "A step takes a few seconds on a CPU. The model will serve only work that uses all these memories."
+    )
     if st.button("Start", type="primary", disabled=not memories):
         with refusals(), st.spinner("Starting…"):
             body = {**pair.languages, "memories": memories, "steps": steps}
@@ -82,7 +85,8 @@ def _start(models: Models) -> None:
 def _controls(job: Training, models: Models, busy: bool) -> None:
     def act(action: str) -> str:
         Client().send(Done, "POST", f"/trainings/{job.id}/{action}")
-        return f"The model from training {job.id} now serves {job.label}." if action == "promote" else ""
+        whom = f"{job.label} work that uses {' and '.join(job.memories)}"
+        return f"The model from training {job.id} now serves {whom}." if action == "promote" else ""
 
     def discard() -> str:
         Client().send(Done, "DELETE", f"/trainings/{job.id}")
@@ -102,16 +106,16 @@ def _controls(job: Training, models: Models, busy: bool) -> None:
                 and "promote"
             )
         else:
-            action = st.button("Resume", type="primary", disabled=busy) and "resume"
+            action = (
+                job.state != "retired" and st.button("Resume", type="primary", disabled=busy) and "resume"
+            )
         discarding = not job.alive and st.button("Discard")
         starting = st.button("New training", disabled=busy)
     with st.container(key="refusal"), refusals():
         if action and (action != "promote" or sure):
             done(act(action))
     if action == "promote" and not sure:
-        doubt = (
-            "It has not been shown to be better than the model in use. You can go back to the shipped one."
-        )
+        doubt = "It has not been shown to be better than the model in use. You can set it aside later."
         confirm("Promote this model anyway?", doubt, "Promote anyway", lambda: act("promote"))
     if discarding:
         loss = "Its curves, its checkpoint and its model are deleted. The model in use does not change."
@@ -139,6 +143,8 @@ def _watch(shown: Training) -> None:
 def _ended(job: Training) -> None:
     if job.verdict:
         _verdict(job.verdict)
+    elif job.state == "retired":
+        notice(job.error, "warning")
     elif job.state == "failed":
         notice(f"{job.error} Mend that and resume it, or discard it.", "error")
     elif job.state == "interrupted":

@@ -10,10 +10,16 @@ export const sameLanguages = (one, other) =>
 export class Catalogue {
   memories = [];
   glossaries = [];
+  /** Those that serve a whole pair. */
   models = [];
+  /** Those that serve only documents that have all their memories. */
+  trained = [];
 
   async refresh() {
-    [this.memories, this.glossaries, this.models] = await Promise.all([api.memories(), api.glossaries(), api.models()]);
+    const [memories, glossaries, models] = await Promise.all([api.memories(), api.glossaries(), api.models()]);
+    [this.memories, this.glossaries] = [memories, glossaries];
+    this.models = models.filter((model) => !model.memories.length);
+    this.trained = models.filter((model) => model.memories.length && model.state !== "retired");
   }
 
   /** Those of a document's "memories" or "glossaries" that are still there: another page may delete one. */
@@ -26,7 +32,16 @@ export class Catalogue {
     return this.models.filter(({ state }) => state !== "unavailable");
   }
 
-  model(pair) {
-    return this.models.find((model) => sameLanguages(model, pair));
+  /** The model that the backend chooses for a document: of those it may have, the one of the most memories. */
+  model(document) {
+    const named = document.memories;
+    const places = (model) => model.learnt_from.map((name) => named.indexOf(name)).sort((a, b) => a - b);
+    const precedence = (one, other) =>
+      other.length - one.length || (one.map((place, at) => place - other[at]).find(Boolean) ?? 0);
+    const ofPair = [...this.models, ...this.trained].filter((model) => sameLanguages(model, document));
+    const [closest] = ofPair
+      .filter((model) => model.learnt_from.length && !places(model).includes(-1))
+      .sort((one, other) => precedence(places(one), places(other)));
+    return closest ?? ofPair.find((model) => !model.memories.length);
   }
 }
