@@ -155,7 +155,7 @@ def test_deleting_a_memory_deletes_what_learnt_from_it(api, catalogue, home, by)
     if by == "route":
         api("DELETE", "/memories", name="acme")
     else:
-        assert main(["delete", "--memory=acme", "--yes"]) == 0
+        assert main(["delete-memory", "--memory=acme", "--yes"]) == 0
     assert {path.parent for path in home.rglob(SCOPE)} == {kept, catalogue.own_folder(PAIR)}
     assert api("GET", "/trainings") == {"trainings": []}
 

@@ -33,7 +33,9 @@ class ServedPairs(Reply):
 
 class Removal(wire.Query, wire.PairMessage):
     memory: list[wire.Name] = Field(default=[], description="only the model that learnt from just these")
-    untrained: bool = Field(default=False, description="only the model that learnt from no memory")
+    untrained: bool = Field(
+        default=False, strict=False, description="only the model that learnt from no memory"
+    )
 
 
 class Sharing(wire.PairMessage):
