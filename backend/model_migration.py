@@ -35,7 +35,7 @@ def migrate(home: Path, installed: Installed) -> list[tuple[Pair, Path]]:
     """Returns the trained models that stood for their whole pair, each in its new folder."""
     unscoped = [folder for folder in model_folders(home) if not (folder / SCOPE).exists()]
     runs = [path.parent for path in home.glob(f"*/*/{RUN}") if not path.with_name(SCOPE).exists()]
-    if not (unscoped or runs or [*_misplaced(installed)]):
+    if not (unscoped or runs or any(_misplaced(installed))):
         return []
     with installed.changing():
         models = [*_models(home)] if unscoped else []

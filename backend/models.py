@@ -120,16 +120,17 @@ class Models:
         elif result.generalist:
             result.generalist.model()
         for status in self._trained(pair):
-            if status.state == "idle" and len(self._trained_slots()) < self._most_trained:
+            if status.state == "idle" and self._has_room():
                 self.get(pair, status.scope.names)
 
     def tidy(self) -> None:
         """Lets go of the models that have been removed, and of the trained ones that there is no room for."""
-        trained = self._trained_slots()
         with self._lock:
             gone = [key for key in self._slots if not key[1].is_dir()]
-            for key in gone + [key for key in trained if key not in gone][: -self._most_trained]:
-                self.unloads += self._slots.pop(key, None) is not None
+            trained = [key for key, slot in self._slots.items() if slot.trained and key not in gone]
+            for key in gone + trained[: -self._most_trained]:
+                del self._slots[key]
+                self.unloads += 1
 
     def status(self) -> list[Status]:
         """What serves each whole pair, and then the models that serve only their memories, or nobody."""
@@ -152,9 +153,9 @@ class Models:
                 last = slot.attempt = _Attempt(version, _load(listing), time.monotonic())
             return last.result
 
-    def _trained_slots(self) -> list[tuple[Pair, Path]]:
+    def _has_room(self) -> bool:
         with self._lock:
-            return [key for key, slot in self._slots.items() if slot.trained]
+            return sum(slot.trained for slot in self._slots.values()) < self._most_trained
 
     def _whole(self, pair: Pair) -> Status | None:
         try:

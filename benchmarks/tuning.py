@@ -32,7 +32,7 @@ def main() -> None:
     parser.add_argument("--fit-vote", action="store_true", help="print weights fitted on the other units")
     args = parser.parse_args()
     pair, settings = Pair.of(*args.pair.split("-")), Settings.from_environment()
-    model = Models(settings).get(pair)
+    model = Models(settings).get(pair, args.memory)
     if not isinstance(model, Loaded):
         raise SystemExit(model.message)
     runtime, config = model.runtime, model.runtime.config

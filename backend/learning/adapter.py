@@ -59,7 +59,9 @@ class AdapterRun:
         if self._current and not origin and not is_blank(backbone := self._current.config.backbone):
             order = replace(order, backbone=order.backbone or backbone)
         self._start = starting_point(order, origin, path, self._work.earlier)
-        existing = existing_memories(corpus.store)
+        # Prepared examples may come from another machine, which has their memories.
+        prepared = read_scope(order.data).memories if order.data else frozenset()
+        existing = {**{memory.name: memory for memory in prepared}, **existing_memories(corpus.store)}
         self._learnt = identify(named, existing)
         if order.teacher:
             self._learnt |= read_scope(order.teacher, existing).memories

@@ -44,9 +44,10 @@ class Workplace:
         if self.earlier:
             earlier = _UNNAMED | self.earlier
             differences = [name for name, value in identity.items() if earlier.get(name) != value]
-            memories |= read_scope(self.path).memories
-            if len(Scope(memories).names) < len(memories):
+            learnt = read_scope(self.path)
+            if any(memory.name in learnt.names for memory in memories - learnt.memories):
                 differences.append("a memory that has been deleted since")
+            memories |= learnt.memories
             if differences:
                 raise UserError(
                     "unfinished_run",

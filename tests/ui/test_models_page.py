@@ -19,11 +19,9 @@ def test_a_trained_model_is_shared_kept_to_its_memory_and_set_aside(page, produc
     row = bench.row("trained on")
     expect(row).to_contain_text(f"Only work that uses {name}")
     bench.shows_as_text(row)
-    page.screenshot(path="/tmp/models-1.png")
 
     bench.press("Share")
     expect(bench.dialog).to_contain_text("keys that may not read")
-    page.screenshot(path="/tmp/models-2.png")
     bench.press("Serve the whole pair")
     expect(row).to_contain_text("The whole pair")
     assert catalogue.find(pair).own

@@ -11,6 +11,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from backend.learning.judge import Judge
 from backend.learning.workplace import Workplace
+from backend.scopes import read_scope
 from nat_core.folder import ADAPTER, read_config
 from nat_core.weights import read_weights
 from tests import tiny
@@ -43,9 +44,10 @@ def test_a_pair_with_no_backbone_is_trained_from_scratch_and_served(retouche, tm
 
     monkeypatch.setenv("RETOUCHE_HOME", str(tmp_path / "elsewhere"))  # Prepared examples need no memory.
     assert "were prepared" in retouche(*command, "--steps", 1, "--output", tmp_path / "other").err
+    assert read_scope(tmp_path / "other") == read_scope(model)  # So it serves them when it is brought back.
     assert "(vocabulary)" in retouche(*command, "--steps", 1, "--vocabulary-size", 99, status=2).err
 
-    retouche("models", "use", *fr_nl, "--model", model)
+    retouche("models", "use", *fr_nl, "--model", model, "--whole-pair")
     for folder in (model, tmp_path / "data"):
         shutil.rmtree(folder)
     assert " the " in retouche("translate", *fr_nl, stdin=tiny.UNITS[0][1]).out
