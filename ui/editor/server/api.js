@@ -1,7 +1,7 @@
 // The backend's REST routes. A failure throws a Refusal, whose message is fit to show.
 
 import { textOf } from "../segment.js";
-import { signInHeaders } from "./sign_in.js";
+import { signIn as leave, signInHeaders } from "./sign_in.js";
 
 const TEXTS_A_CALL = 100;
 const PASSING = [
@@ -26,7 +26,7 @@ export class Refusal extends Error {
 /** Blanks the editor and leaves. What is typed is in the browser's storage by now, and waits there for its owner. */
 export function signIn() {
   document.querySelector(".retouche")?.remove();
-  location.replace("/sign-in");
+  leave();
 }
 
 const unreachable = () => new Refusal({ code: "backend_unreachable", message: "Retouche does not answer." });
