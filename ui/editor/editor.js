@@ -310,9 +310,8 @@ export class Editor {
   #newDocument(file) {
     if (!mayWriteAny()) return this.toast.show("This key may only read.");
     return this.toast.attempt(async () => {
-      const [[latest]] = await Promise.all([api.documents(), this.catalogue.refresh()]);
-      const { from, to } = latest ?? this.catalogue.memories[0]?.pairs[0] ?? { from: "en", to: "fr" };
-      askForDocument(this.catalogue, { from, to }, file, ({ id }) => this.open(id));
+      await this.catalogue.refresh();
+      askForDocument(this.catalogue, file, ({ id }) => this.open(id));
     });
   }
 

@@ -27,6 +27,7 @@ export class TargetField {
   #onEdit;
   // Select-all leaves no trace in an empty field, where a suggestion may yet arrive before the key that is to replace it.
   #allSelected = false;
+  #caretAtLastKey = Infinity;
 
   /** `onEdit` is called when the translator changes the text. */
   constructor(label, onEdit = () => {}) {
@@ -42,6 +43,8 @@ export class TargetField {
         redo: () => this.#travel(1),
         noBreakSpace: () => this.insert("\u00a0"),
       }),
+      // A dialog that closes gives back the focus but not the caret, without which typed keys are dropped.
+      focus: () => this.element.contains(getSelection().anchorNode) || this.#placeCaret(this.#caretAtLastKey),
       copy: copySelection,
       cut: (event) => (copySelection(event), this.insert("")),
       paste: (event) => this.#paste(event),
@@ -51,6 +54,8 @@ export class TargetField {
     for (const [type, listener] of Object.entries(listeners)) this.element.addEventListener(type, listener);
     this.element.addEventListener("keydown", (event) => {
       if (!isModifier(event.key)) this.#allSelected = selectsAll(event);
+      // By the time of the blur, a dialog has taken the selection away.
+      this.#caretAtLastKey = this.selection[1];
     });
     for (const type of ["input", "pointerdown", "blur"]) {
       this.element.addEventListener(type, () => (this.#allSelected = false));
@@ -82,6 +87,7 @@ export class TargetField {
     this.element.ariaReadOnly = String(readOnly);
     this.#codes = codesOf(source);
     this.#allSelected = false;
+    this.#caretAtLastKey = Infinity;
     this.#history = new History(segment);
     this.#render(segmentNodes(segment));
   }

@@ -49,7 +49,7 @@ function resources(catalogue, chosen, ticked) {
  * `dropped` is a file that the translator has already chosen. The languages come from the file, from the translator, or
  * from a memory that they choose, and never from another job.
  */
-export function askForDocument(catalogue, _pair, dropped, then) {
+export function askForDocument(catalogue, dropped, then) {
   let file = null;
   const chosen = resources(catalogue, { memories: [], glossaries: [] }, (pairs) => {
     if (pairs.length === 1) setLanguages((side) => languages()[side] || pairs[0][side]);
