@@ -262,7 +262,8 @@ export class Job {
     const author = preferences.name || own.name;
     const worked = ({ origin, state }) => origin === "typed" || (state === "confirmed" && origin !== "file");
     const ours = (row) => this.#saved.get(row.position) === row.version || (worked(row) && row.author === author);
-    const undone = (row, now) => !same(row.target, now?.target) || (row.state === "confirmed" && now.state !== row.state);
+    const undone = (row, now) =>
+      !same(row.target, now?.target) || (row.state === "confirmed" && now.state !== row.state);
     const saved = this.rows.filter((row) => !isBlank(row.target) && !this.drafts.get(row.position));
     const lost = saved.filter((row) => ours(row) && undone(row, rows[row.position]));
     keep(this.document, lost, rows);

@@ -16,7 +16,8 @@ export function troubles(job, catalogue, position, { open, run }) {
   const unwritable = !catalogue.present(document, "memories").includes(document.memories[0]);
   const replace = unwritable ? remedies.unknown_memory : ["Choose another", () => run("resources")];
   return [
-    fault && fault.code !== "backend_unreachable" && ["error", `${fault.message} Your text is kept, and is sent again.`],
+    fault &&
+      fault.code !== "backend_unreachable" && ["error", `${fault.message} Your text is kept, and is sent again.`],
     drafts.volatile && ["error", "This browser will not store your text. Keep the page open until it says “Saved”."],
     conflicts.length > 0 && [
       "error",
