@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -62,17 +63,17 @@ def test_a_memory_of_another_pair_is_refused_and_a_deleted_one_is_left_out(bench
     expect(bench.alert).to_contain_text("no en-fr in Deutsch, only en-de")
 
 
-def test_a_task_that_ends_leaves_the_upload_open_with_its_file(bench):
-    analyse(bench, "\n".join(f"Nobody has seen crate {n} since {'then ' * n}." for n in range(12)), "demo")
+def test_a_task_that_ends_leaves_the_file_input_in_place(bench):
+    analyse(bench, "\n".join(f"Nobody has seen crate {n} since {'then ' * n}." for n in range(30)), "demo")
     bench.main.get_by_text("Machine-translate the rest").click()
     bench.press("Pre-translate")
-    expect(bench.main.get_by_text("Pre-translating").or_(bench.main.get_by_text("Filled 12"))).to_be_visible()
+    expect(bench.main.get_by_text("Pre-translating").or_(bench.main.get_by_text("Filled 30"))).to_be_visible()
     bench.press("Upload a document")
+    chooser = bench.page.locator("input[type=file]").element_handle()
+    bench.says(re.compile("Pre-translating… 100%|Filled 30"))
+    assert chooser.evaluate("input => input.isConnected")
     bench.attach("next.txt", b"Stop.")
-    bench.says("Filled 12 segments")
-    bench.settle()
     expect(bench.dialog).to_contain_text("next.txt")
     bench.page.keyboard.press("Escape")
-    bench.press("Pre-translate")
-    bench.says("Nothing was filled")
+    bench.says("Filled 30 segments")
     expect(bench.dialog).to_have_count(0)

@@ -19,6 +19,7 @@ from ui.views.pretranslation import pretranslation
 from ui.views.rights import writable_names
 from ui.views.table import table
 from ui.views.tasks import Task
+from ui.views.uploads import close_upload, open_upload, upload_is_open
 from ui.views.widgets import (
     caption,
     card,
@@ -35,14 +36,10 @@ from ui.views.widgets import (
 NAMES = {"101": "101 (in context)", "repetitions": "Repetitions", "new": "New"}
 
 
-def close_upload() -> None:
-    st.session_state.pop("uploading", None)
-
-
 def offer_upload(kind: Literal["primary", "secondary"]) -> None:
     """A document needs a memory that the key may write to."""
     if (identity().admin or writable_names("memory")) and st.button("Upload a document", type=kind):
-        st.session_state["uploading"] = st.session_state["visit"]
+        open_upload()
 
 
 @st.dialog("Upload a document", width="medium", on_dismiss=close_upload)
@@ -217,6 +214,5 @@ else:
         empty("No document yet", "A document's words are counted here by match band, to quote for it.")
         with st.container(horizontal_alignment="center"):
             offer_upload("primary")
-# A dialog that only a press had opened would close, with its file, when a task ends and the page runs again.
-if st.session_state.get("uploading") == st.session_state["visit"]:
+if upload_is_open():
     upload()

@@ -15,6 +15,7 @@ from ui.views.widgets import caption, card, empty, figures, heading, notice, ref
 
 PERIODS = {"The whole memory": None, "Each year": "year", "Each quarter": "quarter", "Each month": "month"}
 TONES: Mapping[str, Tone] = {"better": "good", "worse": "error"}
+SLICES = {"forward": "from the source", "reverse": "from the target", "third": "from a third language"}
 CHARTS = {"band": "Band", "period": "Period", "direction": "Direction"}
 
 
@@ -68,7 +69,7 @@ def plots(report: Evaluation) -> None:
         key, _, value = score["slice"].partition("=")
         if key in CHARTS:
             name = label(score["system"])
-            drawn.setdefault(key, {}).setdefault(name, {})[value] = score["bleu"]
+            drawn.setdefault(key, {}).setdefault(name, {})[SLICES.get(value, value)] = score["bleu"]
     for column, (key, series) in zip(st.columns(len(drawn)), drawn.items(), strict=True):
         with column, card(f"by-{key}"):
             charts.bars(f"BLEU by {key}", series, CHARTS[key])

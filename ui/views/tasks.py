@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 import streamlit as st
 
 from ui.client import Progress
+from ui.views.uploads import upload_is_open
 
 T = TypeVar("T")
 
@@ -32,13 +33,14 @@ class Task(Generic[T]):
         return self._future.result()
 
     def show_progress(self) -> None:
-        """Runs the page again when it has finished."""
+        """Runs the page again when it has finished, unless that would disturb an upload."""
 
         @st.fragment(run_every=_REFRESH_SECONDS)
         def bar() -> None:
-            if self.finished:
+            if (finished := self.finished) and not upload_is_open():
                 st.rerun()
-            st.progress(self._share, f"{self._label}… {self._share:.0%}")
+            share = 1.0 if finished else self._share
+            st.progress(share, f"{self._label}… {share:.0%}")
 
         bar()
 
