@@ -142,7 +142,7 @@ class Models:
     def _loaded(self, pair: Pair, listing: Listing) -> Loaded | Caution:
         key, version = (pair, listing.folder), _version(listing)
         with self._lock:
-            slot = self._slots[key] = self._slots.pop(key, None) or _Slot(bool(listing.scope.memories))
+            slot = self._slots[key] = self._slots.pop(key, _Slot(bool(listing.scope.memories)))
         with slot.lock:
             last = slot.attempt
             failed_long_ago = (

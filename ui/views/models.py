@@ -113,7 +113,7 @@ def actions(served: Served) -> dict[str, Callable[[Served], None]]:
 def pairs(models: Models) -> None:
     used = {pair.label: pair.memories for pair in models.used}
     labels = [*dict.fromkeys(one.label for one in models.models)]
-    rows, buttons = [], {}
+    rows, buttons = [], dict[str, Callable[[], None]]()
     for one in sorted(models.models, key=lambda one: labels.index(one.label)):
         # By what it is and not by its row, which may be another model's by the time that it is pressed.
         offered = {

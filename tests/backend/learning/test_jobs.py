@@ -92,6 +92,14 @@ def test_a_job_is_stopped_resumed_and_promoted(api, tmp_path, home, capsys):
     assert api("GET", "/models")["models"][0]["model"] == "en-fr/t5-small+adapter"
 
 
+def test_deleting_a_memory_stops_and_deletes_its_job(api, tmp_path, home):
+    fill(tmp_path, "acme")
+    assert api("POST", "/trainings", {"memories": ["acme"], "steps": 100_000, **EN_FR})["state"] == "running"
+    api("DELETE", "/memories", name="acme")
+    assert api("GET", "/trainings") == {"trainings": []}
+    assert [*(home / "jobs" / "1").iterdir()] == []
+
+
 def test_what_cannot_be_trained_is_refused_with_its_cause(api, tmp_path):
     fill(tmp_path, "small", tiny.UNITS[:30])
     fill(tmp_path, "spanish", target="es")
