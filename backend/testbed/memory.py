@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from backend.errors import UserError
 from backend.learning.examples import split_memory
+from backend.suggestion import DECODERS
 from backend.testbed.directions import mixture
 from backend.testbed.exposure import leak_warning, learnt_from, trained_memories, trained_on
 from backend.testbed.findings import counted, gain, verdict
@@ -15,6 +16,7 @@ from backend.testbed.report import Report
 from backend.testbed.scoring import METRICS, Score, Scorer
 from backend.testbed.tables import method, score_plots, score_table
 from backend.testbed.testset import ALL
+from nat_core.evaluation.significance import MIN_SEGMENTS
 from tm_store import Pair, Store
 
 
@@ -41,7 +43,7 @@ def evaluate_memory(
     if period:
         holdout.draw_by(period, sample)
     else:
-        holdout.draw(sample, {lot for one in bench.repairers for lot in learnt_from(one, holdout.split)})
+        holdout = _drawn(holdout, sample, bench.repairers)
     title = f"Repair on the memory {memory}, {bench.pair}"
     if not holdout.problems:
         finding = (
@@ -76,6 +78,18 @@ def evaluate_memory(
         ],
         next((verdict(score) for score in scores if score.differences), "inconclusive"),
     )
+
+
+def _drawn(holdout: Holdout, sample: int | None, repairers: Sequence[Repairer]) -> Holdout:
+    """Leaves out what a model has learnt, unless that leaves too few to tell. `_exposure` then warns."""
+    split = holdout.split
+    holdout.draw(sample, {lot for one in repairers for lot in learnt_from(one, split)})
+    # A model that the user has trained is judged only on new text, however little there is.
+    own = any(one.name not in DECODERS or one.listing.own for one in repairers)
+    if sample is None and holdout.passed_over and len(holdout.problems) < MIN_SEGMENTS and not own:
+        holdout = Holdout(holdout.store, split, holdout.reversed_too)
+        holdout.draw(None)
+    return holdout
 
 
 def _findings(scores: Sequence[Score], repairers: Sequence[Repairer]) -> list[str]:

@@ -22,7 +22,18 @@ def test_a_reader_is_offered_only_what_it_can_use(page, tmp_path):
         with open_store(tmp_path) as store:
             key = Keys(store).create("reader", {("memory", "acme"): "read", ("glossary", "acme"): "read"})
         page.request.post(f"{started.url}/sign-in", form={"key": key})
-        changing = ("New", "Edit", "Add", "Delete", "Import", "Create", "Upload", "Pre-translate", "Back to")
+        changing = (
+            "New",
+            "Edit",
+            "Add",
+            "Delete",
+            "Import",
+            "Create",
+            "Upload",
+            "Pre-translate",
+            "Set aside",
+            "Share",
+        )
         for name, shown in (
             ("Memories", "Malfermu"),
             ("Glossaries", "valvo"),

@@ -110,6 +110,14 @@ def test_it_warns_of_a_model_that_was_trained_on_the_test(load, report, holdout,
     assert f"trained on {learnt} of the 30" in report(*arguments, "--sample", 30)["warnings"][0]
 
 
+def test_a_memory_that_the_shipped_model_has_read_is_tested_whole_with_a_warning(load, report, monkeypatch):
+    load(units := bolts(24))
+    monkeypatch.setattr(
+        "backend.testbed.exposure._recorded", lambda _: {fingerprint(u[0]) for u in units[4:]}
+    )
+    assert "trained on 20 of the 24 test segments" in report(*MEMORY)["warnings"][0]
+
+
 @pytest.mark.parametrize("pair", [EN_FR, ()], ids=["turned round on import", "stored both ways"])
 def test_directions_are_sliced_and_a_mixture_draws_a_warning(load, report, pair):
     load([(*unit, 'srclang="fr"' * (at % 2)) for at, unit in enumerate(bolts(200))], *pair)
