@@ -11,9 +11,8 @@ from filelock import FileLock
 from sqlalchemy import make_url
 
 from backend.errors import UserError
-from tm_store.database import sqlite_files
-from tm_store.privacy import OWNERS_FOLDER, make_private
-from tm_store.replacing import replacing
+from tm_store.db.database import sqlite_files
+from tm_store.files import OWNERS_FOLDER, make_private, replacing
 
 log = logging.getLogger(__name__)
 

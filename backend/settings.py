@@ -14,7 +14,7 @@ from platformdirs import user_data_path
 from backend.errors import UserError
 
 if TYPE_CHECKING:
-    from tm_store import Store
+    from tm_store.memory.store import Store
 
 #: Requests and socket events a minute, for each key. A translator at full speed makes some hundreds.
 RATE_LIMIT = 3000
@@ -29,8 +29,8 @@ class Settings:
     def from_environment(cls) -> Settings:
         """The settings, with the data folder made ready for whichever command asks."""
         from backend.home import DATABASE, keep_private, recover_database
-        from tm_store.database import sqlite_url
-        from tm_store.scratch import sweep
+        from tm_store.db.database import sqlite_url
+        from tm_store.files import sweep
 
         named, url = os.environ.get("RETOUCHE_HOME"), os.environ.get("RETOUCHE_DATABASE_URL")
         usual = user_data_path("retouche", appauthor=False)
@@ -44,7 +44,7 @@ class Settings:
 
     def open_store(self) -> Store:
         from backend.home import clear_repair_caches
-        from tm_store import Store
+        from tm_store.memory.store import Store
 
         try:
             self.home.mkdir(parents=True, exist_ok=True)

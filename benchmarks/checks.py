@@ -11,11 +11,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from backend.batch.job import Job
-from backend.batch.quality import Checker
-from tm_store import Pair, Segment, Store
-from tm_store.documents.contents import Row
+from backend.projects.job import Job
+from backend.qa.checks import Checker
 from tm_store.documents.document import StoredRow
+from tm_store.formats.base import Row
+from tm_store.memory.store import Store
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
 
 PLANTED = 1000  # of each fault, in each language
 Plant = Callable[[str, str], str]

@@ -12,12 +12,12 @@ from tempfile import TemporaryDirectory
 
 from werkzeug.test import Client
 
-from backend.models import Models
+from backend.models.loading import Models
+from backend.repair.service import Suggester
 from backend.server.app import create_app
 from backend.server.workers import Workers
 from backend.settings import Settings
-from backend.suggester import Suggester
-from tm_store.importing import import_files
+from tm_store.memory.importing import import_files
 
 SIZES = (100, 10_000)
 SAVES = 30

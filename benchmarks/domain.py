@@ -8,14 +8,15 @@ With that note, the backbone alone translates a source that has no match and is 
 import argparse
 from pathlib import Path
 
-from backend.catalogue import T5_SMALL
-from backend.learning.examples import split_memory
-from nat_core.backbone.loading import outline_backbone
-from nat_core.backbone.pieces import PIECES, read_pieces
-from nat_core.domain import Domain
-from nat_core.vocabulary import Vocabulary
-from tm_store import Pair, Store
-from tm_store.importing import import_files
+from backend.models.catalogue import T5_SMALL
+from backend.training.examples import split_memory
+from nat_core.model.backbone.loading import outline_backbone
+from nat_core.model.backbone.pieces import PIECES, read_pieces
+from nat_core.model.domain import Domain
+from nat_core.model.vocabulary import Vocabulary
+from tm_store.memory.importing import import_files
+from tm_store.memory.store import Store
+from tm_store.text.languages import Pair
 
 
 def main() -> None:

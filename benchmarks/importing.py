@@ -22,10 +22,11 @@ from typing import NamedTuple
 from lxml import etree
 from million import write_tmx
 
-from tm_store import Pair, Store
 from tm_store.errors import DatabaseError
-from tm_store.importing import import_files
-from tm_store.segment import Segment
+from tm_store.memory.importing import import_files
+from tm_store.memory.store import Store
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
 
 
 class Cost(NamedTuple):

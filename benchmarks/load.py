@@ -25,9 +25,9 @@ from backend.client import Job
 from benchmarks.million import read_columns
 from benchmarks.translator import REFERENCE, Tally, Translator
 from tests.processes import RETOUCHE, http, open_store, running
-from tm_store import Pair
-from tm_store.importing import import_files
-from tm_store.keys import Keys
+from tm_store.db.keys import Keys
+from tm_store.memory.importing import import_files
+from tm_store.text.languages import Pair
 
 IDLE_LOOKUPS, IDLE_REPAIRS = 300, 30
 #: How far resident memory may grow from the second quarter of the run to the last, and still be flat.

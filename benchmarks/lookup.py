@@ -30,9 +30,12 @@ from rapidfuzz.process import extract
 from sqlalchemy import select
 
 from backend.settings import Settings
-from tm_store import Pair, Segment, Store, schema
-from tm_store.importing import import_files
-from tm_store.similarity import normalised_words
+from tm_store.db import schema
+from tm_store.memory.importing import import_files
+from tm_store.memory.store import Store
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
+from tm_store.text.tokens import normalised_words
 
 MEMORY, TOP, LEAST = "million", 3, 0.4
 PHRASES = ("file", "100%", "l'état", "no such phrase", "阀门", "клапан")

@@ -15,14 +15,14 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from backend.catalogue import T5_SMALL, portable
 from backend.cli.main import main as run_retouche
+from backend.evaluation.corpus import pair_of
+from backend.models.catalogue import T5_SMALL, portable
 from backend.settings import Settings
-from backend.testbed.dev_sets import pair_of
-from nat_core.folder import CONFIG, read_config, write_config, write_json
-from nat_core.training.presets import SYSTEMS
-from tm_store import Pair
-from tm_store.importing import import_files
+from nat_core.model.config import CONFIG, read_config, write_config, write_json
+from nat_core.training.recipe import SYSTEMS
+from tm_store.memory.importing import import_files
+from tm_store.text.languages import Pair
 
 TEACHER = "teacher"
 PAPERS = [name for name in SYSTEMS if name not in ("retouche", TEACHER)]

@@ -7,8 +7,8 @@ import ctranslate2
 from huggingface_hub import hf_hub_download
 from sentencepiece import SentencePieceProcessor
 
-from backend.catalogue import T5_SMALL, T5_TASKS
-from tm_store import Pair
+from backend.models.catalogue import T5_SMALL, T5_TASKS
+from tm_store.text.languages import Pair
 
 
 class Peer:

@@ -18,23 +18,24 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from backend.catalogue import SHIPPED_GATE, T5_SMALL, gate_config
-from backend.models import Models
+from backend.models.catalogue import SHIPPED_GATE, T5_SMALL, gate_config
+from backend.models.loading import Models
 from backend.repair.checks import check_answers
-from backend.repair.codes import code_problem
-from backend.repair.edges import peel
 from backend.repair.masking import Masking
 from backend.repair.repair import Repair
+from backend.repair.segmenting import peel
+from backend.repair.service import Suggester, finish
+from backend.repair.suggestion import Request
 from backend.settings import Settings
-from backend.suggester import Suggester, finish
-from backend.suggestion import Request
 from nat_core.evaluation.scores import Result, score, score_bands
 from nat_core.evaluation.trials import Trial, deletion_scores, judge
-from nat_core.folder import write_config
+from nat_core.model.config import write_config
 from nat_core.training.calibration import calibration_scores
-from tm_store import Pair, Segment
-from tm_store.importing import import_files
-from tm_store.placeholders import find_placeholders
+from tm_store.memory.importing import import_files
+from tm_store.text.languages import Pair
+from tm_store.text.placeholders import find_placeholders
+from tm_store.text.segment import Segment
+from tm_store.text.tags import code_problem
 
 
 @dataclass(frozen=True)

@@ -20,20 +20,21 @@ import numpy as np
 import torch
 from sacrebleu import corpus_bleu
 
-from backend.batch.job import Job as BatchJob
-from backend.batch.pretranslation import Options, Pretranslation
 from backend.client import Job
-from backend.models import Models
+from backend.models.loading import Models
+from backend.projects.job import Job as BatchJob
+from backend.projects.pretranslation import Options, Pretranslation
+from backend.repair.service import Suggester
 from backend.settings import Settings
-from backend.suggester import Suggester
 from benchmarks.peer import Peer
 from benchmarks.quality import Row, read_rows
 from benchmarks.translator import Translator
 from tests.processes import RETOUCHE, open_store, running
-from tm_store import Pair, Store
-from tm_store.documents.contents import Row as DocumentRow
 from tm_store.documents.document import as_opened
-from tm_store.importing import import_files
+from tm_store.formats.base import Row as DocumentRow
+from tm_store.memory.importing import import_files
+from tm_store.memory.store import Store
+from tm_store.text.languages import Pair
 
 PEER, FIRST, PARALLEL, DEFAULT, TYPED = "Peer", "First edit", "`parallel`", "Default", "After a typed word"
 PAUSE = 0.03  # for the threads of the engine that has just run to stop spinning

@@ -14,19 +14,19 @@ from pathlib import Path
 
 import torch
 
-from backend.catalogue import T5_SMALL, task
-from backend.learning.corpus import Corpus
-from backend.models import configured_device
+from backend.models.catalogue import T5_SMALL, task
+from backend.models.loading import configured_device
 from backend.settings import Settings
-from nat_core.encoding import Formatter
-from nat_core.folder import ModelConfig
+from backend.training.data import Corpus
 from nat_core.loading import load_model
-from nat_core.training.curriculum import Curriculum
+from nat_core.model.config import ModelConfig
+from nat_core.model.encoding import Formatter
 from nat_core.training.processes import Processes
 from nat_core.training.recipe import Recipe
+from nat_core.training.sampler import Curriculum
 from nat_core.training.trainer import Trainer
-from tm_store import Pair
-from tm_store.importing import import_files
+from tm_store.memory.importing import import_files
+from tm_store.text.languages import Pair
 
 UNTIMED_STEPS = 2
 

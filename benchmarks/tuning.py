@@ -8,14 +8,14 @@ import json
 import time
 from dataclasses import replace
 
-from backend.learning.corpus import Corpus
-from backend.models import Loaded, Models
+from backend.models.loading import Model, Models
 from backend.settings import Settings
+from backend.training.data import Corpus
 from nat_core.evaluation.scores import score_bands
 from nat_core.evaluation.trials import deletion_scores
 from nat_core.training.processes import Processes
 from nat_core.training.vote import fit_vote, hesitations
-from tm_store import Pair
+from tm_store.text.languages import Pair
 
 
 def main() -> None:
@@ -33,7 +33,7 @@ def main() -> None:
     args = parser.parse_args()
     pair, settings = Pair.of(*args.pair.split("-")), Settings.from_environment()
     model = Models(settings).get(pair, args.memory)
-    if not isinstance(model, Loaded):
+    if not isinstance(model, Model):
         raise SystemExit(model.message)
     runtime, config = model.runtime, model.runtime.config
     with settings.open_store() as store, Processes(runtime.engine.device) as processes:

@@ -4,20 +4,19 @@ from pathlib import Path
 
 import torch
 
-from nat_core.backbone.blank import is_blank
-from nat_core.backbone.loading import load_backbone, outline_backbone
-from nat_core.decoding.gated import GatedRuntime
-from nat_core.decoding.runtime import Runtime
+from nat_core.decoding.runtime import GatedRuntime, Runtime
 from nat_core.devices import exclusive
 from nat_core.engines.bucketed import BucketedEngine
 from nat_core.engines.eager import EagerEngine
 from nat_core.engines.engine import Engine
 from nat_core.errors import ModelError
-from nat_core.folder import ADAPTER, FULL_RANK, GATE, ModelConfig
-from nat_core.gate import CopyGate
-from nat_core.model import TmLevT
-from nat_core.vocabulary import Vocabulary
-from nat_core.weights import load_weights
+from nat_core.model.backbone.blank import is_blank
+from nat_core.model.backbone.loading import load_backbone, outline_backbone
+from nat_core.model.config import ADAPTER, FULL_RANK, GATE, ModelConfig
+from nat_core.model.copy_gate import CopyGate
+from nat_core.model.levt import TmLevT
+from nat_core.model.vocabulary import Vocabulary
+from nat_core.model.weights import load_weights
 
 
 def load_model(config: ModelConfig, folder: Path | None, device: torch.device) -> TmLevT:

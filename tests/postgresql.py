@@ -11,7 +11,7 @@ from pathlib import Path
 import psycopg
 
 from tests.processes import free_port, required
-from tm_store import Store
+from tm_store.memory.store import Store
 
 
 class Cluster:

@@ -15,7 +15,7 @@ import pytest
 import requests
 
 from backend import demo
-from tm_store import Store
+from tm_store.memory.store import Store
 
 #: Only a guard against hanging, long enough to download the backbone. No test measures time.
 PATIENCE = 180

@@ -10,9 +10,9 @@ from pathlib import Path
 import sentencepiece
 import torch
 
-from nat_core.folder import ADAPTER, ModelConfig, Tuning, write_config
 from nat_core.loading import load_model
-from nat_core.weights import save_weights
+from nat_core.model.config import ADAPTER, ModelConfig, Tuning, write_config
+from nat_core.model.weights import save_weights
 
 _VERBS = {
     "Open": "Ouvrez",

@@ -8,11 +8,10 @@ from starlette.middleware import Middleware
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
+from ui.auth import LocalOnly, sign_in_routes
 from ui.client import upstream
-from ui.guard import LocalOnly
-from ui.relay import Relay
+from ui.proxy import Relay
 from ui.sessions import Sessions
-from ui.sign_in import sign_in_routes
 
 HERE = Path(__file__).parent
 

@@ -14,7 +14,7 @@ import requests
 import streamlit as st
 from pydantic import BaseModel
 
-from ui.relay import CALLER
+from ui.proxy import CALLER
 from ui.upstream import open_upstream
 
 PREFIX = "/api/v1"

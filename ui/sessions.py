@@ -11,7 +11,7 @@ from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from ui.relay import Relay
+from ui.proxy import Relay
 
 #: The header in which the guard names a request's sign-in. Streamlit's `trustedUserHeaders` has it too,
 #: or a tab would reconnect to its old session, with all that it holds, as whoever signed in next.

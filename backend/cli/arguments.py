@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from backend.errors import UserError
 
 if TYPE_CHECKING:
-    from tm_store.languages import Pair
+    from tm_store.text.languages import Pair
 
 
 def add_pair(parser: argparse.ArgumentParser, required: bool, note: str = "") -> None:
@@ -24,7 +24,7 @@ def add_pair(parser: argparse.ArgumentParser, required: bool, note: str = "") ->
 
 
 def optional_pair(args: argparse.Namespace) -> Pair | None:
-    from tm_store.languages import Pair
+    from tm_store.text.languages import Pair
 
     if args.source_language is None and args.target_language is None:
         return None

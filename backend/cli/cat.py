@@ -6,15 +6,15 @@ import argparse
 from dataclasses import asdict
 from typing import TYPE_CHECKING
 
-from backend.cli.listing import print_json
 from backend.cli.relay import DEFAULT_PORT, DEFAULT_SERVER
+from backend.cli.terminal import print_json
 from backend.errors import UserError
 from backend.settings import Settings
 
 if TYPE_CHECKING:
-    from backend.server.access import Access
-    from tm_store import Store
-    from tm_store.served import Choice
+    from backend.server.auth import Access
+    from tm_store.db.cat_profiles import CatProfile
+    from tm_store.memory.store import Store
 
 
 def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
@@ -42,16 +42,16 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
 
 
 def run(args: argparse.Namespace) -> int:
-    from backend.compat.choosing import choose, resolve
-    from tm_store.served import Choice, read_choice
+    from backend.server.cat.profiles import choose, resolve
+    from tm_store.db.cat_profiles import CatProfile, read_choice
 
     with Settings.from_environment().open_store() as store:
         holders = _holders(store, args)
         if args.action == "use":
-            choice = Choice(tuple(args.memory), tuple(args.glossary), args.write_to, args.machine)
+            choice = CatProfile(tuple(args.memory), tuple(args.glossary), args.write_to, args.machine)
             choose(store, holders[0], choice)
         elif args.action == "clear":
-            choose(store, holders[0], Choice())
+            choose(store, holders[0], CatProfile())
         choices = {
             access.name: resolve(store, access, read_choice(store, access.key_id)).choice
             for access in holders
@@ -68,9 +68,9 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _holders(store: Store, args: argparse.Namespace) -> list[Access]:
-    from backend.compat.choosing import access_of
-    from backend.server.access import KEYLESS
-    from tm_store.keys import Keys
+    from backend.server.auth import KEYLESS
+    from backend.server.cat.profiles import access_of
+    from tm_store.db.keys import Keys
 
     if args.key is not None:
         return [access_of(store, args.key)]
@@ -81,7 +81,7 @@ def _holders(store: Store, args: argparse.Namespace) -> list[Access]:
     return [access_of(store, key.name) for key in keys if not key.revoked]
 
 
-def _describe(name: str | None, choice: Choice) -> str:
+def _describe(name: str | None, choice: CatProfile) -> str:
     facts = [f"served {', '.join(choice.memories) or 'nothing'}"]
     facts += [f"glossaries {', '.join(choice.glossaries)}"] if choice.glossaries else []
     facts += [f"writing to {choice.write_to}"] if choice.write_to else []

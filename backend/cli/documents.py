@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 from backend.cli.arguments import add_pair, between
 from backend.errors import UserError
 from backend.settings import Settings
-from tm_store.replacing import replacing
+from tm_store.files import replacing
 
 if TYPE_CHECKING:
     from tm_store.documents.document import Document
-    from tm_store.documents.files import OpenFile
+    from tm_store.formats.registry import OpenFile
 
 
 def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
@@ -63,7 +63,7 @@ def add_glossaries(parser: argparse.ArgumentParser) -> None:
 
 
 def open_named(args: argparse.Namespace, languages_needed: bool = True) -> OpenFile:
-    from tm_store.documents.files import open_file
+    from tm_store.formats.registry import open_file
 
     return open_file(args.file, args.source_language, args.target_language, args.encoding, languages_needed)
 
@@ -112,8 +112,8 @@ def run_list(args: argparse.Namespace) -> int:
 
 
 def run_export(args: argparse.Namespace) -> int:
-    from tm_store.documents.files import FORMATS, check_extension, export_name
     from tm_store.documents.store import Documents
+    from tm_store.formats.registry import FORMATS, check_extension, export_name
 
     with Settings.from_environment().open_store() as store:
         documents = Documents(store)

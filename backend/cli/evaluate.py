@@ -3,20 +3,174 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from backend.cli import shift
 from backend.cli.arguments import add_pair, between, optional_pair
-from backend.cli.reports import add_report_arguments, check_reports, deliver, metrics
+from backend.cli.terminal import print_json
 from backend.errors import UserError
 from backend.settings import Settings
 
 if TYPE_CHECKING:
-    from backend.batch.job import Progress
-    from backend.testbed.report import Report
+    from backend.evaluation.report import Report
+    from backend.projects.job import Progress
+
+
+# How the commands of the testbed hand over a report.
+
+
+def add_report_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--metric",
+        action="extend",
+        nargs="+",
+        choices=("bleu", "chrf", "ter", "comet"),
+        type=str.lower,
+        help="BLEU and chrF are always measured; by default TER is too",
+    )
+    parser.add_argument("--json", action="store_true", help="print the scores as JSON")
+    parser.add_argument(
+        "--report",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="also write the whole report, as .html with plots or as .json; may be repeated",
+    )
+
+
+def metrics(args: argparse.Namespace) -> Sequence[str]:
+    from backend.evaluation.scoring import METRICS
+
+    return args.metric or METRICS
+
+
+def check_reports(args: argparse.Namespace) -> None:
+    """Refuses now what would otherwise fail after all the translating."""
+    from backend.evaluation.report import check_destination
+    from backend.evaluation.scoring import find_comet
+
+    if "comet" in (args.metric or ()):
+        find_comet()
+    for path in args.report:
+        check_destination(path)
+
+
+def deliver(report: Report, args: argparse.Namespace) -> int:
+    """Returns the exit status. The scores are printed first, so that a file that fails loses nothing."""
+    from backend.evaluation.report import as_text, save
+
+    if args.json:
+        print_json(report.scores)
+        for warning in report.warnings:
+            print(f"retouche: warning: {warning}", file=sys.stderr)
+    else:
+        print(as_text(report))
+    for path in args.report:
+        save(report, path)
+    return 0
+
+
+# The options of `retouche evaluate` for WMT test sets and fixed systems.
+
+
+_OPTIONS = ("test_set", "origlang", "seed", "back_translated", "beam", "engine", "prefix", "no_end_token")
+_FOR_MATCHES = ("period", "domain", "paper", "matches", "without_match")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group(
+        "WMT test sets, by year and original language",
+        "Here a --system is `retouche`, or a Hugging Face translation model by name or folder. "
+        "--by takes year, origlang and direction, and --sample counts the segments of each set. "
+        "With --test-set, TER is measured only if --metric asks for it.",
+    )
+    group.add_argument(
+        "--test-set",
+        action="extend",
+        nargs="+",
+        metavar="SET",
+        help="a source in SGML, a file in XML, a folder of those, or a name of sacreBLEU's such as wmt19",
+    )
+    group.add_argument(
+        "--origlang", action="append", metavar="LANGUAGE", help="keep only text first written in this"
+    )
+    group.add_argument("--seed", type=between(0, 2**32), help="of the sample; default: 1")
+    group.add_argument(
+        "--back-translated",
+        action="append",
+        metavar="SYSTEM",
+        help="mark a system or an output as trained with back-translation; may be repeated",
+    )
+    group.add_argument("--beam", type=between(1, 64), help="for Hugging Face models; default: 4")
+    group.add_argument(
+        "--engine",
+        choices=("ctranslate2", "transformers"),
+        help="default: CTranslate2 in int8 if it can convert the model",
+    )
+    group.add_argument("--prefix", metavar="TEXT", help="put before each source, instead of the model's own")
+    group.add_argument(
+        "--no-end-token",
+        action="store_true",
+        default=None,
+        help="leave </s> off each source, as T5's tokenizer did until mid-2020",
+    )
+
+
+def wanted(args: argparse.Namespace) -> bool:
+    from backend.evaluation.shift.wmt import is_wmt
+
+    given = [option for option in _OPTIONS if getattr(args, option) is not None]
+    if args.memory is not None or args.corpus is not None:
+        if given:
+            flag = given[0].replace("_", "-")
+            raise UserError("bad_request", f"--{flag} is for test sets, not for --memory or --corpus.")
+        return False
+    files = filter(None, (args.source, args.reference, *args.output))
+    return bool(given or args.system) or any(map(is_wmt, files))
+
+
+def run_shift(args: argparse.Namespace) -> int:
+    from backend.evaluation.shift.series import (
+        Choice,
+        Series,
+        find_editions,
+        read_edition,
+        read_outputs,
+        reference_beside,
+        submissions,
+    )
+    from backend.evaluation.shift.study import study
+    from backend.evaluation.shift.systems import Decoding, open_system
+
+    for name in _FOR_MATCHES:
+        if getattr(args, name):
+            raise UserError("bad_request", f"--{name.replace('_', '-')} cannot be used with a test set.")
+    check_reports(args)
+    pair = optional_pair(args)
+    if bool(args.test_set) == bool(args.source) or (args.test_set and args.reference):
+        raise UserError("bad_request", "Give either --test-set, or --source with its --reference.")
+    if args.test_set:
+        editions = find_editions(args.test_set, pair)
+    else:
+        editions = [read_edition(args.source, args.reference or reference_beside(args.source, pair), pair)]
+    series = Series(editions, Choice(args.origlang or (), args.sample, 1 if args.seed is None else args.seed))
+    outputs = read_outputs(args.output, series) if args.output else [] if args.system else submissions(series)
+    decoding = Decoding(args.beam or Decoding.beam, args.engine, args.prefix, not args.no_end_token)
+    cache = args.cache or Settings.from_environment().home / "translations"
+    systems = [open_system(name, series.pair(), decoding, cache) for name in dict.fromkeys(args.system)]
+    with_figures = any(path.suffix.lower() != ".json" for path in args.report)
+    # TER would take minutes for each system over a decade of news.
+    measures = (args.metric or ()) if args.test_set else metrics(args)
+    report = study(series, systems, outputs, args.by, args.back_translated or (), measures, with_figures)
+    return deliver(report, args)
+
+
+# `retouche evaluate`.
+
 
 _COMMON = ("system", "sample", "without_match", "cache")
 # The arguments of each way to evaluate. One from another way is refused, not ignored.
@@ -86,15 +240,15 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
     )
     parser.add_argument("--cache", type=Path, metavar="FOLDER", help="where translations are kept")
     add_report_arguments(parser)
-    shift.add_arguments(parser)
+    add_arguments(parser)
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
     # Before Python 3.13, argparse makes an empty list of `--memory=--`.
     args.memory = "--" if args.memory == [] else args.memory
-    if shift.wanted(args):
-        return shift.run(args)
+    if wanted(args):
+        return run_shift(args)
     way = next((way for way in _ARGUMENTS if getattr(args, way) is not None), None)
     if way is None:
         raise UserError(
@@ -108,7 +262,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _files(args: argparse.Namespace) -> Report:
-    from backend.testbed.files import evaluate_files, read_test_set
+    from backend.evaluation.files import evaluate_files, read_test_set
 
     if not (args.reference and args.output):
         raise UserError("bad_request", "--source needs a --reference and an --output to score.")
@@ -117,10 +271,9 @@ def _files(args: argparse.Namespace) -> Report:
 
 
 def _memory(args: argparse.Namespace) -> Report:
-    from backend.models import Models
-    from backend.testbed.memory import evaluate_memory, only_pair
-    from backend.testbed.repairers import choose_repairers
-    from backend.testbed.repairing import Bench
+    from backend.evaluation.memory import evaluate_memory, only_pair
+    from backend.evaluation.repairers import Bench, choose_repairers
+    from backend.models.loading import Models
 
     settings = Settings.from_environment()
     with settings.open_store() as store, _progress() as progress:
@@ -133,12 +286,10 @@ def _memory(args: argparse.Namespace) -> Report:
 
 
 def _corpus(args: argparse.Namespace) -> Report:
-    from backend.models import Models
-    from backend.testbed.corpus import evaluate_corpus
-    from backend.testbed.dev_sets import pair_of
-    from backend.testbed.paper import decoder_of
-    from backend.testbed.repairers import choose_repairers
-    from backend.testbed.repairing import Bench
+    from backend.evaluation.corpus import evaluate_corpus, pair_of
+    from backend.evaluation.paper import decoder_of
+    from backend.evaluation.repairers import Bench, choose_repairers
+    from backend.models.loading import Models
 
     if not args.corpus.is_dir():
         raise UserError("bad_file", f"There is no folder {args.corpus}.")

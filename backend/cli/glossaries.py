@@ -16,7 +16,7 @@ from backend.errors import UserError
 from backend.settings import Settings
 
 if TYPE_CHECKING:
-    from tm_store.glossaries.store import Glossaries
+    from tm_store.glossary.store import Glossaries
 
     Action = Callable[[Glossaries, argparse.Namespace], None]
 
@@ -72,7 +72,7 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
 
 
 def _run(action: Action, args: argparse.Namespace) -> int:
-    from tm_store.glossaries.store import Glossaries
+    from tm_store.glossary.store import Glossaries
 
     with Settings.from_environment().open_store() as store:
         action(Glossaries(store), args)
@@ -82,9 +82,9 @@ def _run(action: Action, args: argparse.Namespace) -> int:
 def _import(glossaries: Glossaries, args: argparse.Namespace) -> None:
     from tqdm import tqdm
 
-    from tm_store.formats.reading import ReadOptions
-    from tm_store.gathering import check_importable
-    from tm_store.glossaries.importing import import_glossary
+    from tm_store.formats.base import ReadOptions
+    from tm_store.formats.registry import check_importable
+    from tm_store.glossary.importing import import_glossary
 
     size = sum(map(check_importable, args.files))
     with tqdm(total=size, desc="Importing", unit="B", unit_scale=True, leave=False, disable=None) as bar:
@@ -97,7 +97,7 @@ def _import(glossaries: Glossaries, args: argparse.Namespace) -> None:
 
 
 def _undo(glossaries: Glossaries, args: argparse.Namespace) -> None:
-    from tm_store.glossaries.import_log import list_imports, plan_undo, undo_import
+    from tm_store.glossary.importing import list_imports, plan_undo, undo_import
 
     last = next((one for one in list_imports(glossaries, args.glossary) if not one.undone), None)
     if last is None:
@@ -113,8 +113,8 @@ def _undo(glossaries: Glossaries, args: argparse.Namespace) -> None:
 
 
 def _export(glossaries: Glossaries, args: argparse.Namespace) -> None:
-    from tm_store.glossaries.exporting import export_glossary
-    from tm_store.import_report import counted
+    from tm_store.glossary.exporting import export_glossary
+    from tm_store.memory.import_log import counted
 
     count = export_glossary(glossaries, args.glossary, args.output, optional_pair(args))
     print(f"Wrote {counted(count, 'term')} to {args.output}.", file=sys.stderr)
@@ -138,7 +138,7 @@ def _list(glossaries: Glossaries, args: argparse.Namespace) -> None:
 
 
 def _add(glossaries: Glossaries, args: argparse.Namespace) -> None:
-    from tm_store.glossaries.term import TermEntry
+    from tm_store.text.term import TermEntry
 
     pair = optional_pair(args) or glossaries.usual_pair(args.glossary)
     if pair is None:
@@ -150,8 +150,8 @@ def _add(glossaries: Glossaries, args: argparse.Namespace) -> None:
 
 
 def _remove(glossaries: Glossaries, args: argparse.Namespace) -> None:
-    from tm_store.glossaries.term import UnknownTermError, one_line
-    from tm_store.import_report import counted
+    from tm_store.memory.import_log import counted
+    from tm_store.text.term import UnknownTermError, one_line
 
     source, target = one_line(args.source), args.target and one_line(args.target)
     near = glossaries.terms(args.glossary, optional_pair(args), source)

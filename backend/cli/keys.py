@@ -11,8 +11,8 @@ from backend.errors import UserError
 from backend.settings import Settings
 
 if TYPE_CHECKING:
-    from tm_store import Store
-    from tm_store.keys import Holding, Key, Keys, Right
+    from tm_store.db.keys import Holding, Key, Keys, Right
+    from tm_store.memory.store import Store
 
 _RIGHTS: tuple[tuple[str, Holding, Right], ...] = (
     ("read", "memory", "read"),
@@ -70,7 +70,7 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
 
 
 def run(args: argparse.Namespace) -> int:
-    from tm_store.keys import Keys
+    from tm_store.db.keys import Keys
 
     with Settings.from_environment().open_store() as store:
         args.action(store, Keys(store), args)
@@ -86,11 +86,11 @@ def _rights(args: argparse.Namespace) -> dict[tuple[Holding, str], Right]:
 
 
 def _create(store: Store, keys: Keys, args: argparse.Namespace) -> None:
-    from backend.compat.choosing import access_of, check, choose
-    from backend.server.access import KEYLESS
-    from tm_store.served import Choice
+    from backend.server.auth import KEYLESS
+    from backend.server.cat.profiles import access_of, check, choose
+    from tm_store.db.cat_profiles import CatProfile
 
-    first, served = not keys.in_force(), Choice(tuple(args.serve))
+    first, served = not keys.in_force(), CatProfile(tuple(args.serve))
     check(store, KEYLESS, served)
     reading: dict[tuple[Holding, str], Right] = {("memory", name): "read" for name in args.serve}
     print(keys.create(args.name, reading | _rights(args), args.admin))

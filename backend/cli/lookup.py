@@ -9,12 +9,12 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from backend.cli.arguments import add_pair, between, optional_pair
-from backend.cli.lines import read_lines
+from backend.cli.terminal import read_lines
 from backend.errors import UserError
 from backend.settings import Settings
 
 if TYPE_CHECKING:
-    from tm_store.unit import Context, Unit
+    from tm_store.text.unit import Context, Unit
 
 
 MAX_LIMIT = 1000
@@ -61,8 +61,8 @@ def _add_search(
 
 def run_match(args: argparse.Namespace) -> int:
     from tm_store.errors import BadSegmentError
-    from tm_store.languages import Pair
-    from tm_store.segment import Segment
+    from tm_store.text.languages import Pair
+    from tm_store.text.segment import Segment
 
     pair = Pair.of(args.source_language, args.target_language)
     with Settings.from_environment().open_store() as store:
@@ -97,7 +97,7 @@ def run_concordance(args: argparse.Namespace) -> int:
 
 
 def _lines_in_context(args: argparse.Namespace) -> Iterator[tuple[str, Context]]:
-    from tm_store.unit import Context
+    from tm_store.text.unit import Context
 
     if not args.document:
         yield from ((line, Context(args.before, args.after, args.key)) for line in read_lines())

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from backend import __version__
 from backend.cli import (
     backup,
-    batch,
     cat,
     evaluate,
     glossaries,
@@ -17,6 +16,7 @@ from backend.cli import (
     lookup,
     memories,
     models,
+    projects,
     relay,
     serve,
     start,
@@ -28,7 +28,7 @@ from backend.errors import REFUSALS
 
 # These modules import torch, Flask and Streamlit inside their functions, so that `--help` is instant.
 COMMANDS = (
-    *(start, serve, memories, lookup, glossaries, translate, watch, batch, train, evaluate, models),
+    *(start, serve, memories, lookup, glossaries, translate, watch, projects, train, evaluate, models),
     *(cat, relay, keys, backup),
 )
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from backend.cli import units
 from backend.cli.arguments import add_pair, optional_pair
-from backend.cli.listing import add_command, print_json, print_row
+from backend.cli.terminal import add_command, print_json, print_row
 from backend.errors import UserError
 from backend.settings import Settings
-from tm_store.import_report import ImportReport, counted
+from tm_store.memory.import_log import ImportReport, counted
 
 
 def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
@@ -78,9 +78,9 @@ def agree_to_undo(statement: str, asking: bool) -> None:
 def run_import(args: argparse.Namespace) -> int:
     from tqdm import tqdm
 
-    from tm_store.formats.reading import ReadOptions
-    from tm_store.gathering import gather
-    from tm_store.importing import import_gathered, index_after_import
+    from tm_store.formats.base import ReadOptions
+    from tm_store.formats.registry import gather
+    from tm_store.memory.importing import import_gathered, index_after_import
 
     pair = optional_pair(args)
     with gather(args.files, pair) as gathered, Settings.from_environment().open_store() as store:
@@ -106,7 +106,7 @@ def run_import(args: argparse.Namespace) -> int:
 
 
 def run_imports(args: argparse.Namespace) -> int:
-    from tm_store.import_log import list_imports
+    from tm_store.memory.import_log import list_imports
 
     with Settings.from_environment().open_store() as store:
         imports = list_imports(store, args.memory)
@@ -119,7 +119,7 @@ def run_imports(args: argparse.Namespace) -> int:
 
 
 def run_undo(args: argparse.Namespace) -> int:
-    from tm_store.import_log import list_imports, plan_undo, undo_import
+    from tm_store.memory.import_log import list_imports, plan_undo, undo_import
 
     with Settings.from_environment().open_store() as store:
         imports = list_imports(store, args.memory)
@@ -142,7 +142,7 @@ def run_undo(args: argparse.Namespace) -> int:
 
 
 def run_export(args: argparse.Namespace) -> int:
-    from tm_store.exporting import export_memory
+    from tm_store.memory.exporting import export_memory
 
     pair = optional_pair(args)
     with Settings.from_environment().open_store() as store:
@@ -173,7 +173,7 @@ def run_memories(args: argparse.Namespace) -> int:
 
 
 def run_delete(args: argparse.Namespace) -> int:
-    from backend.learning.retirement import delete_memory
+    from backend.training.retirement import delete_memory
 
     settings = Settings.from_environment()
     with settings.open_store() as store:

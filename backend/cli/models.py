@@ -10,8 +10,9 @@ from backend.errors import UserError
 from backend.settings import Settings
 
 if TYPE_CHECKING:
-    from backend.scopes import Scope
-    from tm_store import Pair, Store
+    from backend.models.scopes import Scope
+    from tm_store.memory.store import Store
+    from tm_store.text.languages import Pair
 
 
 def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
@@ -45,7 +46,7 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
 
 
 def run_list(_args: argparse.Namespace) -> int:
-    from backend.models import Models
+    from backend.models.loading import Models
 
     for status in Models(Settings.from_environment()).status():
         cells = [
@@ -62,10 +63,10 @@ def run_list(_args: argparse.Namespace) -> int:
 
 
 def run_use(args: argparse.Namespace) -> int:
-    from backend.catalogue import Catalogue, marian_name, portable, write_gate
-    from backend.models import load
-    from tm_store import Pair
-    from tm_store.scratch import scratch_folder
+    from backend.models.catalogue import Catalogue, marian_name, portable, write_gate
+    from backend.models.loading import load
+    from tm_store.files import scratch_folder
+    from tm_store.text.languages import Pair
 
     pair, settings = Pair.of(args.source, args.target).base, Settings.from_environment()
     with settings.open_store() as store, scratch_folder() as scratch:
@@ -82,8 +83,8 @@ def run_use(args: argparse.Namespace) -> int:
 
 
 def run_share(args: argparse.Namespace) -> int:
-    from backend.catalogue import Catalogue
-    from tm_store import Pair
+    from backend.models.catalogue import Catalogue
+    from tm_store.text.languages import Pair
 
     pair, names = Pair.of(args.source, args.target).base, sorted(set(args.memory))
     Catalogue(Settings.from_environment()).share(pair, names, args.whole_pair)
@@ -92,8 +93,8 @@ def run_share(args: argparse.Namespace) -> int:
 
 
 def run_reset(args: argparse.Namespace) -> int:
-    from backend.catalogue import Catalogue
-    from tm_store import Pair
+    from backend.models.catalogue import Catalogue
+    from tm_store.text.languages import Pair
 
     pair = Pair.of(args.source, args.target).base
     folders = Catalogue(Settings.from_environment()).installed.remove(pair, args.memory)
@@ -104,7 +105,7 @@ def run_reset(args: argparse.Namespace) -> int:
 
 def _scope(args: argparse.Namespace, folder: Path, store: Store) -> Scope:
     """Whom the model in `folder` is to serve."""
-    from backend.scopes import Scope, existing_memories, identify, read_scope
+    from backend.models.scopes import Scope, existing_memories, identify, read_scope
 
     for name in args.memory or ():
         store.pairs(name)

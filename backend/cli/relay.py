@@ -34,7 +34,7 @@ def register(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") ->
 def run(args: argparse.Namespace) -> int:
     from gevent.event import Event
 
-    from backend.compat.relay import Upstream, create_relay
+    from backend.server.cat.relay import Upstream, create_relay
     from backend.server.listener import address, listen, serve
 
     upstream = Upstream(_server(args.server), _key(args.key_file))

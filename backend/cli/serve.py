@@ -52,7 +52,7 @@ def port_number(text: str) -> int:
 
 
 def has_keys() -> bool:
-    from tm_store.keys import Keys
+    from tm_store.db.keys import Keys
 
     with Settings.from_environment().open_store() as store:
         return Keys(store).in_force()
@@ -66,13 +66,13 @@ def run(args: argparse.Namespace) -> NoReturn:
     # Before the slow imports, so that a busy port is reported at once.
     listener = listen(args.host, args.port, has_keys)
 
-    from backend.compat.choosing import for_this_run
-    from backend.models import Models, share_cores
+    from backend.models.loading import Models, share_cores
+    from backend.repair.service import Suggester
     from backend.server.app import create_app
-    from backend.server.trimming import trim_in_background
+    from backend.server.cat.profiles import for_this_run
+    from backend.server.listener import trim_in_background
     from backend.server.warming import warm_in_background
     from backend.server.workers import Workers
-    from backend.suggester import Suggester
 
     stop = end_of_input() if args.stop_with_stdin else Event()
     settings = Settings.from_environment()

@@ -4,20 +4,140 @@ from __future__ import annotations
 
 import argparse
 import json
+import math
 import os
+from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from backend.cli import train_options
-from backend.cli.train_options import number
 from backend.errors import UserError
 from backend.settings import Settings
 
 if TYPE_CHECKING:
-    from backend.learning.job_log import JobLog
+    from backend.training.job_folder import JobLog
 
-_RECIPE = ("steps", "batch_tokens", "learning_rate", "scratch_share", "seed", *train_options.RECIPE)
+
+# The options of `retouche train` for the paper's systems and for long runs.
+
+
+RECIPE = ("examples", "accumulate", "precision", "warm_up", "dropout")
+_SIZES = ("vocabulary_size", "width", "layers")
+_OTHERS = ("preset", "teacher", "full", "from_scratch", "data", "back_translated", "average", "tensorboard")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("the TM-LevT paper (docs/presets.md)").add_argument
+    add(
+        "--preset",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a system, such as tm-levt, levt or ar; or `paper`, for its sizes and schedule; or one of each",
+    )
+    add("--teacher", type=Path, metavar="FOLDER", help="the model that kd and kd-tm learn from")
+    add("--examples", type=number(int, 1), metavar="N", help="see exactly this many, instead of --steps")
+    add = parser.add_argument_group("long runs").add_argument
+    add("--full", action="store_true", help="train every weight of the backbone instead of an adapter")
+    add("--from-scratch", action="store_true", help="train a new model with a new vocabulary, for any pair")
+    add("--vocabulary-size", type=number(int, 50, 1_000_000), metavar="N", help="default: 32000")
+    add("--width", type=number(int, 64, 8192), metavar="N", help="a multiple of 64 (default: 512)")
+    add("--layers", type=number(int, 1, 100), metavar="N", help="on each side (default: 6)")
+    add("--data", type=Path, metavar="FOLDER", help="prepare the examples here, or read those that are here")
+    add(
+        "--back-translated",
+        action="append",
+        default=[],
+        metavar="MEMORY",
+        help="also learn from this memory, whose sources a machine wrote; may be repeated",
+    )
+    add("--accumulate", type=number(int, 1), metavar="N", help="batches that each process takes for a step")
+    add("--precision", choices=("auto", "float32", "bfloat16", "int8"), help="default: the fastest here")
+    add("--warm-up", type=number(int, 1), metavar="STEPS", help="default: 30, or 4000 from scratch")
+    add("--dropout", type=number(float, 0, 0.9), help="default: 0, or 0.1 from scratch")
+    add("--average", type=number(int, 2), metavar="N", help="try the mean of the last N validations' weights")
+    add("--tensorboard", type=Path, metavar="FOLDER", help="log the curves here")
+
+
+def check(args: argparse.Namespace) -> None:
+    """Refuses what would be ignored or would fail late, before torch has to load."""
+    from nat_core.training.recipe import PAPER, SYSTEMS
+
+    for name in args.preset:
+        if name not in (*SYSTEMS, PAPER):
+            raise UserError(
+                "bad_request", f"There is no preset {name!r}; use {', '.join([*SYSTEMS, PAPER])}."
+            )
+    systems = {*args.preset} - {PAPER}
+    scratch = args.from_scratch or PAPER in args.preset
+    distils = any(SYSTEMS[name].distilled for name in systems)
+    given = [name for name in (*_OTHERS, *RECIPE, *_SIZES) if getattr(args, name)]
+    faults = {
+        f"--gate cannot be used with --{''.join(given[:1]).replace('_', '-')}.": args.gate and given,
+        "--preset takes one system, with or without `paper`.": len(systems) > 1,
+        "--preset needs an --output folder.": args.preset and not args.output,
+        "This preset needs a --teacher, such as a model of the preset `teacher`.": distils
+        and not args.teacher,
+        "--teacher is for the presets kd and kd-tm.": args.teacher and not distils,
+        "Give --steps or --examples, not both.": args.steps and args.examples,
+        "A model that is trained from scratch has no --backbone.": scratch and args.backbone,
+        "--vocabulary-size, --width and --layers are for --from-scratch.": not scratch
+        and {*given} & {*_SIZES},
+        "--width must be a multiple of 64.": (args.width or 0) % 64,
+        "--from-scratch needs --steps or --examples.": args.from_scratch
+        and not (args.steps or args.examples or PAPER in args.preset),
+        "A memory cannot be both a --memory and --back-translated.": {*args.memory} & {*args.back_translated},
+    }
+    for message, found in faults.items():
+        if found:
+            raise UserError("bad_request", message)
+    if args.teacher:
+        _check_teacher(args)
+
+
+def ordered(args: argparse.Namespace) -> dict[str, Any]:
+    """As fields of an `Order`."""
+    from nat_core.model.backbone.blank import Sizes
+    from nat_core.training.recipe import PAPER, SYSTEMS
+
+    paper = PAPER in args.preset
+    system = next((name for name in args.preset if name != PAPER), "tm-levt" if paper else "")
+    sizes = Sizes(**{name: getattr(args, name) for name in _SIZES if getattr(args, name)})
+    return {
+        "preset": SYSTEMS.get(system),
+        "paper_settings": paper,
+        "sizes": sizes if paper or args.from_scratch else None,
+        "average": args.average or 0,
+        **{
+            name: getattr(args, name)
+            for name in ("full", "teacher", "back_translated", "data", "tensorboard")
+        },
+    }
+
+
+def _check_teacher(args: argparse.Namespace) -> None:
+    from nat_core.model.config import read_config
+    from tm_store.text.languages import Pair
+
+    config, pair = read_config(args.teacher), Pair.of(args.source, args.target).base
+    if Pair(config.source, config.target) != pair:
+        raise UserError("bad_model", f"The teacher translates {config.source}-{config.target}, not {pair}.")
+
+
+def number(kind: Callable[[str], float], lowest: float, highest: float = math.inf) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not lowest <= (value := kind(text)) <= highest:
+            limits = f"at least {lowest}" if highest == math.inf else f"from {lowest} to {highest}"
+            raise argparse.ArgumentTypeError(f"must be {limits}")
+        return value
+
+    return number
+
+
+# `retouche train`.
+
+
+_RECIPE = ("steps", "batch_tokens", "learning_rate", "scratch_share", "seed", *RECIPE)
 
 
 def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
@@ -59,24 +179,24 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
         help="keep the log, the checkpoint and the model here, and judge but do not install it",
     )
     parser.add_argument("--json", action="store_true", help="print the scores as JSON")
-    train_options.add_arguments(parser)
+    add_arguments(parser)
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> int:
-    from backend.learning.job_log import open_job
+    from backend.training.job_folder import open_job
 
     if args.job and (args.output or args.gate or "WORLD_SIZE" in os.environ):
         raise UserError("bad_request", "--job cannot be used with --output, --gate or torchrun.")
     # Before Python 3.13, argparse makes an empty list of `--memory=--`.
     args.memory = ["--" if name == [] else name for name in args.memory]
-    train_options.check(args)
+    check(args)
     with open_job(args.job) if args.job else nullcontext() as job:
         return _train(args, job)
 
 
 def _train(args: argparse.Namespace, job: JobLog | None) -> int:
-    from tm_store import Pair
+    from tm_store.text.languages import Pair
 
     pair, settings = Pair.of(args.source, args.target), Settings.from_environment()
     if args.gate and not args.output:
@@ -85,12 +205,11 @@ def _train(args: argparse.Namespace, job: JobLog | None) -> int:
         for memory in () if args.data else (*args.memory, *args.back_translated):
             store.pairs(memory, pair)  # Refuses an unknown memory before torch has to load.
 
-        from backend.catalogue import T5_SMALL
-        from backend.learning.adapter import AdapterRun
-        from backend.learning.corpus import Corpus
-        from backend.learning.gate import train_gate
-        from backend.learning.order import Order
-        from backend.models import configured_device
+        from backend.models.catalogue import T5_SMALL
+        from backend.models.loading import configured_device
+        from backend.training.config import TrainingConfig
+        from backend.training.data import Corpus
+        from backend.training.run import AdapterRun, train_gate
         from nat_core.training.processes import Processes
 
         with Processes(configured_device()) as processes:
@@ -100,7 +219,7 @@ def _train(args: argparse.Namespace, job: JobLog | None) -> int:
                     corpus, pair, args.backbone or T5_SMALL, args.output, args.seed or 1, processes
                 )
             else:
-                order = Order(
+                order = TrainingConfig(
                     args.memory,
                     pair,
                     {name: getattr(args, name) for name in _RECIPE if getattr(args, name) is not None},
@@ -111,7 +230,7 @@ def _train(args: argparse.Namespace, job: JobLog | None) -> int:
                     restart=args.restart,
                     validate_every=args.validate_every,
                     job=job,
-                    **train_options.ordered(args),
+                    **ordered(args),
                 )
                 report = AdapterRun(order, settings, corpus, processes).run()
     if processes.leads:
@@ -120,7 +239,7 @@ def _train(args: argparse.Namespace, job: JobLog | None) -> int:
 
 
 def _summary(report: dict[str, Any], may_install: bool) -> str:
-    from backend.learning.job_folder import main_scores
+    from backend.training.job_folder import main_scores
 
     lines = []
     if averaging := report.get("averaging"):

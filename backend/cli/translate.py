@@ -8,10 +8,10 @@ import sys
 from dataclasses import replace
 from itertools import islice
 
-from backend.cli.lines import read_lines
+from backend.cli.terminal import read_lines
 from backend.errors import REFUSALS, UserError
+from backend.repair.suggestion import DECODERS
 from backend.settings import Settings
-from backend.suggestion import DECODERS
 
 _LINES = 128  # that are decoded together
 _ABOUT_THE_PAIR = ("no_model", "model_unavailable", "decoder")
@@ -32,11 +32,12 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
 
 
 def run(args: argparse.Namespace) -> int:
-    from backend.models import Models
-    from backend.suggester import Suggester, finish
-    from backend.suggestion import Request
-    from tm_store import Pair, Segment
-    from tm_store.glossaries.store import Glossaries
+    from backend.models.loading import Models
+    from backend.repair.service import Suggester, finish
+    from backend.repair.suggestion import Request
+    from tm_store.glossary.store import Glossaries
+    from tm_store.text.languages import Pair
+    from tm_store.text.segment import Segment
 
     pair, settings = Pair.of(args.source, args.target), Settings.from_environment()
     told: set[str] = set()

@@ -10,13 +10,14 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from backend.cli.arguments import add_pair, between, optional_pair
-from backend.cli.listing import add_command, print_json, print_row
+from backend.cli.terminal import add_command, print_json, print_row
 from backend.errors import UserError
 from backend.settings import Settings
-from tm_store import Segment, Unit
+from tm_store.text.segment import Segment
+from tm_store.text.unit import Unit
 
 if TYPE_CHECKING:
-    from tm_store.history import Change
+    from tm_store.memory.history import Change
 
 _ID = between(0, 2**31 - 1)
 
@@ -52,7 +53,7 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
 
 
 def run_units(args: argparse.Namespace) -> int:
-    from tm_store.browsing import browse
+    from tm_store.memory.store import browse
 
     with Settings.from_environment().open_store() as store:
         page = browse(store, args.memory, args.search, args.after, args.limit, optional_pair(args))
@@ -66,7 +67,7 @@ def run_units(args: argparse.Namespace) -> int:
 
 
 def run_history(args: argparse.Namespace) -> int:
-    from tm_store.history import memory_changes
+    from tm_store.memory.history import memory_changes
 
     with Settings.from_environment().open_store() as store:
         changes = memory_changes(store, args.memory, args.limit)
@@ -74,7 +75,7 @@ def run_history(args: argparse.Namespace) -> int:
 
 
 def run_show(args: argparse.Namespace) -> int:
-    from tm_store.editing import unit_record
+    from tm_store.memory.editing import unit_record
 
     with Settings.from_environment().open_store() as store:
         record = unit_record(store, args.id)
@@ -93,7 +94,7 @@ def run_show(args: argparse.Namespace) -> int:
 
 
 def run_edit(args: argparse.Namespace) -> int:
-    from tm_store.editing import edit_unit, unit_record
+    from tm_store.memory.editing import edit_unit, unit_record
 
     if args.source is None and args.target is None:
         raise UserError("bad_request", "Give the new text with --source, --target or both.")
@@ -104,7 +105,7 @@ def run_edit(args: argparse.Namespace) -> int:
 
 
 def run_delete(args: argparse.Namespace) -> int:
-    from tm_store.editing import delete_unit
+    from tm_store.memory.editing import delete_unit
 
     with Settings.from_environment().open_store() as store:
         change = delete_unit(store, args.id, args.author, args.revision)
@@ -112,7 +113,7 @@ def run_delete(args: argparse.Namespace) -> int:
 
 
 def run_restore(args: argparse.Namespace) -> int:
-    from tm_store.editing import restore_unit
+    from tm_store.memory.editing import restore_unit
 
     with Settings.from_environment().open_store() as store:
         return _print_outcome(restore_unit(store, args.id, args.change, args.author, args.revision), args)

@@ -3,11 +3,13 @@
 import json
 from pathlib import Path
 
-from tm_store import Pair, Segment, Store
-from tm_store.documents.contents import Row
 from tm_store.documents.document import Document
 from tm_store.documents.store import Documents
-from tm_store.importing import import_files
+from tm_store.formats.base import Row
+from tm_store.memory.importing import import_files
+from tm_store.memory.store import Store
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
 
 MEMORY = "demo"
 DOCUMENT = "Pump manual (demo)"

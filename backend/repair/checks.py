@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from backend.repair.codes import CODE_MARK, Atom, code_problem, split_codes
-from backend.repair.literals import find_literals
-from backend.repair.numbers import source_numbers, target_numbers
 from backend.repair.parts import applies
 from backend.repair.source_diff import Change, SourceDiff
-from backend.suggestion import Caution, Term
-from nat_core.decoding.steering import has_term
-from tm_store.languages import Pair
-from tm_store.segment import Segment
+from backend.repair.suggestion import SuggestionWarning
+from nat_core.decoding.constraints import Term, has_term
+from tm_store.text.languages import Pair
+from tm_store.text.literals import find_literals
+from tm_store.text.numbers import source_numbers, target_numbers
+from tm_store.text.segment import Segment
+from tm_store.text.tags import CODE_MARK, Atom, code_problem, split_codes
 
 # Words that negate, and for the targets also those by which a translator renders "cannot" or "no".
 _NEGATIONS = {
@@ -34,11 +34,11 @@ _SAME_REGION = 0.35  # of the sentence's length
 
 def check_target(
     source: Segment, target: Segment, match: tuple[Segment, Segment] | None
-) -> Iterator[Caution]:
+) -> Iterator[SuggestionWarning]:
     if problem := code_problem(source, target):
-        yield Caution("codes", f"The target {problem}.")
+        yield SuggestionWarning("codes", f"The target {problem}.")
     elif match and _reorders_arguments(*match):
-        yield Caution(
+        yield SuggestionWarning(
             "placeholder_order",
             "The match reorders its placeholders. These are in the source's order: check each one.",
         )
@@ -46,23 +46,23 @@ def check_target(
     numbers = [number[0] for number in source_numbers(source_text)]
     rendered = {original for _, _, original in target_numbers(target_text, numbers)}
     if missing := [number for number in dict.fromkeys(numbers) if number not in rendered]:
-        yield Caution("numbers", f"The target does not have the source's {', '.join(missing[:5])}.")
+        yield SuggestionWarning("numbers", f"The target does not have the source's {', '.join(missing[:5])}.")
     if changed := [found[0] for found in find_literals(source.text) if found[0] not in target.text]:
-        yield Caution("literal", f"The target has changed or lost {', '.join(changed[:3])}.")
+        yield SuggestionWarning("literal", f"The target has changed or lost {', '.join(changed[:3])}.")
 
 
 def check_terms(
     source: Segment, target: Segment, terms: Sequence[Term], language: str = ""
-) -> Iterator[Caution]:
+) -> Iterator[SuggestionWarning]:
     for term in terms:
         if applies(term, source.text, language) and has_term(target.text, term) == term.forbidden:
             fault = "has the forbidden" if term.forbidden else "lacks the"
-            yield Caution("term", f"The target {fault} term “{term.target}”.")
+            yield SuggestionWarning("term", f"The target {fault} term “{term.target}”.")
 
 
 def check_answers(
     source: Segment, target: Segment, match: tuple[Segment, Segment], pair: Pair
-) -> Iterator[Caution]:
+) -> Iterator[SuggestionWarning]:
     """Flags each change in the source that the target seems not to follow."""
     old_source, old_target = match
     changes = [change for change in SourceDiff(old_source, source).changes() if _matters(change)]
@@ -80,17 +80,21 @@ def check_answers(
             unanswered = [*dict.fromkeys([*negating, *unanswered])] or changes
     if unanswered:
         named = "; ".join(map(_describe, unanswered[:3]))
-        yield Caution("unanswered", f"The target may not follow this change in the source: {named}.")
+        yield SuggestionWarning(
+            "unanswered", f"The target may not follow this change in the source: {named}."
+        )
 
 
 def check_length(
     source: Segment, target: Segment, match: tuple[Segment, Segment] | None
-) -> Iterator[Caution]:
+) -> Iterator[SuggestionWarning]:
     """In bytes, which even out the scripts: Chinese takes a third of the characters, at three bytes each."""
     ratio = len(match[1].text.encode()) / max(1, len(match[0].text.encode())) if match else 1.0
     expected = len(source.text.encode()) * min(1.0, ratio)
     if expected > 60 and len(target.text.encode()) < 0.6 * expected:
-        yield Caution("short", "The target is much shorter than the source. Something may be left out.")
+        yield SuggestionWarning(
+            "short", "The target is much shorter than the source. Something may be left out."
+        )
 
 
 def _matters(change: Change) -> bool:

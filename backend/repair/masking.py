@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import groupby
 
-from backend.repair.codes import Atom, adopt_tags, split_codes
-from backend.repair.literals import find_literals
-from backend.repair.numbers import respell, source_numbers, target_numbers
-from backend.repair.retagging import retag
-from nat_core.example import SLOTS, Example, Precedent, Symbol, SymbolKind, Text
-from tm_store.languages import Pair
-from tm_store.segment import Code, Segment
+from nat_core.model.example import SLOTS, Example, Match, Symbol, SymbolKind, Text
+from tm_store.text.languages import Pair
+from tm_store.text.literals import find_literals
+from tm_store.text.numbers import respell, source_numbers, target_numbers
+from tm_store.text.segment import Code, Segment
+from tm_store.text.tags import Atom, adopt_tags, retag, split_codes
 
 Parts = list[str | Atom]
 # A match's source, its target and its similarity.
@@ -42,7 +41,7 @@ class Masking:
             sides.append((old_parts, self._target_parts(old_target, old_parts), similarity))
         masked = self._symbols(self._respelled(sides[0][1] if sides else [], pair), is_source=True)
         self.example = Example(
-            masked, tuple(Precedent(self._symbols(s), self._symbols(t), sim) for s, t, sim in sides)
+            masked, tuple(Match(self._symbols(s), self._symbols(t), sim) for s, t, sim in sides)
         )
 
     def target(self, segment: Segment) -> Text:

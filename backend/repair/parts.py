@@ -4,20 +4,20 @@ import re
 from dataclasses import dataclass, field, replace
 
 from backend.errors import UserError
-from backend.repair.codes import Atom, code_problem, split_codes
 from backend.repair.masking import Masking, unmask
-from backend.repair.passages import Fixed, Passage
-from backend.suggestion import Pin, Request, Term
+from backend.repair.segmenting import Fixed, Passage
+from backend.repair.suggestion import Pin, Request
+from nat_core.decoding.confidence import Outcome
+from nat_core.decoding.constraints import Steering, Term, has_term, term_pattern
 from nat_core.decoding.draft import Draft
 from nat_core.decoding.job import Job
-from nat_core.decoding.outcome import Outcome
-from nat_core.decoding.steering import Steering, has_term, term_pattern
-from nat_core.example import Symbol, Text, symbols
-from nat_core.vocabulary import Token, Vocabulary
-from tm_store.glossaries.inflection import may_inflect
-from tm_store.languages import Pair
-from tm_store.placeholders import find_placeholders
-from tm_store.segment import Code, Segment
+from nat_core.model.example import Symbol, Text, symbols
+from nat_core.model.vocabulary import Token, Vocabulary
+from tm_store.text.languages import Pair
+from tm_store.text.placeholders import find_placeholders
+from tm_store.text.segment import Code, Segment
+from tm_store.text.tags import Atom, code_problem, split_codes
+from tm_store.text.term_matching import may_inflect
 
 
 @dataclass(eq=False)

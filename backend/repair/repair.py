@@ -4,21 +4,121 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from backend.repair import checks
-from backend.repair.parts import Builder, Part, starts_with
-from backend.repair.passages import EMPTY, MAX_CHARS, Fixed, Passage, plan
-from backend.repair.report import read_edits, read_spans
-from backend.repair.retagging import retag, with_codes_of
+from backend.repair.parts import Builder, Part, inline_code, starts_with
+from backend.repair.segmenting import EMPTY, MAX_CHARS, Fixed, Passage, plan
 from backend.repair.source_diff import SourceDiff
 from backend.repair.stream import Stream
-from backend.suggestion import DECODERS, Caution, Event, Kind, Request, Suggestion
-from tm_store.segment import Segment
-from tm_store.unit import Match
+from backend.repair.suggestion import (
+    DECODERS,
+    Edit,
+    Event,
+    Kind,
+    Request,
+    Span,
+    Suggestion,
+    SuggestionWarning,
+)
+from nat_core.decoding.draft import compare
+from nat_core.model.encoding import words
+from nat_core.model.vocabulary import Token
+from tm_store.text.segment import Segment
+from tm_store.text.tags import retag, with_codes_of
+from tm_store.text.unit import Match
 
 if TYPE_CHECKING:
-    from backend.models import Loaded
+    from backend.models.loading import Model
+
+
+# Reads the finished drafts: which words were kept, inserted or typed, which are in doubt, and the edits.
+
+
+_DOUBTFUL_EDIT = 0.5
+_DOUBTFUL_PIECE = 0.4  # with no match there are no edits to judge, only the model's own probabilities
+
+
+def read_spans(parts: Sequence[Part], padded: bool, prefix: Segment) -> tuple[Span, ...]:
+    spans = [span for part in parts for span in _part_spans(part)]
+    if padded and spans:
+        spans[0] = replace(spans[0], text=spans[0].text.removeprefix(" "))
+    marked = [
+        span for span in _mark_typed(spans, len(prefix.text) + len(prefix.codes)) if span.text or span.code
+    ]
+    merged: list[Span] = []
+    for (origin, doubtful, code), run in groupby(
+        marked, lambda span: (span.origin, span.doubtful, span.code)
+    ):
+        alike = [*run]
+        merged += alike if code else [Span("".join(span.text for span in alike), origin, doubtful)]
+    return tuple(merged)
+
+
+def read_edits(parts: Sequence[Part]) -> tuple[Edit, ...]:
+    """What the translator typed is no edit of the model's."""
+    edits = []
+    for part in parts:
+        draft, ids = part.draft, part.stream_ids
+        for span in compare(draft.original, draft.tokens).edits:
+            cells = draft.cells[span.at : span.to]
+            if not (cells and all(cell.typed for cell in cells)):
+                confidence = part.outcome.edit_confidence.get(span) if part.outcome else None
+                old, new = (
+                    _shown(draft.original[span.start : span.end]),
+                    _shown([cell.token for cell in cells]),
+                )
+                edits.append(
+                    Edit(ids[span.start], ids[span.end], old, new, confidence and round(confidence, 3))
+                )
+    return tuple(edit for edit in edits if edit.deleted or edit.inserted)
+
+
+def _part_spans(part: Part) -> Iterator[Span]:
+    draft, outcome = part.draft, part.outcome
+    tokens = draft.tokens
+    inserted = {at for span in compare(draft.original, tokens).edits for at in range(span.at, span.to)}
+    # An edit with no words of its own puts the doubt on the word beside it.
+    runs = []
+    if outcome:
+        runs += [(span.at, span.to) for span, p in outcome.edit_confidence.items() if p < _DOUBTFUL_EDIT]
+        runs += [(span.start, span.end) for span in outcome.withdrawn]
+    doubted = {at for start, end in runs for at in range(start, end) or [min(start, len(tokens) - 1)]}
+    if not draft.original:
+        doubted = {at for at, cell in enumerate(draft.cells) if cell.p < _DOUBTFUL_PIECE}
+    at = 0
+    for word in words(tokens):
+        doubtful = not doubted.isdisjoint(range(at, at + len(word)))
+        span = Span("".join(token.text for token in word), "inserted" if at in inserted else "kept", doubtful)
+        yield span
+        if code := inline_code(word[0]):
+            yield replace(span, text="", code=code)
+        at += len(word)
+
+
+def _mark_typed(spans: Sequence[Span], remaining: int) -> Iterator[Span]:
+    for span in spans:
+        if remaining > 0:
+            yield Span(span.text[:remaining], "typed", code=span.code)
+            if span.text[remaining:]:
+                yield replace(span, text=span.text[remaining:])
+        else:
+            yield span
+        remaining -= 1 if span.code else len(span.text)
+
+
+def _shown(tokens: Sequence[Token]) -> str:
+    codes = map(inline_code, tokens)
+    texts = (
+        token.text + (code.native or f"⟨{code.id}⟩" if code else "")
+        for token, code in zip(tokens, codes, strict=True)
+    )
+    return "".join(texts).strip()
+
+
+# One request on its way from a source and its matches to a suggestion.
+
 
 _STOPS = {
     "low_confidence": "The repair was too doubtful, so this is the raw match. The words in doubt are marked.",
@@ -31,7 +131,7 @@ class Repair:
     """`model` is called only if one is needed: an exact match must not wait for it to load."""
 
     def __init__(
-        self, request: Request, matches: Sequence[Match], model: Callable[[], Loaded | Caution]
+        self, request: Request, matches: Sequence[Match], model: Callable[[], Model | SuggestionWarning]
     ) -> None:
         self._request, self._prefix = request, request.prefix or EMPTY
         self.matches = matches
@@ -39,12 +139,12 @@ class Repair:
         self._sides = (
             retag(request.source, matches[0].unit.source, matches[0].unit.target) if matches else None
         )
-        self._warnings: list[Caution] = []
+        self._warnings: list[SuggestionWarning] = []
         self._padded = False
         self._kind: Kind = "copied" if matches else "none"
         self._stop = "no_model"
         self.decoder = request.decoder or DECODERS[0]
-        self.model: Loaded | None = None
+        self.model: Model | None = None
         self.parts = self._with_model(matches, model) or self._without_model()
         self.stream = Stream(self.parts)
 
@@ -77,9 +177,11 @@ class Repair:
             edits=edits,
         )
         warnings, target = [*self._warnings], suggestion.target
-        warnings += [Caution(stop, _STOPS[stop])] if stop in _STOPS else []
+        warnings += [SuggestionWarning(stop, _STOPS[stop])] if stop in _STOPS else []
         if stop not in _STOPS and any(outcome.doubtful for outcome in outcomes):
-            warnings.append(Caution("low_confidence", "This repair is doubtful. Read it against the source."))
+            warnings.append(
+                SuggestionWarning("low_confidence", "This repair is doubtful. Read it against the source.")
+            )
         if suggestion.kind != "none":
             warnings += checks.check_target(request.source, target, self._sides if changed else None)
             warnings += checks.check_terms(request.source, target, request.terms, request.pair.source)
@@ -90,7 +192,7 @@ class Repair:
         return replace(suggestion, warnings=tuple(warnings))
 
     def _with_model(
-        self, matches: Sequence[Match], model: Callable[[], Loaded | Caution]
+        self, matches: Sequence[Match], model: Callable[[], Model | SuggestionWarning]
     ) -> list[Part] | None:
         request = self._request
         if (
@@ -104,7 +206,7 @@ class Repair:
             self._stop = "copy" if self.decoder == "copy" else "empty"
             return None
         loaded = model()
-        if isinstance(loaded, Caution):
+        if isinstance(loaded, SuggestionWarning):
             self._warnings.append(loaded)
             return None
         if not matches and self.decoder != "parallel":
@@ -118,7 +220,7 @@ class Repair:
                 f"The segment is too long to repair whole (over {MAX_CHARS} characters, or dozens of codes)"
             )
             self._warnings.append(
-                Caution("too_long", f"{reason}, and its match has other sentences. {outcome}")
+                SuggestionWarning("too_long", f"{reason}, and its match has other sentences. {outcome}")
             )
         if division is None:
             self._stop = "too_long"
@@ -126,7 +228,9 @@ class Repair:
         if self.decoder == "parallel" and not loaded.runtime.has_heads:
             self.decoder = "sequential"
             self._warnings.append(
-                Caution("decoder", "The parallel decoder needs a trained adapter; sequential was used.")
+                SuggestionWarning(
+                    "decoder", "The parallel decoder needs a trained adapter; sequential was used."
+                )
             )
         self.model, self._padded, self._stop = loaded, division.padded, "done"
         passages = [piece for piece in division.pieces if isinstance(piece, Passage)]

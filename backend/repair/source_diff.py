@@ -5,11 +5,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from backend.repair.parts import inline_code, plain_tokens
-from backend.suggestion import Event
-from nat_core.decoding.edits import compare
-from nat_core.vocabulary import Token
-from tm_store.segment import Segment
-from tm_store.words import needs_script_rules, spaced_words
+from backend.repair.suggestion import Event
+from nat_core.decoding.draft import compare
+from nat_core.model.vocabulary import Token
+from tm_store.text.segment import Segment
+from tm_store.text.tokens import needs_script_rules, spaced_words
 
 
 class Change(NamedTuple):

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 
 from backend.repair.parts import Part, inline_code
-from backend.suggestion import Event
-from nat_core.steps import Delete, Fill, Open, Step
-from nat_core.vocabulary import Token
+from backend.repair.suggestion import Event
+from nat_core.decoding.draft import Delete, Fill, Open, Step
+from nat_core.model.vocabulary import Token
 
 
 class Stream:

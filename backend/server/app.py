@@ -7,27 +7,25 @@ import flask
 from flask_socketio import SocketIO
 from werkzeug.exceptions import HTTPException
 
-from backend import __version__
-from backend.compat.protocol import SERVICE
-from backend.compat.protocols import BLUEPRINTS
-from backend.compat.repairs import Repairs
-from backend.compat.service import Service
+from backend import __version__, schemas
 from backend.errors import REFUSALS
-from backend.models import Models
-from backend.server import events, openapi, rest
-from backend.server.admission import Admission
-from backend.server.credentials import field_secret, header_secret
+from backend.models.loading import Models
+from backend.repair.service import Suggester
+from backend.schemas import MAX_MESSAGE_BYTES
+from backend.server import openapi, rest
+from backend.server.auth import Auth, field_secret, header_secret
+from backend.server.cat.protocol import SERVICE
+from backend.server.cat.protocols import BLUEPRINTS
+from backend.server.cat.service import Repairs, Service
 from backend.server.faults import describe, http_status
 from backend.server.guard import guarded, is_local
 from backend.server.metrics import Metrics
 from backend.server.sockets import EditStreams
-from backend.server.wire import MAX_MESSAGE_BYTES
 from backend.server.workers import Payload, Workers
 from backend.settings import RATE_LIMIT
-from backend.suggester import Suggester
-from tm_store import Store
-from tm_store.keys import Keys
-from tm_store.served import Choice
+from tm_store.db.cat_profiles import CatProfile
+from tm_store.db.keys import Keys
+from tm_store.memory.store import Store
 
 
 def create_app(
@@ -37,12 +35,12 @@ def create_app(
     workers: Workers,
     rate_limit: int = RATE_LIMIT,
     origins: Collection[str] = (),
-    served: Choice | None = None,
+    served: CatProfile | None = None,
 ) -> WSGIApplication:
     """`served` is what CAT tools get without a key, in place of the stored choice."""
     app = flask.Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_MESSAGE_BYTES  # An upload raises its own.
-    metrics, admission, keys = Metrics(app, workers), Admission(store, rate_limit), Keys(store)
+    metrics, admission, keys = Metrics(app, workers), Auth(store, rate_limit), Keys(store)
     app.register_blueprint(rest.api(store, models, suggester, workers))
     app.extensions[SERVICE] = Service(store, workers, Repairs(suggester, models, workers), served)
     for blueprint in BLUEPRINTS:
@@ -72,7 +70,7 @@ def create_app(
         return {"status": "ready"}
 
     app.add_url_rule(f"{rest.PREFIX}/openapi.json", "openapi", openapi.document)
-    app.add_url_rule(f"{rest.PREFIX}/stream.schema.json", "stream_schema", events.stream_schema)
+    app.add_url_rule(f"{rest.PREFIX}/stream.schema.json", "stream_schema", schemas.stream_schema)
 
     def keyed() -> bool:
         try:

@@ -1,11 +1,14 @@
 """Listen on a port, and serve until told to stop."""
 
+import ctypes
 import errno
 import os
+import platform
 import signal
 import socket
 import sys
 import threading
+import time
 from collections.abc import Callable
 from wsgiref.types import WSGIApplication
 
@@ -18,6 +21,9 @@ from gevent.pywsgi import WSGIHandler, WSGIServer
 from backend.errors import UserError
 from backend.server.faults import log, log_fault
 from backend.server.guard import is_loopback
+
+# Listen on a port, and serve until told to stop.
+
 
 MAX_REQUEST_LINE = 128_000
 
@@ -100,3 +106,27 @@ def end_of_input() -> Event:
 
     threading.Thread(target=watch, name="parent-watch", daemon=True).start()
     return closed
+
+
+# Give freed memory back to the system.
+# glibc keeps each thread's freed blocks for that thread, so a server would creep up to the sum of their
+# peaks.
+
+
+_SECONDS = 5
+_M_ARENA_MAX = -8  # from malloc.h
+
+
+def trim_in_background() -> None:
+    if platform.libc_ver()[0] != "glibc":
+        return
+    glibc = ctypes.CDLL(None)
+    # malloc_trim leaves the free top of every arena but the main one, so later threads are given that one.
+    glibc.mallopt(_M_ARENA_MAX, 1)
+
+    def trim() -> None:
+        while True:
+            time.sleep(_SECONDS)
+            glibc.malloc_trim(0)
+
+    threading.Thread(target=trim, name="trimming", daemon=True).start()

@@ -9,12 +9,12 @@ from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from backend import __version__
-from backend.server import wire
-from backend.server.replies import Refusal
+from backend import schemas as wire
+from backend.schemas import Refusal
 from backend.server.rest import NDJSON, PREFIX, inputs
 from backend.server.routes import all_routes
 from backend.server.routing import Download, Route, Upload
-from tm_store.rows import MAX_ID
+from tm_store.db.records import MAX_ID
 
 Json = dict[str, Any]
 

@@ -13,18 +13,18 @@ import flask
 import gevent
 from werkzeug.exceptions import BadRequest
 
+from backend import schemas
 from backend.errors import UserError
-from backend.models import Models
-from backend.server import wire
-from backend.server.access import Access
+from backend.models.loading import Models
+from backend.repair.service import Suggester
+from backend.server.auth import Access
 from backend.server.faults import describe
 from backend.server.routes import all_routes
 from backend.server.routing import Call, Download, Reply, Route, Upload, safe_file_name
 from backend.server.scratch import Scratch
 from backend.server.workers import Payload, Workers
-from backend.suggester import Suggester
-from tm_store import Store
-from tm_store.rows import MAX_ID
+from tm_store.db.records import MAX_ID
+from tm_store.memory.store import Store
 
 NAME = "v1"
 PREFIX = f"/api/{NAME}"
@@ -117,29 +117,29 @@ def _arguments(route: Route, call: Call) -> Payload:
     for name, kind in sorted(kinds.items(), key=lambda item: item[1] is Upload):
         if kind is Upload:
             arguments[name] = _upload(call.folder())
-        elif issubclass(kind, wire.Query):
+        elif issubclass(kind, schemas.Query):
             arguments[name] = _query(kind, ignore=("filename",) if Upload in kinds.values() else ())
         else:
             arguments[name] = json_body(kind)
     return arguments
 
 
-def _query(shape: type[wire.M], ignore: tuple[str, ...]) -> wire.M:
+def _query(shape: type[schemas.M], ignore: tuple[str, ...]) -> schemas.M:
     lists = {f.alias or name for name, f in shape.model_fields.items() if get_origin(f.annotation) is list}
     given = flask.request.args.lists()
-    return wire.parse(
+    return schemas.parse(
         shape, {k: values if k in lists else values[-1] for k, values in given if k not in ignore}
     )
 
 
-def json_body(shape: type[wire.M]) -> wire.M:
+def json_body(shape: type[schemas.M]) -> schemas.M:
     if not flask.request.is_json:
         raise UserError("bad_request", "Send JSON, with the header Content-Type: application/json.")
     try:
         payload = flask.request.get_json()
     except (BadRequest, RecursionError):
         raise UserError("bad_request", "The body is not valid JSON.") from None
-    return wire.parse(shape, payload)
+    return schemas.parse(shape, payload)
 
 
 def _upload(folder: Path) -> Upload:

@@ -12,11 +12,11 @@ from typing import Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
-from backend.models import Models
-from backend.server.access import Access
+from backend.models.loading import Models
+from backend.repair.service import Suggester
+from backend.server.auth import Access
 from backend.server.workers import Workers
-from backend.suggester import Suggester
-from tm_store import Store
+from tm_store.memory.store import Store
 
 Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
 #: Where a handler runs. `store`, `write` and `long` are native threads (see `Workers`), so it may block.

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from backend.errors import REFUSALS
-from tm_store.scratch import scratch_folder
+from tm_store.files import scratch_folder
 
 
 class Scratch:

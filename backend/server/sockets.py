@@ -8,17 +8,15 @@ from functools import partial
 import flask
 from flask_socketio import ConnectionRefusedError, SocketIO
 
+from backend import schemas
 from backend.errors import REFUSALS, UserError
-from backend.server import wire
-from backend.server.access import KEYLESS, Access
-from backend.server.admission import Admission
-from backend.server.cancellation import Cancellation
-from backend.server.credentials import header_secret
+from backend.repair.service import Suggester
+from backend.server.auth import KEYLESS, Access, Auth, header_secret
 from backend.server.faults import describe, log_fault
 from backend.server.guard import is_local
 from backend.server.metrics import Metrics
+from backend.server.scheduler import Cancellation
 from backend.server.workers import Payload, Workers
-from backend.suggester import Suggester
 
 PROTOCOL_VERSION = 1
 MAX_IN_FLIGHT = 8
@@ -67,7 +65,7 @@ class EditStreams:
         socketio: SocketIO,
         suggester: Suggester,
         workers: Workers,
-        admission: Admission | None = None,
+        admission: Auth | None = None,
         metrics: Metrics | None = None,
     ) -> None:
         self._socketio = socketio
@@ -127,8 +125,8 @@ class EditStreams:
         began, access = time.monotonic(), None
         try:
             access = self._admit(credentials)
-            asked = wire.parse(
-                wire.Suggest, {name: value for name, value in payload.items() if name != "request"}
+            asked = schemas.parse(
+                schemas.Suggest, {name: value for name, value in payload.items() if name != "request"}
             )
             access.require("read", asked.memories)
             access.require("read", asked.glossaries, "glossary")
@@ -157,7 +155,7 @@ class EditStreams:
     def _request_id(self, payload: object) -> RequestId | None:
         """The payload's id. If it has none, the client is told so under the id null."""
         try:
-            return wire.request_id(payload)
+            return schemas.request_id(payload)
         except UserError as error:
             self._reply(None).fail(error)
             return None

@@ -3,8 +3,10 @@
 import threading
 from contextlib import suppress
 
-from backend.models import Models
-from tm_store import Pair, Store, StoreError
+from backend.models.loading import Models
+from tm_store.errors import StoreError
+from tm_store.memory.store import Store
+from tm_store.text.languages import Pair
 
 _SHIPPED = Pair("en", "fr")
 

@@ -3,25 +3,63 @@
 gevent serves all clients from one thread, so a call to SQL or torch made there would stop them all.
 """
 
-from collections import defaultdict
+import threading
+from collections import defaultdict, deque
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
-from gevent import sleep
+from gevent import get_hub, sleep
+from gevent.event import Event
 from gevent.lock import BoundedSemaphore
 from gevent.threadpool import ThreadPool
 
 from backend.errors import UserError
-from backend.server.cancellation import Cancellation
-from backend.server.mailbox import Mailbox
-from backend.server.scheduler import Scheduler
-from backend.server.ticket import Ticket
-from backend.suggester import Suggester
-from backend.suggestion import Request
+from backend.repair.service import Suggester
+from backend.repair.suggestion import Request
+from backend.server.scheduler import Cancellation, Scheduler, Ticket
+
+# Carries messages from native threads to one greenlet, without the sender waiting.
+
 
 T = TypeVar("T")
+
+
+class Mailbox(Generic[T]):
+    """Only `put` may be called from another thread than the one that made it."""
+
+    def __init__(self) -> None:
+        self._messages: deque[T] = deque()
+        self._arrived = Event()
+        self._watcher = get_hub().loop.async_()
+        self._watcher.start(self._arrived.set)
+        self._closing = threading.Lock()
+        self._closed = False
+
+    def put(self, message: T) -> None:
+        with self._closing:  # libuv frees a watcher that is closed.
+            if not self._closed:
+                self._messages.append(message)
+                self._watcher.send()
+
+    def get(self) -> T:
+        while not self._messages:
+            self._arrived.wait()
+            self._arrived.clear()
+        return self._messages.popleft()
+
+    def close(self) -> None:
+        with self._closing:
+            self._closed = True
+            self._watcher.stop()
+            self._watcher.close()
+
+
+# Native threads for everything that blocks.
+# gevent serves all clients from one thread, so a call to SQL or torch made there would stop them all.
+
+
 Payload = dict[str, Any]
 
 #: Of one kind of job: how many one key may have running, how many in all, and how many run for all keys.

@@ -1,12 +1,15 @@
 """The evidence about a finished draft, and the logistic models that turn it into probabilities."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import exp, log, log1p
 
-from nat_core.decoding.edits import Span, compare
+from nat_core.decoding.draft import Span, compare
 from nat_core.decoding.job import Job
-from nat_core.vocabulary import Token
+from nat_core.model.vocabulary import Token
+
+# The evidence about a finished draft, and the logistic models that turn it into probabilities.
+
 
 Features = dict[str, float]
 
@@ -82,3 +85,16 @@ def _sizes(spans: Sequence[Span]) -> tuple[int, int]:
 
 def _has_symbol(tokens: Sequence[Token]) -> bool:
     return any(token.symbol for token in tokens)
+
+
+# What is known about a draft once the last edit is made.
+
+
+@dataclass(frozen=True)
+class Outcome:
+    stop: str
+    evidence: Evidence
+    confidence: float | None = None
+    edit_confidence: dict[Span, float] = field(default_factory=dict)
+    doubtful: bool = False  # its confidence is under the threshold
+    withdrawn: tuple[Span, ...] = ()  # edits that were taken back, as too doubtful

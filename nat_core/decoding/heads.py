@@ -1,13 +1,13 @@
 """The first two edits of a round, which both decoders share: delete, then open slots."""
 
 from nat_core.decoding.job import Job
-from nat_core.decoding.runtime import Reading
+from nat_core.decoding.runtime import EncoderOutput
 
 Jobs = dict[int, Job]  # by row of the reading
 Gaps = dict[int, list[int]]
 
 
-def delete(reading: Reading, jobs: Jobs, above: float) -> Gaps:
+def delete(reading: EncoderOutput, jobs: Jobs, above: float) -> Gaps:
     """Returns the gaps that the same pass foresaw, before each token that is left and after the last."""
     foreseen: Gaps = {}
     drafted = {row: job.ids for row, job in jobs.items() if job.draft.cells and not job.cancelled}
@@ -25,7 +25,7 @@ def delete(reading: Reading, jobs: Jobs, above: float) -> Gaps:
     return foreseen
 
 
-def open_slots(reading: Reading, jobs: Jobs, foreseen: Gaps | None = None) -> None:
+def open_slots(reading: EncoderOutput, jobs: Jobs, foreseen: Gaps | None = None) -> None:
     """Rows whose gaps are `foreseen` need no pass."""
     known = foreseen or {}
     drafted = {row: job.ids for row, job in jobs.items() if not job.cancelled and row not in known}

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+from nat_core.decoding.constraints import Allowance, Steering, has_term, term_pattern
 from nat_core.decoding.draft import Cell, Draft
-from nat_core.decoding.ledger import Allowance
-from nat_core.decoding.steering import Steering, has_term, term_pattern
 from nat_core.decoding.typography import Typography
-from nat_core.encoding import words
-from nat_core.example import Example, Text, spell
-from nat_core.vocabulary import Token, Vocabulary
+from nat_core.model.encoding import words
+from nat_core.model.example import Example, Text, spell
+from nat_core.model.vocabulary import Token, Vocabulary
 
 # Where a text has placeholders. Their syntax is the caller's business.
 CodeFinder = Callable[[str], Iterable[tuple[int, int]]]

@@ -1,23 +1,25 @@
 """The one edit loop: a batched generator of steps that serves the stream, batch jobs and evaluation."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from dataclasses import replace
 
 from nat_core.decoding import heads, parallel, sequential
-from nat_core.decoding.confidence import evidence, probability
-from nat_core.decoding.doubles import drop_doubles
-from nat_core.decoding.guarantees import conform
-from nat_core.decoding.half_words import mend_words
+from nat_core.decoding.confidence import Outcome, evidence, probability
+from nat_core.decoding.draft import Step
+from nat_core.decoding.guarantees import conform, strike_forbidden
 from nat_core.decoding.heads import Jobs
 from nat_core.decoding.job import Job
-from nat_core.decoding.outcome import Outcome
-from nat_core.decoding.placing import Placer
-from nat_core.decoding.runtime import Reading, Runtime
+from nat_core.decoding.parallel import drop_doubles, mend_words
+from nat_core.decoding.runtime import EncoderOutput, Runtime
 from nat_core.decoding.shortcuts import SHORTCUTS, match_is_harmless, take_shortcut
-from nat_core.decoding.terms import strike_forbidden
+from nat_core.decoding.variants import Placer
 from nat_core.devices import exclusive
-from nat_core.folder import Calibration
-from nat_core.steps import Step
+from nat_core.model.config import Calibration
+
+# The one edit loop: a batched generator of steps that serves the stream, batch jobs and evaluation.
+
 
 _BATCH_TOKENS = 3600  # that the drafts of a batch may grow to
 _BATCH_ROWS = 48
@@ -101,7 +103,7 @@ def _passes(runtime: Runtime, batch: Sequence[Job], decoder: str) -> Iterator[No
             yield
 
 
-def _sequential_round(runtime: Runtime, reading: Reading, jobs: Jobs) -> Iterator[None]:
+def _sequential_round(runtime: Runtime, reading: EncoderOutput, jobs: Jobs) -> Iterator[None]:
     tuning = runtime.config.tuning
     if runtime.has_heads and runtime.config.system.heads:
         foreseen = heads.delete(reading, jobs, tuning.delete_above)
@@ -140,3 +142,27 @@ def _judged(job: Job, calibration: Calibration | None, may_withdraw: bool) -> Ou
             outcome, stop=stop, edit_confidence={}, withdrawn=tuple(span for span, _ in facts.edits)
         )
     return outcome
+
+
+# For a caller that wants no stream: batches side by side, each on a core of its own.
+# One batch cannot keep several cores busy, as all but one wait whenever the loop is in Python.
+
+
+_ROWS = 24  # smaller than a lone batch, so that the lanes end together
+
+
+def decode_all(runtime: Runtime, jobs: Sequence[Job], decoder: str) -> dict[int, Outcome]:
+    """By each job's place. A cancelled job has none."""
+    lanes, lane = 1, copy(runtime)
+    if len(jobs) > _ROWS:
+        lanes, lane.engine = runtime.engine.lanes()
+
+    def outcomes(batch: list[int]) -> dict[int, Outcome]:
+        steps = decode(lane, [jobs[at] for at in batch], decoder)
+        return {batch[index]: step for index, step in steps if isinstance(step, Outcome)}
+
+    if lanes == 1:
+        return {at: outcome for batch in batches(jobs) for at, outcome in outcomes(batch).items()}
+    with ThreadPoolExecutor(lanes) as threads:
+        longest_first = reversed([*batches(jobs, _ROWS)])
+        return {at: outcome for done in threads.map(outcomes, longest_first) for at, outcome in done.items()}

@@ -4,21 +4,119 @@ Inference mode and autocast belong to a thread, and the loop may resume on any t
 enters them afresh.
 """
 
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
 from functools import wraps
 from itertools import accumulate
-from typing import Concatenate, NamedTuple, ParamSpec, Protocol, TypeVar
+from math import exp
+from typing import Concatenate, Generic, NamedTuple, ParamSpec, Protocol, TypeVar, cast
 
+import numpy as np
+import torch
+from numpy.typing import NDArray
 from torch import Tensor
 
-from nat_core.decoding.recent import Recent
-from nat_core.decoding.word_bias import WordBias
-from nat_core.encoding import Formatter
 from nat_core.engines.eager import EagerEngine
 from nat_core.engines.engine import Context, Engine
-from nat_core.example import Example
-from nat_core.folder import ModelConfig
-from nat_core.model import TmLevT
+from nat_core.model.config import ModelConfig
+from nat_core.model.copy_gate import CopyGate, Recollection, recollect
+from nat_core.model.encoding import Formatter
+from nat_core.model.example import Example, Text
+from nat_core.model.levt import CHARACTER_LOGIT, TmLevT
+from nat_core.model.vocabulary import Vocabulary
+
+# What was worked out for the last few examples.
+
+
+Value = TypeVar("Value")
+
+# An encoding takes about 7 kB for each character, so this is some 60 MB, or 40 usual segments.
+_ROOM = 8000
+_LEAST = 100  # that an example counts for, since each also has a bias over the vocabulary
+
+
+class Recent(Generic[Value]):
+    def __init__(self) -> None:
+        self._held: dict[Hashable, tuple[Value, int]] = {}
+        self._lock = threading.Lock()
+
+    def get(self, example: Example, make: Callable[[], Value]) -> Value:
+        texts = [
+            example.source,
+            *(text for match in example.matches for text in (match.source, match.target)),
+        ]
+        key = tuple(map(_as_seen, texts)), tuple(match.similarity for match in example.matches)
+        with self._lock:
+            entry = self._held.pop(key, None)
+        size = sum(len(part) for text in key[0][:3] for part in text)
+        entry = entry or (make(), max(_LEAST, size))
+        with self._lock:
+            self._held[key] = entry
+            while sum(size for _, size in self._held.values()) > _ROOM:
+                del self._held[next(iter(self._held))]
+        return entry[0]
+
+    def clear(self) -> None:
+        with self._lock:
+            self._held.clear()
+
+
+def _as_seen(text: Text) -> tuple[str | tuple[str, int, str], ...]:
+    """Without the symbols' handles, which are the caller's own and may not be hashable."""
+    return tuple(part if isinstance(part, str) else (*part.key, part.text) for part in text)
+
+
+# Takes out of the softmax whatever one example could never rightly use.
+
+
+NEVER = -1e4
+# With these the model could spell out a placeholder that the source does not have.
+_CODE_SIGNS = "%{}<"
+
+
+class WordBias:
+    def __init__(self, vocabulary: Vocabulary, device: torch.device, untrained: bool) -> None:
+        self._vocabulary, self._device, self._untrained = vocabulary, device, untrained
+        self._base = np.full(len(vocabulary), NEVER, np.float32)
+        self._base[[*vocabulary.pieces, vocabulary.end]] = 0.0
+        self._with_sign = {
+            sign: [i for i, piece in vocabulary.pieces.items() if sign in piece] for sign in _CODE_SIGNS
+        }
+
+    def __call__(self, source: Text, *targets: Text) -> Tensor:
+        return self.rows([(source, *targets)])[0]
+
+    def rows(self, examples: Sequence[Sequence[Text]]) -> Tensor:
+        """Each example is its source, then the targets of its matches. [examples, vocabulary]"""
+        return torch.from_numpy(np.stack([self._row(*texts) for texts in examples])).to(self._device)
+
+    def _row(self, source: Text, *targets: Text) -> NDArray[np.float32]:
+        vocabulary, bias = self._vocabulary, self._base.copy()
+        tokens = vocabulary.sentence(source, "source")
+        copied = {token.id for token in tokens if token.id >= vocabulary.first_character}
+        tokens += [token for target in targets for token in vocabulary.sentence(target)]
+        plain = "".join(token.text for token in tokens if not token.symbol)
+        for sign in _CODE_SIGNS:
+            if sign not in plain:
+                bias[self._with_sign[sign]] = NEVER
+        symbols = {i for token in tokens if token.symbol for i in vocabulary.symbol_ids(token.symbol)}
+        bias[[*symbols]] = 0.0
+        if self._untrained:
+            # Only training teaches an added character its place; without, it is as likely as its stand-in.
+            bias[[*copied]] = -CHARACTER_LOGIT + 1.0
+        # A symbol's stand-in would split the vote with it.
+        rivals = {vocabulary.stand_in(i) for i in symbols} - {
+            vocabulary.space,
+            *(token.id for token in tokens),
+        }
+        bias[[*rivals]] = NEVER
+        return bias
+
+
+# The thin layer between the edit loop and an engine.
+# Inference mode and autocast belong to a thread, and the loop may resume on any thread, so each call enters
+# them afresh.
 
 
 class _Driver(Protocol):
@@ -46,7 +144,7 @@ class Verdict(NamedTuple):
     gaps: list[int]  # slots before each token, and after the last
 
 
-class Reading:
+class EncoderOutput:
     """A batch of examples, encoded once. Rows are named by their places in that batch."""
 
     def __init__(self, model: TmLevT | Engine, encoded: Context, bias: Tensor) -> None:
@@ -88,8 +186,8 @@ class Reading:
         states = engine.proceed(runs, self.encoded.select([row] * rows), engine.history(), [0] * rows)
         return [*self.words(states, {row: len(states)})[0].split_with_sizes([*map(len, runs)])]
 
-    def scan(self, rows: Sequence[int]) -> "Scan":
-        return Scan(self, rows)
+    def scan(self, rows: Sequence[int]) -> "KeyValueCache":
+        return KeyValueCache(self, rows)
 
     def words(self, states: Tensor, counts: dict[int, int]) -> list[Tensor]:
         owners = [row for row, count in counts.items() for _ in range(count)]
@@ -102,10 +200,10 @@ class Reading:
         return self.words(states, counts)
 
 
-class Scan:
+class KeyValueCache:
     """Causal decoding with cached keys and values. Rows that have finished leave the batch."""
 
-    def __init__(self, reading: Reading, rows: Sequence[int]) -> None:
+    def __init__(self, reading: EncoderOutput, rows: Sequence[int]) -> None:
         self.engine, self._reading, self._rows = reading.engine, reading, [*rows]
         self._encoded = reading.encoded.select(rows)
         self._history = self.engine.history()
@@ -132,23 +230,23 @@ class Runtime:
         self.engine, self.config, self.vocabulary = _engine(model), config, model.vocabulary
         self.formatter = Formatter(model.vocabulary, config.task, config.source_diff)
         self.word_bias = WordBias(model.vocabulary, model.device, untrained=not self.has_heads)
-        self.recent = Recent[Reading]()
+        self.recent = Recent[EncoderOutput]()
 
     @property
     def model(self) -> TmLevT:
         return self.engine.model
 
     @inference
-    def read(self, examples: Sequence[Example]) -> Reading:
+    def read(self, examples: Sequence[Example]) -> EncoderOutput:
         """A lone example's reading is kept, as it comes again with each word that the translator types."""
         if len(examples) == 1 and self.engine.frozen:
             return self.recent.get(examples[0], lambda: self._read(examples))
         return self._read(examples)
 
-    def _read(self, examples: Sequence[Example]) -> Reading:
+    def _read(self, examples: Sequence[Example]) -> EncoderOutput:
         encodings = [self.formatter.encoding(e.source, e.matches[0] if e.matches else None) for e in examples]
         bias = self.word_bias.rows([(e.source, *(match.target for match in e.matches[:1])) for e in examples])
-        return Reading(self.engine, self.engine.encode(encodings), bias)
+        return EncoderOutput(self.engine, self.engine.encode(encodings), bias)
 
 
 def _engine(model: TmLevT | Engine) -> Engine:
@@ -158,3 +256,106 @@ def _engine(model: TmLevT | Engine) -> Engine:
 def _starts(drafts: dict[int, list[int]]) -> list[int]:
     """In a survey, where each draft has a start and an end token."""
     return [0, *accumulate(len(ids) + 2 for ids in drafts.values())][:-1]
+
+
+# One row's log-probabilities, read with as few waits for the device as can be.
+
+
+class Scores:
+    """The best token at each place is fetched at once. Mostly it is the expected one, and will do."""
+
+    def __init__(self, scores: Tensor) -> None:
+        self._scores = scores
+        self._fetched: dict[int, NDArray[np.float32]] = {}
+        if scores.is_cpu:
+            self._fetched = dict(enumerate(scores.numpy()))
+            self.best = [int(place.argmax()) for place in self._fetched.values()]
+        else:
+            top = scores.max(1)
+            ids, self._top = torch.stack([top.indices.float(), top.values]).tolist()
+            self.best = [*map(int, ids)]
+
+    def of(self, at: int, token_id: int) -> float:
+        if at not in self._fetched and token_id == self.best[at]:
+            return float(self._top[at])
+        return float(self.place(at)[token_id])
+
+    def place(self, at: int) -> NDArray[np.float32]:
+        if at not in self._fetched:
+            self._fetched[at] = self._scores[at].cpu().numpy()
+        return self._fetched[at]
+
+    def near(self, at: int, reach: float, most: int) -> list[int]:
+        """The likeliest ids whose log-probability is within `reach` of the best, best first."""
+        floor = self.of(at, self.best[at]) - reach
+        if 1 - exp(floor + reach) < exp(floor):  # All the others together have less.
+            return [self.best[at]]
+        place = self.place(at)
+        near = np.flatnonzero(place > floor)
+        return [*near[np.argsort(-place[near])[:most]].tolist()]
+
+    def ranked(self, at: int, most: int) -> Iterator[int]:
+        """The likeliest ids, best first. The others are sorted only if the first is turned down."""
+        yield self.best[at]
+        place = self.place(at)
+        top = np.argpartition(-place, min(most, len(place)) - 1)[:most]
+        yield from (i for i in top[np.argsort(-place[top])].tolist() if i != self.best[at])
+
+
+# The runtime of a pair that has a backbone but no adapter.
+
+
+_RECOLLECTED = 3  # matches, each of which costs a pass of the encoder and one of the decoder
+
+
+class GatedEncoderOutput(EncoderOutput):
+    def __init__(self, plain: EncoderOutput, gate: CopyGate, memories: dict[int, Recollection]) -> None:
+        super().__init__(plain.engine, plain.encoded, plain.bias)
+        self._gate, self.memories = gate, memories
+
+    def continuations(
+        self, states: Tensor, counts: dict[int, int], histories: Sequence[list[int]]
+    ) -> list[Tensor]:
+        parts = zip(
+            counts,
+            states.split_with_sizes([*counts.values()]),
+            self.words(states, counts),
+            histories,
+            strict=True,
+        )
+        return [
+            self._gate.mix(self.memories[row], own, scores, history) if row in self.memories else scores
+            for row, own, scores, history in parts
+        ]
+
+
+class GatedRuntime(Runtime):
+    has_heads = False
+
+    def __init__(self, model: TmLevT | Engine, config: ModelConfig, gate: CopyGate) -> None:
+        super().__init__(model, config)
+        self.gate = gate
+
+    def read(self, examples: Sequence[Example]) -> GatedEncoderOutput:
+        return cast(GatedEncoderOutput, super().read(examples))
+
+    def _read(self, examples: Sequence[Example]) -> GatedEncoderOutput:
+        examples = [replace(example, matches=example.matches[:_RECOLLECTED]) for example in examples]
+        # An untrained encoder would translate the match too, so it sees the source alone.
+        encoded = self.engine.encode([self.formatter.encoding(example.source, None) for example in examples])
+        bias = self.word_bias.rows([(e.source, *(match.target for match in e.matches)) for e in examples])
+        memories = {row: self._recollect(example) for row, example in enumerate(examples) if example.matches}
+        return GatedEncoderOutput(EncoderOutput(self.engine, encoded, bias), self.gate, memories)
+
+    def _recollect(self, example: Example) -> Recollection:
+        engine, vocabulary, matches = self.engine, self.vocabulary, example.matches
+        encoded = engine.encode([self.formatter.encoding(match.source, None) for match in matches])
+        runs = [
+            [vocabulary.start, *(token.id for token in vocabulary.sentence(match.target))]
+            for match in matches
+        ]
+        lengths = [*map(len, runs)]
+        states = engine.proceed(runs, encoded, engine.history(), [0] * len(runs))
+        bias = self.word_bias.rows([(match.source, match.target) for match in matches])
+        scores = EncoderOutput(engine, encoded, bias).words(states, dict(enumerate(lengths)))
+        return recollect(example, vocabulary, states.split_with_sizes(lengths), scores)

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from nat_core.decoding.draft import Draft
-from nat_core.decoding.edits import compare
-from nat_core.vocabulary import Token
+from nat_core.decoding.draft import Draft, compare
+from nat_core.model.vocabulary import Token
 
 _NO_BREAK = "\u00a0"
 _HIGH_PUNCTUATION = frozenset(":;!?»%")

@@ -10,7 +10,7 @@ from math import log, log1p
 from typing import NamedTuple
 
 from nat_core.decoding.job import Job
-from nat_core.vocabulary import Token
+from nat_core.model.vocabulary import Token
 
 REACH = 5.0  # in log-probability under the best token, beyond which no vote can lift another
 CANDIDATES = 6

@@ -6,12 +6,12 @@ from contextlib import contextmanager
 import torch
 from torch import Tensor
 
-from nat_core.backbone.layers import Past
-from nat_core.backbone.transformer import Encoded
 from nat_core.devices import mixed_precision
-from nat_core.encoding import Encoding
 from nat_core.engines.engine import Engine, Ids
-from nat_core.model import TmLevT
+from nat_core.model.backbone.layers import Past
+from nat_core.model.backbone.transformer import Encoded
+from nat_core.model.encoding import Encoding
+from nat_core.model.levt import TmLevT
 
 
 class Pasts:

@@ -8,9 +8,9 @@ from typing import Any, Protocol, Self
 import torch
 from torch import Tensor
 
-from nat_core.encoding import Encoding
-from nat_core.model import TmLevT
-from nat_core.vocabulary import Vocabulary
+from nat_core.model.encoding import Encoding
+from nat_core.model.levt import TmLevT
+from nat_core.model.vocabulary import Vocabulary
 
 Ids = Sequence[Sequence[int]]
 

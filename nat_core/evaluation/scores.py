@@ -1,11 +1,18 @@
 """BLEU and chrF by similarity band, beside those of the raw match."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
+
+from nat_core.evaluation.metrics import Statistics, measure, ratio
+
+# BLEU and chrF by similarity band, beside those of the raw match.
+
 
 WORSE_BY = 5.0  # chrF points under the raw match, at which a repair counts as bad
 
@@ -60,3 +67,34 @@ def calibration_error(predictions: Sequence[tuple[float, bool]], bins: int = 10)
     for confidence, right in predictions:
         gaps[min(bins - 1, int(confidence * bins))] += confidence - right
     return sum(map(abs, gaps)) / max(1, len(predictions))
+
+
+# What a translation took from its match, and whether it improved on it.
+
+
+_TOKEN = re.compile(r"\w+|[^\w\s]")
+
+
+def unrelated_rate(
+    hypotheses: Sequence[str], references: Sequence[str], matches: Sequence[str]
+) -> Statistics:
+    """Of the match's tokens that the reference lacks, the percentage that the hypothesis has all the same."""
+    parts = []
+    for texts in zip(hypotheses, references, matches, strict=True):
+        hypothesis, reference, match = (Counter(_TOKEN.findall(text)) for text in texts)
+        unrelated = Counter({token: times for token, times in match.items() if token not in reference})
+        parts.append(((unrelated & hypothesis).total(), unrelated.total()))
+    return ratio(parts, 100)
+
+
+def shares(
+    chrf: Statistics, references: Sequence[str], matches: Sequence[str]
+) -> tuple[Statistics, Statistics]:
+    """Of the segments with a match, the percentages whose `chrf` is clearly over it, and clearly under."""
+    raw = measure("chrf", matches, references)
+    gains = [chrf.formula(own) - raw.formula(its) for own, its in zip(chrf.counts, raw.counts, strict=True)]
+    cases = [(gain if match else 0.0, bool(match)) for gain, match in zip(gains, matches, strict=True)]
+    return (
+        ratio([(gain > WORSE_BY, counted) for gain, counted in cases], 100),
+        ratio([(gain < -WORSE_BY, counted) for gain, counted in cases], 100),
+    )

@@ -7,16 +7,15 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
-from nat_core.decoding.confidence import Features
+from nat_core.decoding.confidence import Features, Outcome
 from nat_core.decoding.job import Job
-from nat_core.decoding.lanes import decode_all
-from nat_core.decoding.outcome import Outcome
+from nat_core.decoding.loop import decode_all
 from nat_core.decoding.runtime import Runtime
 from nat_core.decoding.shortcuts import SHORTCUTS, match_is_harmless
 from nat_core.evaluation.scores import Result, band
-from nat_core.example import Example, Text, spell
-from nat_core.oracle import alignment
-from nat_core.vocabulary import Token
+from nat_core.model.example import Example, Text, spell
+from nat_core.model.oracle import alignment
+from nat_core.model.vocabulary import Token
 
 
 class Deletions(NamedTuple):

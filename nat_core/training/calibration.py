@@ -7,7 +7,7 @@ import numpy
 from nat_core.decoding.confidence import Features, probability
 from nat_core.evaluation.scores import WORSE_BY, calibration_error
 from nat_core.evaluation.trials import Trial
-from nat_core.folder import Calibration
+from nat_core.model.config import Calibration
 
 USABLE_CHRF = 60.0  # with no match to compare with, confidence is the chance of reaching this
 _PULL = 2.0  # toward the earlier weights, so that a small memory cannot overfit them

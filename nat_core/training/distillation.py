@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from nat_core.decoding.job import Job
 from nat_core.decoding.loop import batches, decode
 from nat_core.decoding.runtime import Runtime
-from nat_core.example import Example, Text
-from nat_core.training.epochs import WAYS, Draws
-from nat_core.vocabulary import Token
+from nat_core.model.example import Example, Text
+from nat_core.model.vocabulary import Token
+from nat_core.training.sampler import WAYS, Draws
 
 
 def drawn(steps: Iterable[Draws], examples: int) -> NDArray[numpy.bool]:

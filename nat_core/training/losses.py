@@ -8,10 +8,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from nat_core.backbone.transformer import Encoded
-from nat_core.encoding import Encoding
-from nat_core.model import GAP_CLASSES, TmLevT
-from nat_core.oracle import alignment, gap_sizes
+from nat_core.model.backbone.transformer import Encoded
+from nat_core.model.encoding import Encoding
+from nat_core.model.levt import GAP_CLASSES, TmLevT
+from nat_core.model.oracle import alignment, gap_sizes
 from nat_core.training.recipe import Recipe
 
 WEIGHTS = {"causal": 1.0, "delete": 1.0, "gap": 0.5, "fill": 0.4, "final_delete": 0.3}

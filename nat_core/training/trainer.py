@@ -5,24 +5,31 @@ import pickle
 import time
 from collections.abc import Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from random import Random
 from statistics import fmean
 
 import torch
+from safetensors.torch import save
 from torch import Tensor, nn
 from torch.nn.parallel import DistributedDataParallel
 
 from nat_core.devices import has_int8, training_precision
 from nat_core.errors import ModelError
-from nat_core.folder import write_whole
-from nat_core.model import TmLevT
-from nat_core.training.curriculum import Course
+from nat_core.model.backbone.blank import is_blank
+from nat_core.model.backbone.pieces import PIECES
+from nat_core.model.config import ADAPTER, CONFIG, OWN_BACKBONE, ModelConfig, write_config, write_whole
+from nat_core.model.levt import TmLevT
+from nat_core.model.weights import read_weights, save_weights
 from nat_core.training.losses import WEIGHTS, Lesson, Objective
 from nat_core.training.processes import Processes
 from nat_core.training.recipe import Recipe
+from nat_core.training.sampler import Sampler
+
+# The optimisation loop, with checkpoints that survive a kill.
+
 
 CHECKPOINT = "checkpoint.pt"
 _NARROW = 256  # under this width, a CPU spends more on setting up each product than fewer bits save
@@ -64,7 +71,7 @@ class _Loss(nn.Module):
 
 
 class Trainer:
-    def __init__(self, model: TmLevT, curriculum: Course, recipe: Recipe, processes: Processes) -> None:
+    def __init__(self, model: TmLevT, curriculum: Sampler, recipe: Recipe, processes: Processes) -> None:
         self._model, self._curriculum, self._recipe, self._processes = model, curriculum, recipe, processes
         heads = {*model.delete_head.parameters(), *model.gap_head.parameters()}
         main = {*model.thawed} or {*model.parameters()} - heads
@@ -154,3 +161,46 @@ def _precision(model: TmLevT, recipe: Recipe) -> torch.dtype:
         return torch.float32
     native = training_precision(model.device)
     return torch.int8 if native == torch.float32 and has_int8(model.device) and not model.thawed else native
+
+
+# Keeps the weights of the last few validations on disk, and takes their mean.
+
+
+class Snapshots:
+    def __init__(self, folder: Path, most: int) -> None:
+        self._folder, self._most = folder, most
+
+    def take(self, model: nn.Module, step: int) -> None:
+        """Any of a later step goes too: its run was killed, and went on from an earlier checkpoint."""
+        weights = {name: value.detach().cpu() for name, value in model.named_parameters()}
+        write_whole(self._path(step), save(weights))
+        kept = [taken for taken in self.steps() if taken <= step][-self._most :]
+        for taken in set(self.steps()).difference(kept):
+            self._path(taken).unlink()
+
+    def steps(self) -> list[int]:
+        return sorted(int(path.stem) for path in self._folder.glob("*.safetensors"))
+
+    def mean(self) -> dict[str, Tensor]:
+        steps, total = self.steps(), dict[str, Tensor]()
+        for step in steps:
+            for name, value in read_weights(self._path(step)).items():
+                total[name] = total.get(name, 0) + value / len(steps)
+        return total
+
+    def _path(self, step: int) -> Path:
+        return self._folder / f"{step}.safetensors"
+
+
+# Writes a trained model's folder.
+
+
+def save_model(model: TmLevT, config: ModelConfig, folder: Path) -> None:
+    """The config comes last, so a folder that has one is whole."""
+    if is_blank(config.backbone):
+        own = (folder / OWN_BACKBONE).resolve()
+        for name in (CONFIG, PIECES):
+            write_whole(own / name, (Path(config.backbone) / name).read_bytes())
+        config = replace(config, backbone=str(own))
+    save_weights(model, folder / ADAPTER)
+    write_config(folder, config)

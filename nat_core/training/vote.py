@@ -7,10 +7,9 @@ import numpy
 
 from nat_core.decoding import heads
 from nat_core.decoding.job import Job
-from nat_core.decoding.runtime import Runtime
-from nat_core.decoding.scores import Scores
+from nat_core.decoding.runtime import Runtime, Scores
 from nat_core.decoding.vote import CANDIDATES, REACH, Vote
-from nat_core.example import Example
+from nat_core.model.example import Example
 
 _PULL = 3.0  # toward no vote at all
 

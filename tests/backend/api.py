@@ -4,11 +4,11 @@ from contextlib import contextmanager
 
 from werkzeug.test import Client
 
-from backend.models import Models
+from backend.models.loading import Models
+from backend.repair.service import Suggester
 from backend.server.app import create_app
 from backend.server.workers import Workers
 from backend.settings import Settings
-from backend.suggester import Suggester
 
 
 class Api:

@@ -8,8 +8,10 @@ import pytest
 from backend.cli.main import main
 from backend.settings import Settings
 from tests.tm_store.samples import EN_FR
-from tm_store import Segment, Store, section_index
-from tm_store.editing import delete_memory
+from tm_store.memory.editing import delete_memory
+from tm_store.memory.store import Store
+from tm_store.search import section_index
+from tm_store.text.segment import Segment
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes, and no ? in a name")
 

@@ -16,8 +16,8 @@ from backend.replay import replay
 from tests.backend.server.client import LONG, Client
 from tests.deploy.nginx import certificate, nginx
 from tests.processes import PATIENCE, RETOUCHE, free_port, http, running, wait_until
-from tm_store import Store
-from tm_store.keys import Keys
+from tm_store.db.keys import Keys
+from tm_store.memory.store import Store
 
 # No model repairs this pair, so only the backend that is killed has to load one.
 PAIR = {"from": "en", "to": "eo"}

@@ -1,11 +1,11 @@
 import pytest
 import torch
 
-from backend.catalogue import SHIPPED, T5_SMALL
-from nat_core.backbone.loading import load_backbone
-from nat_core.folder import read_config
+from backend.models.catalogue import SHIPPED, T5_SMALL
 from nat_core.loading import load_runtime
-from nat_core.vocabulary import Vocabulary
+from nat_core.model.backbone.loading import load_backbone
+from nat_core.model.config import read_config
+from nat_core.model.vocabulary import Vocabulary
 
 
 @pytest.fixture(scope="package")

@@ -10,9 +10,9 @@ from nat_core import devices
 from nat_core.decoding.job import Job
 from nat_core.decoding.loop import decode
 from nat_core.errors import ModelError
-from nat_core.example import Example, Precedent
-from nat_core.folder import read_config
 from nat_core.loading import load_runtime
+from nat_core.model.config import read_config
+from nat_core.model.example import Example, Match
 from tests import tiny
 
 
@@ -48,6 +48,6 @@ def test_a_device_with_a_lock_is_never_touched_without_it(monkeypatch, decoder):
     cpu = torch.device("cpu")
     with Watch():
         runtime = load_runtime(read_config(folder), folder, cpu, tuned=False)
-        example = Example((tiny.UNITS[0][0],), (Precedent(*zip(tiny.UNITS[9]), 0.7),))
+        example = Example((tiny.UNITS[0][0],), (Match(*zip(tiny.UNITS[9]), 0.7),))
         between = {lock.locked() for _ in decode(runtime, [Job(example, runtime.vocabulary, "fr")], decoder)}
     assert (held, between) == ({True}, {False})

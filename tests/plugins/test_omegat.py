@@ -14,9 +14,10 @@ import pytest
 from plugins.omegat import build
 from tests.plugins.omegat import LIGHT_JAVA, started, write_project
 from tests.processes import RETOUCHE, free_port, open_store, program, required, running, wait_for_model
-from tm_store import Pair, Segment
-from tm_store.keys import Keys
-from tm_store.unit import Context
+from tm_store.db.keys import Keys
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
+from tm_store.text.unit import Context
 
 PAIR = Pair.of("en-US", "fr-FR")
 VALVE, PUMP = "Close the valve.", "Start the pump."

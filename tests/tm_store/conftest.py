@@ -1,6 +1,6 @@
 import pytest
 
-from tm_store import Store
+from tm_store.memory.store import Store
 
 
 @pytest.fixture

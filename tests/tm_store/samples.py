@@ -3,7 +3,8 @@
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
-from tm_store import Code, Pair, Segment
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Code, Segment
 
 EN_FR = Pair("en", "fr")
 

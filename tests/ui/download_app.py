@@ -3,10 +3,9 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from ui.guard import LocalOnly
-from ui.relay import Relay
+from ui.auth import LocalOnly, sign_in_routes
+from ui.proxy import Relay
 from ui.sessions import Sessions
-from ui.sign_in import sign_in_routes
 from ui.upstream import open_upstream
 
 relay = Relay(open_upstream())

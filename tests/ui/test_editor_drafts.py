@@ -9,8 +9,8 @@ from backend.client import Client
 from tests.processes import RETOUCHE, open_store, running
 from tests.ui.editor_page import Backend, EditorPage
 from tests.ui.test_sign_in import sign_in
-from tm_store.backup import back_up, restore
-from tm_store.keys import Keys
+from tm_store.db.backup import back_up, restore
+from tm_store.db.keys import Keys
 
 SOURCES = ["Lift the lid.", "Dry the seal.", "Rinse the hose."]
 

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from tests.ui.editor_page import bold
 
 
-def test_step_8_matches_show_their_score_difference_origin_author_and_date(editor):
+def test_matches_show_their_score_difference_origin_author_and_date(editor):
     editor.backend.remember("Open the main valve.", "Ouvrez la vanne principale.", author="Ana")
     editor.work_on("Open the valve.")
     expect(editor.matches.locator(".score")).to_have_text(["80%", "75%"])
@@ -21,7 +21,7 @@ def test_step_8_matches_show_their_score_difference_origin_author_and_date(edito
     expect(editor.target).to_have_text("Open the valve.")
 
 
-def test_step_17_a_confirm_moves_on_fills_repetitions_and_is_used_by_the_next_segment(editor):
+def test_a_confirm_moves_on_fills_repetitions_and_is_used_by_the_next_segment(editor):
     source = "Drain tank 4 completely."
     otherwise = {"source": source, "target": "Videz la cuve 4.", "confirmed": True}
     editor.work_on(source, "Drain tank 9 completely.", source, otherwise, "Close the valve.")
@@ -36,7 +36,7 @@ def test_step_17_a_confirm_moves_on_fills_repetitions_and_is_used_by_the_next_se
     assert [row["state"] for row in editor.saved()] == ["confirmed", "empty", "draft", "confirmed", "empty"]
 
 
-def test_step_18_the_right_context_ranks_first_and_the_other_translation_stays_visible(editor):
+def test_the_right_context_ranks_first_and_the_other_translation_stays_visible(editor):
     editor.backend.remember("Open", "Ouvert", context={"before": "Valve state", "after": "Closed"})
     editor.backend.remember("Open", "Ouvrir", context={"before": "File", "after": "Save"})
     editor.work_on("Valve state", "Open", "Closed")
@@ -46,7 +46,7 @@ def test_step_18_the_right_context_ranks_first_and_the_other_translation_stays_v
     expect(editor.target).to_have_text("Ouvert")
 
 
-def test_step_19_the_concordance_searches_either_side_literally(editor):
+def test_the_concordance_searches_either_side_literally(editor):
     hits = editor.page.get_by_role("group", name="Concordance results").locator("mark")
     editor.backend.remember("The tank is 100% full.", "Le réservoir est plein.")
     editor.backend.remember("Close the valve.", "关闭阀门。", to="zh")
@@ -67,7 +67,7 @@ def test_step_19_the_concordance_searches_either_side_literally(editor):
     expect(hits).to_have_text(["阀门"])
 
 
-def test_step_20_a_new_term_is_highlighted_at_once_and_a_target_that_breaks_it_is_flagged(editor):
+def test_a_new_term_is_highlighted_at_once_and_a_target_that_breaks_it_is_flagged(editor):
     editor.work_on("Open the valve.", "Check the valve.")
     editor.settle()
     editor.press("Alt+g")
@@ -85,7 +85,7 @@ def test_step_20_a_new_term_is_highlighted_at_once_and_a_target_that_breaks_it_i
     expect(editor.target).to_have_text("Vérifiez la soupape")
 
 
-def test_step_21_a_typo_is_corrected_in_the_match_list_and_a_unit_is_deleted_there(editor):
+def test_a_typo_is_corrected_in_the_match_list_and_a_unit_is_deleted_there(editor):
     source = "Drain the tank before winter."
     editor.backend.remember(source, "Vidangez le résevoir avant l’hiver.")
     editor.work_on(source)
@@ -121,7 +121,7 @@ def test_a_document_outlives_its_memory_and_confirms_once_that_is_made_again(edi
     expect(editor.banners).not_to_contain_text("no longer exists")
 
 
-def test_step_25_the_checks_list_each_kind_of_problem_and_jump_to_it(editor):
+def test_the_checks_list_each_kind_of_problem_and_jump_to_it(editor):
     def done(source, target):
         return {"source": source, "target": target, "confirmed": True}
 

@@ -12,7 +12,7 @@ NOTE_A_BOX = """void new MutationObserver((changes) => {
 }).observe(document.body, { childList: true })"""
 
 
-def test_step_22_from_an_empty_home_through_a_killed_backend(page, home, tmp_path):
+def test_from_an_empty_home_through_a_killed_backend(page, home, tmp_path):
     serve = (*RETOUCHE, "serve", "--port", str(free_port()))
     with (
         running(*serve, home=home) as backend,

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from tests.processes import open_store
 from tests.ui.editor_page import EditorPage
 from tests.ui.test_editor_repair import SIZED, SIZES, renumbered
-from tm_store.keys import Keys
+from tm_store.db.keys import Keys
 
 CHANGING = re.compile(
     "New doc|demo|Delete|Memories and|Replace|Confirm|Take|match|suggestion|edit |term|Copy|Insert"

@@ -18,7 +18,7 @@ def renumbered(text, *numbers):
     return re.sub(r"\d", lambda _: str(next(given)), text)
 
 
-def test_step_9_the_old_verb_is_struck_a_slot_opens_and_the_new_one_fills_it(editor):
+def test_the_old_verb_is_struck_a_slot_opens_and_the_new_one_fills_it(editor):
     editor.work_on(EXACT, "Open the valve.")
     expect(editor.repair).to_contain_text("Exact match, not edited")
     editor.animate("fast")
@@ -67,14 +67,14 @@ def test_a_key_skips_the_animation_but_nothing_is_confirmed_unseen(editor):
     expect(editor.target).to_have_text("S")
 
 
-def test_step_10_a_number_keeps_its_comma_and_its_no_break_space(editor):
+def test_a_number_keeps_its_comma_and_its_no_break_space(editor):
     editor.work_on("Tighten to 15.5 Nm.")
     editor.settle()
     editor.press("Ctrl+Enter")
     assert editor.saved()[0]["target"] == "Serrez à 15,5\u00a0Nm."
 
 
-def test_step_11_a_new_negation_is_followed_or_flagged(editor):
+def test_a_new_negation_is_followed_or_flagged(editor):
     editor.work_on("Do not clean the filter with cold water.")
     editor.settle()
     assert (
@@ -83,7 +83,7 @@ def test_step_11_a_new_negation_is_followed_or_flagged(editor):
     )
 
 
-def test_step_12_one_of_three_edits_is_rejected_and_the_raw_match_is_one_key_away(editor):
+def test_one_of_three_edits_is_rejected_and_the_raw_match_is_one_key_away(editor):
     editor.backend.remember(SIZES, SIZED)
     editor.work_on(renumbered(SIZES, 3, 5, 7))
     expect(editor.edits).to_have_count(3)
@@ -102,7 +102,7 @@ def test_step_12_one_of_three_edits_is_rejected_and_the_raw_match_is_one_key_awa
     assert editor.saved()[0]["target"] == renumbered(SIZED, 2, 5, 7) + " Fin."
 
 
-def test_step_13_the_suggestion_follows_another_opening_and_tab_takes_it(editor):
+def test_the_suggestion_follows_another_opening_and_tab_takes_it(editor):
     editor.work_on("Open the valve.")
     editor.settle()
     editor.retype("Veuillez ouvrir")
@@ -121,7 +121,7 @@ def test_step_13_the_suggestion_follows_another_opening_and_tab_takes_it(editor)
     expect(editor.target).to_have_text(re.compile("^Merci d’ouvrir .*vanne"))
 
 
-def test_step_14_no_late_edit_lands_in_another_segment_or_on_typed_text(editor):
+def test_no_late_edit_lands_in_another_segment_or_on_typed_text(editor):
     editor.work_on(
         NEW, "Open the valve.", "Check the water level.", "Tighten to 9 Nm.", "Keep it dry.", EXACT
     )
@@ -134,7 +134,7 @@ def test_step_14_no_late_edit_lands_in_another_segment_or_on_typed_text(editor):
     expect(editor.target).to_have_text("Tenez")
 
 
-def test_step_15_the_suggestion_has_this_segments_tags_and_losing_one_holds_up_a_confirm(editor):
+def test_the_suggestion_has_this_segments_tags_and_losing_one_holds_up_a_confirm(editor):
     source = bold("Press the ", "Start", " button for five seconds.", code="7")
     editor.work_on(source, "Could not save %s in {place}.")
     editor.settle()
@@ -160,7 +160,7 @@ def test_step_15_the_suggestion_has_this_segments_tags_and_losing_one_holds_up_a
     expect(editor.target).to_have_text("Échec : %s {place}")
 
 
-def test_step_16_no_match_is_said_and_the_suggestion_is_labelled_machine_translation(editor):
+def test_no_match_is_said_and_the_suggestion_is_labelled_machine_translation(editor):
     editor.work_on(NEW, EXACT)
     editor.settle()
     expect(editor.difference).to_contain_text("No match")

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.processes import RETOUCHE, http, open_store, running
-from tm_store.keys import Keys
+from tm_store.db.keys import Keys
 
 PAIR = {"from": "en", "to": "eo"}  # No model repairs it, so none is loaded.
 

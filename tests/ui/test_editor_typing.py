@@ -16,7 +16,7 @@ def colleague_confirms(editor, position, target):
     editor.backend.call("PUT", f"documents/{editor.document}/rows/{position}", save)
 
 
-def test_step_24_the_second_writer_sees_both_texts_and_chooses(editor):
+def test_the_second_writer_sees_both_texts_and_chooses(editor):
     conflict = editor.page.get_by_role("alert", name="Conflict")
     editor.work_on("Lift the lid.", "Dry the seal.", "Rinse the hose.")
     editor.settle()

@@ -9,8 +9,9 @@ from playwright.sync_api import expect
 
 from tests.conftest import ROOT
 from tests.processes import RETOUCHE, open_store, running
-from tm_store import Pair, Segment
-from tm_store.keys import Keys
+from tm_store.db.keys import Keys
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

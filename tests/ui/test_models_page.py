@@ -2,11 +2,11 @@
 
 from playwright.sync_api import expect
 
-from backend.catalogue import T5_SMALL, Catalogue, write_gate
-from backend.scopes import Scope, identify
+from backend.models.catalogue import T5_SMALL, Catalogue, write_gate
+from backend.models.scopes import Scope, identify
 from backend.settings import Settings
 from tests.ui.workbench import HOSTILE, Workbench
-from tm_store import Pair
+from tm_store.text.languages import Pair
 
 
 def test_a_trained_model_is_shared_kept_to_its_memory_and_set_aside(page, product, tmp_path):

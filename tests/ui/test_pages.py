@@ -11,15 +11,15 @@ from xml.sax.saxutils import escape
 import pytest
 from playwright.sync_api import expect
 
-from backend.catalogue import SHIPPED_GATE, T5_SMALL, gate_config
-from backend.learning.job_folder import Comparison, Event, Figures, JobFolder, digest
-from backend.learning.jobs import JobOrder
-from nat_core.folder import write_config
-from tests.backend.testbed import samples
+from backend.models.catalogue import SHIPPED_GATE, T5_SMALL, gate_config
+from backend.training.job_folder import Comparison, Event, Figures, JobFolder, digest
+from backend.training.jobs import JobOrder
+from nat_core.model.config import write_config
+from tests.backend.evaluation import samples
 from tests.processes import wait_until
 from tests.ui.conftest import watched_page
 from tests.ui.workbench import HOSTILE, HOSTILE_FILE, Workbench
-from tm_store import Pair
+from tm_store.text.languages import Pair
 
 BOLD = '<bpt i="1">&lt;b&gt;</bpt>{}<ept i="1">&lt;/b&gt;</ept>'
 UNITS = [
@@ -64,7 +64,7 @@ def imported(bench, request):
     return name, added
 
 
-def test_step_1_it_says_which_pairs_have_a_model(bench):
+def test_it_says_which_pairs_have_a_model(bench):
     bench.confirm(f"Spanish {HOSTILE}", "Yes.", "Sí.", to="es-MX")
     bench.visit("Models")
     expect(bench.row("en → fr")).to_contain_text(re.compile(r"Ready.*t5-small\+adapter"))
@@ -72,7 +72,7 @@ def test_step_1_it_says_which_pairs_have_a_model(bench):
     bench.shows_as_text(bench.row("en → es"))
 
 
-def test_step_2_a_utf16_tmx_is_imported_with_a_report_and_can_be_undone(bench):
+def test_a_utf16_tmx_is_imported_with_a_report_and_can_be_undone(bench):
     bench.visit("Memories")
     bench.press("New memory")
     bench.fill(Name=f"Step 2 {HOSTILE}")
@@ -89,7 +89,7 @@ def test_step_2_a_utf16_tmx_is_imported_with_a_report_and_can_be_undone(bench):
     expect(bench.page.locator(".shelf button").filter(has_text="Step 2")).to_contain_text("0 units")
 
 
-def test_step_3_a_repeated_a_german_and_a_truncated_file_change_nothing(bench, imported):
+def test_a_repeated_a_german_and_a_truncated_file_change_nothing(bench, imported):
     name, units = imported
     bench.tab("Imports")
     for file, content, cause in (
@@ -105,7 +105,7 @@ def test_step_3_a_repeated_a_german_and_a_truncated_file_change_nothing(bench, i
     assert {one["name"]: one["units"] for one in bench.api("GET", "/memories")["memories"]}[name] == units
 
 
-def test_step_4_a_glossary_with_a_forbidden_term_is_imported_and_edited(bench):
+def test_a_glossary_with_a_forbidden_term_is_imported_and_edited(bench):
     terms = f"en,fr,forbidden,note\nvalve,vanne,,{HOSTILE.replace(',', ' ')}\nvalve,clapet,yes,\n"
     bench.visit("Glossaries")
     bench.press("New glossary")
@@ -155,7 +155,7 @@ def test_a_unit_is_found_edited_with_its_tags_deleted_and_restored(bench, import
     assert [part["native"] for part in unit["target"][1::2]] == ["<b>", "</b>"]
 
 
-def test_step_26_an_exported_tmx_adds_nothing_and_a_memory_is_deleted_on_confirmation(bench, imported):
+def test_an_exported_tmx_adds_nothing_and_a_memory_is_deleted_on_confirmation(bench, imported):
     name, units = imported
     bench.page.get_by_role("button", name="Export").click()
     exported = bench.download(bench.page.get_by_role("link", name="TMX"))
@@ -231,7 +231,7 @@ def test_steps_4_6_and_7_a_document_is_analysed_and_pretranslated_from_its_own_m
     assert len(bench.api("GET", "/units", params={"memory": memory})["units"]) == 2
 
 
-def test_step_27_savings_say_whether_repairs_helped(bench):
+def test_savings_say_whether_repairs_helped(bench):
     for name, repair in (("Helped", "Ouvrez la vanne."), ("Hindered", "Tout autre chose.")):
         text = "\n".join(f"Open valve {number}." for number in range(10))
         asked = {"name": HOSTILE, "from": "en", "to": "fr", "memories": [f"{name} {HOSTILE}"], "text": text}
@@ -251,7 +251,7 @@ def test_step_27_savings_say_whether_repairs_helped(bench):
 
 
 def test_a_training_is_watched_stopped_judged_and_promoted(bench, product):
-    """The test plays the trainer, which tests/backend/learning/test_jobs.py runs for real."""
+    """The test plays the trainer, which tests/backend/training/test_jobs.py runs for real."""
     bench.visit("Models")
     bench.press("New training")
     bench.choose("Language pair", "en → fr")

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.processes import RETOUCHE, open_store, running
 from tests.ui.workbench import Workbench
-from tm_store.keys import Keys
+from tm_store.db.keys import Keys
 
 
 def test_a_reader_is_offered_only_what_it_can_use(page, tmp_path):

@@ -18,7 +18,7 @@ from websockets.sync.client import connect
 from backend.client import Client, Job
 from tests.processes import PATIENCE, RETOUCHE, http, open_store, running
 from tests.ui.editor_page import FINISHED
-from tm_store.keys import Keys
+from tm_store.db.keys import Keys
 
 STREAMLIT_PATHS = ("/", "/memories", "/_stcore/host-config", "/_stcore/metrics", "/media/1.tmx")
 PUBLIC_PATHS = ("/sign-in", "/sign-out", "/editor/main.js", "/static/", "/_stcore/health", "/health")

@@ -7,12 +7,12 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, select
 from sqlalchemy import Row as Record
 
-from tm_store.documents.contents import Row
+from tm_store.db.records import pack_codes, source_hash, unpack_segment
+from tm_store.db.schema import documents, rows
 from tm_store.documents.document import Count, Document, Offer, StoredRow
 from tm_store.errors import UnknownDocumentError
-from tm_store.languages import Pair
-from tm_store.rows import pack_codes, source_hash, unpack_segment
-from tm_store.schema.documents import documents, rows
+from tm_store.formats.base import Row
+from tm_store.text.languages import Pair
 
 _MAX_ID = 2**31 - 1  # Drivers raise on a number that the column could not hold.
 

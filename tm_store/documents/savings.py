@@ -8,10 +8,10 @@ from typing import Literal
 from rapidfuzz.distance import Levenshtein
 from sqlalchemy import Connection, case, delete, func, insert, select
 
-from tm_store.database import Database
+from tm_store.db.database import Database
+from tm_store.db.schema import savings
 from tm_store.documents.document import Document, Offer, StoredRow
-from tm_store.schema.documents import savings
-from tm_store.segment import Segment
+from tm_store.text.segment import Segment
 
 MIN_SEGMENTS = 10  # for a verdict
 MIN_SAVED = 0.05  # of the editing that the raw matches needed, to call it help

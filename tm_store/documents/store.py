@@ -9,24 +9,24 @@ from typing import get_args
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from tm_store import holds
-from tm_store.documents import pasted
-from tm_store.documents.contents import OpenOptions, Row
+from tm_store.db import schema as tables
+from tm_store.db.records import source_hash, to_stored_date
+from tm_store.db.sections import find_sections
 from tm_store.documents.document import Count, Document, Status, StoredRow, Translation, as_opened
 from tm_store.documents.editing import Editing, MayWrite, Save, UnknownRowError
-from tm_store.documents.files import FORMATS, OpenFile
 from tm_store.documents.records import fixed_columns, read_document, read_rows, to_document, work_columns
 from tm_store.errors import BadFileError, BadMemoryNameError
+from tm_store.files import scratch_folder
+from tm_store.formats import text
+from tm_store.formats.base import OpenOptions, Row
+from tm_store.formats.registry import FORMATS, OpenFile
 from tm_store.formats.tags import check_tags, in_doubt
-from tm_store.glossaries import sections as glossary_sections
-from tm_store.languages import Pair
-from tm_store.rows import source_hash, to_stored_date
-from tm_store.schema import documents as tables
-from tm_store.scratch import scratch_folder
-from tm_store.sections import find_sections
-from tm_store.segment import UNSTORABLE
-from tm_store.store import Store
-from tm_store.writer import MemoryWriter, lock_clock
+from tm_store.glossary import store as glossary_sections
+from tm_store.memory import holds
+from tm_store.memory.store import Store
+from tm_store.memory.writer import MemoryWriter, lock_clock
+from tm_store.text.languages import Pair
+from tm_store.text.segment import UNSTORABLE
 
 Saved = tuple[Document, list[StoredRow]]
 
@@ -69,8 +69,8 @@ class Documents:
         glossaries: Sequence[str] = (),
     ) -> Document:
         """A document with no file behind it. The caller chose its pair, so the first memory gains that."""
-        about = {"name": name, "format": pasted.PASTED.name}
-        return self._add(about, pasted.pack(rows), rows, pair, memories, glossaries, new_pair=True)
+        about = {"name": name, "format": text.PASTED.name}
+        return self._add(about, text.pack(rows), rows, pair, memories, glossaries, new_pair=True)
 
     def change(
         self,

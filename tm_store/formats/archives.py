@@ -1,12 +1,19 @@
 """Zip files, which DOCX and XLSX files are too, opened so that a bomb is refused before it is unpacked."""
 
+import gzip
+import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from tm_store.errors import BadFileError
+
+# Zip files, which DOCX and XLSX files are too, opened so that a bomb is refused before it is unpacked.
+
 
 MAX_MEMBERS = 50_000
 MAX_UNPACKED_BYTES = 8_000_000_000
@@ -48,3 +55,117 @@ def _check(path: Path, archive: ZipFile, max_bytes: int) -> None:
     # The other methods unpack a whole block before its size is checked, and a block can be gigabytes.
     if any(member.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for member in members):
         raise BadFileError(f"{path} is packed by a method other than Deflate. Unpack it first.")
+
+
+# The files in folders, zips and .gz files. What is packed is copied out into a scratch folder.
+
+
+#: Trados's and memoQ's packages are zips of XLIFF.
+ZIPS = (".zip", ".sdlppx", ".sdlrpx", ".mqxlz", ".xlz")
+ARCHIVES = (*ZIPS, ".gz")
+MAX_ARCHIVE_DEPTH = 3
+
+_CHUNK = 1 << 20
+_KEPT_FOLDERS = 3  # Readers look for a language in a path such as fr/LC_MESSAGES/git.mo.
+_LITTER = re.compile(r"\..*|~\$.*|__MACOSX|thumbs\.db|desktop\.ini", re.IGNORECASE | re.DOTALL)
+_UNSAFE = re.compile(r"[^\w.@ -]")
+
+
+@dataclass(frozen=True)
+class Found:
+    name: Path  # as the user knows it
+    path: Path  # where it can be read
+    named: bool
+
+
+class Unpacker:
+    """`wanted` says by its name whether a file in a folder or a zip is worth a look."""
+
+    def __init__(self, scratch: Callable[[], Path], wanted: Callable[[Path], bool]) -> None:
+        self._scratch, self._wanted = scratch, wanted
+        self._copies = self._allowance = 0
+        self.passed_over: list[tuple[Path, str]] = []
+
+    def files(self, path: Path) -> Iterator[Found]:
+        if not path.is_dir():
+            yield from self._open(Found(path, path, named=True), depth=0)
+            return
+        folders, seen = [path], set()
+        while folders:
+            folder = folders.pop()
+            if (real := folder.resolve()) in seen:  # Links can lead back to where they are.
+                continue
+            seen.add(real)
+            children = sorted(child for child in folder.iterdir() if not _LITTER.fullmatch(child.name))
+            folders += [child for child in reversed(children) if child.is_dir()]
+            for child in children:
+                if child.is_file():
+                    if self._takes(child, child.stat().st_size):
+                        yield from self._open(Found(child, child, named=False), depth=0)
+                elif not child.is_dir():
+                    self.passed_over.append((child, "It is a broken link, or not an ordinary file."))
+
+    def _takes(self, name: Path, size: int) -> bool:
+        inner = name.with_suffix("") if name.suffix.lower() == ".gz" else name
+        if not (inner.suffix.lower() in ZIPS or self._wanted(inner)):
+            self.passed_over.append((name, "It is not in a format that can be imported."))
+        elif not size:
+            self.passed_over.append((name, "It is empty."))
+        else:
+            return True
+        return False
+
+    def _open(self, file: Found, depth: int) -> Iterator[Found]:
+        suffix = file.name.suffix.lower()
+        if suffix not in ARCHIVES:
+            yield file
+            return
+        if depth == MAX_ARCHIVE_DEPTH:
+            raise BadFileError(f"{file.name} lies within {MAX_ARCHIVE_DEPTH} archives, which is the limit.")
+        if depth == 0:  # Archives within this one draw on its allowance, or their ratios would multiply.
+            self._allowance = unpacking_limit(file.path)
+        try:
+            members = list(self._gunzip(file) if suffix == ".gz" else self._unzip(file))
+        except BadFileError as error:
+            raise BadFileError(str(error).replace(str(file.path), str(file.name))) from error
+        for member in members:
+            yield from self._open(member, depth + 1)
+
+    def _unzip(self, file: Found) -> Iterator[Found]:
+        with open_archive(file.path) as archive:
+            for member in sorted(archive.infolist(), key=lambda member: member.filename):
+                parts = [part for part in re.split(r"[/\\]", member.filename) if part.strip(". ")]
+                if not parts or member.filename.endswith(("/", "\\")) or any(map(_LITTER.fullmatch, parts)):
+                    continue
+                name = file.name.joinpath(*parts)
+                if self._takes(name, member.file_size):
+                    with archive.open(member) as packed:
+                        yield Found(name, self._copy(packed, name, file), named=False)
+
+    def _gunzip(self, file: Found) -> Iterator[Found]:
+        name = file.name.with_suffix("")
+        try:
+            with gzip.open(file.path) as packed:
+                yield Found(name, self._copy(packed, name, file), file.named)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise BadFileError(f"{file.path} is damaged, or is not what its name says: {error}.") from error
+
+    def _copy(self, packed: IO[bytes] | gzip.GzipFile, name: Path, archive: Found) -> Path:
+        """Each copy has a folder of its own, and no name that a zip gives can lead out of it."""
+        self._copies += 1
+        if self._copies > MAX_MEMBERS:
+            raise BadFileError(
+                f"{archive.path} brings the files to unpack past the limit of {MAX_MEMBERS:,}."
+            )
+        parts = [_UNSAFE.sub("_", part)[-50:].strip(". ") for part in name.parts[-_KEPT_FOLDERS - 1 :]]
+        path = self._scratch().joinpath(str(self._copies), *parts)
+        path.parent.mkdir(parents=True)
+        with path.open("wb") as copy:
+            while chunk := packed.read(_CHUNK):
+                self._allowance -= len(chunk)
+                if self._allowance < 0:
+                    raise BadFileError(
+                        f"{archive.path} unpacks to over the limit of {MAX_RATIO} times its size."
+                    )
+                copy.write(chunk)
+        return path

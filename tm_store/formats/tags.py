@@ -8,13 +8,12 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from tm_store.documents.contents import OpenOptions, Row
 from tm_store.errors import BadSegmentError
-from tm_store.formats.docx import DOCX
-from tm_store.formats.docx import writing as docx
+from tm_store.formats.base import OpenOptions, Row
+from tm_store.formats.office import DOCX, docx
 from tm_store.formats.xliff import XLIFF
 from tm_store.formats.xliff import writing as xliff
-from tm_store.segment import Code
+from tm_store.text.segment import Code
 
 _MENDED = {XLIFF.name: xliff.mended_rows, DOCX.name: docx.mended_rows}
 _RULES = {

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import IO, TextIO
 
 from tm_store.errors import BadFileError
-from tm_store.formats.reading import Remark
-from tm_store.languages import base_language
+from tm_store.formats.base import ImportIssue
+from tm_store.text.languages import base_language
 
 MAX_LINE_CHARS = 1_000_000
 
@@ -130,11 +130,11 @@ class TextFile:
         return line
 
 
-def assume_windows(path: Path, *languages: str) -> Remark:
+def assume_windows(path: Path, *languages: str) -> ImportIssue:
     """For a file that fell back to Windows-1252: a note, or an error if that cannot spell its languages."""
     if not set(map(base_language, languages)) <= _WINDOWS_1252_LANGUAGES:
         raise BadFileError(f"{path} is not UTF-8. Save it as that, or name its encoding with --encoding.")
-    return Remark(1, "The file is not UTF-8, so it was read as Windows-1252.", skipped=False)
+    return ImportIssue(1, "The file is not UTF-8, so it was read as Windows-1252.", skipped=False)
 
 
 def _unmarked_encoding(head: bytes) -> str | None:

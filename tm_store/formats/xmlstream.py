@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from lxml import etree
 
-from tm_store.formats.reading import Remark
+from tm_store.formats.base import ImportIssue
 from tm_store.formats.textfile import TextFile
 
 #: Far above any unit. It bounds the tree that is held in memory.
@@ -29,7 +29,7 @@ _UNFINISHED_REFERENCES = re.compile(rf"(?:{_FIRST_SURROGATE})?(?:&#?\w*)?\Z")
 
 def stream_elements(
     file: TextFile, root: str, names: Sequence[str], progress: Callable[[int], object] | None = None
-) -> Iterator[etree._Element | Remark]:
+) -> Iterator[etree._Element | ImportIssue]:
     """Each element with one of these names, in any namespace. It lasts until the next is asked for."""
     # libxml2 itself refuses entities that expand out of proportion, and nesting deeper than 256.
     parser = etree.XMLPullParser(
@@ -104,8 +104,8 @@ def _whole_references(chunks: Iterator[str]) -> Iterator[str]:
     yield carried
 
 
-def _clean(chunk: str, first_line: int) -> tuple[bytes, list[Remark]]:
-    remarks: list[Remark] = []
+def _clean(chunk: str, first_line: int) -> tuple[bytes, list[ImportIssue]]:
+    remarks: list[ImportIssue] = []
     line, counted = first_line, 0
 
     def mend(suspect: re.Match[str]) -> str:
@@ -120,7 +120,7 @@ def _clean(chunk: str, first_line: int) -> tuple[bytes, list[Remark]]:
             counted = suspect.start()
             if not remarks or remarks[-1].line != line:
                 remarks.append(
-                    Remark(line, "A control character that XML forbids was removed.", skipped=False)
+                    ImportIssue(line, "A control character that XML forbids was removed.", skipped=False)
                 )
         # Word's line and page breaks stand between words, which must not run together.
         text = ILLEGAL_IN_XML.sub(lambda illegal: " " if illegal[0] in "\v\f" else "", text)

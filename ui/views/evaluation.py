@@ -8,10 +8,23 @@ from ui.answers import Evaluation, Holding, Holdings, Pair, ReportTable
 from ui.client import Client
 from ui.views import charts
 from ui.views.downloads import download
-from ui.views.markup import Tone, quiet, text
 from ui.views.table import Column, table
-from ui.views.tasks import Task
-from ui.views.widgets import caption, card, empty, figures, heading, notice, refusals, row, show, title
+from ui.views.widgets import (
+    Task,
+    Tone,
+    caption,
+    card,
+    empty,
+    figures,
+    heading,
+    notice,
+    quiet,
+    refusals,
+    row,
+    show,
+    text,
+    title,
+)
 
 PERIODS = {"The whole memory": None, "Each year": "year", "Each quarter": "quarter", "Each month": "month"}
 TONES: Mapping[str, Tone] = {"better": "good", "worse": "error"}

@@ -7,11 +7,25 @@ from markupsafe import Markup
 
 from ui.answers import Done, Holding, Term, Terms
 from ui.client import BackendError, Client
-from ui.views.kinds import GLOSSARY
-from ui.views.markup import badge, joined, lines, quiet, text
-from ui.views.shelf import Shelf
+from ui.views.importing import GLOSSARY
+from ui.views.resources import Shelf
 from ui.views.table import PAGE_ROWS, Column, Pager, button, clickable, table
-from ui.views.widgets import caption, done, empty, language_inputs, notice, refusals, row, show, title
+from ui.views.widgets import (
+    badge,
+    caption,
+    done,
+    empty,
+    joined,
+    language_inputs,
+    lines,
+    notice,
+    quiet,
+    refusals,
+    row,
+    show,
+    text,
+    title,
+)
 
 COLUMNS: dict[str, Column] = {"Source": "wide", "Target": "wide", "Note": "wide"}
 

@@ -4,8 +4,11 @@ import streamlit as st
 from markupsafe import Markup
 
 from ui.answers import Identity
+from ui.auth import SIGN_OUT
 from ui.client import Client, session_headers
-from ui.sign_in import SIGN_OUT
+
+# Who is signed in, and what their key may do. The backend enforces it; the pages only explain it.
+
 
 WATCH_SIGN_IN = """
 export default async function () {
@@ -29,3 +32,11 @@ def show_signed_in() -> None:
     if name := identity().name:
         note = Markup('<p class="signed-in">Signed in as <bdi>{}</bdi> · <a href="{}">Sign out</a></p>')
         st.html(note.format(name, SIGN_OUT))
+
+
+# Which controls the signed-in key can use.
+
+
+def writable_names(holding: str) -> set[str]:
+    """The memories or glossaries that the key has been granted to write to, and so also to create."""
+    return {one.name for one in identity().grants if (one.holding, one.right) == (holding, "write")}

@@ -8,13 +8,66 @@ from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileMan
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from ui.answers import Holding, Imported
+from ui.answers import Holding, Import, Imported, Imports, Undoing
 from ui.client import BackendError, Client, Progress
-from ui.views.kinds import Kind
-from ui.views.markup import badge, counted, text
-from ui.views.table import table
-from ui.views.tasks import Task
-from ui.views.widgets import caption, figures, heading, language_inputs, notice, show
+from ui.views.table import Column, button, clickable, table
+from ui.views.widgets import (
+    Task,
+    badge,
+    caption,
+    confirm,
+    counted,
+    figures,
+    heading,
+    language_inputs,
+    lines,
+    local_time,
+    notice,
+    quiet,
+    refusals,
+    show,
+    text,
+)
+
+# How the page of memories differs from the page of glossaries.
+
+
+@dataclass(frozen=True)
+class Kind:
+    noun: str  # also the name of the query's field
+    entry: str
+    list_path: str
+    upload_path: str
+    imports_path: str
+    export_path: str
+    reads: str
+    writes: tuple[str, ...]  # the first can hold several pairs
+
+
+MEMORY = Kind(
+    noun="memory",
+    entry="unit",
+    list_path="/memories",
+    upload_path="/imports",
+    imports_path="/imports",
+    export_path="/export",
+    reads="TMX, XLIFF, PO, MO, Wordfast, CSV, TSV, XLSX, or a zip of these or of line-aligned texts",
+    writes=("tmx", "xlsx", "tsv", "csv"),
+)
+GLOSSARY = Kind(
+    noun="glossary",
+    entry="term",
+    list_path="/glossaries",
+    upload_path="/glossaries/import",
+    imports_path="/glossaries/imports",
+    export_path="/glossaries/export",
+    reads="TBX, CSV, TSV or XLSX",
+    writes=("tbx", "xlsx", "tsv", "csv"),
+)
+
+
+# Importing files into a memory or a glossary: the form, the progress and the report.
+
 
 Report = tuple[str, Imported | BackendError]  # by the file's name
 
@@ -136,3 +189,52 @@ class Importer:
         for reason, count in (report.reasons | report.notes).items():
             if (unlisted := count - sum(remark.reason == reason for remark in remarks)) > 0:
                 caption(f"And {counted(unlisted, f'more {self._kind.entry}')}: {reason}")
+
+
+# The list of imports into a memory or a glossary, from which each can be undone.
+
+
+_COLUMNS: Mapping[str, Column] = {
+    "No.": "number",
+    "Files": "wide",
+    "When": "narrow",
+    "Added": "number",
+    "Duplicates": "number",
+    "Skipped": "number",
+    "": "actions",
+}
+
+
+def list_imports(kind: Kind, holding: Holding, writable: bool) -> None:
+    imports = Client().get(Imports, kind.imports_path, {kind.noun: holding.name}).imports
+    if not imports:
+        return
+    heading("All imports")
+    rows = (
+        [
+            str(one.id),
+            text(_files(one)),
+            quiet(lines(local_time(one.date), one.author and text(one.author))),
+            *(f"{count:,}" for count in (one.added, one.duplicates, one.skipped)),
+            badge("Undone") if one.undone else button("Undo", one.id),
+        ]
+        for one in imports
+    )
+    pressed = clickable(table(_COLUMNS, rows), "imports", writable)
+    if chosen := next((one for one in imports if str(one.id) == pressed), None):
+        path = f"{kind.imports_path}/{chosen.id}"
+        with refusals():
+            plan = Client().get(Undoing, f"{path}/undo")
+            consequence = f"{_files(chosen)}: {plan.message}"
+            confirm("Undo this import?", consequence, "Undo the import", lambda: _undo(kind, path, plan))
+
+
+def _files(one: Import) -> str:
+    more = f" and {len(one.files) - 3:,} more" if len(one.files) > 3 else ""
+    return ", ".join(one.files[:3]) + more
+
+
+def _undo(kind: Kind, path: str, plan: Undoing) -> str:
+    undone = Client().send(Undoing, "DELETE", path, {"removed": plan.removed})
+    Importer(kind).forget()
+    return undone.message

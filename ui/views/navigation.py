@@ -7,8 +7,8 @@ from time import monotonic
 import streamlit as st
 
 from ui.answers import Done
+from ui.auth import SIGN_IN
 from ui.client import BackendError, Client, OfflineError
-from ui.sign_in import SIGN_IN
 from ui.views.identity import show_signed_in
 from ui.views.uploads import keep_upload_addresses
 from ui.views.widgets import card, empty, notice

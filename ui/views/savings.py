@@ -7,9 +7,8 @@ import streamlit as st
 from ui.answers import Documents, Holdings, Saving, Savings
 from ui.client import Client
 from ui.views import charts
-from ui.views.markup import Tone
 from ui.views.table import table
-from ui.views.widgets import caption, card, empty, figures, notice, row, show, title
+from ui.views.widgets import Tone, caption, card, empty, figures, notice, row, show, title
 
 TONES: dict[str, Tone] = {"helped": "good", "did_not_help": "warning", "too_few": "plain"}
 PER_SEGMENT = "Characters edited per segment"

@@ -6,8 +6,7 @@ from typing import Literal
 import streamlit as st
 from markupsafe import Markup
 
-from ui.views.markup import joined, quiet
-from ui.views.widgets import show
+from ui.views.widgets import joined, quiet, show
 
 PAGE_ROWS = 25
 

@@ -1,15 +1,75 @@
 """What every page is made of. Each of these shows the words that it is given as text."""
 
-from collections.abc import Callable, Iterator, Mapping
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from typing import Generic, Literal, TypeVar
 
 import streamlit as st
 from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
-from ui.client import BackendError
-from ui.markers import MarkerError
-from ui.views.markup import Tone, joined, text
+from ui.answers import Segment
+from ui.client import BackendError, Progress
+from ui.markers import MarkerError, parts_of
+from ui.views.uploads import upload_is_open
+
+# Pieces of HTML in which users' text is only ever text.
+# Streamlit reads Markdown in labels, captions, alerts and tables, where an image would be a request to
+# another host. So those get only our own words, and all else comes through here: `Markup` escapes what is put
+# in it.
+
+
+Tone = Literal["good", "close", "warning", "error", "plain"]
+
+
+def joined(pieces: Iterable[str], separator: str = "") -> Markup:
+    return Markup(separator).join(pieces)
+
+
+def text(words: str) -> Markup:
+    """Keeps its spaces and line breaks, and its direction to itself."""
+    # st.html would take the indentation out of a text of several lines.
+    return Markup('<bdi class="text">{}</bdi>').format(joined(words.split("\n"), "&#10;"))
+
+
+def quiet(words: str) -> Markup:
+    return Markup('<span class="quiet">{}</span>').format(words)
+
+
+def lines(*pieces: str | None) -> Markup:
+    return joined(Markup("<div>{}</div>").format(piece) for piece in pieces if piece)
+
+
+def badge(words: str, tone: Tone = "plain") -> Markup:
+    return Markup('<span class="badge {}">{}</span>').format(tone, words)
+
+
+def segment(value: Segment) -> Markup:
+    """Its codes are chips, as in the editor."""
+    chip = Markup('<span class="chip" data-kind="{0.kind}" data-label="{0.code}" title="{0.native}"></span>')
+    parts = joined(part if isinstance(part, str) else chip.format(part) for part in parts_of(value))
+    return Markup('<div class="text" dir="auto">{}</div>').format(joined(parts.split("\n"), "&#10;"))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def local_time(moment: datetime | None) -> str:
+    """In the browser's time zone."""
+    if moment is None:
+        return ""
+    try:
+        shown = moment.astimezone(UTC) - timedelta(minutes=st.context.timezone_offset or 0)
+    except OverflowError:  # Some tools date their units in the year 1.
+        return ""
+    return f"{shown.day} {shown:%b %Y, %H:%M}"
+
+
+# What every page is made of. Each of these shows the words that it is given as text.
 
 
 def show(html: Markup) -> None:
@@ -108,3 +168,50 @@ def language_inputs(key: str, given: Mapping[str, str] | None = None) -> dict[st
         ).strip()
         for side, label, example in sides
     }
+
+
+# A long call to the backend, which goes on while the user clicks elsewhere or visits another page.
+
+
+T = TypeVar("T")
+
+_REFRESH_SECONDS = 0.5
+
+
+class Task(Generic[T]):
+    """Keep it in the session's state."""
+
+    def __init__(self, label: str, work: Callable[[Progress], T]) -> None:
+        self._label, self._share = label, 0.0
+        self._future: Future[T] = Future()
+        threading.Thread(target=self._run, args=(work,), daemon=True).start()
+        wait([self._future], _REFRESH_SECONDS)  # A quick one needs no bar.
+
+    @property
+    def finished(self) -> bool:
+        return self._future.done()
+
+    def result(self) -> T:
+        """Raises what the work raised."""
+        return self._future.result()
+
+    def show_progress(self) -> None:
+        """Runs the page again when it has finished, unless that would disturb an upload."""
+
+        @st.fragment(run_every=_REFRESH_SECONDS)
+        def bar() -> None:
+            if (finished := self.finished) and not upload_is_open():
+                st.rerun()
+            share = 1.0 if finished else self._share
+            st.progress(share, f"{self._label}… {share:.0%}")
+
+        bar()
+
+    def _run(self, work: Callable[[Progress], T]) -> None:
+        try:
+            self._future.set_result(work(self._advance))
+        except Exception as error:
+            self._future.set_exception(error)
+
+    def _advance(self, done: int, total: int) -> None:
+        self._share = min(0.99, done / total) if total else 0.0  # The last of it is still to be saved.

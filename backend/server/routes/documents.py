@@ -1,44 +1,54 @@
-"""Documents as wholes."""
+"""Documents and their rows."""
 
+from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Annotated, Self
 
 from pydantic import Field
 
+from backend import demo, schemas
 from backend.errors import UserError
-from backend.server import wire
-from backend.server.access import Access, Right
-from backend.server.replies import Done, WirePair
+from backend.projects.job import Job
+from backend.qa.checks import Check, Checker, Finding
+from backend.schemas import Done, WirePair, WireSegment
+from backend.server.auth import Access
 from backend.server.routing import Call, Download, Reply, Routes, Upload, safe_file_name
-from tm_store import Segment
-from tm_store.documents.contents import MAX_ROWS, Row
-from tm_store.documents.document import Document
-from tm_store.documents.files import export_name, open_file
+from tm_store.db.keys import Right
+from tm_store.documents.document import Document, Offer, Origin, StoredRow
+from tm_store.documents.editing import Save
 from tm_store.documents.records import unknown_document
 from tm_store.documents.store import Documents
+from tm_store.formats.base import MAX_ROWS, Row, State
+from tm_store.formats.registry import export_name, open_file
+from tm_store.text.segment import Segment
+from tm_store.text.unit import IN_CONTEXT_SCORE
+
+# Documents as wholes.
+
 
 routes = Routes()
 
-Title = Annotated[wire.Name, Field(pattern=r"^[^\x00-\x1f]+$")]
-Memories = Annotated[list[wire.Name], Field(min_length=1, max_length=100)]
-Glossaries = Annotated[list[wire.Name], Field(max_length=100)]
+Title = Annotated[schemas.Name, Field(pattern=r"^[^\x00-\x1f]+$")]
+Memories = Annotated[list[schemas.Name], Field(min_length=1, max_length=100)]
+Glossaries = Annotated[list[schemas.Name], Field(max_length=100)]
 
 
-class Opening(wire.Query):
-    source_language: wire.Name | None = Field(default=None, alias="from")
-    target_language: wire.Name | None = Field(default=None, alias="to")
-    memory: list[wire.Name] = Field(min_length=1, max_length=100)
-    glossary: list[wire.Name] = Field(default=[], max_length=100)
-    encoding: wire.Name | None = None
+class Opening(schemas.Query):
+    source_language: schemas.Name | None = Field(default=None, alias="from")
+    target_language: schemas.Name | None = Field(default=None, alias="to")
+    memory: list[schemas.Name] = Field(min_length=1, max_length=100)
+    glossary: list[schemas.Name] = Field(default=[], max_length=100)
+    encoding: schemas.Name | None = None
 
 
-class PastedRow(wire.Message):
-    source: wire.WireSegment
-    target: wire.WireSegment | None = None
+class PastedRow(schemas.Message):
+    source: schemas.WireSegment
+    target: schemas.WireSegment | None = None
     confirmed: bool = False
 
 
-class Pasted(wire.PairMessage):
+class Pasted(schemas.PairMessage):
     name: Title
     memories: Memories
     glossaries: Glossaries = Field(default=[])
@@ -46,7 +56,7 @@ class Pasted(wire.PairMessage):
     text: str = ""
 
 
-class DocumentChange(wire.Message):
+class DocumentChange(schemas.Message):
     name: Title | None = None
     memories: Memories | None = None
     glossaries: Glossaries | None = None
@@ -202,3 +212,219 @@ def export_document(call: Call, id: int) -> Download:
     path = call.folder() / safe_file_name(export_name(document))
     path.write_bytes(Documents(call.store).written(document))
     return Download(path)
+
+
+# The rows of a document: reading them, saving drafts, confirming.
+
+
+Score = Annotated[int, Field(ge=0, le=IN_CONTEXT_SCORE)]
+Author = Annotated[schemas.Name, Field(pattern=r"^[^\x00-\x1f]+$")]
+
+
+class Since(schemas.Query):
+    since: schemas.Index | None = None
+
+
+class OfferedRepair(schemas.Message):
+    repair: schemas.WireSegment
+    match: schemas.WireSegment  # the raw match's target
+    score: Score
+
+
+class RowTarget(schemas.Message):
+    target: schemas.WireSegment
+
+
+class AsRead(schemas.Message):
+    restored: schemas.Name | None = None  # the document's, when the rows were read
+
+    def expecting(self, save: Save) -> Save:
+        """A `restored` of null is checked too: it says that no backup had been restored."""
+        return replace(save, restored=self.restored or "") if "restored" in self.model_fields_set else save
+
+
+class RowDraft(RowTarget):
+    version: schemas.Index
+    origin: Origin | None = None  # `typed`, unless it is given or the text is the same
+    score: Score | None = None
+    offer: OfferedRepair | None = None
+
+    def to_save(self, position: int, author: str | None) -> Save:
+        offer = Offer(self.offer.repair, self.offer.match, self.offer.score) if self.offer else None
+        return Save(position, self.version, self.target, author, self.origin, self.score, offer)
+
+
+class RowSave(RowDraft, AsRead):
+    author: Author | None = None
+    confirm: bool = False
+
+
+class PlacedDraft(RowDraft, AsRead):
+    position: schemas.Index
+    confirmed: bool = False
+
+    def to_placed_save(self, author: str | None) -> Save:
+        return self.expecting(replace(self.to_save(self.position, author), was_confirmed=self.confirmed))
+
+
+class RowDrafts(AsRead):
+    rows: list[PlacedDraft] = Field(max_length=MAX_ROWS)
+    author: Author | None = None
+
+
+class WireRow(Reply):
+    position: int  # from 0
+    source: schemas.WireSegment
+    target: schemas.WireSegment
+    state: State
+    locked: bool
+    key: str
+    note: str
+    words: int
+    version: int
+    author: str | None
+    score: int | None
+    origin: Origin | None
+
+    @classmethod
+    def of(cls, stored: StoredRow) -> Self:
+        row = stored.row
+        return cls(
+            position=stored.position,
+            source=row.source,
+            target=row.target,
+            state=row.state,
+            locked=row.locked,
+            key=row.key,
+            note=row.note,
+            words=stored.words,
+            version=stored.version,
+            author=stored.author,
+            score=stored.score,
+            origin=stored.origin,
+        )
+
+
+class WireFinding(Reply):
+    position: int
+    code: Check
+    message: str
+
+
+class Findings(Reply):
+    findings: list[WireFinding]
+
+
+class Rows(Reply):
+    revision: int
+    restored: str | None
+    progress: DocumentProgress
+    rows: list[WireRow]
+
+
+class SavedRows(Rows, Findings):
+    """The saved row comes first. Others may have saved too, so `revision` is not a value for `since`."""
+
+    differing: list[int]  # after a confirm, the positions of confirmed repetitions with another target
+
+
+def to_wire(findings: list[Finding]) -> list[WireFinding]:
+    return [WireFinding.model_validate(finding, from_attributes=True) for finding in findings]
+
+
+def _documents(call: Call) -> Documents:
+    return Documents(call.store, partial(call.access.allows, "write"))
+
+
+def _vetted(call: Call, document: Document, saves: list[Save]) -> list[Save]:
+    """Where there is no model, what a client offers as a repair is none."""
+    if any(save.offer for save in saves) and document.pair.base not in call.models.catalogue.pairs():
+        return [replace(save, offer=None) for save in saves]
+    return saves
+
+
+def _rows(document: Document, rows: list[StoredRow]) -> Rows:
+    return Rows(
+        revision=document.revision,
+        restored=document.restored,
+        progress=DocumentProgress.of(document),
+        rows=[*map(WireRow.of, rows)],
+    )
+
+
+def _findings(call: Call, document: Document, stored: StoredRow) -> list[WireFinding]:
+    return to_wire(Checker(call.store, Job.of(call.store, document, [])).row(stored))
+
+
+@routes.add("GET", "/documents/{id}/rows")
+def read_rows(call: Call, id: int, asked: Since) -> Rows:
+    """Get a document's rows, or with `since` those that changed after the `revision` of an earlier answer."""
+    return _rows(permitted(call, id, "read"), Documents(call.store).rows(id, asked.since))
+
+
+@routes.add("PUT", "/documents/{id}/rows/{position}")
+def save_row(call: Call, id: int, position: int, asked: RowSave) -> SavedRows:
+    """Save a row's target as a draft, or confirm it.
+
+    `version` is the one that the row was read with. If the row has other text by now, the answer is 409 and
+    nothing changes. A confirm also writes the first memory in place of what the row wrote before, fills in
+    repetitions, records what the `offer` saved, and answers with the row's findings.
+    """
+    document, documents = permitted(call, id, "write"), _documents(call)
+    (save,) = _vetted(
+        call, document, [asked.expecting(asked.to_save(position, asked.author or call.access.name))]
+    )
+    document, rows = documents.confirm(id, save) if asked.confirm else documents.save(id, [save])
+    findings = _findings(call, document, rows[0]) if asked.confirm else []
+    differing = documents.differing(id, rows[0]) if asked.confirm else []
+    return SavedRows(**dict(_rows(document, rows)), findings=findings, differing=differing)
+
+
+@routes.add("PUT", "/documents/{id}/rows")
+def save_rows(call: Call, id: int, asked: RowDrafts) -> Rows:
+    """Save many drafts, as after replace-all. If one is stale, the answer is 409 and none is saved.
+
+    To undo that, `confirmed` gives a row its state back. If other text was confirmed in it meanwhile, the
+    memory is put back too.
+    """
+    document = permitted(call, id, "write")
+    saves = [asked.expecting(draft.to_placed_save(asked.author or call.access.name)) for draft in asked.rows]
+    return _rows(*_documents(call).save(id, _vetted(call, document, saves)))
+
+
+@routes.add("POST", "/documents/{id}/rows/{position}/check", pool="store")
+def check_row(call: Call, id: int, position: int, asked: RowTarget) -> Findings:
+    """Check a target for a row, without saving it."""
+    document = permitted(call, id, "read")
+    stored = Documents(call.store).row(id, position)
+    unsaved = StoredRow(position, replace(stored.row, target=asked.target, state="draft"), stored.words)
+    return Findings(findings=_findings(call, document, unsaved))
+
+
+# The demo's memory and document.
+
+
+class Demo(WirePair):
+    memory: str
+    segments: list[WireSegment]
+
+
+class LoadedDemo(Demo):
+    document: int
+
+
+@routes.add("GET", "/demo")
+def demo_document(call: Call) -> Demo:
+    """Get the demo document."""
+    pair = demo.PAIR
+    return Demo(
+        memory=demo.MEMORY, source_language=pair.source, target_language=pair.target, segments=demo.document()
+    )
+
+
+@routes.add("POST", "/demo")
+def load_demo(call: Call) -> LoadedDemo:
+    """Load the demo memory, and store the demo document unless it is there already."""
+    call.access.require("write", [demo.MEMORY])
+    demo.load_memory(call.store)
+    return LoadedDemo(**dict(demo_document(call)), document=demo.store_document(call.store).id)

@@ -1,19 +1,159 @@
-"""Glossaries as wholes."""
+"""Glossaries and their terms."""
 
 from typing import Literal
 
-from backend.server import wire
-from backend.server.replies import Done, WirePair
-from backend.server.routes.imports import AsStated, Imported, Undoing
-from backend.server.routes.terms import GlossaryQuery
+from pydantic import Field
+
+from backend import schemas
+from backend.schemas import Done, WirePair
+from backend.server.routes.memories import AsStated, Imported, Undoing
+from backend.server.routes.units import Revision
 from backend.server.routing import Call, Download, Reply, Routes, Upload, safe_file_name
-from tm_store.formats.reading import Quoting, ReadOptions
-from tm_store.glossaries import import_log
-from tm_store.glossaries.exporting import export_glossary
-from tm_store.glossaries.importing import import_glossary
-from tm_store.glossaries.store import Glossaries
+from tm_store.db.keys import Right
+from tm_store.formats.base import Quoting, ReadOptions
+from tm_store.glossary import importing
+from tm_store.glossary.exporting import export_glossary
+from tm_store.glossary.importing import import_glossary
+from tm_store.glossary.store import Glossaries
+from tm_store.text.term import TermEntry, unknown_term
+
+# Single terms of glossaries, and the terms in a segment.
+
 
 routes = Routes()
+
+
+class StoredTerm(WirePair):
+    id: int
+    glossary: str
+    source: str
+    target: str
+    forbidden: bool
+    note: str
+    revision: int  # another whenever the term says something else; not a count
+
+
+class TermPage(Reply):
+    terms: list[StoredTerm]
+    next: int | None  # the `after` of the next page, if there is one
+
+
+class FoundTerm(StoredTerm):
+    words: str  # of the source, exactly as it has them
+
+
+class FoundTerms(Reply):
+    terms: list[FoundTerm]
+
+
+class GlossaryQuery(schemas.PairQuery):
+    glossary: schemas.Name
+
+
+class TermSearch(GlossaryQuery):
+    search: schemas.Text = ""
+    after: schemas.Index = 0
+    limit: int = Field(default=100, ge=1, le=1000)
+
+
+class TermText(schemas.Message):
+    source: schemas.Text = ""
+    target: schemas.Text
+    forbidden: bool = False
+    note: schemas.Text = ""
+
+    def entry(self) -> TermEntry:
+        return TermEntry(self.source, self.target, self.forbidden, self.note)
+
+
+class TermEdit(TermText):
+    revision: Revision | None = None
+
+
+class TermDeletion(schemas.Query):
+    revision: Revision | None = None
+
+
+class NewTerm(TermText, schemas.PairMessage):
+    glossary: schemas.Name
+
+
+class TermLookup(schemas.PairMessage):
+    source: schemas.WireSegment
+    glossaries: list[schemas.Name] = Field(max_length=100)
+
+
+@routes.add("GET", "/terms")
+def terms(call: Call, asked: TermSearch) -> TermPage:
+    """List a glossary's terms, oldest first. `search` is any part of a source or a target, in any case."""
+    call.access.require("read", [asked.glossary], "glossary")
+    found = Glossaries(call.store).terms(
+        asked.glossary, asked.pair(), asked.search, asked.after, asked.limit + 1
+    )
+    page = [StoredTerm.model_validate(term.to_wire()) for term in found[: asked.limit]]
+    return TermPage(terms=page, next=page[-1].id if len(found) > asked.limit else None)
+
+
+@routes.add("POST", "/terms", 201)
+def add_term(call: Call, asked: NewTerm) -> StoredTerm:
+    """Add a term to a glossary, which is created if need be. A forbidden term needs no source."""
+    call.access.require("write", [asked.glossary], "glossary")
+    term = Glossaries(call.store).add(asked.glossary, asked.pair(), asked.entry())
+    return StoredTerm.model_validate(term.to_wire())
+
+
+@routes.add("GET", "/terms/{id}")
+def read_term(call: Call, id: int) -> StoredTerm:
+    """Get a term, with the `revision` that an edit or a deletion should name."""
+    return StoredTerm.model_validate(_permitted(call, id, "read").term(id).to_wire())
+
+
+@routes.add("PUT", "/terms/{id}")
+def edit_term(call: Call, id: int, asked: TermEdit) -> StoredTerm:
+    """Replace a term's source, target, note and whether it is forbidden.
+
+    `revision` is the one that the term was read with. If it has been changed or deleted since, the answer is
+    409 and nothing changes.
+    """
+    term = _permitted(call, id, "write").edit(id, asked.entry(), asked.revision)
+    return StoredTerm.model_validate(term.to_wire())
+
+
+@routes.add("DELETE", "/terms/{id}")
+def remove_term(call: Call, id: int, asked: TermDeletion) -> Done:
+    """Delete a term. A `revision` that is no longer the term's is a conflict."""
+    _permitted(call, id, "write").remove(id, revision=asked.revision)
+    return Done()
+
+
+@routes.add("POST", "/terms/{id}/restore")
+def restore_term(call: Call, id: int) -> StoredTerm:
+    """Bring back a deleted term, with its id and its place among the targets of its source."""
+    return StoredTerm.model_validate(_permitted(call, id, "write").restore(id).to_wire())
+
+
+@routes.add("POST", "/terms/find", pool="store")
+def find_terms(call: Call, asked: TermLookup) -> FoundTerms:
+    """Find the terms in a source, in reading order, each with the `words` of the source that it matched.
+
+    The targets of one source follow each other: the preferred one first, and the forbidden ones last.
+    """
+    call.access.require("read", asked.glossaries, "glossary")
+    hits = dict.fromkeys(Glossaries(call.store).find(asked.source, asked.glossaries, asked.pair()))
+    found = (term.to_wire() | {"words": hit.words} for hit in hits for term in hit.terms)
+    return FoundTerms(terms=[FoundTerm.model_validate(term) for term in found])
+
+
+def _permitted(call: Call, id: int, right: Right) -> Glossaries:
+    glossaries = Glossaries(call.store)
+    name = glossaries.glossary_of(id)
+    if not call.access.allows("read", name, "glossary"):
+        raise unknown_term(id)  # A refusal would give the glossary's name away.
+    call.access.require(right, [name], "glossary")
+    return glossaries
+
+
+# Glossaries as wholes.
 
 
 class Glossary(Reply):
@@ -26,25 +166,25 @@ class GlossaryList(Reply):
     glossaries: list[Glossary]
 
 
-class NewGlossary(wire.PairMessage):
-    name: wire.Name
+class NewGlossary(schemas.PairMessage):
+    name: schemas.Name
 
 
 class CreatedGlossary(WirePair):
     name: str
 
 
-class NamedGlossary(wire.Query):
-    name: wire.Name
+class NamedGlossary(schemas.Query):
+    name: schemas.Name
 
 
 class NewTermImport(GlossaryQuery):
-    encoding: wire.Name | None = None
+    encoding: schemas.Name | None = None
     quoting: Quoting = "auto"
 
 
-class ImportsOf(wire.Query):
-    glossary: wire.Name
+class ImportsOf(schemas.Query):
+    glossary: schemas.Name
 
 
 class TermImport(Reply):
@@ -123,14 +263,14 @@ def import_file(call: Call, asked: NewTermImport, upload: Upload) -> Imported:
 def imports(call: Call, asked: ImportsOf) -> TermImports:
     """List the imports into a glossary, newest first."""
     call.access.require("read", [asked.glossary], "glossary")
-    found = import_log.list_imports(Glossaries(call.store), asked.glossary)
+    found = importing.list_imports(Glossaries(call.store), asked.glossary)
     return TermImports.model_validate({"imports": [one.to_wire() for one in found]})
 
 
 @routes.add("GET", "/glossaries/imports/{id}/undo")
 def plan_import_undo(call: Call, id: int) -> TermsUndoing:
     """Say what undoing an import into a glossary would do now. Nothing changes."""
-    return TermsUndoing.model_validate(import_log.plan_undo(_writable(call, id), id).to_wire())
+    return TermsUndoing.model_validate(importing.plan_undo(_writable(call, id), id).to_wire())
 
 
 @routes.add("DELETE", "/glossaries/imports/{id}", pool="long")
@@ -140,7 +280,7 @@ def undo_import(call: Call, id: int, asked: AsStated) -> TermsUndoing:
     `removed` is what `GET /glossaries/imports/{id}/undo` said: if it is another number by now, the answer is
     409 and nothing changes.
     """
-    undone = import_log.undo_import(_writable(call, id), id, asked.removed)
+    undone = importing.undo_import(_writable(call, id), id, asked.removed)
     return TermsUndoing.model_validate(undone.to_wire())
 
 
@@ -155,8 +295,8 @@ def export_file(call: Call, asked: GlossaryExport) -> Download:
 
 def _writable(call: Call, import_id: int) -> Glossaries:
     glossaries = Glossaries(call.store)
-    name = import_log.find_import(glossaries, import_id).glossary
+    name = importing.find_import(glossaries, import_id).glossary
     if not call.access.allows("read", name, "glossary"):
-        raise import_log.unknown_import(import_id)
+        raise importing.unknown_import(import_id)
     call.access.require("write", [name], "glossary")
     return glossaries

@@ -2,12 +2,19 @@
 
 from typing import Literal
 
-from backend.repair.retagging import retag
+from pydantic import Field
+
+from backend import schemas
 from backend.repair.source_diff import SourceDiff
-from backend.server import wire
-from backend.server.replies import DiffedMatch, WireSuggestion
+from backend.schemas import DiffedMatch, WireSuggestion
 from backend.server.routing import Call, Reply, Routes
-from tm_store import Match, Segment
+from tm_store.text.placeholders import find_placeholders
+from tm_store.text.segment import Segment
+from tm_store.text.tags import retag
+from tm_store.text.unit import Match
+
+# Suggestions and matches for one segment.
+
 
 routes = Routes()
 
@@ -19,7 +26,7 @@ class Suggested(WireSuggestion):
 
 
 class Offer(DiffedMatch):
-    retagged: wire.WireSegment  # the target, with the inline codes of the source that was looked up
+    retagged: schemas.WireSegment  # the target, with the inline codes of the source that was looked up
 
 
 class Matches(Reply):
@@ -27,7 +34,7 @@ class Matches(Reply):
 
 
 @routes.add("POST", "/suggest", pool="gevent")
-def suggest(call: Call, asked: wire.Suggest) -> Suggested:
+def suggest(call: Call, asked: schemas.Suggest) -> Suggested:
     """Repair the best match of a segment."""
     call.access.require("read", asked.memories)
     call.access.require("read", asked.glossaries, "glossary")
@@ -36,7 +43,7 @@ def suggest(call: Call, asked: wire.Suggest) -> Suggested:
 
 
 @routes.add("POST", "/matches", pool="store")
-def matches(call: Call, asked: wire.Lookup) -> Matches:
+def matches(call: Call, asked: schemas.Lookup) -> Matches:
     """Find a segment's matches, best first."""
     call.access.require("read", asked.memories)
     context = asked.context.to_context() if asked.context else None
@@ -50,4 +57,23 @@ def _offer(source: Segment, match: Match) -> Offer:
     old_source, target = retag(source, match.unit.source, match.unit.target)
     return Offer.model_validate(
         match.to_wire() | {"diff": SourceDiff(old_source, source).to_wire(), "retagged": target}
+    )
+
+
+# The placeholders in texts, for an editor that inserts them and must not damage them.
+
+
+class Texts(schemas.Message):
+    texts: list[schemas.Text] = Field(max_length=1000)
+
+
+class Placeholders(Reply):
+    placeholders: list[list[str]]
+
+
+@routes.add("POST", "/placeholders", pool="store")
+def placeholders(call: Call, asked: Texts) -> Placeholders:
+    """List the placeholders of each text, such as `%s`, `{name}` and HTML tags, in reading order."""
+    return Placeholders(
+        placeholders=[[found.text for found in find_placeholders(text)] for text in asked.texts]
     )

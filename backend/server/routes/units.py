@@ -4,17 +4,20 @@ from typing import Annotated
 
 from pydantic import Field
 
-from backend.server import wire
-from backend.server.access import Right
-from backend.server.replies import WirePair
+from backend import schemas
+from backend.schemas import WirePair, WireSegment
 from backend.server.routes.memories import InMemory
 from backend.server.routing import Call, Reply, Routes
-from backend.server.wire import WireSegment
-from tm_store import Unit, editing
-from tm_store.browsing import MAX_PAGE_UNITS, browse
-from tm_store.history import Action, Change, memory_changes
-from tm_store.rows import MAX_ID
-from tm_store.unit import Context, Property
+from tm_store.db.keys import Right
+from tm_store.db.records import MAX_ID
+from tm_store.memory import editing
+from tm_store.memory.history import Action, Change, memory_changes
+from tm_store.memory.store import MAX_PAGE_UNITS, browse
+from tm_store.search.concordance import Side
+from tm_store.text.unit import Context, Property, Unit
+
+# Units: confirming, browsing, editing, deleting, and their history.
+
 
 routes = Routes()
 
@@ -44,8 +47,8 @@ class WireUnit(Version):
 
 
 class Browse(InMemory):
-    search: wire.Text = ""
-    after: wire.Index = 0
+    search: schemas.Text = ""
+    after: schemas.Index = 0
     limit: int = Field(default=50, ge=1, le=MAX_PAGE_UNITS)
 
 
@@ -54,8 +57,8 @@ class Units(Reply):
     next: int | None
 
 
-class Signed(wire.Message):
-    author: wire.Name | None = None
+class Signed(schemas.Message):
+    author: schemas.Name | None = None
     revision: Revision | None = None
 
 
@@ -65,11 +68,11 @@ class Edit(Signed):
 
 
 class Restore(Signed):
-    change: wire.Index | None = None
+    change: schemas.Index | None = None
 
 
-class Deletion(wire.Query):
-    author: wire.Name | None = None
+class Deletion(schemas.Query):
+    author: schemas.Name | None = None
     revision: Revision | None = None
 
 
@@ -88,14 +91,14 @@ class History(Reply):
     changes: list[WireChange]
 
 
-class WhichChanges(wire.Query):
-    memory: wire.Name
-    before: wire.Index = MAX_ID
+class WhichChanges(schemas.Query):
+    memory: schemas.Name
+    before: schemas.Index = MAX_ID
     limit: int = Field(default=50, ge=1, le=MAX_PAGE_UNITS)
 
 
 @routes.add("POST", "/units", 201)
-def confirm(call: Call, asked: wire.Confirm) -> Confirmed:
+def confirm(call: Call, asked: schemas.Confirm) -> Confirmed:
     """Confirm a translation into a memory, which is created if need be, unless it has been deleted.
 
     With a `context`, it replaces what the same `author` confirmed for that source and context before.
@@ -181,3 +184,48 @@ def _unit(unit: Unit) -> WireUnit:
 
 def _change(change: Change) -> WireChange:
     return WireChange.model_validate(change.to_wire())
+
+
+# Searching the text of memories.
+
+
+class Concordance(schemas.PairMessage):
+    text: schemas.Text
+    side: Side = "both"
+    memories: list[schemas.Name] = Field(min_length=1, max_length=100)
+    limit: int = Field(default=20, ge=1, le=1000)
+
+
+class HitRun(Reply):
+    text: str
+    hit: bool
+
+
+class WireOccurrence(WirePair):
+    id: int
+    source: schemas.WireSegment
+    target: schemas.WireSegment
+    source_runs: list[HitRun]
+    target_runs: list[HitRun]
+    memory: str
+    author: str | None
+    created: str | None
+    changed: str | None
+
+
+class Occurrences(Reply):
+    units: list[WireOccurrence]
+    more: bool  # than `limit`
+
+
+@routes.add("POST", "/concordance", pool="store")
+def concordance(call: Call, asked: Concordance) -> Occurrences:
+    """Find the units that hold a word or a phrase, newest first in each memory.
+
+    The text is literal. Case, the encoding of accents, and the kind of a space, hyphen or apostrophe do not
+    matter. The runs of a side make up its text, without inline codes; those to highlight have `hit`.
+    """
+    call.access.require("read", asked.memories)
+    found = call.store.concordance(asked.text, asked.memories, asked.pair(), asked.side, asked.limit + 1)
+    units = [WireOccurrence.model_validate(occurrence.to_wire()) for occurrence in found[: asked.limit]]
+    return Occurrences(units=units, more=len(found) > asked.limit)

@@ -12,13 +12,11 @@ import torch
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from nat_core.engines.int8.engine import Int8Engine
+from nat_core.engines.int8.engine import Int8Engine, Tables, weight_levels
 from nat_core.engines.int8.export import graphs
-from nat_core.engines.int8.sessions import weight_levels
-from nat_core.engines.int8.tables import Tables
 from nat_core.errors import ModelError
-from nat_core.model import TmLevT
-from nat_core.vocabulary import Vocabulary
+from nat_core.model.levt import TmLevT
+from nat_core.model.vocabulary import Vocabulary
 
 _VERSION = 1  # of the graphs and tables; raise it with any change to them
 _MOST_KEPT = 8  # of the models that take real room

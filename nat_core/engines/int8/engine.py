@@ -2,20 +2,130 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import asdict, dataclass
+from functools import cache, cached_property
 from pathlib import Path
+from typing import Self
 
 import numpy as np
+import onnxruntime
 import torch
+from numpy.typing import NDArray
+from onnxruntime import InferenceSession
 from torch import Tensor
 
-from nat_core.encoding import Encoding
 from nat_core.engines.engine import Engine, Ids
-from nat_core.engines.int8.sessions import open_session, usable_threads
-from nat_core.engines.int8.tables import Floats, Places, Tables, position_bias
-from nat_core.model import TmLevT
-from nat_core.vocabulary import Vocabulary
+from nat_core.model.backbone.transformer import bucket, sinusoids
+from nat_core.model.encoding import Encoding
+from nat_core.model.levt import TmLevT
+from nat_core.model.vocabulary import Vocabulary
+
+# ONNX Runtime, set up for many short passes.
+
+
+_MOST_THREADS = 8  # a pass is too small to share among more
+
+onnxruntime.disable_telemetry_events()
+
+
+def usable_threads() -> int:
+    return min(torch.get_num_threads(), _MOST_THREADS)
+
+
+def open_session(graph: Path | bytes, threads: int = 1) -> InferenceSession:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.enable_mem_pattern = False  # It plans for a shape that comes again, and few do.
+    options.enable_cpu_mem_arena = False  # It would keep the memory of its largest pass for good.
+    options.log_severity_level = 3
+    # Each graph has its own threads, which would go on spinning while the next graph runs.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    return InferenceSession(
+        graph if isinstance(graph, bytes) else str(graph), options, ["CPUExecutionProvider"]
+    )
+
+
+@cache
+def weight_levels() -> int:
+    """x86 without VNNI adds pairs of int8 products in 16 bits. There, weights must give up a bit."""
+    from nat_core.engines.int8.export import Graph
+
+    graph, ones = Graph(127), np.ones((8, 64), np.float32)
+    product = graph.product(graph.quantise(graph.input("states", ones.shape)), torch.ones(64, 64))
+    (sums,) = open_session(graph.serialise({"sums": product})).run(None, {"states": ones})
+    return 127 if np.allclose(sums, 64, rtol=0.01) else 63
+
+
+# What the graphs take ready-made: embeddings, and the position bias for each distance.
+
+
+Floats = NDArray[np.float32]
+Places = NDArray[np.int64]
+_EMBEDDINGS, _TABLES = "embeddings.npy", "tables.npz"
+
+
+@dataclass(frozen=True)
+class Tables:
+    embeddings: NDArray[np.float16]  # mapped from its file, so pieces that are never used take no memory
+    embedding_scale: Floats
+    input_marks: Floats
+    output_marks: Floats
+    looks_ahead: Floats
+    has_sinusoids: NDArray[np.bool_]
+    # [heads, 2 * reach + 1], by how far the key is ahead of the query. Beyond the reach nothing changes.
+    encoder_bias: Floats
+    survey_bias: Floats
+    causal_bias: Floats
+
+    @classmethod
+    def of(cls, model: TmLevT) -> Self:
+        embeddings, encoder, architecture = model.embeddings, model.encoder, model.encoder.architecture
+        reach, half = architecture.max_distance, architecture.buckets // 2
+        ahead = torch.arange(-reach, reach + 1)
+        encoder_bias = torch.zeros(architecture.heads, len(ahead))
+        if encoder.distances is not None:
+            encoder_bias = encoder.distances[bucket(ahead.abs(), half, reach) + half * (ahead > 0)].T
+        tensors = {
+            "embeddings": torch.cat([embeddings.table.half(), embeddings.added().half()]),
+            "embedding_scale": torch.tensor(architecture.embedding_scale),
+            "input_marks": embeddings.spread * model.input_marks,
+            "output_marks": model._output_spread * model.output_marks,
+            "looks_ahead": embeddings.spread * model.looks_ahead,
+            "has_sinusoids": torch.tensor(encoder.distances is None),
+            "encoder_bias": encoder_bias,
+            "survey_bias": model.decoder._position_bias(ahead[None, None], causal=False)[0, :, 0],
+            "causal_bias": model.decoder._position_bias(ahead[None, None], causal=True)[0, :, 0],
+        }
+        return cls(**{name: tensor.detach().contiguous().numpy() for name, tensor in tensors.items()})
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        with np.load(folder / _TABLES) as tables:
+            return cls(np.asarray(np.load(folder / _EMBEDDINGS, mmap_mode="r")), **tables)
+
+    def write(self, folder: Path) -> None:
+        tables = asdict(self)
+        np.save(folder / _EMBEDDINGS, tables.pop("embeddings"))
+        np.savez(folder / _TABLES, **tables)
+
+    def embed(self, ids: list[int], shift: Floats | float, positions: Places) -> Floats:
+        embedded: Floats = (self.embeddings[ids].astype(np.float32) + shift) * self.embedding_scale
+        if self.has_sinusoids:
+            embedded += sinusoids(torch.from_numpy(positions), embedded.shape[1]).numpy()
+        return embedded
+
+
+def position_bias(table: Floats, offset: int, queries: int, keys: int) -> Floats:
+    """For queries that begin at `offset`. A view of one line of the table: [heads, queries, keys]"""
+    reach = table.shape[1] // 2
+    line = table.take(np.arange(reach - offset - queries + 1, reach - offset + keys), axis=1, mode="clip")
+    heads, step = line.strides
+    start = line[:, queries - 1 :]
+    return np.lib.stride_tricks.as_strided(start, (len(line), queries, keys), (heads, -step, step))
+
+
+# Feeds the graphs. All else here is NumPy: torch's threads would spin on the cores that the graphs need.
+
 
 _HIDDEN = np.float32(-1e9)
 _WORD_STATES = 48  # scored at once, as the graph makes several copies of each one's scores

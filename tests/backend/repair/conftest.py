@@ -2,13 +2,14 @@ from itertools import count
 
 import pytest
 
-from backend.models import Models
+from backend.models.loading import Models
+from backend.repair.service import Suggester
+from backend.repair.suggestion import Request
 from backend.replay import replay, trimmed
 from backend.settings import Settings
-from backend.suggester import Suggester
-from backend.suggestion import Request
 from tests import tiny
-from tm_store import Pair, Segment
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
 
 EN_FR = Pair("en", "fr")
 

@@ -3,18 +3,19 @@ import shutil
 import pytest
 import torch
 
-from backend.catalogue import SHIPPED
-from backend.learning.corpus import Corpus
-from backend.learning.judge import Judge
-from backend.learning.progress import Display
-from backend.models import Generalist, Models, load
+from backend.models.catalogue import SHIPPED
+from backend.models.loading import BareBackbone, Models, load
+from backend.repair.suggestion import Request
 from backend.settings import Settings
-from backend.suggestion import Request
-from nat_core.domain import DOMAIN, Domain
+from backend.training.data import Corpus
+from backend.training.progress import Display
+from backend.training.validator import Validator
 from nat_core.errors import ModelError
-from nat_core.example import Example
+from nat_core.model.domain import DOMAIN, Domain
+from nat_core.model.example import Example
 from nat_core.training.processes import Processes
-from tm_store import Pair, Segment
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
 
 EN_FR = Pair("en", "fr")
 NEWS = "The minister told voters on Sunday that taxes would fall next year."
@@ -43,8 +44,8 @@ def test_the_adapter_stands_in_for_a_backbone_that_cannot_be_prepared(suggest, m
         raise ModelError("cannot_write", "The disk is full.")
 
     loaded = suggest.models.get(EN_FR)
-    generalist = Generalist(suggest.models.catalogue.find(EN_FR), loaded.generalist.domain)
-    monkeypatch.setattr("backend.models.load", refuse)
+    generalist = BareBackbone(suggest.models.catalogue.find(EN_FR), loaded.generalist.domain)
+    monkeypatch.setattr("backend.models.loading.load", refuse)
     fresh = type(loaded)(loaded.name, loaded.runtime, generalist)
     assert fresh.for_unmatched(NEWS) is fresh
 
@@ -52,14 +53,14 @@ def test_the_adapter_stands_in_for_a_backbone_that_cannot_be_prepared(suggest, m
 def test_a_server_has_the_backbone_ready_before_it_is_asked(suggest, monkeypatch):
     models = Models(Settings.from_environment())
     models.warm(EN_FR)
-    monkeypatch.delattr("backend.models.load")
+    monkeypatch.delattr("backend.models.loading.load")
     assert models.get(EN_FR).for_unmatched(NEWS).runtime.config.rank == 0
 
 
 def test_the_model_in_use_is_judged_with_its_backbone(suggest):
     served = suggest(NEWS)["target"]
     corpus = Corpus(suggest.store, [], EN_FR, Processes(torch.device("cpu")))
-    judge = Judge(corpus, [Example((NEWS,), (), (served,))], Display(False, None, None))
+    judge = Validator(corpus, [Example((NEWS,), (), (served,))], Display(False, None, None))
     listing = suggest.models.catalogue.find(EN_FR)
     assert judge.rival(listing, {})["chrf"] == 100 > judge.figures(listing.config, listing.folder)["chrf"]
 

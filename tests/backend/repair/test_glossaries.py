@@ -2,12 +2,15 @@ from itertools import count
 
 import pytest
 
-from backend.suggestion import Pin, Request, Term
-from backend.terminology import Terminology
+from backend.repair.suggestion import Pin, Request
+from backend.repair.terms import Terminology
+from nat_core.decoding.constraints import Term
 from tests.backend.repair.conftest import EN_FR
-from tm_store import Pair, Segment, Store
-from tm_store.glossaries.store import Glossaries
-from tm_store.glossaries.term import TermEntry
+from tm_store.glossary.store import Glossaries
+from tm_store.memory.store import Store
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
+from tm_store.text.term import TermEntry
 
 VALVE = ("Close the valve.", "Fermez la vanne.")
 names = count()

@@ -8,9 +8,10 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from backend.repair.parts import starts_with
-from backend.suggestion import Pin, Term
-from tm_store import Code, Segment
-from tm_store.placeholders import find_placeholders
+from backend.repair.suggestion import Pin
+from nat_core.decoding.constraints import Term
+from tm_store.text.placeholders import find_placeholders
+from tm_store.text.segment import Code, Segment
 
 DECODERS = pytest.mark.parametrize("decoder", ["sequential", "parallel"])
 quick = settings(derandomize=True, max_examples=40, deadline=None)

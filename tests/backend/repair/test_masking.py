@@ -2,14 +2,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from backend.repair.codes import code_problem
 from backend.repair.masking import Masking, unmask
-from backend.repair.retagging import retag
-from backend.repair.sentences import sentences
-from nat_core.example import spell, symbols
+from backend.repair.segmenting import sentences
+from nat_core.model.example import spell, symbols
 from tests.backend.repair.conftest import EN_FR
 from tests.backend.repair.test_guarantees import tagged
-from tm_store import Code, Pair, Segment
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Code, Segment
+from tm_store.text.tags import code_problem, retag
 
 
 def masking(source, match=None, pair=EN_FR):

@@ -4,9 +4,11 @@ import pytest
 
 from backend.errors import UserError
 from backend.repair.checks import check_answers
-from backend.suggestion import Pin, Term
+from backend.repair.suggestion import Pin
+from nat_core.decoding.constraints import Term
 from tests.backend.repair.conftest import EN_FR
-from tm_store import Code, Pair, Segment
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Code, Segment
 
 DECODERS = pytest.mark.parametrize("decoder", ["sequential", "parallel"])
 VALVE = ("Close the valve.", "Fermez la vanne.")

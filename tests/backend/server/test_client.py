@@ -10,7 +10,8 @@ from backend.client import Client, Job, RetoucheError
 from backend.replay import replay
 from tests.backend.server.client import VALVE
 from tests.processes import free_port, http, open_store
-from tm_store import Pair, Segment
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
 
 DEMO = Job("en", "fr", ["demo"])
 BOLD = [

@@ -4,7 +4,7 @@ import pytest
 
 from tests.backend.api import open_api
 from tests.tm_store.samples import tmx, tu
-from tm_store.keys import Keys
+from tm_store.db.keys import Keys
 
 FILE = tmx(
     tu("Open", "Ouvir", 'tuid="7"'), tu("Close", "Fermer"), tu("Summer", "ÉTÉ"), tu("Stop", "")

@@ -9,22 +9,22 @@ import pytest
 from flask import Flask
 from flask_socketio import SocketIO
 
-from backend.compat.repairs import Repairs
-from backend.models import Models
+from backend.models.loading import Models
+from backend.repair.service import Suggester
+from backend.repair.suggestion import Request
 from backend.replay import replay, trimmed
-from backend.server import batching
-from backend.server.scheduler import MAX_BEGUN, MAX_PASSED_OVER, TURN_SECONDS, Scheduler
+from backend.server import scheduler
+from backend.server.cat.service import Repairs
+from backend.server.scheduler import MAX_BEGUN, MAX_PASSED_OVER, TURN_SECONDS, Scheduler, Ticket
 from backend.server.sockets import EditStreams
-from backend.server.ticket import Ticket
 from backend.server.workers import Workers
 from backend.settings import Settings
-from backend.suggester import Suggester
-from backend.suggestion import Request
 from nat_core.decoding import loop
 from nat_core.decoding.job import Job
 from tests import tiny
 from tests.processes import PATIENCE
-from tm_store import Pair, Segment
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
 
 EN_FR = Pair("en", "fr")
 SHORT = "Open the red valve slowly."
@@ -119,7 +119,7 @@ def test_those_who_wait_share_a_batch_if_they_are_alike(bench):
 
 
 def test_batches_are_bounded_and_only_some_are_begun_at_once(bench, monkeypatch):
-    monkeypatch.setattr(batching, "MAX_ROWS", 2)
+    monkeypatch.setattr(scheduler, "MAX_ROWS", 2)
     begun = []
     bench.scheduler.watchers.append(lambda *_: begun.append(len(bench.batches) + 1 - len(bench.ended) // 2))
     bench.run(*(bench.ticket(number, decoder="parallel") for number in range(14)))

@@ -12,8 +12,9 @@ import socketio
 from backend import client as plugin
 from tests.backend.server.client import Client
 from tests.processes import PATIENCE, RETOUCHE, http, open_store, running, wait_until
-from tm_store import Pair, Segment
-from tm_store.keys import Keys
+from tm_store.db.keys import Keys
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
 
 # A pair with no model, so that none is loaded.
 ASKING = {"source": "Close the Zanzibar valve.", "from": "en", "to": "tlh", "memories": ["acme"]}

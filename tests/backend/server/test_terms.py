@@ -2,7 +2,7 @@ from functools import partial
 
 import pytest
 
-from tm_store.keys import Keys
+from tm_store.db.keys import Keys
 
 PAIR = {"from": "en", "to": "fr"}
 

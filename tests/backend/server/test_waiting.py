@@ -8,13 +8,13 @@ import pytest
 import requests
 from werkzeug.test import Client
 
-from backend.batch.pretranslation import Pretranslation
-from backend.compat.relay import Upstream, create_relay
+from backend.projects.pretranslation import Pretranslation
+from backend.server.cat.relay import Upstream, create_relay
 from backend.server.workers import JOB_THREADS, JOBS_ACCEPTED
-from tests.backend.compat.tools import EN_ES, Tools
+from tests.backend.server.cat.tools import EN_ES, Tools
 from tests.processes import PATIENCE
-from tm_store.keys import Keys
-from tm_store.section_index import SectionIndex
+from tm_store.db.keys import Keys
+from tm_store.search.section_index import SectionIndex
 
 CLOSE, CIERRE = "Close the valve.", "Cierre la válvula."
 PAIR = {"from": "en", "to": "es"}

@@ -5,16 +5,16 @@ import re
 from pathlib import Path
 
 from backend.cli.main import main
-from backend.server.wording import reworded
+from backend.server.faults import reworded
 
 ROOT = Path(__file__).parents[3]
 COMMAND_LINE = re.compile(r"`|(?<![\w<!-])--[a-z]|\bretouche [a-z]")
 #: What only a terminal, a CAT tool or a programmer is told.
 NOT_ON_PAGES = (
-    *("backend/cli/", "backend/compat/", "backend/testbed/shift/", "backend/server/wording.py"),
+    *("backend/cli/", "backend/compat/", "backend/testbed/shift/", "backend/server/faults.py"),
     *(f"backend/server/{name}.py" for name in ("events", "listener", "openapi")),
     *(f"backend/testbed/{name}.py" for name in ("comet", "dev_sets")),
-    *("backend/learning/board.py", "tm_store/backup.py", "tm_store/keys.py"),
+    *("backend/training/progress.py", "tm_store/db/backup.py", "tm_store/db/keys.py"),
 )
 #: Each is for a request that no page makes.
 NOT_ASKED_BY_PAGES = (
@@ -42,7 +42,7 @@ def sentences(node):
 
 
 def test_no_message_that_can_reach_a_page_names_a_flag_or_a_command():
-    """To mend a failure, add the page's wording to backend/server/wording.py."""
+    """To mend a failure, add the page's wording to backend/server/faults.py."""
     found = [
         (name, words)
         for package in ("backend", "tm_store", "nat_core")

@@ -4,16 +4,18 @@ import random
 
 import pytest
 
-from tm_store import Pair, Segment, Store
-from tm_store.documents.contents import Row
 from tm_store.documents.document import Translation, context_of
 from tm_store.documents.editing import Save
 from tm_store.documents.store import Documents
-from tm_store.editing import delete_memory, delete_unit, edit_unit, restore_unit
-from tm_store.history import memory_changes
-from tm_store.import_log import undo_import
-from tm_store.importing import import_files
-from tm_store.unit import Context
+from tm_store.formats.base import Row
+from tm_store.memory.editing import delete_memory, delete_unit, edit_unit, restore_unit
+from tm_store.memory.history import memory_changes
+from tm_store.memory.import_log import undo_import
+from tm_store.memory.importing import import_files
+from tm_store.memory.store import Store
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
+from tm_store.text.unit import Context
 
 PAIR = Pair("en", "fr")
 text = Segment.of

@@ -1,9 +1,11 @@
 import pytest
 
-from tm_store import Code, Pair, Segment, StoreError
-from tm_store.documents.files import open_file
 from tm_store.documents.savings import Saving
-from tm_store.documents.words import count_words
+from tm_store.errors import StoreError
+from tm_store.formats.registry import open_file
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Code, Segment
+from tm_store.text.tokens import count_words
 
 XLIFF = (
     '<xliff version="1.2"><file original="a" source-language="en-US" {}><body>'

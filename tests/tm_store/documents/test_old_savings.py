@@ -7,10 +7,9 @@ from alembic import command
 from alembic.config import Config
 from sqlalchemy import create_engine, insert
 
-from tm_store import Store
+from tm_store.db.schema import documents, memories, rows, savings
 from tm_store.documents.savings import slices
-from tm_store.schema.documents import documents, rows, savings
-from tm_store.schema.memory import memories
+from tm_store.memory.store import Store
 
 NOW = datetime(2026, 1, 1)
 DOCUMENT = {"id": 1, "name": "job", "format": "txt", "source_language": "en", "target_language": "fr"} | {
@@ -40,7 +39,7 @@ RECORDS = {
 
 def test_raw_matches_are_dropped_and_repairs_are_kept(url):
     engine, config = create_engine(url), Config()
-    config.set_main_option("script_location", "tm_store:migrations")
+    config.set_main_option("script_location", "tm_store.db:migrations")
     with engine.begin() as connection:
         if engine.name == "postgresql":  # Its database comes with the newest schema.
             connection.exec_driver_sql("DROP SCHEMA public CASCADE; CREATE SCHEMA public")

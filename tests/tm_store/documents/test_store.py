@@ -4,12 +4,9 @@ from threading import Barrier
 import pytest
 from sqlalchemy import event
 
-from tm_store import Code, Pair, Segment, Store
 from tm_store.documents import savings
-from tm_store.documents.contents import Row
 from tm_store.documents.document import Count, Offer, Translation
 from tm_store.documents.editing import LockedRowError, Save, UnknownRowError
-from tm_store.documents.files import open_file
 from tm_store.documents.store import Documents
 from tm_store.errors import (
     BadFileError,
@@ -19,7 +16,12 @@ from tm_store.errors import (
     UnknownGlossaryError,
     UnknownMemoryError,
 )
-from tm_store.unit import Context
+from tm_store.formats.base import Row
+from tm_store.formats.registry import open_file
+from tm_store.memory.store import Store
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Code, Segment
+from tm_store.text.unit import Context
 
 PAIR = Pair("en", "fr")
 text = Segment.of

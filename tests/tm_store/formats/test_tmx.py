@@ -3,19 +3,23 @@ from datetime import UTC, datetime
 import pytest
 
 from tests.tm_store.samples import EN_FR, tmx, tu
-from tm_store import Code, Pair, StoreError
-from tm_store.errors import NoUnitsError
-from tm_store.formats import textfile, tmx_languages, xmlstream
-from tm_store.formats.reading import ReadOptions, Record, Remark
+from tm_store.errors import NoUnitsError, StoreError
+from tm_store.formats import textfile, xmlstream
+from tm_store.formats import tmx as tmx_languages
+from tm_store.formats.base import ImportIssue, ReadOptions, Record
 from tm_store.formats.tmx import read_tmx
-from tm_store.unit import Context, Property
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Code
+from tm_store.text.unit import Context, Property
 
 
 @pytest.fixture
 def read(write):
     def read_content(content, pair=EN_FR, **options):
         items = list(read_tmx(write("a.tmx", content), ReadOptions(pair, **options)))
-        return [i.entry for i in items if isinstance(i, Record)], [i for i in items if isinstance(i, Remark)]
+        return [i.entry for i in items if isinstance(i, Record)], [
+            i for i in items if isinstance(i, ImportIssue)
+        ]
 
     return read_content
 
@@ -77,7 +81,7 @@ def test_the_exact_region_is_preferred_and_other_languages_are_reported(read):
     content = tmx(both, tu("Open", "Öffnen", languages=("en", "de")), tu("Close", "Fermer"))
     entries, remarks = read(content, Pair("en", "fr-CA"))
     assert [entry.target.text for entry in entries] == ["Courriel", "Fermer"]
-    assert remarks == [Remark(4, "The unit has no fr-CA text.")]
+    assert remarks == [ImportIssue(4, "The unit has no fr-CA text.")]
 
 
 def test_lines_are_right_far_down_a_file(read):
@@ -209,4 +213,4 @@ def test_languages_that_are_not_tags_are_named(read):
 def test_a_unit_with_endless_targets_is_skipped(read):
     crowded = tu("a", "b").replace("</tu>", '<tuv lang="fr"><seg>c</seg></tuv>' * 100 + "</tu>")
     entries, remarks = read(tmx(crowded, tu("a", "b")))
-    assert (len(entries), remarks) == (1, [Remark(3, "The unit has over 100 targets.")])
+    assert (len(entries), remarks) == (1, [ImportIssue(3, "The unit has over 100 targets.")])

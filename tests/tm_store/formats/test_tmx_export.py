@@ -15,11 +15,14 @@ from lxml import etree
 
 from tests.processes import PATIENCE, program
 from tests.tm_store.samples import EN_FR, seeded, segments, texts, tmx, tu
-from tm_store import Pair, Segment, Store, StoreError
-from tm_store.exporting import export_memory
-from tm_store.importing import import_files
-from tm_store.rows import digest
-from tm_store.unit import Context, Entry, Property
+from tm_store.db.records import digest
+from tm_store.errors import StoreError
+from tm_store.memory.exporting import export_memory
+from tm_store.memory.importing import import_files
+from tm_store.memory.store import Store
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
+from tm_store.text.unit import Context, Entry, Property
 
 names = st.sampled_from(["note", "tuid", "segtype", "changeid", "creationdate", "prev", "srclang"]) | texts
 properties = st.builds(

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from tm_store.documents.contents import OpenOptions
-from tm_store.languages import Pair
-from tm_store.segment import Segment
+from tm_store.formats.base import OpenOptions
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
 
 
 def into(language, source="en"):

@@ -1,16 +1,166 @@
 """From a file to its units and their rows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
 
-from tm_store.documents.contents import Row
+from tm_store.errors import BadLanguageError
+from tm_store.formats.base import Row, closest_languages
 from tm_store.formats.xliff import states
-from tm_store.formats.xliff.header import HEADER_ELEMENTS, Header, language, note_texts, one_note
-from tm_store.formats.xliff.inline import Natives, Parts, markup_in, number_tags, read_parts, segment_of
-from tm_store.formats.xliff.phrase import phrase_marks, with_phrase_tags
-from tm_store.formats.xliff.states import Status, Verdict
-from tm_store.formats.xliff.units import Languages, Slot, Unit, child, segment_marks, target_marks
+from tm_store.formats.xliff.inline import (
+    Natives,
+    Parts,
+    markup_in,
+    number_tags,
+    phrase_marks,
+    read_parts,
+    segment_of,
+    with_phrase_tags,
+)
+from tm_store.formats.xliff.states import MEMOQ, PHRASE, Status, Verdict
 from tm_store.formats.xmlspans import Element, XmlFile
-from tm_store.segment import Segment
+from tm_store.text.languages import Pair, base_language, normalise_language
+from tm_store.text.segment import CodeKind, Segment
+
+# What a file says outside its units, and they refer to.
+
+
+#: The elements that `Header.take` wants.
+HEADER_ELEMENTS = ("tag", "tool", "phase", "user", "note", "notes", "context-group")
+MAX_NOTE_CHARS = 2_000
+
+_TRADOS_KINDS: dict[str, CodeKind] = {"bpt": "open", "ept": "close", "ph": "standalone", "st": "standalone"}
+
+
+@dataclass(eq=False)
+class Header:
+    """Of one <file>."""
+
+    file: Element
+    root: Element
+    #: The text of Trados's comments by id, which all the <file>s share.
+    comments: dict[str, str]
+    natives: dict[tuple[str, CodeKind], str] = field(default_factory=dict)
+    phases: dict[str, Element] = field(default_factory=dict)
+    users: dict[str, str] = field(default_factory=dict)
+    group_notes: dict[Element, str] = field(default_factory=dict)
+    group_keys: dict[Element, str] = field(default_factory=dict)
+    #: Whether a unit's id is the name of a string, and not a running number.
+    ids_are_keys: bool = False
+
+    def __post_init__(self) -> None:
+        self.memoq, self.phrase = self.file.prefix_of(MEMOQ), self.file.prefix_of(PHRASE)
+
+    def take(self, element: Element, parent: Element) -> None:
+        if parent.name == "tag-defs":
+            for code in element.find_all(*_TRADOS_KINDS):
+                self.natives[element.get("id"), _TRADOS_KINDS[code.name]] = code.text
+        elif element.name == "tool":
+            self.ids_are_keys |= element.get("tool-id") == "com.apple.dt.xcode"
+        elif element.name == "phase":
+            self.phases[element.get("phase-name")] = element
+        elif element.name == "user":
+            self.users[element.get("id")] = element.get("username")
+        elif parent.name == "group":
+            # Phrase puts each unit in a group, with its key.
+            contexts = {context.get("context-type"): context.text for context in element.find_all("context")}
+            if "x-key" in contexts:
+                self.group_keys[parent] = contexts["x-key"]
+            notes = [self.group_notes.get(parent, ""), contexts.get("x-key-note", ""), *note_texts([element])]
+            self.group_notes[parent] = one_note(notes)
+
+
+def note_texts(elements: list[Element]) -> list[str]:
+    """Of <note>s, <notes> and memoQ's <comments>, but not Angular's lists of source lines."""
+    notes = [note for e in elements for note in ([e] if e.name == "note" else e.find_all("note", "comment"))]
+    return [n.text for n in notes if n.get("category") != "location" and n.get("deleted") != "true"]
+
+
+def one_note(notes: list[str]) -> str:
+    return "\n".join(dict.fromkeys(filter(None, map(str.strip, notes))))[:MAX_NOTE_CHARS]
+
+
+@lru_cache(maxsize=256)
+def language(attribute: str) -> str | None:
+    try:
+        return normalise_language(attribute)
+    except BadLanguageError:
+        return None
+
+
+# A unit of either version, with each of its segments beside the elements that it was read from.
+
+
+#: Each <mrk mtype="seg"> by its `mid`, and by how many before it have the same.
+Marks = dict[tuple[str, int], Element]
+
+
+class Languages(NamedTuple):
+    source: str | None
+    target: str | None
+
+    def __str__(self) -> str:
+        return f"{self.source or 'an unnamed language'} to {self.target or 'an unnamed language'}"
+
+
+@dataclass(slots=True, eq=False)
+class Slot:
+    """`source` and `target` hold the row's text: they are <source> and <target>, or a <mrk> in each."""
+
+    row: Row
+    source: Element
+    target: Element | None
+    source_parts: Parts
+    target_parts: Parts
+    verdict: Verdict
+    status: Status | None
+
+
+@dataclass(slots=True)
+class Unit:
+    element: Element
+    header: Header
+    version: int  # 1 or 2
+    languages: Languages
+    slots: list[Slot]
+
+
+def child(parent: Element, name: str) -> Element | None:
+    """XLIFF's own element of that name, and not an extension's."""
+    for found in parent.children:
+        if isinstance(found, str) or found.name != name:
+            continue
+        if found.prefix == parent.prefix or found.namespace == parent.namespace:
+            return found
+    return None
+
+
+def segment_marks(content: Element | None) -> Marks:
+    marks: Marks = {}
+    counts: dict[str, int] = {}
+    waiting = content.find_all()[::-1] if content else []
+    while waiting:
+        element = waiting.pop()
+        if element.name == "mrk" and element.get("mtype") == "seg":
+            mid = element.get("mid")
+            counts[mid] = counts.get(mid, -1) + 1
+            marks[mid, counts[mid]] = element
+        elif element.name in ("g", "mrk"):
+            waiting += element.find_all()[::-1]
+    return marks
+
+
+def target_marks(target: Element | None, sources: Marks) -> Marks:
+    """Under the `mid`s of the source. If it has as many under other ones, they go by position."""
+    marks = segment_marks(target)
+    if len(marks) == len(sources) and marks.keys() != sources.keys():
+        return dict(zip(sources, marks.values(), strict=True))
+    return {mid: mark for mid, mark in marks.items() if mid in sources}
+
+
+# From a file to its units and their rows.
+
 
 MAX_KEY_CHARS = 1_000
 
@@ -198,3 +348,37 @@ def _translatable_runs(content: Element, spans: dict[str, bool]) -> Iterator[boo
         yield from _translatable_runs(part, spans)
         if part.name in ("em", "mrk"):
             spans.pop(span, None)
+
+
+# Choosing among the language pairs of a file, each of whose <file>s can have its own.
+
+
+def serving(found: Collection[Languages], pair: Pair) -> set[Languages]:
+    """Those that stand for the pair: in its own regions if there are such. An unnamed language fits any."""
+    near = {
+        each
+        for each in found
+        if (not each.source or closest_languages([each.source], pair.source, pair.target))
+        and (not each.target or closest_languages([each.target], pair.target, pair.source))
+    }
+    if any(each.target == pair.target for each in near):
+        return {each for each in near if each.target in (pair.target, None)}
+    return near
+
+
+def only_pair(found: Collection[Languages]) -> Languages | None:
+    """None if the languages that are named make more than one pair."""
+    sources = _varieties({each.source for each in found if each.source})
+    targets = _varieties({each.target for each in found if each.target})
+    if len(sources) > 1 or len(targets) > 1:
+        return None
+    return Languages(next(iter(sources), None), next(iter(targets), None))
+
+
+def _varieties(tags: set[str]) -> set[str]:
+    """Without `en` if `en-US` is there too."""
+    return tags - {base_language(tag) for tag in tags if base_language(tag) != tag}
+
+
+def list_pairs(found: Collection[Languages]) -> str:
+    return ", ".join(sorted(map(str, found))[:20])

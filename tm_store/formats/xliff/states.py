@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from tm_store.documents.contents import State
+from tm_store.formats.base import State
 from tm_store.formats.xmlspans import Element, Splice
 
 MEMOQ = "MQXliff"

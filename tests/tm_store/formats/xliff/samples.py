@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from tm_store.documents.contents import OpenOptions
-from tm_store.formats.reading import ReadOptions
-from tm_store.formats.xliff import XLIFF, read_xliff
-from tm_store.languages import Pair
-from tm_store.segment import Code, Segment
+from tm_store.formats.base import OpenOptions, ReadOptions
+from tm_store.formats.xliff import XLIFF
+from tm_store.formats.xliff.reading import read_xliff
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Code, Segment
 
 EN_FR = Pair("en", "fr")
 TOOLS = 'xmlns:sdl="http://sdl.com/FileTypes/SdlXliff/1.0"'

@@ -4,9 +4,9 @@ import pytest
 
 from tests.tm_store.formats.xliff.samples import EN_FR, MEMOQ, PHRASE, mark, part, root, unit, version_1
 from tm_store.errors import BadFileError, NoUnitsError
-from tm_store.formats.reading import Record, Remark
-from tm_store.languages import Pair
-from tm_store.unit import Context, Property
+from tm_store.formats.base import ImportIssue, Record
+from tm_store.text.languages import Pair
+from tm_store.text.unit import Context, Property
 
 TRANSLATED = unit("Open", "<target>Ouvrir</target>")
 JOB = version_1(
@@ -32,9 +32,9 @@ def test_only_finished_translations_are_imported(sample):
     assert record.entry.contexts == (Context("", "Close", "open"),)
     assert record.entry.properties == (Property("note", "A verb", "note"),)
     assert remarks == [
-        Remark(2, "The translation is a draft: the file marks it as leveraged-mt."),
-        Remark(3, "The segment has no translation."),
-        Remark(4, "The segment is locked, or marked as not to be translated."),
+        ImportIssue(2, "The translation is a draft: the file marks it as leveraged-mt."),
+        ImportIssue(3, "The segment has no translation."),
+        ImportIssue(4, "The segment is locked, or marked as not to be translated."),
     ]
     assert sum(read) == len(JOB)
 

@@ -13,8 +13,8 @@ from tests.tm_store.formats.xliff.samples import (
     version_2,
 )
 from tm_store.errors import BadFileError
-from tm_store.formats.xliff import document
-from tm_store.languages import Pair
+from tm_store.formats.xliff import reading
+from tm_store.text.languages import Pair
 
 DATA = '<originalData><data id="a">&lt;b></data><data id="z">&lt;/b><cp hex="7"/></data></originalData>'
 
@@ -181,9 +181,9 @@ def test_what_is_refused(sample, monkeypatch):
         sample("<tmx/>").read()
     with pytest.raises(BadFileError, match="is empty"):
         sample("").read()
-    monkeypatch.setattr(document, "MAX_ROWS", 2)
+    monkeypatch.setattr(reading, "MAX_ROWS", 2)
     with pytest.raises(BadFileError, match="more than 2 segments"):
         sample(version_1(unit("a") * 3)).read()
-    monkeypatch.setattr(document, "MAX_DOCUMENT_BYTES", 10)
+    monkeypatch.setattr(reading, "MAX_DOCUMENT_BYTES", 10)
     with pytest.raises(BadFileError, match="the limit is 10"):
         sample(version_1("")).read()

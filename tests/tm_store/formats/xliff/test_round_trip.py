@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from tests.tm_store.formats.xliff.samples import MEMOQ, Sample, mark, segment, unit, version_1, version_2
-from tm_store.segment import Code, Segment
+from tm_store.text.segment import Code, Segment
 
 OLD = '<g id="1">A</g><x id="2"/><bpt id="3">(</bpt>B<ept id="3">)</ept>'
 NEW = '<pc id="1">A</pc><ph id="2"/><sc id="3"/>B<ec startRef="3"/>'

@@ -7,8 +7,8 @@ import pytest
 from lxml import etree
 
 from tm_store.errors import NoUnitsError
-from tm_store.formats.reading import Record
-from tm_store.segment import Segment
+from tm_store.formats.base import Record
+from tm_store.text.segment import Segment
 
 # The languages; empty, draft and confirmed rows; locked rows; units imported. There are fewer rows than the
 # manifest has units where some hold no text (Passolo's separators, Trados's structure, one of Angular's), and

@@ -1,5 +1,0 @@
-"""The four protocols, for the server and for the relay."""
-
-from backend.compat import apertium, libretranslate, opuscat, tmserver
-
-BLUEPRINTS = (tmserver.blueprint, apertium.blueprint, opuscat.blueprint, libretranslate.blueprint)

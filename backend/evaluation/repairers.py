@@ -1,0 +1,303 @@
+"""The systems that are given a match: the raw match itself, or a model with one of its decoders."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from functools import cache, partial
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+from backend.errors import UserError
+from backend.evaluation.testset import Case, Output, TestSet
+from backend.models.catalogue import ModelInfo
+from backend.models.loading import Model, Models, load
+from backend.projects.job import Progress
+from backend.repair.repair import Repair
+from backend.repair.service import run
+from backend.repair.suggestion import DECODERS, Event, Request, SuggestionWarning
+from nat_core.model.config import CONFIG
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
+from tm_store.text.unit import Match
+
+# The systems that are given a match: the raw match itself, or a model with one of its decoders.
+
+
+COPY = "copy"
+
+
+@dataclass(frozen=True)
+class Repairer:
+    name: str
+    listing: ModelInfo
+    decoder: str
+    load: Callable[[], Model]
+
+    @property
+    def usual(self) -> bool:
+        """Whether it is the model in use with its first decoder, which is what a translator is given."""
+        return self.name == self.listing.config.system.decoders[0]
+
+    @property
+    def title(self) -> str:
+        return "Repair" if self.usual else f"Repair by {self.name}"
+
+    @property
+    def model_title(self) -> str:
+        return "The model in use" if self.name in DECODERS else f"The model of {self.name}"
+
+    @property
+    def description(self) -> str:
+        marked = " It was trained with back-translated units." * bool(self.listing.config.back_translated)
+        return f"The system {self.name} is {self.listing.name} with the {self.decoder} decoder.{marked}"
+
+    def unguarded(self) -> "Repairer":
+        """The output is the model's own: no number is carried over for it, and no repair is taken back."""
+        config = self.listing.config
+        config = replace(config, calibration={}, system=replace(config.system, safeguards=False))
+        listing = replace(self.listing, config=config)
+        return replace(self, listing=listing, load=partial(load, listing))
+
+
+def choose_repairers(
+    specs: Sequence[str],
+    pair: Pair,
+    models: Models,
+    decoder_of: Callable[[str], str] | None = None,
+    memories: Sequence[str] = (),
+) -> list[Repairer]:
+    """A spec is a decoder of the model in use, or `[NAME=]FOLDER[:DECODER]`. `copy` is always scored.
+
+    `decoder_of` gives the decoder for a name, where a spec has none. The model in use is the one that
+    serves a request that names `memories`.
+    """
+    if not specs:
+        listing = models.catalogue.find(pair, memories)
+        specs = listing.config.system.decoders[:1] if listing else DECODERS[:1]
+    chosen = [
+        _repairer(spec, pair, models, decoder_of, memories) for spec in dict.fromkeys(specs) if spec != COPY
+    ]
+    for repairer in chosen:
+        if repairer.decoder not in (own := repairer.listing.config.system.decoders):
+            raise UserError(
+                "bad_request",
+                f"The model of {repairer.name} has only the {own[0]} decoder, not {repairer.decoder}.",
+            )
+    names = [COPY, *(repairer.name for repairer in chosen)]
+    if twice := next((name for name in names if names.count(name) > 1), None):
+        raise UserError("bad_request", f"Two systems are named {twice!r}. Tell them apart with NAME=FOLDER.")
+    return chosen
+
+
+def _repairer(
+    spec: str, pair: Pair, models: Models, decoder_of: Callable[[str], str] | None, memories: Sequence[str]
+) -> Repairer:
+    name, decoder = "", ""
+    if "=" in spec and not Path(spec).exists():
+        name, _, spec = spec.partition("=")
+    if spec in DECODERS and spec != COPY:
+        if (listing := models.catalogue.find(pair, memories)) is None:
+            _in_use(models, pair, memories)  # Refuses, and says how to add one.
+        assert listing is not None
+        return Repairer(name or spec, listing, spec, partial(_in_use, models, pair, memories))
+    if (last := spec.rpartition(":"))[2] in DECODERS and last[2] != COPY:
+        spec, _, decoder = last
+    folder = Path(spec).expanduser()
+    if not (folder / CONFIG).is_file():
+        raise UserError(
+            "bad_request",
+            f"{spec!r} is neither a model folder with a {CONFIG} nor one of {', '.join(DECODERS)}.",
+        )
+    listing = models.catalogue.at(folder)
+    if (own := Pair(listing.config.source, listing.config.target)).base != pair.base:
+        raise UserError("bad_language", f"The model in {folder} is for {own}, not for {pair.base}.")
+    name = name or folder.resolve().name + (f":{decoder}" if decoder else "")
+    decoders = listing.config.system.decoders
+    usual = decoder_of(name) if decoder_of and decoder_of(name) in decoders else decoders[0]
+    return Repairer(name, listing, decoder or usual, partial(load, listing))
+
+
+def _in_use(models: Models, pair: Pair, memories: Sequence[str]) -> Model:
+    if isinstance(found := models.get(pair, memories), SuggestionWarning):
+        raise UserError(found.code, found.message)
+    return found
+
+
+# Keeps each repair under all that decides it, so that a run can be repeated, extended or resumed.
+
+
+# Another release of these may write another text.
+_CODE = (
+    "nat_core",
+    "nat_core.backbone",
+    "nat_core.decoding",
+    "nat_core.engines",
+    "nat_core.engines.int8",
+    "backend.repair",
+)
+
+
+class Repaired(NamedTuple):
+    text: str
+    rounds: int
+
+
+class RepairCache:
+    def __init__(self, folder: Path | None, repairer: Repairer) -> None:
+        """With no folder, nothing is read or written."""
+        self.known: dict[str, Repaired] = {}
+        self._path = folder / f"repairs-{_identity(repairer)}.jsonl" if folder else None
+        self.add({})  # A folder that cannot be written is refused before any translating.
+        for line in self._path.read_bytes().splitlines() if self._path else ():
+            with suppress(ValueError, TypeError):  # A line that a kill cut short.
+                key, text, rounds = json.loads(line)
+                self.known[key] = Repaired(text, rounds)
+
+    def add(self, repairs: Mapping[str, Repaired]) -> None:
+        self.known |= repairs
+        if self._path is None:
+            return
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._path.touch(0o600)  # It holds clients' text, in a folder that others may read.
+            with self._path.open("a", encoding="utf-8") as file:
+                file.write("".join(f"\n{json.dumps([key, *repair])}" for key, repair in repairs.items()))
+        except OSError as error:
+            raise UserError("cannot_write", f"Cannot write {self._path}: {error.strerror}.") from error
+
+
+def _identity(repairer: Repairer) -> str:
+    config = repairer.listing.config
+    backbone = [
+        (p.name, p.stat().st_size, p.stat().st_mtime_ns) for p in _files(Path(config.backbone), "*.*")
+    ]
+    settings = [
+        asdict(config),
+        repairer.decoder,
+        backbone,
+        *map(os.environ.get, ("RETOUCHE_DEVICE", "RETOUCHE_ENGINE")),
+    ]
+    digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
+    root = Path(str(files("nat_core"))).parent
+    code = (path for package in _CODE for path in _files(root.joinpath(*package.split(".")), "*.py"))
+    for path in (*_files(repairer.listing.folder, "*.safetensors"), *code):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:24]
+
+
+def _files(folder: Path, pattern: str) -> Iterable[Path]:
+    return sorted(path for path in folder.glob(pattern) if path.is_file())
+
+
+# Puts test segments and their matches through repairers, by the path that serves translators.
+
+
+Decoded = list[tuple[Repair, list[Event]]]  # each finished repair, with its edits
+
+_CHUNK = 48  # segments between two reports of progress, and two writes to the cache
+
+
+@dataclass(frozen=True)
+class Problem:
+    source: Segment
+    reference: str
+    matches: Sequence[Match]  # the one to repair comes first
+    metadata: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def match(self) -> str:
+        return self.matches[0].unit.target.text if self.matches else ""
+
+    @property
+    def key(self) -> str:
+        """Equal for problems that a repairer cannot tell apart."""
+        matches = [
+            (m.unit.source.to_wire(), m.unit.target.to_wire(), m.similarity, m.score) for m in self.matches
+        ]
+        return hashlib.sha256(json.dumps([self.source.to_wire(), matches]).encode()).hexdigest()[:32]
+
+
+def _decode_here(requests: Sequence[Request], model: Model) -> Decoded:
+    repairs = [Repair(request, request.found or (), lambda: model) for request in requests]
+    edits = {repair: [*repair.settled_events()] for repair in repairs}
+    for repair, edit in run(repairs):
+        edits[repair].append(edit)
+    return [*edits.items()]
+
+
+@dataclass(frozen=True)
+class Bench:
+    """How problems are to be run."""
+
+    pair: Pair
+    repairers: Sequence[Repairer]
+    without_match: bool = False  # each repairer also translates from scratch
+    cache: Path | None = None
+    progress: Progress = lambda _done, _total: None
+    decode: Callable[[Sequence[Request], Model], Decoded] = _decode_here  # a server has its scheduler
+
+    def test_set(self, name: str, problems: Sequence[Problem]) -> TestSet:
+        cases = [Case(one.source.text, one.reference, one.metadata, one.match) for one in problems]
+        return TestSet(name, cases, self.pair.source, self.pair.target)
+
+    def outputs(self, problems: Sequence[Problem]) -> list[Output]:
+        """The raw matches come first. One model is in memory at a time."""
+        bare = [replace(problem, matches=()) for problem in problems] if self.without_match else []
+        keys = [self._key(problem) for problem in (*problems, *bare)]
+        distinct = dict(zip(keys, (*problems, *bare), strict=True))
+        outputs = [Output(COPY, [problem.match for problem in problems])]
+        for number, repairer in enumerate(self.repairers):
+            stored = RepairCache(self.cache, repairer)
+            for left in self._fill(stored, distinct, repairer):
+                self.progress((number + 1) * len(distinct) - left, len(self.repairers) * len(distinct))
+            repairs = [stored.known[key] for key in keys]
+            outputs.append(_output(repairer.name, repairs[: len(problems)]))
+            if bare:
+                outputs.append(_output(unaided(repairer.name), repairs[len(problems) :]))
+        return outputs
+
+    def _key(self, problem: Problem) -> str:
+        return f"{self.pair} {problem.key}"
+
+    def _fill(
+        self, stored: RepairCache, problems: Mapping[str, Problem], repairer: Repairer
+    ) -> Iterator[int]:
+        """Yields how many are still to do."""
+        wanted = [key for key in problems if key not in stored.known]
+        wanted.sort(key=lambda key: len(problems[key].source.text))  # Like lengths batch best.
+        model = cache(repairer.load)
+        yield len(wanted)
+        while wanted:
+            chunk, wanted = wanted[:_CHUNK], wanted[_CHUNK:]
+            repairs = self._repair([problems[key] for key in chunk], repairer, model)
+            stored.add(dict(zip(chunk, repairs, strict=True)))
+            yield len(wanted)
+
+    def _repair(
+        self, problems: Sequence[Problem], repairer: Repairer, model: Callable[[], Model]
+    ) -> list[Repaired]:
+        decoder = repairer.decoder
+        requests = [
+            Request(one.source, self.pair, decoder=decoder, priority="batch", found=tuple(one.matches))
+            for one in problems
+        ]
+        decoded = self.decode(requests, model())
+        if any(repair.decoder != decoder for repair, _ in decoded):
+            raise UserError("bad_request", f"{repairer.listing.name} cannot use the {decoder} decoder.")
+        return [
+            Repaired(repair.suggestion().target.text, max((edit["round"] for edit in edits), default=0))
+            for repair, edits in decoded
+        ]
+
+
+def unaided(system: str) -> str:
+    return f"{system}, no match"
+
+
+def _output(system: str, repairs: Sequence[Repaired]) -> Output:
+    return Output(system, [repair.text for repair in repairs], [repair.rounds for repair in repairs])

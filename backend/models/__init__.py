@@ -1,0 +1,1 @@
+"""Which model serves a request, where it is kept, and loading it."""

@@ -1,0 +1,288 @@
+"""Loads each model when it is first needed, and keeps the ones that were used last."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from backend.errors import REFUSALS, UserError
+from backend.models.catalogue import SHIPPED_GATE, Catalogue, ModelInfo, gate_config, marian_name, retirement
+from backend.models.scopes import Scope
+from backend.repair.suggestion import SuggestionWarning
+from backend.settings import Settings
+from nat_core.errors import ModelError
+from nat_core.model.config import CONFIG
+from tm_store.memory.store import Store
+from tm_store.text.languages import Pair
+
+if TYPE_CHECKING:
+    import torch
+
+    from nat_core.decoding.runtime import Runtime
+    from nat_core.model.domain import Domain
+
+# Offline, each attempt waits for the network, and plain matches must not wait with it.
+_RETRY_SECONDS = 300
+_TRAINED_LOADED = 4
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    runtime: Runtime
+    generalist: BareBackbone | None = None
+
+    def for_unmatched(self, source: str) -> Model:
+        """The model that best translates this source from scratch."""
+        if self.generalist is None or self.generalist.domain.holds(source):
+            return self
+        return self.generalist.model() or self
+
+
+class BareBackbone:
+    """The bare backbone, for text outside its adapter's domain. A server loads it as it starts."""
+
+    def __init__(self, listing: ModelInfo, domain: Domain) -> None:
+        self.domain, self._listing = domain, listing
+        self._lock, self._tried = threading.Lock(), False
+        self._model: Model | None = None
+
+    def model(self) -> Model | None:
+        """None if it cannot be loaded, which leaves the adapter."""
+        with self._lock, suppress(ModelError):
+            if not self._tried:
+                self._tried, config = True, self._listing.config
+                bare = gate_config(Pair(config.source, config.target), config.backbone)
+                self._model = replace(load(ModelInfo(bare, SHIPPED_GATE, own=False)), name=self._listing.name)
+        return self._model
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    version: tuple[ModelInfo, int]
+    result: Model | SuggestionWarning
+    when: float
+
+
+@dataclass
+class _Slot:
+    trained: bool
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    attempt: _Attempt | None = None
+
+
+@dataclass(frozen=True)
+class Status:
+    """A model in use, or why there is none."""
+
+    pair: Pair
+    listing: ModelInfo | None
+    scope: Scope
+    state: str
+    message: str = ""
+
+
+class Models:
+    def __init__(self, settings: Settings, store: Store | None = None) -> None:
+        self.catalogue = Catalogue(settings, store)
+        self.unloads = 0  # how often a model has been let go
+        self._most_trained = _most_trained()
+        # By pair too, as the shipped gate serves several. The one that was used last comes last.
+        self._slots: dict[tuple[Pair, Path], _Slot] = {}
+        self._lock = threading.Lock()
+
+    def get(self, pair: Pair, memories: Sequence[str] = ()) -> Model | SuggestionWarning:
+        """The model for a request that names `memories`, or why there is none. A new one serves at once."""
+        pair = pair.base
+        try:
+            if listing := self.catalogue.find(pair, memories):
+                return self._loaded(pair, listing)
+        except Exception as error:
+            return _unavailable(error)
+        return SuggestionWarning(
+            "no_model",
+            f"There is no repair model for {pair}, so matches are shown as they are. "
+            f"`retouche models use --from {pair.source} --to {pair.target}` "
+            f"adds {marian_name(pair)}, if that exists.",
+        )
+
+    def warm(self, pair: Pair) -> None:
+        """Loads the pair's model, and its trained ones while there is room for them."""
+        if isinstance(result := self.get(pair), SuggestionWarning):
+            print(f"retouche: {result.message}", file=sys.stderr)
+        elif result.generalist:
+            result.generalist.model()
+        for status in self._trained(pair):
+            if status.state == "idle" and self._has_room():
+                self.get(pair, status.scope.names)
+
+    def tidy(self) -> None:
+        """Lets go of the models that have been removed, and of the trained ones that there is no room for."""
+        with self._lock:
+            gone = [key for key in self._slots if not key[1].is_dir()]
+            trained = [key for key, slot in self._slots.items() if slot.trained and key not in gone]
+            for key in gone + trained[: -self._most_trained]:
+                del self._slots[key]
+                self.unloads += 1
+
+    def status(self) -> list[Status]:
+        """What serves each whole pair, and then the models that serve only their memories, or nobody."""
+        pairs = self.catalogue.pairs()
+        whole = [status for pair in pairs if (status := self._whole(pair))]
+        trained = (status for pair in pairs for status in self._trained(pair))
+        return whole + [one for one in trained if not one.scope.whole_pair]
+
+    def _loaded(self, pair: Pair, listing: ModelInfo) -> Model | SuggestionWarning:
+        key, version = (pair, listing.folder), _version(listing)
+        with self._lock:
+            slot = self._slots[key] = self._slots.pop(key, _Slot(bool(listing.scope.memories)))
+        with slot.lock:
+            last = slot.attempt
+            failed_long_ago = (
+                last
+                and isinstance(last.result, SuggestionWarning)
+                and time.monotonic() > last.when + _RETRY_SECONDS
+            )
+            if last is None or last.version != version or failed_long_ago:
+                self.tidy()
+                last = slot.attempt = _Attempt(version, _load(listing), time.monotonic())
+            return last.result
+
+    def _has_room(self) -> bool:
+        with self._lock:
+            return sum(slot.trained for slot in self._slots.values()) < self._most_trained
+
+    def _whole(self, pair: Pair) -> Status | None:
+        try:
+            listing = self.catalogue.find(pair)
+            return self._status(pair, listing) if listing else None
+        except (OSError, *REFUSALS) as error:
+            return Status(pair, None, Scope(), "unavailable", _unavailable(error).message)
+
+    def _trained(self, pair: Pair) -> list[Status]:
+        try:
+            scopes = {
+                f: scope for f, scope in self.catalogue.installed.scopes(pair).items() if scope.memories
+            }
+            existing = self.catalogue.existing() if scopes else {}
+        except REFUSALS:
+            return []  # The whole pair is unavailable, and says why.
+        statuses = []
+        for folder, scope in sorted(scopes.items(), key=lambda item: item[1].names):
+            if missing := scope.missing(existing):
+                statuses.append(Status(pair, None, Scope(scope.memories), "retired", retirement(missing)))
+                continue
+            try:
+                statuses.append(self._status(pair, replace(self.catalogue.at(folder), scope=scope)))
+            except (OSError, *REFUSALS) as error:
+                statuses.append(Status(pair, None, scope, "unavailable", _unavailable(error).message))
+        return statuses
+
+    def _status(self, pair: Pair, listing: ModelInfo) -> Status:
+        slot = self._slots.get((pair, listing.folder))
+        attempt = slot.attempt if slot else None
+        if attempt is None or attempt.version != _version(listing):
+            return Status(pair, listing, listing.scope, "loading" if slot and slot.lock.locked() else "idle")
+        if isinstance(attempt.result, SuggestionWarning):
+            return Status(pair, listing, listing.scope, "unavailable", attempt.result.message)
+        return Status(pair, listing, listing.scope, "ready")
+
+
+def configured_device() -> torch.device:
+    """The device that was asked for; or else the best one, unless it fails."""
+    from nat_core.devices import choose_device
+
+    try:
+        return choose_device(_asked_device())
+    except Exception as error:
+        if _asked_device():
+            raise
+        return _cpu_instead(error)
+
+
+def share_cores(ways: int) -> None:
+    from nat_core import devices
+
+    devices.share_cores(ways)
+
+
+def load(listing: ModelInfo) -> Model:
+    """Raises a `ModelError`, whatever the fault: torch, ONNX Runtime and the hub each have their own."""
+    try:
+        device = configured_device()
+        try:
+            return _load_on(device, listing)
+        except Exception as error:
+            if _asked_device() or device.type == "cpu":
+                raise
+            return _load_on(_cpu_instead(error), listing)
+    except ModelError:
+        raise
+    except Exception as error:
+        raise ModelError("model_unavailable", _cause(error)) from error
+
+
+def _load_on(device: torch.device, listing: ModelInfo) -> Model:
+    from nat_core.loading import load_runtime
+    from nat_core.model.domain import Domain
+
+    runtime = load_runtime(listing.config, listing.folder, device, _is_tuned())
+    domain = Domain.read(listing.folder, runtime.vocabulary)
+    return Model(listing.name, runtime, BareBackbone(listing, domain) if domain else None)
+
+
+def _load(listing: ModelInfo) -> Model | SuggestionWarning:
+    try:
+        return load(listing)
+    except ModelError as error:
+        return _unavailable(error)
+
+
+def _version(listing: ModelInfo) -> tuple[ModelInfo, int]:
+    """Whom a model serves is no reason to load it again."""
+    return replace(listing, scope=Scope()), (listing.folder / CONFIG).stat().st_mtime_ns
+
+
+def _asked_device() -> str | None:
+    return os.environ.get("RETOUCHE_DEVICE") or None
+
+
+def _cpu_instead(error: Exception) -> torch.device:
+    import torch
+
+    print(f"retouche: The GPU failed, so the CPU is used instead. {_cause(error)}", file=sys.stderr)
+    return torch.device("cpu")
+
+
+def _is_tuned() -> bool:
+    engine = os.environ.get("RETOUCHE_ENGINE") or "tuned"
+    if engine not in ("tuned", "torch"):
+        raise ModelError("bad_engine", f"RETOUCHE_ENGINE is {engine!r}; it must be tuned or torch.")
+    return engine == "tuned"
+
+
+def _most_trained() -> int:
+    most = os.environ.get("RETOUCHE_LOADED_MODELS") or str(_TRAINED_LOADED)
+    if not most.isdecimal() or int(most) < 1:
+        raise UserError("bad_request", f"RETOUCHE_LOADED_MODELS is {most!r}; it must be a number, 1 or more.")
+    return int(most)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, REFUSALS):
+        return str(error)
+    said = str(error).strip().partition("\n")[0][:200].rstrip(".")
+    return f"The model cannot be loaded until this is mended: {said or type(error).__name__}."
+
+
+def _unavailable(error: Exception) -> SuggestionWarning:
+    return SuggestionWarning(
+        "model_unavailable", f"{_cause(error)} Until then, matches are shown as they are."
+    )

@@ -1,0 +1,79 @@
+"""What every piece of batch work is given."""
+
+import re
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from tm_store.documents.document import Document, StoredRow, as_opened
+from tm_store.errors import BadSegmentError, UnknownGlossaryError, UnknownMemoryError, UnknownPairError
+from tm_store.formats.base import Row
+from tm_store.formats.po import PO
+from tm_store.formats.registry import OpenFile
+from tm_store.glossary.store import Glossaries
+from tm_store.memory.store import Store
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
+
+#: Is told how many rows are done, and of how many.
+Progress = Callable[[int, int], object]
+
+_PLURAL_FORM = re.compile(r"\[([0-9]{1,2})\]$")
+
+
+@dataclass(frozen=True)
+class Job:
+    """A document's rows, from a file or from the store, and what they are translated with."""
+
+    rows: Sequence[StoredRow]
+    format: str
+    pair: Pair
+    memories: tuple[str, ...] = ()
+    glossaries: tuple[str, ...] = ()
+    deleted: tuple[str, ...] = ()  # the document's memories that are gone, and so not among `memories`
+
+    @classmethod
+    def of(cls, store: Store, document: Document, rows: Sequence[StoredRow]) -> "Job":
+        """A memory or a glossary that has been deleted since is left out, and must not stop the work."""
+        memories, glossaries = [], []
+        # One of another pair has only the name of the one that was deleted.
+        for memory in document.memories:
+            with suppress(UnknownMemoryError, UnknownPairError):
+                store.pairs(memory, document.pair)
+                memories.append(memory)
+        for glossary in document.glossaries:
+            with suppress(UnknownGlossaryError):
+                Glossaries(store).pairs([glossary], document.pair)
+                glossaries.append(glossary)
+        deleted = tuple(memory for memory in document.memories if memory not in memories)
+        return cls(rows, document.format, document.pair, tuple(memories), tuple(glossaries), deleted)
+
+    @classmethod
+    def of_file(
+        cls, store: Store, file: OpenFile, memories: Sequence[str], glossaries: Sequence[str]
+    ) -> "Job":
+        """A misspelt name is refused even if no row would have been looked up in it."""
+        for memory in memories:
+            store.pairs(memory, file.pair)
+        for glossary in glossaries:
+            Glossaries(store).pairs([glossary], file.pair)
+        return cls(as_opened(file.rows), file.format.name, file.pair, tuple(memories), tuple(glossaries))
+
+    @property
+    def notes(self) -> list[str]:
+        """Says which memories are left out."""
+        return [f"The memory {memory} has been deleted, and is left out." for memory in self.deleted]
+
+    def plural_form(self, row: Row) -> int | None:
+        """Which form of a PO entry with plurals the row is."""
+        found = _PLURAL_FORM.search(row.key) if self.format == PO.name else None
+        return int(found[1]) if found else None
+
+
+def searchable(segment: Segment) -> bool:
+    """A file may hold a segment that is too long to look up. It must not stop the work on all the others."""
+    try:
+        segment.check()
+    except BadSegmentError:
+        return False
+    return True

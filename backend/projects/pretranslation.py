@@ -1,0 +1,161 @@
+"""Pre-translation: exact matches go in as they are, and fuzzy ones are repaired as drafts."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from backend.projects.job import Job, Progress, searchable
+from backend.qa.checks import Checker
+from backend.repair.service import Suggester
+from backend.repair.suggestion import Request, Suggestion
+from tm_store.documents.document import USUAL_FLOOR, Offer, Origin, Translation, carry_over, context_of
+from tm_store.memory.store import Store
+from tm_store.text.segment import Segment
+from tm_store.text.tags import retag, with_codes_of
+from tm_store.text.unit import IN_CONTEXT_SCORE, Match
+
+# Enough to sort into full batches of like length, and few enough that drafts are saved as the work goes.
+_DECODED_TOGETHER = 384
+_ABOUT_THE_PAIR = ("no_model", "model_unavailable", "decoder")
+
+Filled = dict[int, Translation]  # by position
+
+
+@dataclass(frozen=True)
+class Options:
+    floor: int = USUAL_FLOOR
+    decoder: str | None = None
+    machine: bool = False  # whether to translate what has no match at the floor
+
+
+@dataclass
+class Summary:
+    """Every segment is in just one of the counts that follow `segments`."""
+
+    segments: int = 0
+    exact: int = 0
+    exact_to_review: int = 0  # ambiguous, or with a finding, and so left as drafts
+    repaired: int = 0
+    copied: int = 0
+    machine: int = 0
+    unmatched: int = 0
+    kept: int = 0  # had a translation already
+    locked: int = 0
+    notes: list[str] = field(default_factory=list)
+
+    def count(self, translation: Translation | None) -> None:
+        """Move one segment out of `unmatched`. None is one that someone else translated meanwhile."""
+        name: str = translation.origin if translation and translation.origin else "kept"
+        if translation and (name, translation.state) == ("exact", "draft"):
+            name = "exact_to_review"
+        setattr(self, name, getattr(self, name) + 1)
+        self.unmatched -= 1
+
+
+@dataclass(frozen=True)
+class _Pending:
+    request: Request
+    match: Match | None
+    positions: list[int]  # of the segment and its repetitions
+
+
+class Pretranslation:
+    def __init__(
+        self,
+        store: Store,
+        suggester: Suggester,
+        job: Job,
+        options: Options,
+        decode: Callable[[Sequence[Request]], list[Suggestion]] | None = None,
+    ) -> None:
+        """`decode` takes the place of `Suggester.suggestions`, where other work shares the model."""
+        self._suggester, self._job, self._options = suggester, job, options
+        self._decode = decode or suggester.suggestions
+        self._checker = Checker(store, job)
+        self._open = [stored.position for stored in job.rows if stored.status == "empty"]
+        locked = sum(stored.row.locked for stored in job.rows)
+        kept = len(job.rows) - len(self._open) - locked
+        self.summary = Summary(len(job.rows), unmatched=len(self._open), kept=kept, locked=locked)
+
+    def batches(self, progress: Progress) -> Iterator[Filled]:
+        """Translations as they are ready. The caller counts in `summary` those that it puts in."""
+        exact, pending = self._look_up(progress)
+        yield exact
+        # Segments of like length share a batch of the model's with little padding.
+        pending.sort(key=lambda each: len(each.request.source.text))
+        left = sum(len(each.positions) for each in pending)
+        for start in range(0, len(pending), _DECODED_TOGETHER):
+            progress(len(self._open) - left, len(self._open))
+            batch = pending[start : start + _DECODED_TOGETHER]
+            suggestions = self._decode([each.request for each in batch])
+            yield dict(
+                filled for both in zip(batch, suggestions, strict=True) for filled in self._drafts(*both)
+            )
+            left -= sum(len(each.positions) for each in batch)
+
+    def _look_up(self, progress: Progress) -> tuple[Filled, list[_Pending]]:
+        job, options = self._job, self._options
+        exact: Filled = {}
+        pending: dict[Hashable, _Pending] = {}
+        for at in self._open:
+            source = job.rows[at].row.source
+            if not searchable(source):
+                continue
+            if source.shape in pending:
+                pending[source.shape].positions.append(at)
+                continue
+            context = context_of(job.rows, at)
+            request = Request(
+                source,
+                job.pair,
+                job.memories,
+                options.decoder,
+                glossaries=job.glossaries,
+                context=context,
+                priority="batch",
+            )
+            matches = self._suggester.matches(request)
+            if matches and matches[0].exact:
+                exact[at] = self._exact(at, matches)
+            elif matches and matches[0].score >= options.floor:
+                pending[source.shape] = _Pending(replace(request, found=tuple(matches)), matches[0], [at])
+            elif options.machine:
+                pending[source.shape] = _Pending(replace(request, found=()), None, [at])
+            progress(len(exact), len(self._open))
+        return exact, [*pending.values()]
+
+    def _exact(self, at: int, matches: Sequence[Match]) -> Translation:
+        row, best = self._job.rows[at].row, matches[0]
+        target = _raw(row.source, best)
+        rivals = any(other.exact and _raw(row.source, other) != target for other in matches[1:])
+        ambiguous = best.score < IN_CONTEXT_SCORE and (rivals or self._shares_its_plural(at))
+        doubtful = ambiguous or self._checker.breaks(replace(row, target=target))
+        return Translation(target, "draft" if doubtful else "confirmed", "exact", best.score)
+
+    def _shares_its_plural(self, at: int) -> bool:
+        """Russian has two forms for "%d files", and a match out of context could be either."""
+        job = self._job
+        forms = [
+            near.row for near in job.rows[max(at - 1, 0) : at + 2] if job.plural_form(near.row) is not None
+        ]
+        return job.rows[at].row in forms and [row.source for row in forms].count(job.rows[at].row.source) > 1
+
+    def _drafts(self, pending: _Pending, suggestion: Suggestion) -> Iterator[tuple[int, Translation]]:
+        for warning in suggestion.warnings:
+            if warning.code in _ABOUT_THE_PAIR and warning.message not in self.summary.notes:
+                self.summary.notes.append(warning.message)
+        if suggestion.target.blank:
+            return
+        source, match = pending.request.source, pending.match
+        origins: dict[str, Origin] = {"repaired": "repaired", "scratch": "machine"}
+        origin = origins.get(suggestion.kind, "copied")
+        repaired = origin == "repaired"  # A match that stands as it was says nothing of what repairs save.
+        offer = Offer(suggestion.target, _raw(source, match), match.score) if match and repaired else None
+        score = match.score if match and origin != "machine" else None
+        for at in pending.positions:
+            target = carry_over(suggestion.target, source, self._job.rows[at].row.source)
+            yield at, Translation(target, "draft", origin, score, offer)
+
+
+def _raw(source: Segment, match: Match) -> Segment:
+    """The match's target, with this segment's inline codes and no others."""
+    return with_codes_of(source, retag(source, match.unit.source, match.unit.target)[1])

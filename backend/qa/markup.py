@@ -1,0 +1,127 @@
+"""Whether a target has its source's tags and placeholders, in a form that a program will accept."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from tm_store.formats.tags import nests
+from tm_store.text.placeholders import Placeholder, find_placeholders
+from tm_store.text.segment import Code, Segment
+from tm_store.text.tags import CODE_MARK, mark_tags
+
+_PRINTF = re.compile(
+    r"%(?:(?P<position>\d+)\$)?[-+#0']*(?P<width>\*(?:\d+\$)?|\d*)(?:\.(?P<precision>\*(?:\d+\$)?|\d*))?"
+    r"(?P<type><PRI\w+>|(?:hh|ll|I64|[hlLqjzZt])?[diouxXeEfFgGcsp@]|p[ABIRT])"
+)
+# Letters that only strftime has. Each language chooses its own fields for a date.
+_DATE_FIELD = re.compile(r"%[-_^0]?[YyHIMSbBaAkl]")
+_INTEGER = re.compile(r"[diu]$|PRI[diu]")
+_SAME_TYPE = str.maketrans("iXEFG", "dxefg")
+_UNNAMED = {"open": "<{}>", "close": "</{}>", "standalone": "<{}/>"}
+_NAMED = 4  # in a message
+
+
+@dataclass(frozen=True)
+class Marked:
+    """A segment taken apart, once for all the checks."""
+
+    segment: Segment
+    placeholders: list[Placeholder]
+    prose: str  # with a mark for each code and placeholder
+
+    @classmethod
+    def of(cls, segment: Segment) -> "Marked":
+        text = "".join([part if isinstance(part, str) else CODE_MARK for part in segment.parts])
+        found, runs, done = find_placeholders(text), [], 0
+        for placeholder in found:
+            runs.append(text[done : placeholder.start])
+            done = placeholder.end
+        return cls(segment, found, CODE_MARK.join([*runs, text[done:]]))
+
+
+def tag_faults(source: Marked, target: Marked) -> Iterator[str]:
+    wanted = _tags(source.segment, source.segment)
+    found = _tags(target.segment, source.segment)
+    names = {
+        _identity(code): code.native[:40] or _UNNAMED[code.kind].format(code.id) for code in (*found, *wanted)
+    }
+    own, other = Counter(map(_identity, wanted)), Counter(map(_identity, found))
+    lacking, added = ([names[tag] for tag in tags.elements()] for tags in (own - other, other - own))
+    if lacking or added:
+        yield _difference(lacking, added)
+    elif nests(wanted) and not nests(found):
+        yield "The target's tags do not nest: one is closed before it opens, or across another."
+
+
+def placeholder_faults(source: Marked, target: Marked, count_optional: bool) -> Iterator[str]:
+    """`count_optional` is for a plural form such as the singular, which may say "one" for its number."""
+    wanted, found = ([p for p in side.placeholders if p.syntax != "html"] for side in (source, target))
+    if _is_date(wanted) and found:
+        return
+    if not wanted and "%" in source.prose:  # It is no format string, and its percent sign is prose.
+        found = [p for p in found if p.syntax != "printf"]
+    own, other = _arguments(wanted), _arguments(found)
+    lacking, added = ([a[name] for name in a if name not in b] for a, b in ((own, other), (other, own)))
+    if count_optional and len(odd := lacking + added) == 1 and _may_count(odd[0]):
+        return
+    positional = {bool(form["position"]) for p in found if (form := _PRINTF.fullmatch(p.text))}
+    if lacking or added:
+        texts = [Counter(p.text for p in side if p.text != "%%") for side in (wanted, found)]
+        if texts[0] == texts[1]:
+            yield "The target has its placeholders in another order. Number them, as in %2$s, to move them."
+        elif True in positional:
+            yield _difference(lacking, added)
+        else:
+            yield _difference((texts[0] - texts[1]).elements(), (texts[1] - texts[0]).elements())
+    elif len(positional) > 1 and [p.text for p in wanted] != [p.text for p in found]:
+        yield "The target numbers some of its placeholders and not others."
+
+
+def _arguments(placeholders: list[Placeholder]) -> dict[tuple[object, str], str]:
+    """Each argument that is used, by position or name and by type, with its spelling. Widths may differ."""
+    used: dict[tuple[object, str], str] = {}
+    last = braces = 0
+    for placeholder in placeholders:
+        text = placeholder.text
+        if form := _PRINTF.fullmatch(text):
+            sizes = [size[1:-1] for size in (form["width"], form["precision"]) if size and size[0] == "*"]
+            for position, kind in [*((size, "d") for size in sizes), (form["position"], form["type"])]:
+                last += not position
+                used[int(position or last), kind.translate(_SAME_TYPE)] = text
+        elif text.startswith(("{}", "{:", "{!")):
+            used[f"{{{braces}{text[1:]}", ""] = text
+            braces += 1
+        elif text != "%%":
+            used[text.replace(" ", "").replace("%L", "%"), ""] = text
+    return used
+
+
+def _is_date(placeholders: list[Placeholder]) -> bool:
+    texts = [placeholder.text for placeholder in placeholders]
+    return any(map(_DATE_FIELD.fullmatch, texts)) and "%s" not in texts
+
+
+def _may_count(placeholder: str) -> bool:
+    return not _PRINTF.fullmatch(placeholder) or bool(_INTEGER.search(placeholder))
+
+
+def _tags(segment: Segment, source: Segment) -> tuple[Code, ...]:
+    """Inline codes and HTML tags. A tag of the source's is one in the target, even with its partner lost."""
+    return mark_tags(mark_tags(segment, segment), source).codes
+
+
+def _identity(code: Code) -> tuple[str, str]:
+    """An HTML tag's id is its name, so that a translated title or a local link is no difference."""
+    return code.id, code.kind
+
+
+def _difference(lacking: Iterable[str], added: Iterable[str]) -> str:
+    parts = [
+        f"{verb} {listed(names)}" for verb, names in (("lacks", [*lacking]), ("adds", [*added])) if names
+    ]
+    return f"The target {' and '.join(parts) or 'uses its placeholders in another way'}."
+
+
+def listed(names: list[str]) -> str:
+    return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED} more" if len(names) > _NAMED else "")

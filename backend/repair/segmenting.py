@@ -1,0 +1,324 @@
+"""Divides a segment and its match into passages that are repaired one by one and then rejoined."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import NamedTuple
+
+from backend.repair.masking import Earlier
+from nat_core.model.example import SLOTS
+from nat_core.model.vocabulary import Vocabulary
+from tm_store.text.literals import find_literals
+from tm_store.text.segment import Code, Segment
+from tm_store.text.tags import CODE_MARK, Atom, TextTag, code_problem, mark_tags, retag, split_codes
+from tm_store.text.tokens import similarity
+
+# Cuts a paragraph into pieces that the model can take, and pairs them with the match's.
+
+
+MIN_SIMILARITY = 0.4
+_SENTENCE_END = re.compile(
+    r"\s*\n\s*"
+    r"|(?<!\b[^\W\d]\.)(?<!\b(?:Mr|Ms|Dr|No|vs|cf|ex)\.)(?<!\b(?:Mrs|Fig|Mme|bzw|Abb)\.)"
+    r"(?:(?<=[.!?…])|(?<=[.!?…][\"”»)\ufffc]))[ \t]+(?=[^\sa-zß-ÿ0-9»])"
+    r"|(?<=[。！？])(?=\S)"
+)
+_LESSER_BREAKS = tuple(map(re.compile, (r"(?<=[;:,])\s+", r"[ \t]+", r"(?<=\ufffc)|(?=\ufffc)", r"")))
+
+
+class Sentence(NamedTuple):
+    lead: str
+    segment: Segment
+
+
+def sentences(segment: Segment) -> list[Sentence]:
+    """Lines and sentences. The first has no lead, and nothing is cut inside a code or a literal."""
+    flat = _Flat(segment)
+    return flat.cut([found.span() for found in flat.breaks(_SENTENCE_END)])
+
+
+def shortened(sentence: Sentence, fits: Callable[[Segment], bool]) -> Iterator[Sentence]:
+    """Halves a sentence, at a clause if it can, until every piece fits."""
+    flat = _Flat(sentence.segment)
+    length = len(flat.text)
+    if length < 2 or fits(sentence.segment):
+        yield sentence
+        return
+    central = (
+        [found.span() for found in flat.breaks(pattern) if length / 5 <= found.start() <= 4 * length / 5]
+        for pattern in _LESSER_BREAKS
+    )
+    spans = next(filter(None, central), [(length // 2, length // 2)])
+    left, right = flat.cut([min(spans, key=lambda span: abs(span[0] - length / 2))])
+    yield from shortened(Sentence(sentence.lead, left.segment), fits)
+    yield from shortened(right, fits)
+
+
+def pair_off(new: Sequence[Segment], old: Sequence[Segment]) -> dict[int, tuple[int, float]]:
+    """By each new sentence's place: that of its old one, if any, and their similarity. Order is kept."""
+    Chain = tuple[float, tuple[tuple[int, int, float], ...]]
+    previous: list[Chain] = [(0.0, ())] * (len(old) + 1)
+    # Far-apart sentences are not compared, which keeps a paragraph of a thousand short lines quick.
+    reach = 12 + min(12, abs(len(new) - len(old)))
+    for i, sentence in enumerate(new):
+        row: list[Chain] = [(0.0, ())]
+        for j, candidate in enumerate(old):
+            best = max(row[j], previous[j + 1], key=lambda chain: chain[0])
+            alike = similarity(sentence, candidate) if abs(i - j) <= reach else 0.0
+            if alike >= MIN_SIMILARITY and previous[j][0] + alike > best[0]:
+                best = previous[j][0] + alike, (*previous[j][1], (i, j, alike))
+            row.append(best)
+        previous = row
+    return {i: (j, alike) for i, j, alike in previous[-1][1]}
+
+
+class _Flat:
+    """A segment as one string, in which each code is one character."""
+
+    def __init__(self, segment: Segment) -> None:
+        self._items: list[str | Code] = []
+        text = []
+        marked = mark_tags(segment, segment)
+        tags = {code.native: code for code in marked.codes if isinstance(code, TextTag)}
+        for part in split_codes(marked):
+            self._items += [part.code or tags.get(part.text, part.text)] if isinstance(part, Atom) else part
+            text.append(CODE_MARK if isinstance(part, Atom) else part)
+        self.text = "".join(text)
+
+    def breaks(self, pattern: re.Pattern[str]) -> list[re.Match[str]]:
+        inside = {
+            at for literal in find_literals(self.text) for at in range(literal.start() + 1, literal.end())
+        }
+        found = pattern.finditer(self.text)
+        return [f for f in found if f.start() > 0 and f.end() < len(self.text) and f.start() not in inside]
+
+    def cut(self, spans: Sequence[tuple[int, int]]) -> list[Sentence]:
+        starts, ends = [(0, 0), *spans], [*(start for start, _ in spans), len(self.text)]
+        return [
+            Sentence(self.text[lead:start], Segment(tuple(self._items[start:end])))
+            for (lead, start), end in zip(starts, ends, strict=True)
+        ]
+
+
+# What surrounds a segment's words: white space, and tags that enclose the whole of it.
+
+
+class Trimmed(NamedTuple):
+    before: str
+    core: Segment
+    after: str
+
+
+def trim(segment: Segment) -> Trimmed:
+    parts: list[str | Code] = [*segment.parts]
+    before = after = ""
+    if parts and isinstance(first := parts[0], str):
+        parts[0] = first.lstrip()
+        before = first[: len(first) - len(first.lstrip())]
+    if parts and isinstance(last := parts[-1], str):
+        parts[-1] = last.rstrip()
+        after = last[len(last.rstrip()) :]
+    return Trimmed(before, Segment(tuple(parts)), after)
+
+
+class Peeled(NamedTuple):
+    head: Segment  # the opening tags, with the white space before each
+    lead: str
+    core: Segment
+    tail: Segment
+    layers: int
+
+
+def peel(segment: Segment, most_layers: int = 8) -> Peeled:
+    """A sentence in `<b>…</b>` is translated as a bare sentence, so its tags cannot drift."""
+    lead, core, after = trim(segment)
+    head: list[str | Code] = []
+    tail: list[str | Code] = [after]
+    layers = 0
+    while layers < most_layers and _is_enclosed(parts := split_codes(core)):
+        first, *inner, last = (part if isinstance(part, str) else part.code or part.text for part in parts)
+        head += [lead, first]
+        lead, core, after = trim(Segment(tuple(inner)))
+        tail[:0] = [after, last]
+        layers += 1
+    return Peeled(Segment(tuple(head)), lead, core, Segment(tuple(tail)), layers)
+
+
+def _is_enclosed(parts: list[str | Atom]) -> bool:
+    steps = ({"open": 1, "close": -1}.get(part.kind, 0) if isinstance(part, Atom) else 0 for part in parts)
+    depths = [*accumulate(steps)]
+    return len(parts) > 2 and all(depths[:-1]) and any(isinstance(p, str) and p.strip() for p in parts)
+
+
+# Divides a segment and its match into passages that are repaired one by one and then rejoined.
+
+
+MAX_CHARS = 700  # of a source that is translated in one piece; the model was trained on none longer
+_MAX_TOKENS = 200
+EMPTY = Segment(())
+
+
+@dataclass(frozen=True)
+class Fixed:
+    """Needs no model: the match has `old` here, and the target is to have `new`."""
+
+    old: Segment
+    new: Segment
+
+
+@dataclass(frozen=True)
+class Passage:
+    lead: str
+    source: Segment
+    matches: tuple[Earlier, ...]
+    typed: Segment = EMPTY  # the translator's opening
+    finished: bool = False  # and it is the whole of this passage
+
+
+@dataclass(frozen=True)
+class Plan:
+    pieces: list[Fixed | Passage]
+    padded: bool  # it begins with a space that is there only for the model
+    match_dropped: bool = False
+
+
+def plan(source: Segment, matches: Sequence[Earlier], prefix: Segment, vocabulary: Vocabulary) -> Plan | None:
+    """None if the segment is too long to repair, and its raw match would break nothing."""
+    new = peel(source)
+    typed = _after(prefix, new.head)
+    if typed is None or (new.layers and _closes_more_than_it_opens(mark_tags(typed, source))):
+        new, typed = peel(source, 0), prefix
+    retagged = [(*retag(source, old_source, old_target), alike) for old_source, old_target, alike in matches]
+    olds = [_peel_match(old_source, old_target, new.layers) for old_source, old_target, _ in retagged]
+    inner = tuple((s.core, t.core, alike) for (s, t), (_, _, alike) in zip(olds, retagged, strict=True))
+    old_source, old_target = olds[0] if olds else (peel(EMPTY), peel(EMPTY))
+
+    lead = old_target.lead if olds and old_source.lead == new.lead else new.lead
+    if typed.parts:
+        lead, core, after = trim(typed)
+        typed = mark_tags(Segment((*core.parts, after)), source)
+    padded = not (lead or new.layers)
+    fits = _window(vocabulary, _MAX_TOKENS, MAX_CHARS)
+    body = _divide(
+        new.core, inner, bool(typed.parts), fits, _window(vocabulary, 2 * _MAX_TOKENS, 2 * MAX_CHARS)
+    )
+    if dropped := body is None:
+        if not (typed.parts or code_problem(source, retagged[0][1])):
+            return None
+        body = [
+            Fixed(Segment((" " * padded + lead, *old_target.core.parts)), EMPTY),
+            *_scratch(new.core, fits),
+        ]
+    same_tail = olds and old_source.tail == new.tail and not code_problem(new.tail, old_target.tail)
+    pieces = [
+        Fixed(old_target.head, new.head),
+        *_with_typed(_with_lead(body, " " if padded else lead), typed),
+        Fixed(old_target.tail, old_target.tail if same_tail else new.tail),
+    ]
+    return Plan(pieces, padded, dropped)
+
+
+def _peel_match(source: Segment, target: Segment, layers: int) -> tuple[Peeled, Peeled]:
+    peeled = peel(source, layers)
+    return peeled, peel(target, peeled.layers)
+
+
+def _window(vocabulary: Vocabulary, tokens: int, characters: int) -> Callable[[Segment], bool]:
+    def fits(segment: Segment) -> bool:
+        if len(segment.text) > characters:
+            return False
+        atoms = [part for part in split_codes(segment) if isinstance(part, Atom)]
+        distinct = {(atom.kind, atom.identity) for atom in atoms}
+        roomy = all(sum(kind == pool for kind, _ in distinct) < slots for pool, slots in SLOTS.items())
+        return roomy and len(vocabulary.encode((segment.text,), "source")) + len(atoms) <= tokens
+
+    return fits
+
+
+def _divide(
+    source: Segment,
+    matches: tuple[Earlier, ...],
+    has_prefix: bool,
+    fits: Callable[[Segment], bool],
+    match_fits: Callable[[Segment], bool],
+) -> list[Fixed | Passage] | None:
+    if not matches:
+        # Given two sentences at once, a translator that was trained on single ones often drops the second.
+        whole = has_prefix and fits(source) and "\n" not in source.text
+        return [Passage("", source, ())] if whole else [*_scratch(source, fits)]
+    usable = tuple(match for match in matches if match_fits(match[0]) and match_fits(match[1]))
+    whole_fits = fits(source) and usable[:1] == matches[:1]
+    old_source, old_target, _ = matches[0]
+    # The model reads a line break as a space, so it cannot add or remove one.
+    if whole_fits and source.text.count("\n") == old_source.text.count("\n"):
+        return [Passage("", source, usable)]
+    new, old, translated = sentences(source), sentences(old_source), sentences(old_target)
+    if len(old) != len(translated):
+        return [Passage("", source, usable)] if whole_fits else None
+    partners = pair_off([sentence.segment for sentence in new], [sentence.segment for sentence in old])
+    pieces: list[Fixed | Passage] = []
+    used = 0
+    for at, sentence in enumerate(new):
+        place, alike = partners.get(at, (-1, 0.0))
+        if place < 0 or not (fits(sentence.segment) and match_fits(translated[place].segment)):
+            pieces += (Passage(lead, piece, ()) for lead, piece in shortened(sentence, fits))
+            continue
+        pieces += map(_removed, translated[used:place])
+        lead = translated[place].lead if old[place].lead == sentence.lead else sentence.lead
+        pieces.append(
+            Passage(lead, sentence.segment, ((old[place].segment, translated[place].segment, alike),))
+        )
+        used = place + 1
+    return [*pieces, *map(_removed, translated[used:])]
+
+
+def _removed(sentence: Sentence) -> Fixed:
+    return Fixed(Segment((sentence.lead or " ", *sentence.segment.parts)), EMPTY)
+
+
+def _scratch(source: Segment, fits: Callable[[Segment], bool]) -> list[Passage]:
+    return [
+        Passage(lead, piece, ())
+        for sentence in sentences(source)
+        for lead, piece in shortened(sentence, fits)
+    ]
+
+
+def _with_lead(pieces: list[Fixed | Passage], lead: str) -> list[Fixed | Passage]:
+    first = next(piece for piece in pieces if isinstance(piece, Passage))
+    return [replace(first, lead=lead) if piece is first else piece for piece in pieces]
+
+
+def _with_typed(pieces: list[Fixed | Passage], typed: Segment) -> list[Fixed | Passage]:
+    """Deals the typed sentences out to the passages in turn. The last may be unfinished, or not begun."""
+    places = [(at, piece) for at, piece in enumerate(pieces) if isinstance(piece, Passage)]
+    # The capital makes a space after a full stop count as the end of a sentence.
+    *done, last = sentences(Segment((*typed.parts, "X")))
+    *front, end = last.segment.parts
+    dealt = [*done, Sentence(last.lead, Segment((*front, str(end)[:-1])))]
+    surplus = [part for lead, segment in dealt[len(places) :] for part in (lead, *segment.parts)]
+    del dealt[len(places) :]
+    dealt[-1] = Sentence(dealt[-1].lead, Segment((*dealt[-1].segment.parts, *surplus)))
+    pieces = [*pieces]
+    for turn, ((at, passage), (lead, segment)) in enumerate(zip(places, dealt, strict=False)):
+        pieces[at] = replace(
+            passage, lead=lead if turn else passage.lead, typed=segment, finished=turn < len(dealt) - 1
+        )
+    return pieces
+
+
+def _after(prefix: Segment, head: Segment) -> Segment | None:
+    """What was typed after `head`, or None if the translator began with something else."""
+    typed, opening = _characters(prefix), _characters(head)
+    shared = min(len(typed), len(opening))
+    return Segment(tuple(typed[shared:])) if typed[:shared] == opening[:shared] else None
+
+
+def _characters(segment: Segment) -> list[str | Code]:
+    return [item for part in segment.parts for item in ([part] if isinstance(part, Code) else part)]
+
+
+def _closes_more_than_it_opens(typed: Segment) -> bool:
+    steps = ({"open": 1, "close": -1}.get(code.kind, 0) for code in typed.codes)
+    return any(depth < 0 for depth in accumulate(steps))

@@ -1,0 +1,55 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tm_store.text.sentences import WINDOW_CHARS, gap_between, sentence_spans
+
+
+def sentences(text, language="en"):
+    return [text[start:end] for start, end in sentence_spans(text, language)]
+
+
+@pytest.mark.parametrize(
+    ("language", "marked"),
+    [
+        ("en", "Dr. Smith came at 5 p.m. on Monday. |They left."),
+        ("en-GB", "Tighten to 12.5 Nm.  |See Fig. 3. |Why?"),
+        ("en", "It is approx. 5 mm long. |The max. speed is low."),
+        ("en", "1. Open the valve. |Visit www.example.com/a.b?x=1 now."),
+        ("en", 'He said "Stop." |Then he\nleft.'),
+        ("fr", "M. Dupont est là. |Voir p. 3\xa0! |Fin."),
+        ("de", "Am 3. Oktober kam z. B. Dr. Meier. |Gut."),
+        ("zh", "打开阀门。|压力是1.5巴！|好吗？"),
+        ("ja", "「はい。」と言った。|バルブを開く。"),
+        ("ka", "გახსენით სარქველი. |დახურეთ იგი."),
+        (None, "One 😀 here. |Two there."),
+    ],
+)
+def test_sentences_end_where_a_reader_would_stop(language, marked):
+    assert sentences(marked.replace("|", ""), language) == [each.strip() for each in marked.split("|")]
+
+
+@pytest.mark.parametrize("sentence", ["Dr. Smith opens the valve. ", "打开阀门。"])
+def test_a_paragraph_longer_than_the_window_is_cut_in_the_same_places(sentence):
+    assert sentences(sentence * 900) == [sentence.strip()] * 900
+
+
+@pytest.mark.parametrize("word", ["word ", "字"])
+def test_text_with_no_full_stop_is_cut_into_segments_that_can_be_stored(word):
+    found = sentences(word * 5_000)
+    assert max(map(len, found)) <= WINDOW_CHARS
+    assert "".join(found).count(word.strip()) == 5_000
+
+
+@settings(derandomize=True, max_examples=100, deadline=None)
+@given(st.text('aB1. \n\r\t。"(😀İ?…\ufffc\xa0', max_size=40), st.sampled_from(["en", "de", "ja", "xx"]))
+def test_no_character_is_lost_or_repeated(text, language):
+    assert "".join("".join(sentences(text, language)).split()) == "".join(text.split())
+
+
+@pytest.mark.parametrize(
+    ("before", "gap", "wanted"),
+    [("Stop.", "", " "), ("停。", " ", ""), ("“停。”", " ", ""), ("Stop.", "  ", "  "), ("停。", "\t", "\t")],
+)
+def test_the_space_after_a_sentence_follows_the_script_of_its_translation(before, gap, wanted):
+    assert gap_between(before, gap) == wanted

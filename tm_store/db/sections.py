@@ -1,0 +1,68 @@
+"""Sections, the parts of a memory that each hold one language pair, and which of them a request means."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, select
+
+from tm_store.db import schema
+from tm_store.errors import UnknownMemoryError, UnknownPairError
+from tm_store.text.languages import Pair
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    id: int
+    memory: str
+    pair: Pair
+    revision: int
+    uid: str | None = None  # the memory's, which a later memory of its name does not share
+
+
+_ALL = (
+    select(
+        schema.sections.c.id,
+        schema.memories.c.name,
+        schema.sections.c.source_language,
+        schema.sections.c.target_language,
+        schema.sections.c.revision,
+        schema.memories.c.uid,
+    )
+    .join(schema.memories)
+    .order_by(schema.sections.c.id)
+)
+
+
+def all_sections(connection: Connection) -> list[Section]:
+    return [
+        Section(section_id, memory, Pair(source, target), revision, uid)
+        for section_id, memory, source, target, revision, uid in connection.execute(_ALL).all()
+    ]
+
+
+def find_sections(connection: Connection, memories: Sequence[str], pair: Pair | None) -> list[Section]:
+    """The sections of `memories` that serve `pair`, or all of theirs. Errors list what does exist."""
+    return choose_sections(all_sections(connection), memories, pair)
+
+
+def choose_sections(sections: Sequence[Section], memories: Sequence[str], pair: Pair | None) -> list[Section]:
+    names = {section.memory for section in sections}
+    for memory in memories:
+        if memory not in names:
+            known = f"The memories are: {_listed(names)}." if names else "Import a file to create one."
+            raise UnknownMemoryError(f"There is no memory named {memory[:200]!r}.", known)
+    named = [section for section in sections if section.memory in memories]
+    serving = [section for section in named if pair is None or section.pair.serves(pair)]
+    if named and not serving:
+        held = _listed(str(section.pair) for section in named)
+        raise UnknownPairError(f"There is no {pair} in {_listed(memories)}, only {held}.")
+    return serving
+
+
+def precedence(section: Section, memories: Sequence[str], pair: Pair | None) -> tuple[int, ...]:
+    """Lower wins a tie: the nearest regions, then the memory that was named first."""
+    return *(section.pair.distance(pair) if pair else ()), memories.index(section.memory)
+
+
+def _listed(names: Iterable[str]) -> str:
+    return ", ".join(sorted(set(names)))

@@ -1,0 +1,1 @@
+"""Memories and glossaries as rows and columns."""

@@ -1,0 +1,113 @@
+"""Glossaries as tables: CSV, TSV, OmegaT's text files and workbooks."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from tm_store.errors import BadLanguageError
+from tm_store.formats.base import ImportIssue, ReadOptions, TermRecord, forbids, read_flag
+from tm_store.formats.tables.columns import OWN_COLUMN, Table, heading_language, heading_role
+from tm_store.formats.tables.delimited import Row
+from tm_store.formats.tables.units import open_table
+from tm_store.formats.tables.xlsx import read_sheets
+from tm_store.text.languages import Pair
+from tm_store.text.term import GlossaryTerm, TermEntry
+
+_SYNONYMS = re.compile(r"[;|；\n]")
+_MAX_SYNONYMS = 50
+
+
+def read_text(path: Path, options: ReadOptions) -> Iterator[TermRecord | ImportIssue]:
+    table, remarks = open_table(
+        path, options, partial(_is_comment, path.suffix.lower() not in (".csv", ".tsv"))
+    )
+    yield from remarks
+    # With no header, any row may have a comment that the others lack.
+    yield from _read_terms(table if table.columns.header else replace(table, width=None))
+
+
+def read_workbook(path: Path, options: ReadOptions) -> Iterator[TermRecord | ImportIssue]:
+    return read_sheets(path, options, _read_terms)
+
+
+def term_header(pair: Pair) -> list[str]:
+    return [pair.source, pair.target, "note", "forbidden", OWN_COLUMN]
+
+
+def term_row(term: GlossaryTerm, pair: Pair) -> list[str]:
+    regions = "" if term.pair == pair else f"{term.pair.source} {term.pair.target}"
+    return [term.source, term.target, term.note, "yes" if term.forbidden else "", regions]
+
+
+def _is_comment(is_omegat: bool, row: Row) -> bool:
+    """Elsewhere than in OmegaT's files, "# of items" with a translation beside it is a term."""
+    return row.cells[0].startswith("#") and (is_omegat or len(row.filled) == 1)
+
+
+def _read_terms(table: Table) -> Iterator[TermRecord | ImportIssue]:
+    layout = _Layout(table)
+    for row in table.body():
+        if isinstance(row, ImportIssue):
+            yield row
+        else:
+            pair = layout.pair(row)
+            yield from (TermRecord(row.line, pair, entry) for entry in layout.entries(row))
+
+
+class _Layout:
+    def __init__(self, table: Table) -> None:
+        self._columns = columns = table.columns
+        self._sources, self._targets = [columns.source], [columns.target]
+        self._roles: defaultdict[str | None, list[int]] = defaultdict(list)
+        headings = columns.header.cells if columns.header else []
+        for column, heading in enumerate(headings):
+            if column in (columns.source, columns.target):
+                continue
+            self._roles[heading_role(heading)].append(column)
+            # Termbases export each synonym under its language's heading again.
+            language = heading_language(heading, columns.pair)
+            for side in (self._sources, self._targets):
+                if language and language == heading_language(headings[side[0]], columns.pair):
+                    side.append(column)
+        if len(self._roles["status"]) > 1:
+            # Each language has its own, which follows it. The source's does not make a target wrong.
+            later = [column for column in self._roles["status"] if column > columns.target]
+            self._roles["status"] = later[:1]
+
+    def pair(self, row: Row) -> Pair:
+        columns, tags = self._columns, row.cell(self._columns.own).split()
+        if len(tags) == 2 and columns.as_headed:
+            with suppress(BadLanguageError):
+                if (own := Pair.of(tags[0], tags[1])).serves(columns.pair):
+                    return own
+        return columns.pair
+
+    def entries(self, row: Row) -> Iterator[TermEntry]:
+        if self._columns.header:
+            notes, marks, statuses = (
+                [row.cell(column) for column in self._roles[role]] for role in ("note", "forbidden", "status")
+            )
+        else:
+            marks, statuses = [], row.cells[self._columns.target + 1 :]
+            notes = [cell for cell in statuses if not forbids(cell)]
+        note = "\n".join(filter(None, map(str.strip, notes)))
+        forbidden = any(map(forbids, statuses)) or any(map(read_flag, marks))
+        sources = [cell for column in self._sources if (cell := row.cell(column)).strip()][:_MAX_SYNONYMS]
+        targets = self._split([row.cell(column) for column in self._targets], sources)
+        # A "Forbidden" column holds either a yes, or the words themselves.
+        ruled_out = self._split([mark for mark in marks if read_flag(mark) is None], sources)
+        for source in sources or [""]:
+            if source or not ruled_out:
+                for target in targets or [""] * (not ruled_out):
+                    yield TermEntry(source, target, forbidden, note)
+            yield from (TermEntry(source, target, True, "" if targets else note) for target in ruled_out)
+
+    def _split(self, cells: list[str], sources: list[str]) -> list[str]:
+        """In "vanne; robinet" are two terms, unless the source has such a sign too, or we wrote the file."""
+        if self._columns.own is None and not any(map(_SYNONYMS.search, sources)):
+            cells = [term for cell in cells for term in _SYNONYMS.split(cell, _MAX_SYNONYMS)]
+        return list(filter(str.strip, cells))

@@ -1,0 +1,374 @@
+"""Excel workbooks, read and written as rows of text."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import datetime, time
+from functools import lru_cache, partial
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, BinaryIO, TypeVar
+from xml.sax.saxutils import escape as escape_xml
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from lxml import etree
+from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
+from openpyxl.utils import get_column_letter
+from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
+
+from tm_store.errors import BadFileError, NoUnitsError
+from tm_store.formats.archives import open_archive
+from tm_store.formats.base import ImportIssue, ReadOptions
+from tm_store.formats.tables.columns import SAMPLE_ROWS, Table, find_columns, find_header
+from tm_store.formats.tables.delimited import Row
+from tm_store.formats.textfile import TextFile
+from tm_store.formats.xmlstream import ILLEGAL_IN_XML, local_name, stream_elements
+
+# The text of a cell: its escapes, and numbers and dates as a person sees them.
+
+
+_ESCAPES = re.compile(r"(?:_x[0-9A-Fa-f]{4}_)+")
+_TO_ESCAPE = re.compile(rf"_(?=x[0-9A-Fa-f]{{4}})|{ILLEGAL_IN_XML.pattern}")
+_PLAIN_FORMAT = re.compile(
+    r"(?P<thousands>#,##)?(?P<digits>0{1,20})(?:\.(?P<decimals>0{1,20}))?(?P<percent> ?%)?"
+)
+
+
+def escape(text: str) -> str:
+    return _TO_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+
+
+def unescape(text: str) -> str:
+    def characters(run: re.Match[str]) -> str:
+        return bytes.fromhex(re.sub("[_x]", "", run[0])).decode("utf-16-be", "replace")
+
+    return _ESCAPES.sub(characters, text) if "_x" in text else text
+
+
+def show_number(value: str, number_format: str, epoch: datetime) -> str:
+    """A date comes in ISO 8601, since what Excel shows depends on the reader's locale."""
+    try:
+        number = float(value)
+        if is_date_format(number_format):
+            moment = from_excel(number, epoch)
+            is_day = isinstance(moment, datetime) and moment.time() == time()
+            return str(moment.date() if is_day else moment)
+    except (ValueError, OverflowError):
+        return value
+    plain = _PLAIN_FORMAT.fullmatch(number_format)
+    if plain is None:
+        return f"{number:.15g}"  # Excel keeps 15 digits, so 0.1 + 0.2 is 0.3.
+    decimals, percent = len(plain["decimals"] or ""), plain["percent"] or ""
+    width = len(plain["digits"]) + decimals + bool(decimals)
+    return f"{number * (100 if percent else 1):0{width}{',' * bool(plain['thousands'])}.{decimals}f}{percent}"
+
+
+# Streaming the rows of a workbook's sheets.
+
+
+MAX_UNPACKED_BYTES = 4_000_000_000
+MAX_SHARED_STRING_BYTES = 1_000_000_000  # They are held in RAM.
+MAX_SHEETS = 1_000
+MAX_COLUMNS = 16_384
+#: A cell can stand for a long shared string, or for thousands of empty cells before it.
+MAX_GROWTH = 20
+_SMALL_CHARS = 50_000_000
+
+_OLE = b"\xd0\xcf\x11\xe0"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    hidden: bool
+    part: str
+
+
+@contextmanager
+def open_workbook(path: Path) -> Iterator["Workbook"]:
+    with path.open("rb") as file:
+        if file.read(len(_OLE)) == _OLE:
+            raise BadFileError(f"{path} has a password, or is an old .xls. Save it as .xlsx without one.")
+    with open_archive(path, MAX_UNPACKED_BYTES) as archive:
+        yield Workbook(path, archive)
+
+
+class Workbook:
+    def __init__(self, path: Path, archive: ZipFile) -> None:
+        self.path, self._archive = path, archive
+        self._members = {member.filename.lower(): member for member in archive.infolist()}
+        self._unpacked = sum(member.file_size for member in self._members.values())
+        self._allowance = max(_SMALL_CHARS, MAX_GROWTH * self._unpacked)
+        self._epoch = WINDOWS_EPOCH
+        main = next((part for kind, part in self._relations("").values() if kind == "officeDocument"), "")
+        if not main.endswith(".xml") or "workbook" not in main.lower():
+            raise BadFileError(f"{path} is not an Excel workbook. Save it as .xlsx.")
+        relations = self._relations(main)
+        self.sheets = list(self._read_sheets(main, relations))
+        if len(self.sheets) > MAX_SHEETS:
+            raise BadFileError(f"{path} has {len(self.sheets):,} sheets; the limit is {MAX_SHEETS:,}.")
+        parts = dict(relations.values())
+        self._strings = self._read_strings(parts.get("sharedStrings", ""))
+        self._formats = self._read_formats(parts.get("styles", ""))
+
+    def rows(self, sheet: Sheet, progress: Callable[[int], object] | None = None) -> Iterator[Row]:
+        """The rows that are not empty. `progress` is given packed bytes."""
+        line, share = 0, self.path.stat().st_size / max(self._unpacked, 1)
+        report = (lambda size: progress(int(size * share))) if progress else None
+        for row in self._elements(sheet.part, "worksheet", ["hyperlink", "mergeCell", "row"], report):
+            if local_name(row) == "row":
+                line = _index(row.get("r")) or line + 1
+                cells = self._cells(row)
+                self._allowance -= len(cells) + sum(map(len, cells))
+                if self._allowance < 0:
+                    reason = (
+                        f"Its cells come to over {MAX_GROWTH} times its unpacked size, which is the limit."
+                    )
+                    raise BadFileError(f"{self.path}: {reason}")
+                if any(map(str.strip, filter(None, cells))):
+                    yield Row(line, cells)
+
+    def _cells(self, row: etree._Element) -> list[str]:
+        cells: list[str] = []
+        column = -1
+        for cell in row.iterchildren("{*}c"):
+            letters = cell.get("r", "").rstrip("0123456789")
+            column = _column(letters[:4]) if letters else column + 1
+            if not 0 <= column < MAX_COLUMNS:
+                raise BadFileError(f"{self.path} is damaged: a cell lies outside its sheet.")
+            if len(cell) and (text := self._text(cell)):
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = text
+        return cells
+
+    def _text(self, cell: etree._Element) -> str:
+        """A formula gives the value that was saved with it, and an error such as #N/A gives nothing."""
+        kind = cell.get("t", "n")
+        if kind == "inlineStr":
+            return "".join(map(_rich_text, cell.iterchildren("{*}is")))
+        value = "".join([element.text or "" for element in cell.iterchildren("{*}v")])
+        if not value or kind == "e":
+            return ""
+        if kind == "s":
+            if (index := _index(value)) is None or index >= len(self._strings):
+                raise BadFileError(f"{self.path} is damaged: a cell refers to text that is not there.")
+            return self._strings[index]
+        if kind == "b":
+            return "TRUE" if value in ("1", "true") else "FALSE"
+        if kind == "n":
+            return show_number(value, self._formats.get(_index(cell.get("s")) or 0, ""), self._epoch)
+        return unescape(value)
+
+    def _relations(self, part: str) -> dict[str, tuple[str, str]]:
+        """The kind and the part that each id stands for."""
+        folder, name = posixpath.split(part)
+        listing = posixpath.join(folder, "_rels", f"{name}.rels")
+        if listing.lower() not in self._members:
+            return {}
+        return {
+            relation.get("Id", ""): (
+                posixpath.basename(relation.get("Type", "")),
+                posixpath.normpath(posixpath.join("/", folder, relation.get("Target", ""))).lstrip("/"),
+            )
+            for relation in self._elements(listing, "Relationships", ["Relationship"])
+        }
+
+    def _read_sheets(self, main: str, relations: dict[str, tuple[str, str]]) -> Iterator[Sheet]:
+        seen: set[str] = set()
+        for element in self._elements(main, "workbook", ["workbookPr", "definedName", "sheet"]):
+            if element.get("date1904") in ("1", "true"):
+                self._epoch = MAC_EPOCH
+            relation = next((value for name, value in element.items() if name.endswith("}id")), "")
+            kind, part = relations.get(relation, ("", ""))
+            if kind == "worksheet" and part.lower() not in seen:
+                seen.add(part.lower())
+                yield Sheet(element.get("name", "")[:100], element.get("state", "visible") != "visible", part)
+
+    def _read_strings(self, part: str) -> list[str]:
+        member = self._members.get(part.lower())
+        if member and member.file_size > MAX_SHARED_STRING_BYTES:
+            raise BadFileError(f"{self.path} has over {MAX_SHARED_STRING_BYTES:,} bytes of text. Split it.")
+        return [_rich_text(string) for string in self._elements(part, "sst", ["si"])] if member else []
+
+    def _read_formats(self, part: str) -> dict[int, str]:
+        """The number format of each style."""
+        if part.lower() not in self._members:
+            return {}
+        codes: dict[int | None, str] = dict(BUILTIN_FORMATS)
+        styles = []
+        for element in self._elements(part, "styleSheet", ["numFmt", "cellStyle", "dxf", "xf"]):
+            within, number = local_name(element.getparent()), _index(element.get("numFmtId"))
+            if within == "numFmts":
+                codes[number] = element.get("formatCode", "")[:255]
+            elif within == "cellXfs":
+                styles.append(number)
+        return {style: codes.get(number, "") for style, number in enumerate(styles)}
+
+    def _elements(
+        self, part: str, root: str, names: list[str], progress: Callable[[int], object] | None = None
+    ) -> Iterator[etree._Element]:
+        member = self._members.get(part.lower())
+        if member is None:
+            raise BadFileError(f"{self.path} is damaged: its part {part[:100]} is missing.")
+        file = TextFile(self.path / part, opener=partial(self._archive.open, member))
+        for item in stream_elements(file, root, names, progress):
+            if not isinstance(item, ImportIssue) and item.getparent() is not None:
+                yield item
+
+
+def _rich_text(string: etree._Element) -> str:
+    """Without its formatting, and without the readings that Japanese Excel adds in <rPh>."""
+    runs = [run for run in string.iter("{*}t") if not run.getparent().tag.endswith("rPh")]
+    return "".join([unescape(run.text or "") for run in runs])
+
+
+def _index(digits: str | None) -> int | None:
+    return int(digits) if digits and len(digits) < 12 and digits.strip().isdecimal() else None
+
+
+@lru_cache(maxsize=MAX_COLUMNS)
+def _column(letters: str) -> int:
+    number = 0
+    for letter in letters.upper():
+        number = 26 * number + ord(letter) - ord("A") + 1
+    return number - 1
+
+
+# Which sheets of a workbook are tables to import.
+
+
+Item = TypeVar("Item")
+
+
+def read_sheets(
+    path: Path, options: ReadOptions, read: Callable[[Table], Iterator[Item | ImportIssue]]
+) -> Iterator[Item | ImportIssue]:
+    """What `read` makes of each sheet. Beside one that has a header, a sheet with none is taken for notes."""
+    with open_workbook(path) as workbook:
+        samples = {sheet: list(islice(workbook.rows(sheet), SAMPLE_ROWS)) for sheet in workbook.sheets}
+        samples = {sheet: sample for sheet, sample in samples.items() if sample}
+        expected = options.pair or options.usual_pair
+        headed = {s for s, sample in samples.items() if not s.hidden and find_header(sample, expected)}
+        refusals = []
+        for sheet, sample in samples.items():
+            place = f"Sheet “{sheet.name}”"
+            name = f"{path}, sheet “{sheet.name}”" if len(samples) > 1 else str(path)
+            try:
+                if sheet.hidden:
+                    raise NoUnitsError(f"{name} is hidden.")
+                if headed and sheet not in headed:
+                    raise NoUnitsError(f"{name} has no header row that names its languages.")
+                # A row ends at its last filled cell, which would make a missing target look like prose.
+                padded = [row._replace(cells=[*row.cells, ""]) for row in sample]
+                columns = find_columns(name, padded, options)
+            except NoUnitsError as refusal:
+                refusals.append(str(refusal))
+                yield ImportIssue(
+                    1, f"{place} was passed over: it{str(refusal).removeprefix(name)}", skipped=False
+                )
+                continue
+            header = next((row for row in sample if columns.header and row.line == columns.header.line), None)
+            table = Table(replace(columns, header=header), sample, workbook.rows(sheet, options.progress))
+            for item in read(table):
+                if isinstance(item, ImportIssue) and len(samples) > 1:
+                    yield ImportIssue(item.line, f"{place}: {item.reason}", item.skipped)
+                else:
+                    yield item
+        if len(refusals) == len(samples):
+            raise NoUnitsError(" ".join(refusals[:5]) or f"{path} has no cells with anything in them.")
+
+
+# Streaming rows of text into a workbook.
+
+
+MAX_SHEET_ROWS = 1_048_576
+
+_SCHEMAS = "http://schemas.openxmlformats.org"
+_MAIN = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main"'
+_RELATION = f"{_SCHEMAS}/officeDocument/2006/relationships"
+_CONTENT = "application/vnd.openxmlformats-officedocument.spreadsheetml"
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
+
+# Format 49 is Text, so that a cell does not become a formula when it is edited either.
+_PLAIN, _HEADING = 1, 2
+_STYLES = f"""<styleSheet {_MAIN}>
+<fonts count="2"><font><sz val="11"/><name val="Calibri"/></font>
+<font><b/><sz val="11"/><name val="Calibri"/></font></fonts>
+<fills count="2"><fill><patternFill patternType="none"/></fill>
+<fill><patternFill patternType="gray125"/></fill></fills>
+<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>
+<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>
+<cellXfs count="3"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>
+<xf numFmtId="49" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>
+<xf numFmtId="49" fontId="1" fillId="0" borderId="0" xfId="0" applyNumberFormat="1" applyFont="1"/></cellXfs>
+<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>
+</styleSheet>"""
+_SHEET_START = f"""{_DECLARATION}<worksheet {_MAIN}>
+<sheetViews><sheetView workbookViewId="0">
+<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>
+<cols><col min="1" max="2" width="60" customWidth="1" style="{_PLAIN}"/>
+<col min="3" max="6" width="22" customWidth="1" style="{_PLAIN}"/></cols><sheetData>"""
+
+
+def write_workbook(file: BinaryIO, header: Sequence[str], rows: Iterable[Sequence[str]]) -> int:
+    """Rows that one sheet cannot hold go on to the next, under the same header. Returns how many rows."""
+    remaining, count, sheets = iter(rows), 0, 0
+    with ZipFile(file, "w", ZIP_DEFLATED) as archive:
+        while (first := list(islice(remaining, 1))) or not sheets:
+            sheets += 1
+            with archive.open(f"xl/worksheets/sheet{sheets}.xml", "w") as part:
+                count += _write_sheet(part, header, islice(chain(first, remaining), MAX_SHEET_ROWS - 1))
+        for name, content in _package(range(1, sheets + 1)).items():
+            archive.writestr(name, _DECLARATION + content)
+    return count
+
+
+def _write_sheet(part: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[str]]) -> int:
+    part.write(_SHEET_START.encode() + _row(1, header, _HEADING))
+    number = 1
+    for number, cells in enumerate(rows, 2):
+        part.write(_row(number, cells, _PLAIN))
+    part.write(b"</sheetData></worksheet>")
+    return number - 1
+
+
+def _row(number: int, cells: Sequence[str], style: int) -> bytes:
+    # An XML parser would turn a bare CR into LF.
+    texts = (escape_xml(escape(cell)).replace("\r", "&#13;") for cell in cells)
+    filled = [
+        f'<c r="{get_column_letter(column)}{number}" s="{style}" t="inlineStr">'
+        f'<is><t xml:space="preserve">{text}</t></is></c>'
+        for column, text in enumerate(texts, 1)
+        if text
+    ]
+    return f'<row r="{number}">{"".join(filled)}</row>'.encode()
+
+
+def _package(sheets: range) -> dict[str, str]:
+    """The parts that make a workbook of the sheets."""
+    parts = [*(("worksheet", f"worksheets/sheet{n}.xml") for n in sheets), ("styles", "styles.xml")]
+    types = "".join(
+        f'<Override PartName="/xl/{name}" ContentType="{_CONTENT}.{kind}+xml"/>'
+        for kind, name in (("sheet.main", "workbook.xml"), *parts)
+    )
+    tabs = "".join(f'<sheet name="Sheet{n}" sheetId="{n}" r:id="rId{n}"/>' for n in sheets)
+    return {
+        "[Content_Types].xml": f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'
+        '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
+        f'<Default Extension="xml" ContentType="application/xml"/>{types}</Types>',
+        "_rels/.rels": _relations([("officeDocument", "xl/workbook.xml")]),
+        "xl/_rels/workbook.xml.rels": _relations(parts),
+        "xl/workbook.xml": f'<workbook {_MAIN} xmlns:r="{_RELATION}">'
+        f"<bookViews><workbookView/></bookViews><sheets>{tabs}</sheets></workbook>",
+        "xl/styles.xml": _STYLES,
+    }
+
+
+def _relations(parts: Sequence[tuple[str, str]]) -> str:
+    relations = "".join(
+        f'<Relationship Id="rId{n}" Type="{_RELATION}/{kind}" Target="{name}"/>'
+        for n, (kind, name) in enumerate(parts, 1)
+    )
+    return f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">{relations}</Relationships>'

@@ -1,0 +1,1 @@
+"""Translation memories: storing, editing, importing and exporting units."""

@@ -1,0 +1,56 @@
+"""Exporting a memory to a file."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from sqlalchemy import Connection, func, select
+
+from tm_store.db import schema
+from tm_store.db.sections import find_sections
+from tm_store.errors import BadFileError
+from tm_store.files import replacing
+from tm_store.formats.tables.units import write_tsv, write_xlsx
+from tm_store.formats.tmx import write_tmx
+from tm_store.memory.store import Store, read_units
+from tm_store.text.languages import Pair
+
+_DELIMITERS = {".tsv": "\t", ".csv": ","}
+EXTENSIONS = (".tmx", *_DELIMITERS, ".xlsx")
+
+
+def export_memory(store: Store, memory: str, path: Path, pair: Pair | None = None) -> int:
+    """Write the memory, or its units for `pair`, in the format of the extension. Returns how many units."""
+    extension = path.suffix.lower()
+    if extension not in EXTENSIONS:
+        raise BadFileError(f"{path} must end in one of {', '.join(EXTENSIONS)}, which sets the format.")
+    with store.database.snapshot() as snapshot, replacing(path) as unfinished, unfinished.open("wb") as file:
+        sections = find_sections(snapshot, [memory], pair)
+        pairs, units = [section.pair for section in sections], partial(read_units, snapshot, sections)
+        if extension == ".tmx":
+            return write_tmx(file, units(), pairs)
+        if extension == ".xlsx":
+            return write_xlsx(file, units, _one_pair(memory, pairs))
+        dated = _has_imported_dates(snapshot, memory)
+        return write_tsv(file, units, _one_pair(memory, pairs), _DELIMITERS[extension], dated)
+
+
+def _has_imported_dates(connection: Connection, memory: str) -> bool:
+    """Whether a file gave some unit its creation date. Other units have only the time they were stored."""
+    units, imports = schema.units, schema.imports
+    span = select(imports.c.date, func.min(units.c.created), func.max(units.c.created))
+    span = span.join(imports, imports.c.id == units.c.import_id).group_by(imports.c.id)
+    sections = [section.id for section in find_sections(connection, [memory], None)]
+    spans = connection.execute(span.where(units.c.section_id.in_(sections))).all()
+    return any(len(set(dates)) > 1 for dates in spans)
+
+
+def _one_pair(memory: str, pairs: Sequence[Pair]) -> Pair:
+    if len(pairs) == 1:
+        return pairs[0]
+    if all(pair.serves(pairs[0].base) for pair in pairs):
+        return pairs[0].base
+    raise BadFileError(
+        f"A table holds one language pair, and {memory} has {', '.join(map(str, pairs))}. "
+        "Choose one with --from and --to, or export to TMX."
+    )

@@ -1,0 +1,1 @@
+"""Finding units: the fuzzy index, look-ups and the concordance."""

@@ -1,0 +1,229 @@
+"""Each section's fuzzy index, which catches up with SQL before it answers."""
+
+import threading
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from functools import cache
+from hashlib import blake2b
+from inspect import getsource
+from pathlib import Path
+from typing import Any
+from unicodedata import unidata_version
+from zipfile import BadZipFile
+
+import numpy as np
+from numpy.lib.npyio import NpzFile
+from sqlalchemy import Connection, bindparam, func, select
+
+from tm_store.db import schema
+from tm_store.db.database import Database
+from tm_store.db.records import unpack_segment
+from tm_store.db.sections import Section
+from tm_store.errors import BadFileError
+from tm_store.files import OWNERS_FOLDER, make_private, replacing, sweep
+from tm_store.search import index as fuzzy
+from tm_store.search import index as postings
+from tm_store.search import index as sequences
+from tm_store.search.index import FuzzyIndex, Hit
+from tm_store.text import placeholders
+from tm_store.text import tokens as similarity
+from tm_store.text import tokens as words
+from tm_store.text.tokens import normalised_tokens, normalised_words
+
+# Saved indexes, one file for each section. They only save time, so no failure here is an error.
+
+
+_PREFIX = "section-"
+
+
+class IndexFiles:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        make_private(folder, *self._files())
+
+    def load(self, section_id: int, newer_than: int) -> tuple[FuzzyIndex, int] | None:
+        """The index and the revision that it had reached. The caller must check it against the database."""
+        try:
+            # Into memory, not mapped: a mapped file that is cut short ends the process, and Windows
+            # would let no other process replace it.
+            with self._path(section_id).open("rb") as file, NpzFile(file) as arrays:
+                revision = int(arrays["revision"])
+                if revision <= newer_than or arrays["version"] != _version():
+                    return None
+                if arrays.zip is None or arrays.zip.testzip():
+                    return None
+                return FuzzyIndex.from_arrays(arrays), revision
+        except (OSError, BadZipFile, EOFError, KeyError, RuntimeError, ValueError):
+            return None
+
+    def save(self, section_id: int, index: FuzzyIndex, revision: int) -> None:
+        arrays: dict[str, Any] = index.to_arrays()
+        arrays.update(version=_version(), revision=revision)
+        with suppress(OSError, BadFileError):
+            self._folder.mkdir(OWNERS_FOLDER, parents=True, exist_ok=True)
+            with replacing(self._path(section_id), private=True) as partial, partial.open("wb") as file:
+                np.savez(file, **arrays)
+
+    def has(self, section_id: int) -> bool:
+        return self._path(section_id) in self._files()
+
+    def remove(self, section_id: int) -> None:
+        with suppress(OSError):
+            self._path(section_id).unlink()
+
+    def keep_only(self, section_ids: Collection[int]) -> None:
+        """Delete the files of other sections, which hold their words, and what a killed process left."""
+        sweep(self._folder)
+        for path in self._files() - {self._path(section_id) for section_id in section_ids}:
+            with suppress(OSError):
+                path.unlink()
+
+    def _files(self) -> set[Path]:
+        with suppress(OSError):
+            return set(self._folder.glob(f"{_PREFIX}*"))
+        return set()
+
+    def _path(self, section_id: int) -> Path:
+        return self._folder / f"{_PREFIX}{section_id}.npz"
+
+
+@cache
+def _version() -> str:
+    """Changes with the code that makes the tokens or lays them out, so nobody has to remember to."""
+    sources = map(getsource, (placeholders, similarity, words, fuzzy, postings, sequences))
+    return blake2b("".join((unidata_version, *sources)).encode(), digest_size=16).hexdigest()
+
+
+# Each section's fuzzy index, which catches up with SQL before it answers.
+
+
+# Fewer changes than this are tokenised again sooner than a file is written.
+_CHANGES_WORTH_SAVING = 1000
+# Python lets other threads run at each fetch, so small ones keep other memories answering during a build.
+_ROWS_AT_ONCE = 20
+
+_units, _removals = schema.units.c, schema.removals.c
+_PRIME = 2**31 - 1
+# Sums up a unit's id, age and source. Revisions alone cannot tell a database from a copy that has since
+# gone its own way.
+_MARK = _units.source_hash.bitwise_and(_PRIME) * ((_units.revision * 8191 + _units.id) % _PRIME) % _PRIME
+_IN_SECTION = _units.section_id == bindparam("section")
+_CHECKSUM = select(func.coalesce(func.sum(_MARK), 0)).where(_IN_SECTION)
+_REVISION = select(schema.sections.c.revision).where(schema.sections.c.id == bindparam("section"))
+_REMOVED = select(_removals.unit_id).where(
+    _removals.section_id == bindparam("section"), _removals.revision > bindparam("revision")
+)
+_WRITTEN = (
+    select(_units.id, _MARK, _units.source, _units.source_codes)
+    .where(_IN_SECTION, _units.revision > bindparam("revision"))
+    .order_by(_units.revision)
+)
+
+
+class SectionIndex:
+    def __init__(self, section_id: int, database: Database, files: IndexFiles | None) -> None:
+        self._section_id, self._database, self._files = section_id, database, files
+        self._lock = threading.Lock()
+        self._start_from(FuzzyIndex(), 0)
+
+    def prepare(self, section: Section) -> None:
+        with self._lock:
+            self._update(section)
+
+    def save_again(self, section: Section) -> None:
+        """Replace the saved index, if there is one, as it holds the words of units that have been erased."""
+        with self._lock:
+            if self._files and self._files.has(self._section_id):
+                self._update(section)
+                self._files.remove(self._section_id)  # The new one may not fit on the disk.
+                self._save(self._files)
+
+    def search(
+        self,
+        section: Section,
+        tokens: Sequence[str],
+        limit: int,
+        min_similarity: float,
+        exclude: Collection[int],
+    ) -> list[Hit]:
+        with self._lock:
+            self._update(section)
+            return self._index.search(tokens, limit, min_similarity, exclude)
+
+    def _start_from(self, index: FuzzyIndex, revision: int) -> None:
+        self._index, self._revision, self._unsaved = index, revision, 0
+
+    def _update(self, section: Section) -> None:
+        if self._revision >= section.revision:
+            return
+        with self._database.snapshot() as connection:
+            # After a large import, the process that made it has probably saved the index.
+            if not self._revision or section.revision - self._revision >= _CHANGES_WORTH_SAVING:
+                self._load(connection)
+            self._catch_up(connection)
+        if self._files and self._unsaved >= _CHANGES_WORTH_SAVING:
+            self._save(self._files)
+
+    def _save(self, files: IndexFiles) -> None:
+        files.save(self._section_id, self._index, self._revision)
+        self._unsaved = 0
+        with self._database.reading() as connection:
+            if connection.scalar(_REVISION, {"section": self._section_id}) is None:
+                files.remove(self._section_id)  # Its memory was deleted while the index was being built.
+
+    def _load(self, connection: Connection) -> None:
+        """Take the saved index if it is further on and, once caught up, holds what the section does."""
+        saved = self._files and self._files.load(self._section_id, newer_than=self._revision)
+        if not saved:
+            return
+        self._start_from(*saved)
+        sound = False
+        try:
+            self._catch_up(connection)
+            sound = self._index.checksum() == connection.scalar(_CHECKSUM, {"section": self._section_id})
+        finally:
+            if not sound:
+                self._start_from(FuzzyIndex(), 0)
+
+    def _catch_up(self, connection: Connection) -> None:
+        revision = connection.scalar(_REVISION, {"section": self._section_id}) or 0
+        since = {"section": self._section_id, "revision": self._revision}
+        if revision > self._revision:
+            for unit_id in connection.scalars(_REMOVED, since):
+                self._index.remove(unit_id)
+                self._unsaved += 1
+            # Each fetch from PostgreSQL is a round trip.
+            size = _ROWS_AT_ONCE if connection.dialect.name == "sqlite" else 25 * _ROWS_AT_ONCE
+            with connection.execute(_WRITTEN.execution_options(yield_per=size), since) as rows:
+                for unit_id, mark, text, codes in rows:
+                    tokens = (
+                        normalised_tokens(unpack_segment(text, codes)) if codes else normalised_words(text)
+                    )
+                    self._index.add(unit_id, tokens, mark)
+                    self._unsaved += 1
+        self._revision = revision
+
+
+class SectionIndexes:
+    """Holds an index for each section that has been searched."""
+
+    def __init__(self, database: Database, folder: Path | None) -> None:
+        self._database, self._files = database, IndexFiles(folder) if folder else None
+        self._indexes: dict[int, SectionIndex] = {}
+        self._known: set[int] | None = None
+        self._lock = threading.Lock()
+
+    def of(self, section: Section) -> SectionIndex:
+        with self._lock:
+            if section.id not in self._indexes:
+                self._indexes[section.id] = SectionIndex(section.id, self._database, self._files)
+            return self._indexes[section.id]
+
+    def keep_only(self, sections: Sequence[Section]) -> None:
+        ids = {section.id for section in sections}
+        with self._lock:
+            if ids != self._known:
+                self._known = ids
+                self._indexes = {id: index for id, index in self._indexes.items() if id in ids}
+                if self._files:
+                    self._files.keep_only(ids)

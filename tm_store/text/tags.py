@@ -1,0 +1,206 @@
+"""A segment's tags and placeholders: pairing them, and carrying them from one segment to another."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from itertools import accumulate
+
+from nat_core.model.example import SymbolKind
+from tm_store.text.placeholders import Placeholder, find_placeholders
+from tm_store.text.segment import Code, Segment
+
+# The codes of a segment, inline and in the text alike, paired where they nest.
+
+
+CODE_MARK = "\ufffc"  # stands for a code in a plain string
+_KINDS: dict[str, SymbolKind] = {"open": "open", "close": "close", "standalone": "code"}
+_ARGUMENT = re.compile(r"%[^$(]*(?:[diouxXeEfFgGcsp@>]|p[A-Z])")
+_DATE_FIELDS = frozenset({"%Y", "%y", "%H", "%M", "%b", "%B", "%A", "%I"})
+
+
+@dataclass(frozen=True)
+class Atom:
+    """Something that is moved whole. Atoms of one kind and identity are interchangeable."""
+
+    kind: SymbolKind
+    identity: Hashable
+    text: str
+    ordered: bool = False
+    code: Code | None = None
+
+
+class TextTag(Code):
+    """An HTML tag in the text, marked as one so that it is still known when cut off from its partner."""
+
+
+def split_codes(segment: Segment) -> list[str | Atom]:
+    text = "".join(part if isinstance(part, str) else CODE_MARK for part in segment.parts)
+    ends = accumulate(len(part) if isinstance(part, str) else 1 for part in segment.parts)
+    inline = {end - 1: part for end, part in zip(ends, segment.parts, strict=True) if isinstance(part, Code)}
+    # Searched as one text, since an HTML tag is known by its partner, which may lie beyond an inline code.
+    found = [p for p in find_placeholders(text) if inline.keys().isdisjoint(range(p.start, p.end))]
+    is_date = any(placeholder.text in _DATE_FIELDS for placeholder in found)
+    # By start: the end, the atom, and what it has in common with its partner.
+    atoms: dict[int, tuple[int, Atom, Hashable]] = {}
+    for p in found:
+        ordered = not is_date and _takes_next_argument(p)
+        atoms[p.start] = p.end, Atom(_KINDS[p.kind], p.text, p.text, ordered), p.name
+    for at, code in inline.items():
+        if isinstance(code, TextTag):
+            atoms[at] = at + 1, Atom(_KINDS[code.kind], code.native, code.native), code.id
+        else:
+            atoms[at] = at + 1, Atom(_KINDS[code.kind], code, "", code=code), ("inline", code.id)
+    parts: list[str | Atom] = []
+    partners, done = {}, 0
+    for start, (end, atom, partner) in sorted(atoms.items()):
+        parts += [text[done:start], atom]
+        partners[len(parts) - 1], done = partner, end
+    return [part for part in _paired([*parts, text[done:]], partners) if part]
+
+
+def mark_tags(segment: Segment, whole: Segment) -> Segment:
+    """Marks the HTML tags of `whole` wherever they stand in `segment`: itself, or a translation of it."""
+    found = (p for p in find_placeholders(whole.text) if p.syntax == "html")
+    tags = {p.text: TextTag(p.name, p.kind, p.text) for p in found}
+    if not tags:
+        return segment
+    pattern = re.compile(f"({'|'.join(map(re.escape, tags))})")
+    runs = (pattern.split(part) if isinstance(part, str) else [part] for part in segment.parts)
+    return Segment(
+        tuple(tags.get(item, item) if isinstance(item, str) else item for run in runs for item in run)
+    )
+
+
+def adopt_tags(parts: list[str | Atom], source: list[str | Atom]) -> list[str | Atom]:
+    """A tag can be paired in the source and alone in a typed opening or a match, or the other way round."""
+    own = [part for part in source if isinstance(part, Atom)]
+    adopted: list[str | Atom] = []
+    unclosed: list[Hashable] = []
+    for part in parts:
+        if isinstance(part, Atom):
+            likes = [atom for atom in own if (atom.code, atom.text) == (part.code, part.text)]
+            if likes and likes[0].kind != part.kind:
+                part = next((atom for atom in likes if [atom.identity] == unclosed[-1:]), likes[0])
+            if part.kind == "open":
+                unclosed.append(part.identity)
+            elif part.kind == "close":
+                del unclosed[-1:]
+        adopted.append(part)
+    return adopted
+
+
+def code_problem(source: Segment, target: Segment) -> str | None:
+    """How the target's codes differ from the source's, in words, or None if they do not."""
+    sides = (mark_tags(source, source), mark_tags(target, source))
+    wanted, found = ([part for part in split_codes(side) if isinstance(part, Atom)] for side in sides)
+    wanted_counts, found_counts = (Counter(a.code or a.text for a in atoms) for atoms in (wanted, found))
+    complaints = [
+        f"{verb} {', '.join(map(_name, codes.elements()))}"
+        for verb, codes in (("lacks", wanted_counts - found_counts), ("adds", found_counts - wanted_counts))
+        if codes
+    ]
+    if complaints:
+        return " and ".join(complaints)
+    if sum(atom.kind == "open" for atom in found) < sum(atom.kind == "open" for atom in wanted):
+        return "has tags that do not nest"
+    arguments = {atom.text for atom in wanted if atom.ordered and atom.text.startswith("%")}
+    if [a.text for a in wanted if a.text in arguments] != [a.text for a in found if a.text in arguments]:
+        return "has its placeholders in another order"
+    return None
+
+
+def _name(code: Code | str) -> str:
+    return code if isinstance(code, str) else code.native[:40] or f"tag {code.id}"
+
+
+def _takes_next_argument(placeholder: Placeholder) -> bool:
+    return placeholder.syntax == "printf" and bool(_ARGUMENT.fullmatch(placeholder.text))
+
+
+def _paired(parts: list[str | Atom], partners: dict[int, Hashable]) -> list[str | Atom]:
+    """If any tag has no partner here, or overlaps another pair, all are lone codes that keep their order."""
+    tags = {at: part for at, part in enumerate(parts) if isinstance(part, Atom) and part.kind != "code"}
+    paired: dict[int, Atom] = {}
+    unclosed: list[int] = []
+    for at, tag in tags.items():
+        if tag.kind == "open":
+            unclosed.append(at)
+        elif unclosed and partners[unclosed[-1]] == partners[at]:
+            opened = unclosed.pop()
+            identity = (tags[opened].identity, tag.identity)
+            paired[opened], paired[at] = (
+                replace(tags[opened], identity=identity),
+                replace(tag, identity=identity),
+            )
+    if len(paired) < len(tags):
+        paired = {at: replace(tag, kind="code", ordered=True) for at, tag in tags.items()}
+    return [paired.get(at, part) for at, part in enumerate(parts)]
+
+
+# Gives a match the inline codes of the segment in hand: the memory's ids mean nothing in this document.
+
+
+def retag(source: Segment, match_source: Segment, match_target: Segment) -> tuple[Segment, Segment]:
+    """The match's two sides. A code with no counterpart in `source` stays as it was."""
+    if not (_inline(source) and _inline(match_source)):
+        return match_source, match_target
+    if source.shape == match_source.shape:
+        mapping = dict(zip(_inline(match_source), _inline(source), strict=False))
+    else:
+        mapping = _counterparts(match_source, source, (_markup, _kind))
+    within = _counterparts(match_target, match_source, (_id, _markup, _kind))
+    for_target = {code: mapping.get(original, code) for code, original in within.items()}
+    return _replaced(match_source, mapping), _replaced(match_target, for_target)
+
+
+def with_codes_of(source: Segment, target: Segment) -> Segment:
+    """A retagged target. An inline code that `source` lacks would break the document, so it goes."""
+    own = set(source.codes)
+    return Segment(tuple(part for part in target.parts if isinstance(part, str) or part in own))
+
+
+def _counterparts(
+    old: Segment, new: Segment, likenesses: tuple[Callable[[Code], Hashable], ...]
+) -> dict[Code, Code]:
+    """Pairs codes off in order, by the strictest likeness first. A close follows its open."""
+    mapping: dict[Code, Code] = {}
+    free = _inline(new)
+    closes = {code.id: code for code in _inline(old) if code.kind == "close"}
+    opened = {code.id for code in _inline(old) if code.kind == "open"}
+    for likeness in likenesses:
+        for code in _inline(old):
+            if code in mapping or (code.kind == "close" and code.id in opened):
+                continue
+            other = next((other for other in free if likeness(other) == likeness(code)), None)
+            if other is None:
+                continue
+            mapping[code] = other
+            free.remove(other)
+            close = next((c for c in free if c.kind == "close" and c.id == other.id), None)
+            if code.kind == "open" and code.id in closes and close:
+                mapping[closes[code.id]] = close
+                free.remove(close)
+    return mapping
+
+
+def _inline(segment: Segment) -> list[Code]:
+    return [code for code in segment.codes if not isinstance(code, TextTag)]
+
+
+def _id(code: Code) -> Hashable:
+    return code.kind, code.id
+
+
+def _markup(code: Code) -> Hashable:
+    return code.kind, code.native
+
+
+def _kind(code: Code) -> Hashable:
+    return code.kind
+
+
+def _replaced(segment: Segment, mapping: dict[Code, Code]) -> Segment:
+    return Segment(
+        tuple(part if isinstance(part, str) else mapping.get(part, part) for part in segment.parts)
+    )

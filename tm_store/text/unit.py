@@ -1,0 +1,161 @@
+"""Translation units, before and after they are stored, and a unit matched against a source."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, fields, replace
+from datetime import datetime
+from typing import Literal
+
+from tm_store.text.languages import Pair, base_language
+from tm_store.text.segment import Segment
+
+# Translation units, before and after they are stored, and a unit matched against a source.
+
+
+EXACT_SCORE = 100
+IN_CONTEXT_SCORE = 101
+MAX_NAME_CHARS = 200  # of an author or a memory
+MAX_CONTEXTS = 20  # of one unit; the oldest make way
+MAX_PROPERTY_CHARS = 1_000_000  # of one unit's properties and notes together
+
+PropertyKind = Literal["prop", "note", "attribute"]
+Side = Literal["unit", "source", "target"]
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    """Where a segment stands: the text of the sources on either side, and its key, such as a `msgctxt`.
+
+    None is a neighbour that is not known. An empty one is the start or the end of the document.
+    """
+
+    before: str | None = None
+    after: str | None = None
+    key: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Property:
+    """What a file says of a unit, or of one side: TMX's <prop>, <note> or an attribute like `tuid`."""
+
+    name: str
+    value: str
+    kind: PropertyKind = "prop"
+    side: Side = "unit"
+    language: str = ""  # of the value, where the file gives it
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A translation on its way into a memory."""
+
+    pair: Pair
+    source: Segment
+    target: Segment
+    author: str | None = None
+    created: datetime | None = None
+    changed: datetime | None = None
+    creator: str | None = None  # if that is not the author, who made the last change
+    properties: tuple[Property, ...] = ()
+    contexts: tuple[Context, ...] = ()
+
+    def to_wire(self) -> dict[str, object]:
+        return {
+            "from": self.pair.source,
+            "to": self.pair.target,
+            "source": self.source.to_wire(),
+            "target": self.target.to_wire(),
+            "author": self.author,
+            "creator": self.creator,
+            "created": wire_date(self.created),
+            "changed": wire_date(self.changed),
+            "properties": [asdict(one) for one in self.properties],
+            "contexts": [asdict(one) for one in self.contexts],
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Unit:
+    """A stored translation. Dates are in UTC; the unit with the higher `revision` is the newer one."""
+
+    id: int
+    memory: str
+    pair: Pair
+    source: Segment
+    target: Segment
+    author: str | None = None
+    created: datetime | None = None
+    changed: datetime | None = None
+    revision: int = 0
+    creator: str | None = None
+    properties: tuple[Property, ...] = ()
+    contexts: tuple[Context, ...] = ()
+
+    @property
+    def entry(self) -> Entry:
+        """What the unit says, apart from where it is stored."""
+        return Entry(*(getattr(self, field.name) for field in fields(Entry)))
+
+    def to_wire(self) -> dict[str, object]:
+        return {"id": self.id, "memory": self.memory, "revision": self.revision, **self.entry.to_wire()}
+
+
+def wire_date(date: datetime | None) -> str | None:
+    return date.isoformat(timespec="seconds") if date else None
+
+
+def join_contexts(older: Iterable[Context], newer: Iterable[Context]) -> tuple[Context, ...]:
+    """Each once, with the newest last."""
+    newest_first = dict.fromkeys(reversed([*older, *newer]))
+    return tuple(reversed([*newest_first][:MAX_CONTEXTS]))
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """`similarity` ranks candidates for the model; `score` is the percentage that translators see."""
+
+    unit: Unit
+    similarity: float
+    score: int
+    penalties: tuple[str, ...] = ()
+
+    @property
+    def exact(self) -> bool:
+        """Whether the texts are identical and the codes agree in position and kind."""
+        return self.score >= EXACT_SCORE
+
+    def to_wire(self) -> dict[str, object]:
+        unit = self.unit
+        return {
+            "id": unit.id,
+            "source": unit.source.to_wire(),
+            "target": unit.target.to_wire(),
+            "similarity": self.similarity,
+            "score": self.score,
+            "penalties": list(self.penalties),
+            "memory": unit.memory,
+            "author": unit.author,
+            "created": wire_date(unit.created),
+            "changed": wire_date(unit.changed),
+        }
+
+
+# The language that a unit was first written in, which need not be the source of its pair.
+
+
+#: As a property, it is stored and exported with the others. A unit without it is taken as it stands.
+ORIGINAL_LANGUAGE = "x-origlang"
+
+
+def original_language(unit: Unit) -> str:
+    return _stated(unit) or unit.pair.source
+
+
+def first_written_in(language: str, entry: Entry) -> Entry:
+    """Notes the language if it is not the source's, unless the entry has one from an earlier import."""
+    if base_language(language) == base_language(entry.pair.source) or _stated(entry):
+        return entry
+    return replace(entry, properties=(*entry.properties, Property(ORIGINAL_LANGUAGE, language)))
+
+
+def _stated(unit: Unit | Entry) -> str:
+    return next((one.value.strip() for one in unit.properties if one.name == ORIGINAL_LANGUAGE), "")
