@@ -1,6 +1,7 @@
-"""Language tags and pairs."""
+"""Language tags, pairs of them, and a record of what Retouche knows of each language."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -35,6 +36,11 @@ def normalise_language(tag: str) -> str:
             subtag = subtag.title()
         subtags.append(subtag)
     return "-".join(subtags)
+
+
+def primary_subtag(tag: str) -> str:
+    """The language alone, as the tag spells it: `zh` for `zh-Hant-TW`."""
+    return tag.partition("-")[0]
 
 
 @lru_cache(maxsize=1024)
@@ -123,3 +129,205 @@ class Pair:
         # With regions, "en-US-fr-FR" would hide where one tag ends.
         separator = " to " if "-" in self.source + self.target else "-"
         return f"{self.source}{separator}{self.target}"
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    """What Retouche knows of a language beyond Babel's data. A language with no record has the defaults."""
+
+    #: Whether a term may be part of a longer word, as "Ventil" is of "Sicherheitsventil".
+    compounds: bool = False
+    capitalises_nouns: bool = False
+    #: What stands before a colon or a question mark, where there is a space at all.
+    space_before_punctuation: str = " "
+    #: A pattern for the words that negate, and those by which a translator renders "cannot" or "no".
+    negations: str = ""
+    #: Rules of regular inflection: the endings of a word, and those that its dictionary form may have
+    #: instead. Both are separated by bars. A third item is a condition on the whole word.
+    endings: Sequence[tuple[str, ...]] = ()
+    #: A close relative, whose `endings` serve.
+    inflects_like: str = ""
+    #: For each of 0 to 20, the tens to 100, and 1000 in turn, a pattern for how its words begin.
+    number_words: str = ""
+
+    @staticmethod
+    def of(tag: str) -> "Language":
+        return _LANGUAGES.get(primary_subtag(tag), _UNKNOWN)
+
+
+# A short stem doubles its last consonant: "cared" is not from "car".
+_NO_SHORT_STEM = r"(?!^[^aeiou]*[aeiou][^aeiouwxy](?:ed|ing)$)"
+_RUSSIAN_ADJECTIVE = "ая|яя|ое|ее|ые|ие|ого|его|ому|ему|ым|им|ом|ем|ой|ей|ую|юю|ых|их|ыми|ими"
+
+_UNKNOWN = Language()
+_LANGUAGES = {
+    "af": Language(compounds=True, inflects_like="nl"),
+    "ca": Language(inflects_like="es"),
+    "cs": Language(
+        endings=[
+            ("a|u|y|i|e|ě|ou|em|ů|ům|ám|ech|ách|ami|ovi", "|a|o|e"),
+            ("á|é|í|ou|ého|ému|ém|ým|ých|ými|ího|ím|ích|ími", "ý|í"),
+        ]
+    ),
+    "da": Language(compounds=True, endings=[("s|n|t|r|e|a|en|et|er|ne|ene|rne|ens|ets|erne", "")]),
+    "de": Language(
+        compounds=True,
+        capitalises_nouns=True,
+        negations=r"nicht|kein\w*|nie|niemals|ohne|nichts|nein|weder",
+        endings=[("e|en|n|er|ern|es|em|s|nen|se|sen", ""), ("e|t|et|st|te|ten", "en"), ("en", "um|a")],
+        number_words=r"""
+            null|kein ein(?:e[mnrs]?|s|mal)?\b|einz|erst(?:e[mnrs]?)?\b zwei|doppel|beide|halb|quadrat|paar
+            drei|dritt|kubi vier fünf sechs sieb acht neun zehn|dezi elf zwölf|dutzend dreizehn vierzehn
+            fünfzehn sechzehn siebzehn achtzehn neunzehn zwanzig dreißig vierzig fünfzig sechzig siebzig
+            achtzig neunzig (?:ein)?hundert (?:ein)?tausend
+        """,
+    ),
+    "en": Language(
+        negations=r"not|no|never|cannot|\w+n['’]t|without|none|neither|nor|nothing",
+        endings=[
+            ("s", "", r"(?!(?:news|does|its|.*ss)$)"),
+            ("es", "", r"(?=.*(?:[sxzo]|[cs]h)es$)"),
+            ("ies|ied", "y"),
+            ("ves", "f|fe", r"(?!(?:saves|serves|leaves)$)"),
+            ("ses", "sis", r"(?=.{7})"),
+            ("ices", "ex|ix"),
+            ("ed|ing", "", rf"{_NO_SHORT_STEM}(?=.*[aeiouy].*(?:ed|ing)$)(?!.*eed$)"),
+            ("ed|ing", "e", r"(?=.*[aeiouy].*(?:ed|ing)$)(?!.?.eed$)"),
+            *((f"{c}{c}ed|{c}{c}ing", c) for c in "bdglmnprt"),
+        ],
+        number_words=r"""
+            zero|none|null|no\b one|first|single|once|an?\b|mono
+            two|second|twice|doubl|both|half|squar|bidi|pair three|third|tri[dp]|cub four|quart|quad
+            five|fifth six seven eight nine|ninth ten(?:th|s)?\b|decade eleven twel|dozen thirteen fourteen
+            fifteen|fortnight sixteen seventeen eighteen nineteen twent thirt[iy] fort[iy] fift[iy] sixt[iy]
+            seventy eighty ninety hundred|centur thousand
+        """,
+    ),
+    "es": Language(
+        negations=r"no|nunca|jamás|sin|ningun\w*|ningún|nada|ni",
+        endings=[
+            ("s", ""),
+            ("es", "", r"(?=.*[^aeo]es$)"),
+            ("ces", "z"),
+            ("ones", "ón"),
+            ("a|as", "o", r"(?=.{6})"),
+            ("a|an|e|en|ado|ada|ados|adas|ando", "ar", r"(?=.{5})"),
+            ("a|an|e|en|ido|ida|idos|idas|iendo", "er|ir"),
+        ],
+        number_words=r"""
+            cero|nul|ning un[oa]?\b|primer|únic|sol dos|segund|dobl|amb|medi|mitad|cuadrad|bidi
+            tres|terc|tri[dp]|cúb cuatr|cuart cinco|quint seis|sext siete|séptim ocho|octav nueve|noven
+            diez|décim once doce trece catorce quince dieciséis diecisiete dieciocho diecinueve veinte treinta
+            cuarenta cincuenta sesenta setenta ochenta noventa cien mil
+        """,
+    ),
+    "et": Language(compounds=True),
+    "fi": Language(compounds=True),
+    "fr": Language(
+        space_before_punctuation="\u00a0",
+        negations=r"pas|non|jamais|aucune?|sans|ni|rien|nulle?|ne|n(?=['’])"
+        r"|impossible|introuvable|échec|interdite?",
+        endings=[
+            ("s", ""),
+            ("x", "", r"(?=.*ux$)"),
+            ("e|es", "", r"(?=.{6}|.*é)"),
+            ("aux", "al|ail"),
+            *((f"{c}{c}e|{c}{c}es", c) for c in "lnt"),
+            ("ive|ives", "if"),
+            ("euse|euses", "eux|eur"),
+            ("ère|ères", "er"),
+            ("e|es|ez|ons|ent|é|ée|és|ées|ant|ait|aient|era|erez|eront", "er", r"(?=.{5})"),
+            ("ez|ons|ent|is|it|ie|ies|i|issez|issons|issent|ira|iront", "ir", r"(?=.{5})"),
+            ("ez|ons|ent|u|ue|us|ues", "re", r"(?=.{5})"),
+        ],
+        number_words=r"""
+            z[ée]ro|nul|aucun|vide une?\b|premi|seul|uniq|unit|mono
+            deux|second|doubl|demi|moiti|carr|bidi|paire|couple trois|tiers|tri[dp]|cub quat|quart|quad
+            cinq|quint six sept huit|octa neu[fv] dix|dizain|décim onz douz treiz quatorz quinz seiz dix-sept
+            dix-huit dix-neu vingt trent quarant cinquant soixant soixante-dix|septante quatre-vingt|huitante
+            quatre-vingt-dix|nonante cents?\b|centai|centiè mill
+        """,
+    ),
+    "gl": Language(inflects_like="pt"),
+    "hu": Language(compounds=True),
+    "is": Language(compounds=True),
+    "it": Language(
+        negations=r"non|no|mai|senza|nessun\w*|niente|né|impossibile",
+        endings=[
+            ("i|hi", "o|e|io"),
+            ("e|he", "a"),
+            ("a|e", "o", r"(?=.{6})"),
+            ("a|ano|ate|ato|ata|ati|ando", "are", r"(?=.{5})"),
+            ("ono|ete|ite|uto|ito|ita|iti|endo", "ere|ire"),
+        ],
+        number_words=r"""
+            zero|null|nessun un[oa]?\b|prim|singol|unic due|second|doppi|entramb|mezz|metà|quadr|bidi
+            tre|terz|tri[dp]|cub quattr|quart cinque|quint sei|sest sett ott nove|non[oa] dieci|decim undic
+            dodic tredic quattordic quindic sedic diciassett diciott diciannov vent trent quarant cinquant
+            sessant settant ottant novant cent mill
+        """,
+    ),
+    "nb": Language(compounds=True, inflects_like="da"),
+    "nl": Language(
+        compounds=True,
+        negations=r"niet|geen|nooit|zonder|niets|noch",
+        endings=[("s|en|e|n|eren", ""), ("t|de|te|den|ten", "en"), *((f"{c}{c}en", c) for c in "gklmnpst")],
+        number_words=r"""
+            nul|geen [eé][eé]n|eerst|enkel twee|dubbel|beide|hal[fv]|vierkant drie|derde|kub vier|kwart vijf
+            zes zeven acht negen tien elf twaalf dertien veertien vijftien zestien zeventien achttien
+            negentien twintig dertig veertig vijftig zestig zeventig tachtig negentig honderd duizend
+        """,
+    ),
+    "nn": Language(compounds=True, inflects_like="da"),
+    "no": Language(compounds=True, inflects_like="da"),
+    "pl": Language(
+        endings=[
+            ("a|u|y|i|e|ę|ą|em|ie|ze|owi|ów|om|ami|ach", "|a|o|e"),
+            ("a|e|ą|ego|emu|ej|ym|im|ych|ich|ymi|imi", "y|i"),
+        ]
+    ),
+    "pt": Language(
+        negations=r"não|nunca|jamais|sem|nenhum\w*|nada|nem",
+        endings=[
+            ("s", ""),
+            ("es", "", r"(?=.*[rsz]es$)"),
+            ("ões|ães", "ão"),
+            ("ns", "m"),
+            ("is", "l"),
+            ("a|as", "o", r"(?=.{6})"),
+            ("a|am|e|em|ado|ada|ados|adas|ando", "ar", r"(?=.{5})"),
+            ("a|am|e|em|ido|ida|idos|idas", "er|ir"),
+        ],
+        number_words=r"""
+            zero|nul|nenhum uma?\b|primeir|únic dois|duas|segund|dupl|dobr|amb|mei|metade|quadrad|bidi
+            três|terc|terç|tri[dp]|cúb quatr|quart cinco|quint seis|sext sete|sétim oit nove|non dez|décim
+            onze doze treze catorze|quatorze quinze dez[ae]sseis dez[ae]ssete dezoito dez[ae]nove vinte trinta
+            quarenta cinquenta sessenta setenta oitenta noventa cem|cento mil
+        """,
+    ),
+    "ro": Language(
+        negations=r"nu|niciun\w*|nicio|niciodată|fără|nimic|nici",
+        endings=[
+            ("ul|ului|i|ii|ilor|e|ele|elor|uri|urile|urilor|le|a", ""),
+            ("a|e|ei|ele|elor|i|ii|ile", "ă|e"),
+        ],
+    ),
+    "ru": Language(
+        endings=[
+            ("а|я|у|ю|ы|и|е|ом|ем|ой|ей|ью|ов|ев|ам|ям|ами|ями|ах|ях", "|а|я|о|е|ь|й"),
+            (_RUSSIAN_ADJECTIVE, "ый|ий|ой|ая|яя|ое|ее"),
+        ]
+    ),
+    "sk": Language(inflects_like="cs"),
+    "sv": Language(
+        compounds=True,
+        endings=[("s|n|t|r|a|en|et|ar|er|na|ens|ets|arna|erna", ""), ("or|orna", "a"), ("ar|arna", "e")],
+    ),
+    "tr": Language(compounds=True),
+    "uk": Language(
+        endings=[
+            ("а|я|у|ю|и|і|ї|ом|ем|ою|ею|ів|ам|ям|ами|ями|ах|ях", "|а|я|о|е|ь"),
+            ("а|е|і|у|ого|ому|им|ої|ій|ою|их|ими", "ий|ій|а|е"),
+        ]
+    ),
+}
