@@ -39,7 +39,7 @@ def prepare(home: Path, corpus: Path, pair: Pair, names: Sequence[str]) -> tuple
     with open_store(home) as store:
         import_files(store, sorted(corpus.glob("*.memory.tsv")), REFERENCE, pair)
         rights = [{("memory", name): "write", ("memory", REFERENCE): "read"} for name in names]
-        return [*map(Keys(store).create, names, rights)], store.memories()[0].units
+        return [*map(Keys(store.database).create, names, rights)], store.memories()[0].units
 
 
 def gauges(url: str, key: str) -> dict[str, float]:

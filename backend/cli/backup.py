@@ -31,7 +31,7 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
 def run_backup(args: argparse.Namespace) -> int:
     from tqdm import tqdm
 
-    from tm_store.db.backup import back_up
+    from tm_store.backup import back_up
 
     path = args.file or args.output
     with (
@@ -46,7 +46,7 @@ def run_backup(args: argparse.Namespace) -> int:
 def run_restore(args: argparse.Namespace) -> int:
     from tqdm import tqdm
 
-    from tm_store.db.backup import restore
+    from tm_store.backup import restore
 
     with (
         Settings.from_environment().open_store() as store,

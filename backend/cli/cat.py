@@ -43,7 +43,7 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
 
 def run(args: argparse.Namespace) -> int:
     from backend.server.cat.profiles import choose, resolve
-    from tm_store.db.cat_profiles import CatProfile, read_choice
+    from tm_store.db.cat_profiles import CatProfile, read_profile
 
     with Settings.from_environment().open_store() as store:
         holders = _holders(store, args)
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
         elif args.action == "clear":
             choose(store, holders[0], CatProfile())
         choices = {
-            access.name: resolve(store, access, read_choice(store, access.key_id)).choice
+            access.name: resolve(store, access, read_profile(store.database, access.key_id)).choice
             for access in holders
         }
     if args.json:
@@ -74,7 +74,7 @@ def _holders(store: Store, args: argparse.Namespace) -> list[Access]:
 
     if args.key is not None:
         return [access_of(store, args.key)]
-    if not (keys := Keys(store).all()):
+    if not (keys := Keys(store.database).all()):
         return [KEYLESS]
     if args.action:
         raise UserError("bad_request", "This server has keys, and each has its own choice. Add --key NAME.")

@@ -73,7 +73,7 @@ def run(args: argparse.Namespace) -> int:
     from tm_store.db.keys import Keys
 
     with Settings.from_environment().open_store() as store:
-        args.action(store, Keys(store), args)
+        args.action(store, Keys(store.database), args)
     return 0
 
 

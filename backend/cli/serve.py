@@ -55,7 +55,7 @@ def has_keys() -> bool:
     from tm_store.db.keys import Keys
 
     with Settings.from_environment().open_store() as store:
-        return Keys(store).in_force()
+        return Keys(store.database).in_force()
 
 
 def run(args: argparse.Namespace) -> NoReturn:

@@ -70,7 +70,7 @@ def run_history(args: argparse.Namespace) -> int:
     from tm_store.memory.history import memory_changes
 
     with Settings.from_environment().open_store() as store:
-        changes = memory_changes(store, args.memory, args.limit)
+        changes = memory_changes(store.database, args.memory, args.limit)
     return print_json([change.to_wire() for change in changes]) if args.json else _print_changes(changes)
 
 

@@ -40,7 +40,7 @@ def create_app(
     """`served` is what CAT tools get without a key, in place of the stored choice."""
     app = flask.Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_MESSAGE_BYTES  # An upload raises its own.
-    metrics, admission, keys = Metrics(app, workers), Auth(store, rate_limit), Keys(store)
+    metrics, admission, keys = Metrics(app, workers), Auth(store, rate_limit), Keys(store.database)
     app.register_blueprint(rest.api(store, models, suggester, workers))
     app.extensions[SERVICE] = Service(store, workers, Repairs(suggester, models, workers), served)
     for blueprint in BLUEPRINTS:

@@ -52,7 +52,7 @@ class Auth:
     """Asks SQL each time, so that a key revoked through one process stops at once in all."""
 
     def __init__(self, store: Store, per_minute: int, clock: Callable[[], float] = time.monotonic) -> None:
-        self._keys, self._per_minute, self._clock = Keys(store), per_minute, clock
+        self._keys, self._per_minute, self._clock = Keys(store.database), per_minute, clock
         # By key: the time until which its allowance is spent.
         self._spent: dict[int, float] = {}
 

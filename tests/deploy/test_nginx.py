@@ -30,7 +30,7 @@ def deployed(folder, database):
     with ExitStack() as stack:
         log = stack.enter_context((folder / "retouche.log").open("w"))
         store = stack.enter_context(Store(database))
-        key = Keys(store).create("anna", {}, admin=True)
+        key = Keys(store.database).create("anna", {}, admin=True)
         serve = (*RETOUCHE, "serve", "--port", "0", "--rate-limit", "0")
         backends = {
             port: stack.enter_context(
@@ -187,7 +187,7 @@ def a_killed_backend_loses_nothing_and_its_client_comes_back(team):
 
 
 def with_its_keys_cleared_it_answers_only_its_own_machine(team):
-    Keys(team.store).clear()
+    Keys(team.store.database).clear()
     # Here even the Host is a loopback address: only nginx's mark tells that the caller is not local.
     for url in (f"{team.api}/api/v1/memories", f"{team.pages}/api/v1/memories", team.pages):
         assert team.https.get(url, headers={"Retouche-Remote": ""}).status_code == 403

@@ -51,7 +51,7 @@ def server(omegat_jar, tmp_path_factory):
         store.confirm("reference", PAIR, Segment.of(VALVE), Segment.of("Fermez la vanne."))
         with running(*RETOUCHE, "serve", "--port", "0", home=home) as process:
             wait_for_model(process.url)
-            process.store, process.keys = store, Keys(store)
+            process.store, process.keys = store, Keys(store.database)
             process.key = process.keys.create("anna", {("memory", "reference"): "read"})
             yield process
 

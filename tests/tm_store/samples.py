@@ -39,3 +39,10 @@ def tmx(*units, srclang="en", prologue='<?xml version="1.0" encoding="UTF-8"?>')
     """A TMX file whose first unit is on line 3, with one unit a line."""
     header = f'<tmx version="1.4"><header srclang="{srclang}"/><body>'
     return "\n".join([prologue, header, *units, "</body></tmx>"])
+
+
+def add_units(writer, entries):
+    """Store the entries that are not duplicates, with their own dates and details."""
+    for entry in entries:
+        if writer.twin(entry) is None:
+            writer.insert(entry)

@@ -9,7 +9,7 @@ from backend.client import Client
 from tests.processes import RETOUCHE, open_store, running
 from tests.ui.editor_page import Backend, EditorPage
 from tests.ui.test_sign_in import sign_in
-from tm_store.db.backup import back_up, restore
+from tm_store.backup import back_up, restore
 from tm_store.db.keys import Keys
 
 SOURCES = ["Lift the lid.", "Dry the seal.", "Rinse the hose."]
@@ -28,7 +28,7 @@ def started(tmp_path_factory):
 def store(started):
     with open_store(started.home) as opened:
         yield opened
-        Keys(opened).clear()
+        Keys(opened.database).clear()
 
 
 @pytest.fixture
@@ -112,7 +112,7 @@ def test_unsent_text_waits_for_its_owner_while_others_sign_in(page, backend, sto
     created = backend.call("GET", f"documents/{document}")["created"]
     draft = {"version": 0, "base": "", "target": "Lavu.", "details": {}, "confirm": True}
     unsigned = {f"retouche.unsaved.{document}@{created}.2": json.dumps(draft)}
-    keys, memory = Keys(store), ("memory", backend.memory)
+    keys, memory = Keys(store.database), ("memory", backend.memory)
     anna, reader = keys.create("anna", {memory: "write"}), keys.create("reader", {memory: "read"})
     admin = keys.create("admin", {}, admin=True)
 

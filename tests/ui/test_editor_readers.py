@@ -24,13 +24,13 @@ def sign_in(editor, page, product):
     editor.page.goto("about:blank")  # A key would sign it out.
 
     def signed_in(grants):
-        key = Keys(store).create("guest", grants | {("glossary", editor.backend.memory): "read"})
+        key = Keys(store.database).create("guest", grants | {("glossary", editor.backend.memory): "read"})
         page.request.post(f"{product.url}/sign-in", form={"key": key})
         return EditorPage(page, product.url)
 
     with open_store(product.home) as store:
         yield signed_in
-        Keys(store).clear()
+        Keys(store.database).clear()
     editor.page.goto(product.url)
     expect(editor.page.locator(".library, .desk")).to_be_visible()
 

@@ -26,7 +26,7 @@ def test_a_key_is_offered_only_the_glossaries_that_it_may_write(page, served, ho
     def open_with(right):
         grants = {("memory", "m"): right, ("glossary", "client"): "read", ("glossary", "own"): right}
         with open_store(home) as store:
-            key = Keys(store).create(right, grants)
+            key = Keys(store.database).create(right, grants)
         page.goto(f"{served}/sign-in")
         page.get_by_label("Your key").fill(key)
         page.keyboard.press("Enter")

@@ -28,7 +28,7 @@ def test_the_example_shows_a_repair_and_keeps_markup_as_text(page, origin, home)
     with open_store(home) as store:
         source, target = f"{MARKUP}Check the oil every week.", f"{MARKUP}Vérifiez l’huile chaque semaine."
         store.confirm("demo", Pair.of("en", "fr"), Segment.of(source), Segment.of(target))
-        key = Keys(store).create("page", {("memory", "demo"): "read"})
+        key = Keys(store.database).create("page", {("memory", "demo"): "read"})
 
     with running(*RETOUCHE, "serve", "--port", "0", "--allow-origin", origin, home=home) as server:
         page.goto(f"{origin}/examples/stream.html")

@@ -20,7 +20,9 @@ def test_a_reader_is_offered_only_what_it_can_use(page, tmp_path):
             "POST", "/documents/pasted", json={"name": "Job", "memories": ["acme"], "text": "Go.", **pair}
         )
         with open_store(tmp_path) as store:
-            key = Keys(store).create("reader", {("memory", "acme"): "read", ("glossary", "acme"): "read"})
+            key = Keys(store.database).create(
+                "reader", {("memory", "acme"): "read", ("glossary", "acme"): "read"}
+            )
         page.request.post(f"{started.url}/sign-in", form={"key": key})
         changing = (
             "New",

@@ -44,8 +44,8 @@ def started(tmp_path_factory):
 @pytest.fixture
 def keys(started):
     with open_store(started.home) as store:
-        yield Keys(store)
-        Keys(store).clear()
+        yield Keys(store.database)
+        Keys(store.database).clear()
 
 
 def add_job(url, key, name):

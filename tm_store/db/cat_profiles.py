@@ -4,9 +4,9 @@ from dataclasses import asdict, dataclass
 
 from sqlalchemy import delete, insert, select
 
+from tm_store.db.database import Database
 from tm_store.db.schema import served
-from tm_store.memory.store import Store
-from tm_store.memory.writer import free_name, lock_clock
+from tm_store.db.sections import free_name, lock_clock
 
 
 @dataclass(frozen=True)
@@ -17,9 +17,9 @@ class CatProfile:
     machine: bool = False  # whether a segment with no match is translated afresh
 
 
-def read_choice(store: Store, key_id: int | None) -> CatProfile:
+def read_profile(database: Database, key_id: int | None) -> CatProfile:
     """None is the caller on a loopback that has no keys."""
-    with store.database.reading() as connection:
+    with database.reading() as connection:
         row = connection.execute(select(served).filter_by(key_id=key_id)).first()
     return (
         CatProfile(tuple(row.memories), tuple(row.glossaries), row.write_to, row.machine)
@@ -28,10 +28,10 @@ def read_choice(store: Store, key_id: int | None) -> CatProfile:
     )
 
 
-def save_choice(store: Store, key_id: int | None, choice: CatProfile) -> None:
-    with store.database.writing() as connection:
+def save_profile(database: Database, key_id: int | None, profile: CatProfile) -> None:
+    with database.writing() as connection:
         lock_clock(connection)  # SQL would let two rows share a null key.
-        if choice.write_to:
-            free_name(connection, choice.write_to)
+        if profile.write_to:
+            free_name(connection, profile.write_to)
         connection.execute(delete(served).filter_by(key_id=key_id))
-        connection.execute(insert(served).values(key_id=key_id, **asdict(choice)))
+        connection.execute(insert(served).values(key_id=key_id, **asdict(profile)))

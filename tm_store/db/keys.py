@@ -10,10 +10,10 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, Result, bindparam, delete, insert, select, true, update
 
+from tm_store.db.database import Database
 from tm_store.db.schema import grants, keys
+from tm_store.db.sections import lock_clock
 from tm_store.errors import StoreError
-from tm_store.memory.store import Store
-from tm_store.memory.writer import lock_clock
 from tm_store.text.unit import MAX_NAME_CHARS
 
 Right = Literal["read", "write"]
@@ -48,8 +48,8 @@ class Key:
 
 
 class Keys:
-    def __init__(self, store: Store) -> None:
-        self._database = store.database
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
     def create(self, name: str, rights: Grants, admin: bool = False) -> str:
         """Returns the secret, which cannot be had again. It is safe in a URL as it is."""

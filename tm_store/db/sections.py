@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, delete, select
 
 from tm_store.db import schema
 from tm_store.errors import UnknownMemoryError, UnknownPairError
@@ -66,3 +66,27 @@ def precedence(section: Section, memories: Sequence[str], pair: Pair | None) -> 
 
 def _listed(names: Iterable[str]) -> str:
     return ", ".join(sorted(set(names)))
+
+
+def deleted_memory(memory: str) -> UnknownMemoryError:
+    return UnknownMemoryError(
+        f"The memory {memory!r} has been deleted, so nothing was confirmed. "
+        "Choose another, or create it again."
+    )
+
+
+def refuse_deleted(connection: Connection, memory: str) -> None:
+    """Raise if the memory was deleted, and nobody has asked for a new one of its name."""
+    if connection.scalar(select(schema.deleted_memories).filter_by(name=memory)):
+        raise deleted_memory(memory)
+
+
+def free_name(connection: Connection, memory: str) -> None:
+    """Let a deleted memory's name be that of a new one."""
+    connection.execute(delete(schema.deleted_memories).filter_by(name=memory))
+
+
+def lock_clock(connection: Connection) -> int:
+    """The last revision. Until the transaction ends, no other one can change a memory."""
+    revision: int = connection.execute(select(schema.clock.c.revision).with_for_update()).scalar_one()
+    return revision

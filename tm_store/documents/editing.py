@@ -10,7 +10,7 @@ from sqlalchemy import Connection, bindparam, update
 
 from tm_store.db.records import digest, source_hash, to_stored_date
 from tm_store.db.schema import documents, rows
-from tm_store.db.sections import all_sections
+from tm_store.db.sections import all_sections, deleted_memory, lock_clock
 from tm_store.documents import savings
 from tm_store.documents.document import (
     Document,
@@ -24,7 +24,7 @@ from tm_store.documents.document import (
 from tm_store.documents.records import read_document, read_rows, work_columns
 from tm_store.errors import ConflictError, StoreError
 from tm_store.memory import holds
-from tm_store.memory.writer import MemoryWriter, check_entry, deleted_memory, lock_clock
+from tm_store.memory.writer import MemoryWriter, check_entry
 from tm_store.text.segment import Segment
 from tm_store.text.unit import EXACT_SCORE, Entry
 

@@ -11,7 +11,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from tm_store.db import schema as tables
 from tm_store.db.records import source_hash, to_stored_date
-from tm_store.db.sections import find_sections
+from tm_store.db.sections import find_sections, lock_clock
 from tm_store.documents.document import Count, Document, Status, StoredRow, Translation, as_opened
 from tm_store.documents.editing import Editing, MayWrite, Save, UnknownRowError
 from tm_store.documents.records import fixed_columns, read_document, read_rows, to_document, work_columns
@@ -24,7 +24,7 @@ from tm_store.formats.tags import check_tags, in_doubt
 from tm_store.glossary import store as glossary_sections
 from tm_store.memory import holds
 from tm_store.memory.store import Store
-from tm_store.memory.writer import MemoryWriter, lock_clock
+from tm_store.memory.writer import MemoryWriter
 from tm_store.text.languages import Pair
 from tm_store.text.segment import UNSTORABLE
 

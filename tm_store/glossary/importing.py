@@ -12,6 +12,7 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, 
 
 from tm_store.db.records import MAX_ID, from_stored_date, to_stored_date
 from tm_store.db.schema import deleted_terms, glossary_imports, glossary_sections, imported_terms, terms
+from tm_store.db.sections import lock_clock
 from tm_store.errors import BadFileError, ConflictError, NoUnitsError, UnknownImportError
 from tm_store.formats.base import ImportIssue, ReadOptions, TermRecord
 from tm_store.formats.registry import GLOSSARY_ROOTS, check_importable, xml_root
@@ -20,7 +21,6 @@ from tm_store.formats.tbx import read_tbx
 from tm_store.formats.textfile import TextFile
 from tm_store.glossary.store import Glossaries, find_sections
 from tm_store.memory.import_log import ImportReport, check_as_stated, describe_undoing
-from tm_store.memory.writer import lock_clock
 from tm_store.text.languages import Pair
 from tm_store.text.term import BadTermError, TermEntry
 from tm_store.text.unit import wire_date

@@ -12,9 +12,9 @@ from sqlalchemy import Connection, Select, delete, func, insert, select, update
 
 from tm_store.db.records import MAX_ID
 from tm_store.db.schema import deleted_terms, glossary_imports, glossary_sections, imported_terms, terms
+from tm_store.db.sections import lock_clock
 from tm_store.errors import ConflictError, UnknownGlossaryError
 from tm_store.memory.store import Store
-from tm_store.memory.writer import lock_clock
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.term import (

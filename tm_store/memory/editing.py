@@ -7,12 +7,12 @@ from sqlalchemy import Connection, delete, func, insert, select
 from tm_store.db import schema
 from tm_store.db.records import MAX_ID, unit_from_row
 from tm_store.db.schema import savings
-from tm_store.db.sections import all_sections, find_sections
+from tm_store.db.sections import all_sections, find_sections, lock_clock
 from tm_store.errors import ConflictError, StoreError
 from tm_store.memory import holds
 from tm_store.memory.history import Action, Change, record_change, unit_changes
 from tm_store.memory.store import Store
-from tm_store.memory.writer import MemoryWriter, check_author, check_entry, joined, lock_clock
+from tm_store.memory.writer import MemoryWriter, check_author, check_entry, joined
 from tm_store.text.segment import Code, Segment
 from tm_store.text.unit import Entry, Unit
 

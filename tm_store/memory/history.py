@@ -3,11 +3,12 @@
 import json
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from sqlalchemy import ColumnElement, Connection, insert, select
 
 from tm_store.db import schema
+from tm_store.db.database import Database
 from tm_store.db.records import (
     MAX_ID,
     from_stored_date,
@@ -20,9 +21,6 @@ from tm_store.db.records import (
 from tm_store.db.sections import all_sections, find_sections
 from tm_store.text.languages import Pair
 from tm_store.text.unit import Entry, wire_date
-
-if TYPE_CHECKING:
-    from tm_store.memory.store import Store
 
 Action = Literal["edit", "delete", "restore"]
 
@@ -78,9 +76,9 @@ def unit_changes(connection: Connection, unit_id: int) -> list[Change]:
     return _read(connection, _changes.unit_id == unit_id) if 0 < unit_id <= MAX_ID else []
 
 
-def memory_changes(store: "Store", memory: str, limit: int, before: int = MAX_ID) -> list[Change]:
+def memory_changes(database: Database, memory: str, limit: int, before: int = MAX_ID) -> list[Change]:
     """The newest changes to any of a memory's units, of those whose id is under `before`."""
-    with store.database.reading() as connection:
+    with database.reading() as connection:
         sections = [section.id for section in find_sections(connection, [memory], None)]
         return _read(connection, _changes.section_id.in_(sections) & (_changes.id < before), limit)
 

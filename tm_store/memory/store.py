@@ -13,9 +13,9 @@ from sqlalchemy import Connection, func, make_url, or_, select
 from tm_store.db import schema
 from tm_store.db.database import Database
 from tm_store.db.records import MAX_ID, unit_from_row
-from tm_store.db.sections import Section, all_sections, choose_sections, find_sections, precedence
+from tm_store.db.sections import Section, all_sections, choose_sections, find_sections, lock_clock, precedence
 from tm_store.errors import UnknownMatchError
-from tm_store.memory.writer import MemoryWriter, check_entry, lock_clock
+from tm_store.memory.writer import MemoryWriter, check_entry
 from tm_store.search.concordance import Occurrence, Phrase, Side, find_occurrences, may_hold
 from tm_store.search.lookup import Search, score_units
 from tm_store.search.section_index import SectionIndexes

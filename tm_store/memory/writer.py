@@ -1,8 +1,6 @@
 """Writing units into one memory, inside one transaction."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -12,8 +10,8 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, insert, literal, 
 
 from tm_store.db import schema
 from tm_store.db.records import digest, entry_columns, pack_details, source_hash, unit_from_row
-from tm_store.db.sections import Section, all_sections
-from tm_store.errors import BadAuthorError, BadMemoryNameError, BadSegmentError, UnknownMemoryError
+from tm_store.db.sections import Section, all_sections, free_name, lock_clock, refuse_deleted
+from tm_store.errors import BadAuthorError, BadMemoryNameError, BadSegmentError
 from tm_store.memory import holds
 from tm_store.memory.history import Change, record_change
 from tm_store.search.lookup import agreement
@@ -61,35 +59,11 @@ def _is_name(name: str) -> bool:
     return len(name) <= MAX_NAME_CHARS and not _NOT_IN_NAMES.search(name)
 
 
-def lock_clock(connection: Connection) -> int:
-    """The last revision. Until the transaction ends, no other one can change a memory."""
-    revision: int = connection.execute(select(schema.clock.c.revision).with_for_update()).scalar_one()
-    return revision
-
-
 def joined(entry: Entry, duplicate: Entry) -> Entry:
     """The entry, with its duplicate's contexts and properties too."""
     held = set(entry.properties)
     properties = (*entry.properties, *(new for new in duplicate.properties if new not in held))
     return replace(entry, properties=properties, contexts=join_contexts(entry.contexts, duplicate.contexts))
-
-
-def deleted_memory(memory: str) -> UnknownMemoryError:
-    return UnknownMemoryError(
-        f"The memory {memory!r} has been deleted, so nothing was confirmed. "
-        "Choose another, or create it again."
-    )
-
-
-def refuse_deleted(connection: Connection, memory: str) -> None:
-    """Raise if the memory was deleted, and nobody has asked for a new one of its name."""
-    if connection.scalar(select(schema.deleted_memories).filter_by(name=memory)):
-        raise deleted_memory(memory)
-
-
-def free_name(connection: Connection, memory: str) -> None:
-    """Let a deleted memory's name be that of a new one."""
-    connection.execute(delete(schema.deleted_memories).filter_by(name=memory))
 
 
 class MemoryWriter:
@@ -111,13 +85,6 @@ class MemoryWriter:
         """Make the memory answer look-ups for `pair`, even while it has no units."""
         wanted = schema.sections.c.id.in_(self.overlapping(pair) or [self.section(pair)])
         self._connection.execute(update(schema.sections).where(wanted).values(imported=False))
-
-    def add(self, entries: Sequence[Entry]) -> int:
-        """Store the entries that are not duplicates, and say how many those were."""
-        by_pair: defaultdict[Pair, dict[bytes, Entry]] = defaultdict(dict)
-        for entry in entries:
-            by_pair[entry.pair].setdefault(digest(entry), entry)
-        return sum(self._add_new(pair, by_digest) for pair, by_digest in by_pair.items())
 
     def confirm(self, entry: Entry, row: holds.Place | None = None) -> int:
         """Make the entry the newest unit, whether or not it was there already, and return its id.
@@ -267,18 +234,6 @@ class MemoryWriter:
             _units.source_hash == source_hash(entry.source),
         )
         return self._connection.scalar(select(_units.id).where(*same).limit(1)) is not None
-
-    def _add_new(self, pair: Pair, entries: dict[bytes, Entry]) -> int:
-        stored = self._stored(pair, entries)
-        rows = [self._new_row(entry) | {"kept": True} for key, entry in entries.items() if key not in stored]
-        if rows:
-            self._connection.execute(insert(schema.units), rows)
-            self.publish(self.section(pair))
-        return len(rows)
-
-    def _stored(self, pair: Pair, digests: Collection[bytes]) -> set[bytes]:
-        held = _units.section_id.in_(self.overlapping(pair)), _units.digest.in_(list(digests))
-        return set(self._connection.scalars(select(_units.digest).where(*held)))
 
     def _new_row(self, entry: Entry) -> dict[str, object]:
         self.revision += 1

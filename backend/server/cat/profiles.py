@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from backend.errors import UserError
 from backend.server.auth import KEYLESS, Access
-from tm_store.db.cat_profiles import CatProfile, save_choice
+from tm_store.db.cat_profiles import CatProfile, save_profile
 from tm_store.db.keys import Keys
 from tm_store.db.sections import Section, all_sections
 from tm_store.glossary.store import all_sections as glossary_sections
@@ -141,11 +141,11 @@ def check(store: Store, access: Access, choice: CatProfile) -> None:
 def choose(store: Store, access: Access, choice: CatProfile) -> None:
     check(store, access, choice)
     memories, glossaries = (tuple(dict.fromkeys(names)) for names in (choice.memories, choice.glossaries))
-    save_choice(store, access.key_id, replace(choice, memories=memories, glossaries=glossaries))
+    save_profile(store.database, access.key_id, replace(choice, memories=memories, glossaries=glossaries))
 
 
 def access_of(store: Store, key_name: str) -> Access:
-    key = Keys(store).named(key_name)
+    key = Keys(store.database).named(key_name)
     return Access(key.name, key.admin, key.grants, key.id)
 
 
@@ -153,7 +153,7 @@ def for_this_run(store: Store, memories: Sequence[str]) -> CatProfile | None:
     """A choice that one server holds for callers without a key, and that is not stored."""
     if not memories:
         return None
-    if Keys(store).in_force():
+    if Keys(store.database).in_force():
         raise UserError(
             "bad_request", "This server has keys. Choose with `retouche cat use --memory NAME --key NAME`."
         )

@@ -23,10 +23,11 @@ from backend.server.cat.marks import Fit, Text
 from backend.server.cat.profiles import HOW_TO_CHOOSE, Served, resolve
 from backend.server.faults import log, log_fault
 from backend.server.workers import Workers
-from tm_store.db.cat_profiles import CatProfile, read_choice
+from tm_store.db.cat_profiles import CatProfile, read_profile
+from tm_store.db.sections import refuse_deleted
 from tm_store.memory.importing import import_files, index_after_import
 from tm_store.memory.store import Store
-from tm_store.memory.writer import check_entry, refuse_deleted
+from tm_store.memory.writer import check_entry
 from tm_store.search.lookup import score_units
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
@@ -236,7 +237,7 @@ class Service:
 
     def served(self, access: Access) -> Served:
         """It blocks. Read for each request, so that a new choice or a lost right counts at once."""
-        choice = (access.key_id is None and self._keyless) or read_choice(self.store, access.key_id)
+        choice = (access.key_id is None and self._keyless) or read_profile(self.store.database, access.key_id)
         served = resolve(self.store, access, choice)
         if not served.sections and time.monotonic() >= self._next_reminder:
             self._next_reminder = time.monotonic() + _REMINDER_SECONDS

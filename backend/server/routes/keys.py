@@ -8,7 +8,7 @@ from backend import schemas
 from backend.server.auth import Access
 from backend.server.cat.profiles import access_of, choose, resolve
 from backend.server.routing import Call, Reply, Routes
-from tm_store.db.cat_profiles import CatProfile, read_choice
+from tm_store.db.cat_profiles import CatProfile, read_profile
 from tm_store.db.keys import Holding, Right
 
 # The caller's own key.
@@ -64,7 +64,9 @@ class WireChoice(Reply):
 def served(call: Call, whose: Whose) -> WireChoice:
     """Get what the caller's CAT tools are served. An administrator may name another key."""
     access = _holder(call, whose)
-    return WireChoice(**asdict(resolve(call.store, access, read_choice(call.store, access.key_id)).choice))
+    return WireChoice(
+        **asdict(resolve(call.store, access, read_profile(call.store.database, access.key_id)).choice)
+    )
 
 
 @routes.add("PUT", "/served")

@@ -165,7 +165,7 @@ def history(call: Call, id: int) -> History:
 def memory_history(call: Call, asked: WhichChanges) -> History:
     """List the newest changes to a memory's units, deleted ones included. `before` is a change's id."""
     call.access.require("read", [asked.memory])
-    changes = memory_changes(call.store, asked.memory, asked.limit, asked.before)
+    changes = memory_changes(call.store.database, asked.memory, asked.limit, asked.before)
     return History(changes=[_change(change) for change in changes])
 
 

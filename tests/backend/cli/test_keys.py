@@ -93,7 +93,7 @@ def test_each_key_has_its_own_rate_which_recovers(url):
     with Store(url) as store:
         admission = Auth(store, per_minute=60, clock=lambda: now[0])
         anna, bob = (
-            admission.identify(Keys(store).create(name, {}), local=False) for name in ("anna", "bob")
+            admission.identify(Keys(store.database).create(name, {}), local=False) for name in ("anna", "bob")
         )
     for _ in range(10):
         admission.charge(anna)

@@ -19,7 +19,7 @@ from backend.training.jobs import JobOrder
 from nat_core.model.config import CONFIG, SCORES, read_config, write_config
 from tests import tiny
 from tm_store.db import schema
-from tm_store.db.cat_profiles import CatProfile, save_choice
+from tm_store.db.cat_profiles import CatProfile, save_profile
 from tm_store.db.keys import Keys
 from tm_store.memory import editing
 from tm_store.text.languages import Pair
@@ -54,7 +54,7 @@ def serving(api, *memories):
 
 
 def key(api, name):
-    return {"Authorization": f"Bearer {Keys(api.store).create(name, {('memory', name): 'read'})}"}
+    return {"Authorization": f"Bearer {Keys(api.store.database).create(name, {('memory', name): 'read'})}"}
 
 
 def job_with_model(home, scope):
@@ -128,7 +128,7 @@ def test_cat_tools_pretranslation_and_evaluation_choose_by_their_memories(
     (file := tmp_path / "a.txt").write_text("Nothing like it at all")
 
     def tool(memory):
-        save_choice(api.store, None, CatProfile((memory,), machine=True))
+        save_profile(api.store.database, None, CatProfile((memory,), machine=True))
         for text in ("Open the red valve slowly.", file.read_text()):
             api.client.post("/translate", json={"q": text, "source": "en", "target": "fr"})
 

@@ -106,7 +106,7 @@ def test_a_key_needs_every_memory_and_glossary_to_see_a_document_and_the_first_t
     needed = dict.fromkeys([("memory", "mine"), ("memory", "tm"), ("glossary", "terms")], "read")
 
     def key(name, grants):
-        return {"Authorization": f"Bearer {Keys(api.store).create(name, grants)}"}
+        return {"Authorization": f"Bearer {Keys(api.store.database).create(name, grants)}"}
 
     reads = [("GET", "", None), ("GET", "/rows", None), ("GET", "/export", None), ("POST", "/check", None)]
     reads += [

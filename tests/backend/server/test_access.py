@@ -7,8 +7,8 @@ from sqlalchemy import select
 
 from backend.server.routes import all_routes
 from tests.backend.api import open_api
+from tm_store.backup import back_up, restore
 from tm_store.db import schema
-from tm_store.db.backup import back_up, restore
 from tm_store.db.keys import Keys
 
 SECRET = "Zanzibar"
@@ -158,7 +158,7 @@ def keys(api):
     def key(right):
         rights = {(holding, "other"): "write" for holding in ("memory", "glossary")}
         rights |= {(holding, "acme"): right for holding in ("memory", "glossary") if right}
-        return {"Authorization": f"Bearer {Keys(api.store).create(right or 'stranger', rights)}"}
+        return {"Authorization": f"Bearer {Keys(api.store.database).create(right or 'stranger', rights)}"}
 
     return {right: key(right) for right in (None, "read", "write")}
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tm_store.db.backup import back_up, restore
+from tm_store.backup import back_up, restore
 from tm_store.documents import savings
 
 PAIR = {"from": "en", "to": "fr"}

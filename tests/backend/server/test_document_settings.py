@@ -17,7 +17,7 @@ def upload(api, filename="job.xlf", **query):
 
 
 def headers(api, name, grants):
-    return {"Authorization": f"Bearer {Keys(api.store).create(name, grants)}"}
+    return {"Authorization": f"Bearer {Keys(api.store.database).create(name, grants)}"}
 
 
 @pytest.mark.parametrize("detached", [{"memories": ["mine"]}, {"glossaries": []}])

@@ -78,7 +78,7 @@ def test_a_memory_is_exported_and_deleted(api):
 )
 def test_every_route_checks_the_callers_rights(api, grants, reads, writes):
     api.send = partial(
-        api.send, headers={"Authorization": f"Bearer {Keys(api.store).create('guest', grants)}"}
+        api.send, headers={"Authorization": f"Bearer {Keys(api.store.database).create('guest', grants)}"}
     )
     answers = [api.send("GET", path, memory="a/b") for path in ("/units", "/history", "/imports", "/export")]
     answers += [api.send("GET", "/units/1"), api.send("GET", "/units/1/history")]

@@ -24,7 +24,7 @@ ASKING = {"source": "Close the Zanzibar valve.", "from": "en", "to": "tlh", "mem
 def team(home):
     with open_store(home) as store:
         store.confirm("acme", Pair("en", "tlh"), Segment.of(ASKING["source"]), Segment.of("yISoQmoH"))
-        keys = Keys(store)
+        keys = Keys(store.database)
         secrets = {name: keys.create(name, {("memory", name): "write"}) for name in ("acme", "other")}
         command = (*RETOUCHE, "serve", "--port", "0", "--allow-origin", "http://localhost:8000")
         with running(*command, home=home, stderr=subprocess.PIPE) as process:

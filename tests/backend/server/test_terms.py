@@ -108,7 +108,7 @@ def test_an_undo_removes_what_only_that_import_holds(api):
 def test_a_key_reaches_only_its_own_glossaries(api):
     term = add(api, "nut", "écrou")
     mine = api("POST", "/terms", {"glossary": "mine", **PAIR, "source": "a", "target": "b"})
-    secret = Keys(api.store).create("reader", {("glossary", "mine"): "read"})
+    secret = Keys(api.store.database).create("reader", {("glossary", "mine"): "read"})
     send = partial(api.send, headers={"Authorization": f"Bearer {secret}"})
     assert [glossary["name"] for glossary in send("GET", "/glossaries").json["glossaries"]] == ["mine"]
     assert send("DELETE", f"/terms/{term['id']}").status_code == 404

@@ -23,7 +23,7 @@ SOUGHT = {"source": CLOSE, "memories": ["pumps"], **PAIR}
 
 class Caller:
     def __init__(self, tools, name):
-        keys = Keys(tools.store)
+        keys = Keys(tools.store.database)
         self._client, self._key = tools.client, keys.create(name, {}, admin=True)
         tools.serve("pumps", key_id=keys.named(name).id, write_to="pumps")
         pasted = {"name": "manual", "text": CLOSE, "memories": ["pumps"], **PAIR}

@@ -14,7 +14,7 @@ NOT_ON_PAGES = (
     *("backend/cli/", "backend/compat/", "backend/testbed/shift/", "backend/server/faults.py"),
     *(f"backend/server/{name}.py" for name in ("events", "listener", "openapi")),
     *(f"backend/testbed/{name}.py" for name in ("comet", "dev_sets")),
-    *("backend/training/progress.py", "tm_store/db/backup.py", "tm_store/db/keys.py"),
+    *("backend/training/progress.py", "tm_store/backup.py", "tm_store/db/keys.py"),
 )
 #: Each is for a request that no page makes.
 NOT_ASKED_BY_PAGES = (

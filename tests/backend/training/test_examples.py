@@ -2,6 +2,7 @@ from backend.training.examples import build_examples, split_memory
 from nat_core.model.example import spell
 from tests import tiny
 from tests.processes import open_store
+from tests.tm_store.samples import add_units
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.unit import Entry
@@ -11,7 +12,7 @@ EN_FR = Pair("en", "fr")
 
 def add(store, units):
     with store.writing("manual") as writer:
-        writer.add([Entry(EN_FR, Segment.of(source), Segment.of(target)) for source, target in units])
+        add_units(writer, [Entry(EN_FR, Segment.of(source), Segment.of(target)) for source, target in units])
     return split_memory(store, "manual", EN_FR)
 
 

@@ -5,8 +5,8 @@ import pytest
 from sqlalchemy import event
 
 from tests.tm_store.samples import EN_FR
+from tm_store.backup import back_up, restore
 from tm_store.db import erasure
-from tm_store.db.backup import back_up, restore
 from tm_store.documents.store import Documents
 from tm_store.formats.base import Row
 from tm_store.glossary.store import Glossaries

@@ -10,7 +10,7 @@ from alembic.config import Config
 from sqlalchemy import MetaData, create_engine, insert, make_url, select
 
 from tests.conftest import ROOT
-from tm_store.db.backup import restore
+from tm_store.backup import restore
 from tm_store.db.schema import metadata
 from tm_store.documents.editing import Save
 from tm_store.documents.store import Documents

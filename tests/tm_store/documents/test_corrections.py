@@ -58,7 +58,7 @@ def test_a_correction_retires_the_mistake_into_the_history(store, job):
     assert job.matches() == [("Remplissez", 101)]
     job.confirm("Videz")
     assert (job.matches(), targets(store)) == ([("Videz", 101)], ["Videz"])
-    (change,) = memory_changes(store, "tm", 10)
+    (change,) = memory_changes(store.database, "tm", 10)
     assert (change.action, change.author, change.before.target.text) == ("delete", "Ana", "Remplissez")
     restore_unit(store, change.unit_id)
     job.confirm("Videz-le")

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from lxml import etree
 
 from tests.processes import PATIENCE, program
-from tests.tm_store.samples import EN_FR, seeded, segments, texts, tmx, tu
+from tests.tm_store.samples import EN_FR, add_units, seeded, segments, texts, tmx, tu
 from tm_store.db.records import digest
 from tm_store.errors import StoreError
 from tm_store.memory.exporting import export_memory
@@ -144,7 +144,7 @@ def assert_round_trip(store, memory, path, dtd):
 def test_an_export_is_valid_and_loses_nothing(scratch, tmp_path, dtd, units):
     memory = f"m{len(scratch.memories())}"
     with scratch.writing(memory) as writer:
-        writer.add(units)
+        add_units(writer, units)
     assert_round_trip(scratch, memory, tmp_path / "out.tmx", dtd)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from tests.tm_store.samples import EN_FR
-from tm_store.db.backup import back_up, restore
+from tm_store.backup import back_up, restore
 from tm_store.errors import ConflictError
 from tm_store.formats.base import ReadOptions
 from tm_store.glossary.importing import import_glossary, plan_undo, undo_import

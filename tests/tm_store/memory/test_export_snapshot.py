@@ -1,8 +1,8 @@
 import pytest
 
 from tests.tm_store.samples import EN_FR
+from tm_store.backup import back_up, restore
 from tm_store.db import erasure
-from tm_store.db.backup import back_up, restore
 from tm_store.memory import store as store_module
 from tm_store.memory.editing import delete_memory
 from tm_store.memory.exporting import EXTENSIONS, export_memory

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.tm_store.samples import EN_FR, bold, seeded
+from tests.tm_store.samples import EN_FR, add_units, bold, seeded
 from tm_store.errors import StoreError
 from tm_store.search.concordance import Phrase
 from tm_store.text.languages import Pair
@@ -41,7 +41,7 @@ SEARCHES = [
 
 def add(store, memory, *sides, pair=EN_FR):
     with store.writing(memory) as writer:
-        writer.add([Entry(pair, Segment.of(source), Segment.of(target)) for source, target in sides])
+        add_units(writer, [Entry(pair, Segment.of(source), Segment.of(target)) for source, target in sides])
 
 
 def test_text_is_literal_and_found_in_any_of_its_spellings(store):

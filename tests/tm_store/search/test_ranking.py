@@ -1,6 +1,6 @@
 import pytest
 
-from tests.tm_store.samples import EN_FR, bold
+from tests.tm_store.samples import EN_FR, add_units, bold
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.unit import Context, Entry
@@ -13,7 +13,7 @@ def add(store, memory, *targets, source=OPEN, pair=EN_FR):
     with store.writing(memory) as writer:
         for target in targets:
             text, *contexts = (target,) if isinstance(target, str) else target
-            writer.add([Entry(pair, source, Segment.of(text), contexts=tuple(contexts))])
+            add_units(writer, [Entry(pair, source, Segment.of(text), contexts=tuple(contexts))])
 
 
 def found(store, memories, source=OPEN, pair=EN_FR, **options):
@@ -23,7 +23,7 @@ def found(store, memories, source=OPEN, pair=EN_FR, **options):
 def test_the_unit_in_context_is_first_among_hundreds_with_its_source(store):
     entries = [Entry(EN_FR, OPEN, Segment.of(f"t{n}"), contexts=(Context(key=f"k{n}"),)) for n in range(300)]
     with store.writing("old") as writer:
-        writer.add(entries)
+        add_units(writer, entries)
     add(store, "main", "Ouvrir")
     asked = {"memories": ["main", "old"], "context": Context(key="k7")}
     assert found(store, **asked) == [("t7", 101), ("Ouvrir", 100), ("t299", 100)]

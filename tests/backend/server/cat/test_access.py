@@ -7,7 +7,7 @@ import pytest
 
 from tests.backend.api import open_api
 from tests.backend.server.test_access import ASKING, CASES, PAIR, SECRET, TABLE
-from tm_store.db.cat_profiles import CatProfile, save_choice
+from tm_store.db.cat_profiles import CatProfile, save_profile
 from tm_store.db.keys import Keys
 
 
@@ -85,7 +85,7 @@ def holders(tmp_path_factory):
             source = ASKING["source"] if name == "acme" else "Close the main valve."
             opened("POST", "/units", {**PAIR, "memory": name, "source": source, "target": target})
         opened("POST", "/memories", {"name": "acme", "from": "en", "to": "tlh"})
-        keys, headers = Keys(opened.store), {}
+        keys, headers = Keys(opened.store.database), {}
         for right in ("none", "read", "write", "unchosen"):
             secret = keys.create(right, {("memory", name): "write" for name in ("acme", "other")})
             headers[right] = {"Authorization": f"Bearer {secret}"}
@@ -94,7 +94,7 @@ def holders(tmp_path_factory):
                 if right == "unchosen"
                 else CatProfile(("acme", "other"), write_to="acme")
             )
-            save_choice(opened.store, keys.named(right).id, chosen)
+            save_profile(opened.store.database, keys.named(right).id, chosen)
         keys.grant("none", {("memory", "acme"): None})
         keys.grant("read", {("memory", "acme"): "read"})
         yield opened, headers

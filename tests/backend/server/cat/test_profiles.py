@@ -8,7 +8,7 @@ from backend.cli.main import main
 from backend.errors import UserError
 from backend.server.cat.profiles import for_this_run
 from tests.backend.server.cat.tools import EN_ES, Tools
-from tm_store.db.cat_profiles import CatProfile, read_choice, save_choice
+from tm_store.db.cat_profiles import CatProfile, read_profile, save_profile
 from tm_store.db.keys import Keys
 from tm_store.glossary.store import Glossaries
 from tm_store.memory import editing
@@ -24,14 +24,17 @@ def targets(tools, prefix=""):
 
 def test_a_choice_is_stored_for_each_key_and_goes_with_it(url):
     with Store(url) as store:
-        keys, choice = Keys(store), CatProfile(("b", "a"), ("terms",), "a", True)
+        keys, choice = Keys(store.database), CatProfile(("b", "a"), ("terms",), "a", True)
         keys.create("anna", {})
         anna = keys.named("anna").id
         for key_id, chosen in ((None, choice), (None, CatProfile(("c",))), (anna, choice)):
-            save_choice(store, key_id, chosen)
-        assert read_choice(store, anna) == choice
+            save_profile(store.database, key_id, chosen)
+        assert read_profile(store.database, anna) == choice
         keys.clear()
-        assert (read_choice(store, None), read_choice(store, anna)) == (CatProfile(("c",)), CatProfile())
+        assert (read_profile(store.database, None), read_profile(store.database, anna)) == (
+            CatProfile(("c",)),
+            CatProfile(),
+        )
 
 
 def test_the_command_changes_what_a_running_server_gives(tools, capsys):
@@ -76,6 +79,6 @@ def test_one_run_may_have_its_own_choice(tools, home):
     other = Tools(home, served=for_this_run(tools.store, ["pumps"]))
     with other.store:
         assert (targets(other), targets(tools)) == (["Cierre la válvula."], 404)
-    Keys(tools.store).create("anna", {})
+    Keys(tools.store.database).create("anna", {})
     with pytest.raises(UserError, match="--key"):
         for_this_run(tools.store, ["pumps"])

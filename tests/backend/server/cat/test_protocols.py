@@ -204,7 +204,7 @@ def test_until_a_memory_is_chosen_the_answer_and_the_log_say_how(tools, caplog):
 def test_a_missing_key_a_rate_limit_and_a_full_queue_are_told_in_each_clients_shape(home):
     tools = Tools(home, rate_limit=1)
     with tools.store:
-        prefix = f"/key/{Keys(tools.store).create('anna', {})}"
+        prefix = f"/key/{Keys(tools.store.database).create('anna', {})}"
         statuses, message = refusals(tools)
         assert (statuses, "/key/KEY" in message) == ((401, 401, 401, 403), True)
         tools.client.get(f"{prefix}/languages")

@@ -22,7 +22,7 @@ from tests.processes import (
     wait_for_model,
     wait_until,
 )
-from tm_store.db.cat_profiles import CatProfile, save_choice
+from tm_store.db.cat_profiles import CatProfile, save_profile
 from tm_store.db.keys import Keys
 
 CLOSE, FERMEZ = "Close the valve.", "Fermez la vanne."
@@ -34,8 +34,12 @@ def server(tmp_path_factory):
     home = load_demo(tmp_path_factory.mktemp("served"))
     with open_store(home) as store, pytest.MonkeyPatch.context() as patch:
         patch.setenv("no_proxy", "127.0.0.1")
-        key = Keys(store).create("colleague", {(held, "demo"): "write" for held in ("memory", "glossary")})
-        save_choice(store, Keys(store).named("colleague").id, CatProfile(("demo",), write_to="demo"))
+        key = Keys(store.database).create(
+            "colleague", {(held, "demo"): "write" for held in ("memory", "glossary")}
+        )
+        save_profile(
+            store.database, Keys(store.database).named("colleague").id, CatProfile(("demo",), write_to="demo")
+        )
         with running(*RETOUCHE, "start", "--port", "0", "--no-browser", home=home) as process:
             keyed = f"{process.url}/key/{key}"
             wait_for_model(keyed)

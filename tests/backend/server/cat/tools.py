@@ -9,7 +9,7 @@ from backend.repair.service import Suggester
 from backend.server.app import create_app
 from backend.server.workers import Workers
 from backend.settings import Settings
-from tm_store.db.cat_profiles import CatProfile, save_choice
+from tm_store.db.cat_profiles import CatProfile, save_profile
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Code, Segment
 
@@ -43,7 +43,7 @@ class Tools:
         self.store.confirm(memory, pair, *sides)
 
     def serve(self, *memories, key_id=None, **more):
-        save_choice(self.store, key_id, CatProfile(memories, **more))
+        save_profile(self.store.database, key_id, CatProfile(memories, **more))
 
     def matches(self, text, pair="en/es", **query):
         answer = self.client.get(f"/tmserver/{pair}/unit/{quote(text, safe='')}", query_string=query)

@@ -8,8 +8,8 @@ from sqlalchemy import create_engine, select
 
 from tests.conftest import ROOT
 from tests.tm_store.samples import EN_FR
+from tm_store.backup import back_up, restore
 from tm_store.db import schema
-from tm_store.db.backup import back_up, restore
 from tm_store.db.keys import Keys
 from tm_store.documents.store import Documents
 from tm_store.errors import StoreError
@@ -28,7 +28,7 @@ def fill(store):
     store.confirm("pumps", EN_FR, TAGGED, Segment.of("Ouvrez la vanne"), "Zoé", Context("", "Next", "key"))
     Glossaries(store).add("terms", EN_FR, TermEntry("valve", "vanne"))
     Documents(store).add_rows("manual", [Row("0", TAGGED)], EN_FR, ["pumps"], ["terms"])
-    return Keys(store).create("anna", {("memory", "pumps"): "write"})
+    return Keys(store.database).create("anna", {("memory", "pumps"): "write"})
 
 
 def contents(store):
@@ -55,7 +55,7 @@ def test_a_backup_restores_whole_into_either_kind_of_database(store, into, postg
         restore(new, tmp_path / "all.backup")
         assert contents(new) == contents(store)
         assert targets(new, TAGGED) == ["Ouvrez la vanne"]
-        assert Keys(new).find(secret).name == "anna"
+        assert Keys(new.database).find(secret).name == "anna"
         assert new.confirm("more", EN_FR, Segment.of("Stop"), Segment.of("Arrêt")).id == 2
     assert [path.name for path in tmp_path.glob(".*")] == []
 
@@ -64,7 +64,7 @@ def test_a_running_process_sees_the_restored_units_and_no_id_is_given_twice(stor
     secret = fill(store)
     back_up(store, tmp_path / "all.backup")
     later = store.confirm("pumps", EN_FR, Segment.of("Open the door"), Segment.of("Ouvrez la porte"))
-    Keys(store).revoke("anna")
+    Keys(store.database).revoke("anna")
     assert targets(store, later.source)[0] == "Ouvrez la porte"
     with Store(url) as other:
         with pytest.raises(StoreError, match="--replace"):
@@ -73,7 +73,7 @@ def test_a_running_process_sees_the_restored_units_and_no_id_is_given_twice(stor
     assert targets(store, later.source) == ["Ouvrez la vanne"]
     assert store.confirm("pumps", EN_FR, later.source, Segment.of("Ouvre")).id > later.id
     assert targets(store, later.source) == ["Ouvre", "Ouvrez la vanne"]
-    assert Keys(store).find(secret) is None
+    assert Keys(store.database).find(secret) is None
 
 
 def test_a_backup_of_an_earlier_schema_restores_and_is_left_as_it_is(store, tmp_path):

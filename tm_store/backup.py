@@ -12,10 +12,10 @@ from sqlalchemy import Connection, LargeBinary, Table, delete, func, insert, sel
 from tm_store.db import schema
 from tm_store.db.database import Database, sqlite_url
 from tm_store.db.schema import documents, keys
+from tm_store.db.sections import lock_clock
 from tm_store.errors import BadFileError, DatabaseError, StoreError
 from tm_store.files import replacing, scratch_folder
 from tm_store.memory.store import Store
-from tm_store.memory.writer import lock_clock
 
 #: Called with the number of rows copied since its last call.
 Progress = Callable[[int], object]
