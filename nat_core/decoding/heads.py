@@ -7,29 +7,31 @@ Jobs = dict[int, Job]  # by row of the reading
 Gaps = dict[int, list[int]]
 
 
-def delete(reading: EncoderOutput, jobs: Jobs, above: float) -> Gaps:
+def delete(encoder_output: EncoderOutput, jobs: Jobs, above: float) -> Gaps:
     """Returns the gaps that the same pass foresaw, before each token that is left and after the last."""
     foreseen: Gaps = {}
     drafted = {row: job.ids for row, job in jobs.items() if job.draft.cells and not job.cancelled}
-    for row, verdict in reading.judge(drafted).items():
+    for row, prediction in encoder_output.predict_edits(drafted).items():
         job = jobs[row]
-        judged = dict(zip(job.draft.cells, verdict.deletions, strict=True))
+        judged = dict(zip(job.draft.cells, prediction.deletions, strict=True))
         for cell, p in judged.items():
             cell.p = min(cell.p, 1 - p)
         doomed = {cell: p for cell, p in judged.items() if p > above and not cell.locked}
         job.draft.delete(doomed | job.stale())
-        before = dict(zip(judged, verdict.gaps, strict=False))
-        foreseen[row] = [*(before[cell] for cell in job.draft.cells), verdict.gaps[-1]]
+        before = dict(zip(judged, prediction.gaps, strict=False))
+        foreseen[row] = [*(before[cell] for cell in job.draft.cells), prediction.gaps[-1]]
         if job.draft.round == 1:
-            job.first_deletion, job.first_deleted = verdict.deletions, {*job.draft.deleted}
+            job.first_deletion, job.first_deleted = prediction.deletions, {*job.draft.deleted}
     return foreseen
 
 
-def open_slots(reading: EncoderOutput, jobs: Jobs, foreseen: Gaps | None = None) -> None:
+def open_slots(encoder_output: EncoderOutput, jobs: Jobs, foreseen: Gaps | None = None) -> None:
     """Rows whose gaps are `foreseen` need no pass."""
     known = foreseen or {}
     drafted = {row: job.ids for row, job in jobs.items() if not job.cancelled and row not in known}
-    for row, gaps in (known | {row: verdict.gaps for row, verdict in reading.judge(drafted).items()}).items():
+    for row, gaps in (
+        known | {row: prediction.gaps for row, prediction in encoder_output.predict_edits(drafted).items()}
+    ).items():
         draft = jobs[row].draft
         room, sizes = max(0, jobs[row].max_length - len(draft.cells)), {}
         for at, size in enumerate(gaps if draft.cells else [max(1, gaps[0])]):

@@ -76,20 +76,22 @@ def _passes(runtime: Runtime, batch: Sequence[Job], decoder: str) -> Iterator[No
         return
     tuning = runtime.config.tuning
     examples = [job.example for job in jobs.values()]
-    reading = runtime.read(examples if system.match_in_source else [replace(e, matches=()) for e in examples])
+    encoder_output = runtime.encode(
+        examples if system.match_in_source else [replace(e, matches=()) for e in examples]
+    )
     unfinished = jobs
     for retry in range(_RETRIES + 1):
         for job in unfinished.values():
             job.draft.round += retry > 0
         if decoder == "parallel":
-            yield from parallel.refine(reading, unfinished, tuning)
+            yield from parallel.refine(encoder_output, unfinished, tuning)
             if tuning.whole_words and system.causal:
-                yield from mend_words(reading, unfinished)
+                yield from mend_words(encoder_output, unfinished)
                 for row, job in unfinished.items():
                     if not job.cancelled:
-                        drop_doubles(reading, row, job)
+                        drop_doubles(encoder_output, row, job)
         else:
-            yield from _sequential_round(runtime, reading, unfinished)
+            yield from _sequential_round(runtime, encoder_output, unfinished)
         unfinished = {
             row: job
             for row, job in unfinished.items()
@@ -99,21 +101,21 @@ def _passes(runtime: Runtime, batch: Sequence[Job], decoder: str) -> Iterator[No
             break
     for row, job in jobs.items():
         if not job.cancelled:
-            conform(job, Placer(reading, row, job))
+            conform(job, Placer(encoder_output, row, job))
             yield
 
 
-def _sequential_round(runtime: Runtime, reading: EncoderOutput, jobs: Jobs) -> Iterator[None]:
+def _sequential_round(runtime: Runtime, encoder_output: EncoderOutput, jobs: Jobs) -> Iterator[None]:
     tuning = runtime.config.tuning
     if runtime.has_heads and runtime.config.system.heads:
-        foreseen = heads.delete(reading, jobs, tuning.delete_above)
+        foreseen = heads.delete(encoder_output, jobs, tuning.delete_above)
         yield
-        heads.open_slots(reading, jobs, foreseen if tuning.shared_pass else None)
+        heads.open_slots(encoder_output, jobs, foreseen if tuning.shared_pass else None)
     else:
         for job in jobs.values():
             job.draft.delete(job.stale())
     yield
-    yield from sequential.walk(reading, jobs, tuning)
+    yield from sequential.walk(encoder_output, jobs, tuning)
 
 
 def _judged(job: Job, calibration: Calibration | None, may_withdraw: bool) -> Outcome:

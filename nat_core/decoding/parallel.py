@@ -21,21 +21,21 @@ from nat_core.model.vocabulary import Token
 _CANDIDATES = 8
 
 
-def refine(reading: EncoderOutput, jobs: Jobs, tuning: Tuning) -> Iterator[None]:
+def refine(encoder_output: EncoderOutput, jobs: Jobs, tuning: Tuning) -> Iterator[None]:
     """Yields after each pass, when the drafts have steps to send."""
     # Deleting a word and putting it back can go on for ever, so any draft seen before ends the loop.
     seen = {row: {tuple(job.ids)} for row, job in jobs.items()}
     while jobs:
-        heads.delete(reading, jobs, tuning.delete_above)
+        heads.delete(encoder_output, jobs, tuning.delete_above)
         yield
-        heads.open_slots(reading, jobs)
+        heads.open_slots(encoder_output, jobs)
         yield
         for passes_left in range(tuning.fill_passes, 0, -1):
             wanted = {row: places for row, job in jobs.items() if (places := _next_slots(job, passes_left))}
             if not wanted:
                 break
             drafts = {row: jobs[row].ids for row in wanted}
-            for row, scores in zip(wanted, reading.slots(drafts, wanted), strict=True):
+            for row, scores in zip(wanted, encoder_output.score_slots(drafts, wanted), strict=True):
                 _fill(jobs[row], wanted[row], Scores(scores))
             yield
         unsettled = {
@@ -91,19 +91,19 @@ _MARGIN = 2.0  # in log-probability, by which another piece must beat the one th
 _LONGEST_SURPLUS = 6  # pieces
 
 
-def mend_words(reading: EncoderOutput, jobs: Jobs) -> Iterator[None]:
+def mend_words(encoder_output: EncoderOutput, jobs: Jobs) -> Iterator[None]:
     """Yields after each pass, when the drafts have steps to send."""
     checked = {row: 0 for row, job in jobs.items() if not job.cancelled and _reach(job)}
     # It is dropped last, so that it costs no pass of its own.
     surplus: dict[int, dict[Cell, float]] = {row: {} for row in checked}
-    scan = reading.scan([*checked]) if checked else None
+    cache = encoder_output.new_cache([*checked]) if checked else None
     for _ in range(_MOST_PASSES):
-        if not (scan and checked):
+        if not (cache and checked):
             break
         histories = {
             row: [jobs[row].vocabulary.start, *jobs[row].ids][: _reach(jobs[row])] for row in checked
         }
-        passed = zip(checked.items(), scan.advance(histories, [*checked.values()]), strict=True)
+        passed = zip(checked.items(), cache.advance(histories, [*checked.values()]), strict=True)
         mended = {
             row: _mend_first(jobs[row], start, Scores(scores), surplus[row])
             for (row, start), scores in passed
@@ -190,14 +190,14 @@ _LONGEST_PHRASE = 5  # words, of which an apostrophe or a hyphen is one
 _MOST_TRIED = 4  # as each costs a pass
 
 
-def drop_doubles(reading: EncoderOutput, row: int, job: Job) -> None:
+def drop_doubles(encoder_output: EncoderOutput, row: int, job: Job) -> None:
     tried: list[list[Cell]] = []
     while len(tried) < _MOST_TRIED and (
         copy := next((c for c in _copies(job.draft) if c not in tried), None)
     ):
         tried.append(copy)
         without = [cell.token.id for cell in job.draft.cells if cell not in copy]
-        if most_fluent(reading, row, [job.ids, without]):
+        if most_fluent(encoder_output, row, [job.ids, without]):
             job.draft.delete(dict.fromkeys(copy, 1.0))
 
 

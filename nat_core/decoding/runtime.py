@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from nat_core.engines.eager import EagerEngine
-from nat_core.engines.engine import Context, Engine
+from nat_core.engines.engine import Engine, SourceCache
 from nat_core.model.config import ModelConfig
 from nat_core.model.copy_gate import CopyGate, Recollection, recollect
 from nat_core.model.encoding import Formatter
@@ -139,7 +139,7 @@ def inference(
     return wrapped
 
 
-class Verdict(NamedTuple):
+class EditPrediction(NamedTuple):
     deletions: list[float]  # for each token, the probability that it should go
     gaps: list[int]  # slots before each token, and after the last
 
@@ -147,66 +147,66 @@ class Verdict(NamedTuple):
 class EncoderOutput:
     """A batch of examples, encoded once. Rows are named by their places in that batch."""
 
-    def __init__(self, model: TmLevT | Engine, encoded: Context, bias: Tensor) -> None:
+    def __init__(self, model: TmLevT | Engine, encoded: SourceCache, bias: Tensor) -> None:
         self.engine, self.encoded, self.bias = _engine(model), encoded, bias
-        self._verdicts: dict[int, tuple[list[int], Verdict]] = {}
+        self._predictions: dict[int, tuple[list[int], EditPrediction]] = {}
 
     @property
     def model(self) -> TmLevT:
         return self.engine.model
 
     @inference
-    def judge(self, drafts: dict[int, list[int]]) -> dict[int, Verdict]:
+    def predict_edits(self, drafts: dict[int, list[int]]) -> dict[int, EditPrediction]:
         """Both heads read one pass, so a draft that lost nothing to deletion is not read twice."""
-        known = self._verdicts.copy()
+        known = self._predictions.copy()
         fresh = {row: ids for row, ids in drafts.items() if known.get(row, (None,))[0] != ids}
         if fresh:
-            states = self.engine.survey([*fresh.values()], self.encoded.select([*fresh]))
+            states = self.engine.decode_bidirectional([*fresh.values()], self.encoded.select([*fresh]))
             deletions, gaps = self.engine.heads(states)
             for (row, ids), start in zip(fresh.items(), _starts(fresh), strict=True):
                 end = start + 1 + len(ids)
-                known[row] = ids, Verdict(deletions[start + 1 : end], gaps[start + 1 : end + 1])
-            self._verdicts = known
+                known[row] = ids, EditPrediction(deletions[start + 1 : end], gaps[start + 1 : end + 1])
+            self._predictions = known
         return {row: known[row][1] for row in drafts}
 
     @inference
-    def slots(self, drafts: dict[int, list[int]], wanted: dict[int, list[int]]) -> list[Tensor]:
+    def score_slots(self, drafts: dict[int, list[int]], wanted: dict[int, list[int]]) -> list[Tensor]:
         """Log-probabilities for the slots at `wanted`. Per row: [slots, vocabulary]"""
-        states = self.engine.survey([*drafts.values()], self.encoded.select([*drafts]))
+        states = self.engine.decode_bidirectional([*drafts.values()], self.encoded.select([*drafts]))
         at = [
             start + place for row, start in zip(drafts, _starts(drafts), strict=True) for place in wanted[row]
         ]
-        return self.words(states[at], {row: len(wanted[row]) for row in drafts})
+        return self.log_probs(states[at], {row: len(wanted[row]) for row in drafts})
 
     @inference
-    def forced(self, row: int, sequences: Sequence[Sequence[int]]) -> list[Tensor]:
+    def force_decode(self, row: int, sequences: Sequence[Sequence[int]]) -> list[Tensor]:
         """Causal log-probabilities along each of one row's candidates. Each: [tokens + 1, vocabulary]"""
         engine, rows = self.engine, len(sequences)
         runs = [[engine.vocabulary.start, *ids] for ids in sequences]
-        states = engine.proceed(runs, self.encoded.select([row] * rows), engine.history(), [0] * rows)
-        return [*self.words(states, {row: len(states)})[0].split_with_sizes([*map(len, runs)])]
+        states = engine.decode_causal(runs, self.encoded.select([row] * rows), engine.new_cache(), [0] * rows)
+        return [*self.log_probs(states, {row: len(states)})[0].split_with_sizes([*map(len, runs)])]
 
-    def scan(self, rows: Sequence[int]) -> "KeyValueCache":
+    def new_cache(self, rows: Sequence[int]) -> "KeyValueCache":
         return KeyValueCache(self, rows)
 
-    def words(self, states: Tensor, counts: dict[int, int]) -> list[Tensor]:
+    def log_probs(self, states: Tensor, counts: dict[int, int]) -> list[Tensor]:
         owners = [row for row, count in counts.items() for _ in range(count)]
-        return [*self.engine.words(states, self.bias, owners).split_with_sizes([*counts.values()])]
+        return [*self.engine.log_probs(states, self.bias, owners).split_with_sizes([*counts.values()])]
 
     def continuations(
         self, states: Tensor, counts: dict[int, int], histories: Sequence[list[int]]
     ) -> list[Tensor]:
         """As `words`, for causal states: a row's last state is that of the last token of its history."""
-        return self.words(states, counts)
+        return self.log_probs(states, counts)
 
 
 class KeyValueCache:
     """Causal decoding with cached keys and values. Rows that have finished leave the batch."""
 
-    def __init__(self, reading: EncoderOutput, rows: Sequence[int]) -> None:
-        self.engine, self._reading, self._rows = reading.engine, reading, [*rows]
-        self._encoded = reading.encoded.select(rows)
-        self._history = self.engine.history()
+    def __init__(self, encoder_output: EncoderOutput, rows: Sequence[int]) -> None:
+        self.engine, self._encoder_output, self._rows = encoder_output.engine, encoder_output, [*rows]
+        self._encoded = encoder_output.encoded.select(rows)
+        self._history = self.engine.new_cache()
 
     @inference
     def advance(self, histories: dict[int, list[int]], offsets: Sequence[int]) -> list[Tensor]:
@@ -216,9 +216,9 @@ class KeyValueCache:
             self._rows, self._encoded = [*histories], self._encoded.select(staying)
             self._history.keep(staying)
         runs = [history[offset:] for history, offset in zip(histories.values(), offsets, strict=True)]
-        states = self.engine.proceed(runs, self._encoded, self._history, offsets)
+        states = self.engine.decode_causal(runs, self._encoded, self._history, offsets)
         counts = dict(zip(histories, map(len, runs), strict=True))
-        return self._reading.continuations(states, counts, [*histories.values()])
+        return self._encoder_output.continuations(states, counts, [*histories.values()])
 
 
 class Runtime:
@@ -237,13 +237,13 @@ class Runtime:
         return self.engine.model
 
     @inference
-    def read(self, examples: Sequence[Example]) -> EncoderOutput:
+    def encode(self, examples: Sequence[Example]) -> EncoderOutput:
         """A lone example's reading is kept, as it comes again with each word that the translator types."""
         if len(examples) == 1 and self.engine.frozen:
-            return self.recent.get(examples[0], lambda: self._read(examples))
-        return self._read(examples)
+            return self.recent.get(examples[0], lambda: self._encode(examples))
+        return self._encode(examples)
 
-    def _read(self, examples: Sequence[Example]) -> EncoderOutput:
+    def _encode(self, examples: Sequence[Example]) -> EncoderOutput:
         encodings = [self.formatter.encoding(e.source, e.matches[0] if e.matches else None) for e in examples]
         bias = self.word_bias.rows([(e.source, *(match.target for match in e.matches[:1])) for e in examples])
         return EncoderOutput(self.engine, self.engine.encode(encodings), bias)
@@ -254,7 +254,7 @@ def _engine(model: TmLevT | Engine) -> Engine:
 
 
 def _starts(drafts: dict[int, list[int]]) -> list[int]:
-    """In a survey, where each draft has a start and an end token."""
+    """Where each draft begins in a bidirectional pass, which adds a start and an end token to it."""
     return [0, *accumulate(len(ids) + 2 for ids in drafts.values())][:-1]
 
 
@@ -319,7 +319,7 @@ class GatedEncoderOutput(EncoderOutput):
         parts = zip(
             counts,
             states.split_with_sizes([*counts.values()]),
-            self.words(states, counts),
+            self.log_probs(states, counts),
             histories,
             strict=True,
         )
@@ -336,10 +336,10 @@ class GatedRuntime(Runtime):
         super().__init__(model, config)
         self.gate = gate
 
-    def read(self, examples: Sequence[Example]) -> GatedEncoderOutput:
-        return cast(GatedEncoderOutput, super().read(examples))
+    def encode(self, examples: Sequence[Example]) -> GatedEncoderOutput:
+        return cast(GatedEncoderOutput, super().encode(examples))
 
-    def _read(self, examples: Sequence[Example]) -> GatedEncoderOutput:
+    def _encode(self, examples: Sequence[Example]) -> GatedEncoderOutput:
         examples = [replace(example, matches=example.matches[:_RECOLLECTED]) for example in examples]
         # An untrained encoder would translate the match too, so it sees the source alone.
         encoded = self.engine.encode([self.formatter.encoding(example.source, None) for example in examples])
@@ -355,7 +355,7 @@ class GatedRuntime(Runtime):
             for match in matches
         ]
         lengths = [*map(len, runs)]
-        states = engine.proceed(runs, encoded, engine.history(), [0] * len(runs))
+        states = engine.decode_causal(runs, encoded, engine.new_cache(), [0] * len(runs))
         bias = self.word_bias.rows([(match.source, match.target) for match in matches])
-        scores = EncoderOutput(engine, encoded, bias).words(states, dict(enumerate(lengths)))
+        scores = EncoderOutput(engine, encoded, bias).log_probs(states, dict(enumerate(lengths)))
         return recollect(example, vocabulary, states.split_with_sizes(lengths), scores)

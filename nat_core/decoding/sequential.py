@@ -143,16 +143,16 @@ _LONGEST_RUN, _SHORTEST_RUN, _RUNS_TOGETHER = 16, 3, 48
 _LONGEST_LOOP = 24
 
 
-def walk(reading: EncoderOutput, jobs: Jobs, tuning: Tuning) -> Iterator[None]:
+def walk(encoder_output: EncoderOutput, jobs: Jobs, tuning: Tuning) -> Iterator[None]:
     """Yields after each pass, when the drafts have steps to send."""
     writers = {row: _Writer(job, tuning) for row, job in jobs.items()}
-    scan = reading.scan([*writers])
+    cache = encoder_output.new_cache([*writers])
     while writers := {row: w for row, w in writers.items() if not (w.finished or jobs[row].cancelled)}:
         longest = max(_SHORTEST_RUN, min(_LONGEST_RUN, _RUNS_TOGETHER // len(writers)))
         runs = {row: writer.cursor.run(longest) for row, writer in writers.items()}
         histories = {row: writer.history + runs[row] for row, writer in writers.items()}
         offsets = [len(writer.history) - 1 for writer in writers.values()]
-        for row, scores in zip(writers, scan.advance(histories, offsets), strict=True):
+        for row, scores in zip(writers, cache.advance(histories, offsets), strict=True):
             writers[row].check(runs[row], Scores(scores))
         yield
 

@@ -15,20 +15,22 @@ from nat_core.model.vocabulary import Token
 _PASS_TOKENS = 200
 
 
-def most_fluent(reading: EncoderOutput, row: int, sentences: Sequence[list[int]]) -> int:
+def most_fluent(encoder_output: EncoderOutput, row: int, sentences: Sequence[list[int]]) -> int:
     """The place of the likeliest sentence; of equals, the first."""
     size = max(1, _PASS_TOKENS // (max(map(len, sentences)) + 1))
     passes = (sentences[at : at + size] for at in range(0, len(sentences), size))
-    totals = [total for some in passes for total in _log_probabilities(reading, row, some)]
+    totals = [total for some in passes for total in _log_probabilities(encoder_output, row, some)]
     return totals.index(max(totals))
 
 
-def _log_probabilities(reading: EncoderOutput, row: int, sentences: Sequence[list[int]]) -> list[float]:
-    end = reading.engine.vocabulary.end
+def _log_probabilities(
+    encoder_output: EncoderOutput, row: int, sentences: Sequence[list[int]]
+) -> list[float]:
+    end = encoder_output.engine.vocabulary.end
     return [
         # A piece that the model may not write is in every candidate, and must not drown the rest.
         float(scores[range(len(ids) + 1), [*ids, end]].clamp(min=-25.0).sum())
-        for ids, scores in zip(sentences, reading.forced(row, sentences), strict=True)
+        for ids, scores in zip(sentences, encoder_output.force_decode(row, sentences), strict=True)
     ]
 
 
@@ -42,8 +44,8 @@ Option = tuple[int, int, list[Token]]  # cells start:end, and what replaces them
 class Placer:
     """Shortlists places by how likely the first piece is there, then compares the whole sentences."""
 
-    def __init__(self, reading: EncoderOutput, row: int, job: Job) -> None:
-        self._reading, self._row, self._job = reading, row, job
+    def __init__(self, encoder_output: EncoderOutput, row: int, job: Job) -> None:
+        self._encoder_output, self._row, self._job = encoder_output, row, job
 
     def place_symbol(self, symbol: Symbol, fits: Callable[[int], bool] = lambda at: True) -> None:
         """`fits` says whether the codes would be in order with the symbol before the cell at an index."""
@@ -103,14 +105,14 @@ class Placer:
         for wish in (fits, draft.is_word_boundary, lambda at: not draft.is_sealed(at)):
             places = [*filter(wish, places)] or places
         ids = job.ids
-        (scores,) = self._reading.forced(self._row, [ids])
+        (scores,) = self._encoder_output.force_decode(self._row, [ids])
         by_place = {at: options(at) for at in places}
         places.sort(key=lambda at: -max(float(scores[at, tokens[0].id]) for _, _, tokens in by_place[at]))
         tried = [option for at in places[:_PLACES_TRIED] for option in by_place[at]]
         sentences = [
             [*ids[:start], *(token.id for token in tokens), *ids[end:]] for start, end, tokens in tried
         ]
-        start, end, tokens = tried[most_fluent(self._reading, self._row, sentences)]
+        start, end, tokens = tried[most_fluent(self._encoder_output, self._row, sentences)]
         previous = draft.cells[start - 1].token if start else None
         tokens = [job.typography.set(previous, tokens[0]), *tokens[1:]]
         for cell in draft.splice(start, end, tokens, exp(float(scores[start, tokens[0].id]))):

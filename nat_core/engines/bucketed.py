@@ -14,7 +14,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from nat_core.devices import training_precision
-from nat_core.engines.eager import EagerEngine, Pasts
+from nat_core.engines.eager import EagerEngine, EagerTargetCache
 from nat_core.engines.engine import Ids
 from nat_core.model.backbone.layers import Past, Projection, Rows
 from nat_core.model.backbone.transformer import Encoded, padding_bias
@@ -76,7 +76,7 @@ class Replayed:
 _SMALLEST = 32
 
 
-class StackedPasts(Pasts):
+class StackedTargetCache(EagerTargetCache):
     """A row that was alone from its first pass keeps all its layers in one tensor."""
 
     stacked: Tensor | None = None  # [layers, 2, 1, heads, room, head_width]
@@ -94,11 +94,11 @@ class BucketedEngine(EagerEngine):
                 if isinstance(module, Projection):
                     module.weight = module.weight.to(precision)
         self._dense = cache(lambda width: Rows([width], self.device))
-        self._encode, self._survey = (
+        self._encode, self._decode_bidirectional = (
             Replayed(self._encoder_pass),
             Replayed(partial(self._decoder_pass, False)),
         )
-        self._proceed = Replayed(partial(self._decoder_pass, True))
+        self._decode_causal = Replayed(partial(self._decoder_pass, True))
 
     def encode(self, encodings: Sequence[Encoding]) -> Encoded:
         if len(encodings) > 1:
@@ -107,26 +107,30 @@ class BucketedEngine(EagerEngine):
         projected, bias = self._encode(self._padded(ids, len(ids)), self._padded(marks, 0))
         return Encoded([*projected], bias)
 
-    def survey(self, drafts: Ids, context: Encoded) -> Tensor:
-        if not _is_bucketed(context):
-            return super().survey(drafts, context)
+    def decode_bidirectional(self, drafts: Ids, source: Encoded) -> Tensor:
+        if not _is_bucketed(source):
+            return super().decode_bidirectional(drafts, source)
         ids = [self.vocabulary.start, *drafts[0], self.vocabulary.end]
-        (states,) = self._survey(self._padded(ids, len(ids)), torch.stack(context.projected), context.bias)
+        (states,) = self._decode_bidirectional(
+            self._padded(ids, len(ids)), torch.stack(source.projected), source.bias
+        )
         return states[: len(ids)]
 
-    def history(self) -> StackedPasts:
-        return StackedPasts(len(self._model.decoder.cross), self.device)
+    def new_cache(self) -> StackedTargetCache:
+        return StackedTargetCache(len(self._model.decoder.cross), self.device)
 
-    def proceed(self, runs: Ids, context: Encoded, history: Pasts, offsets: Sequence[int]) -> Tensor:
-        assert isinstance(history, StackedPasts)
-        history.began_in_batch |= not _is_bucketed(context)
-        if history.began_in_batch:
-            return super().proceed(runs, context, history, offsets)
-        ids, projected = self._padded(runs[0], offsets[0]), torch.stack(context.projected)
-        held = projected[..., :0, :] if history.stacked is None else history.stacked
+    def decode_causal(
+        self, runs: Ids, source: Encoded, target: EagerTargetCache, offsets: Sequence[int]
+    ) -> Tensor:
+        assert isinstance(target, StackedTargetCache)
+        target.began_in_batch |= not _is_bucketed(source)
+        if target.began_in_batch:
+            return super().decode_causal(runs, source, target, offsets)
+        ids, projected = self._padded(runs[0], offsets[0]), torch.stack(source.projected)
+        held = projected[..., :0, :] if target.stacked is None else target.stacked
         room = max(held.shape[4], _bucket(offsets[0] + len(ids) - 1))
         held = functional.pad(held, (0, 0, 0, room - held.shape[4]))
-        states, history.stacked = self._proceed(ids, projected, context.bias, held)
+        states, target.stacked = self._decode_causal(ids, projected, source.bias, held)
         return states[: len(runs[0])]
 
     def _padded(self, ids: Sequence[int], last: int) -> Tensor:
@@ -171,7 +175,7 @@ def _bucket(length: int) -> int:
     return max(_SMALLEST, 1 << (length - 1).bit_length())
 
 
-def _is_bucketed(context: Encoded) -> bool:
+def _is_bucketed(source: Encoded) -> bool:
     """The last row of a batch is not: each new length would need a recording."""
-    rows, _, _, length = context.bias.shape
+    rows, _, _, length = source.bias.shape
     return rows == 1 and length == _bucket(length)

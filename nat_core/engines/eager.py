@@ -14,7 +14,7 @@ from nat_core.model.encoding import Encoding
 from nat_core.model.levt import TmLevT
 
 
-class Pasts:
+class EagerTargetCache:
     def __init__(self, layers: int, device: torch.device) -> None:
         self.layers, self._device = [Past() for _ in range(layers)], device
 
@@ -41,14 +41,16 @@ class EagerEngine(Engine):
     def encode(self, encodings: Sequence[Encoding]) -> Encoded:
         return self._model.encode(encodings)
 
-    def survey(self, drafts: Ids, context: Encoded) -> Tensor:
-        return self._model.survey(drafts, context)[0]
+    def decode_bidirectional(self, drafts: Ids, source: Encoded) -> Tensor:
+        return self._model.decode_bidirectional(drafts, source)[0]
 
-    def history(self) -> Pasts:
-        return Pasts(len(self._model.decoder.cross), self.device)
+    def new_cache(self) -> EagerTargetCache:
+        return EagerTargetCache(len(self._model.decoder.cross), self.device)
 
-    def proceed(self, runs: Ids, context: Encoded, history: Pasts, offsets: Sequence[int]) -> Tensor:
-        return self._model.proceed(runs, context, history.layers, offsets)[0]
+    def decode_causal(
+        self, runs: Ids, source: Encoded, target: EagerTargetCache, offsets: Sequence[int]
+    ) -> Tensor:
+        return self._model.decode_causal(runs, source, target.layers, offsets)[0]
 
     def heads(self, states: Tensor) -> tuple[list[float], list[int]]:
         deletions = self._model.delete_head(states)[:, 0].sigmoid()
@@ -56,5 +58,5 @@ class EagerEngine(Engine):
         chances, sizes = torch.stack([deletions, gaps.float()]).tolist()  # one wait for a GPU, not two
         return chances, [*map(int, sizes)]
 
-    def words(self, states: Tensor, bias: Tensor, owners: Sequence[int]) -> Tensor:
+    def log_probs(self, states: Tensor, bias: Tensor, owners: Sequence[int]) -> Tensor:
         return (self._model.embeddings.logits(states) + bias[list(owners)]).log_softmax(1)

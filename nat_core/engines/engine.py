@@ -15,13 +15,13 @@ from nat_core.model.vocabulary import Vocabulary
 Ids = Sequence[Sequence[int]]
 
 
-class Context(Protocol):
+class SourceCache(Protocol):
     """The keys and values of an encoded batch, in an engine's own form."""
 
     def select(self, rows: Sequence[int]) -> Self: ...
 
 
-class History(Protocol):
+class TargetCache(Protocol):
     """The keys and values of the tokens that causal passes have read."""
 
     def keep(self, rows: Sequence[int]) -> None: ...
@@ -46,18 +46,18 @@ class Engine(ABC):
         """Every pass runs inside one."""
 
     @abstractmethod
-    def encode(self, encodings: Sequence[Encoding]) -> Context: ...
+    def encode(self, encodings: Sequence[Encoding]) -> SourceCache: ...
 
     @abstractmethod
-    def survey(self, drafts: Ids, context: Any) -> Tensor:
+    def decode_bidirectional(self, drafts: Ids, source: Any) -> Tensor:
         """Non-causal states of each draft between a start and an end token."""
 
     @abstractmethod
-    def history(self) -> History: ...
+    def new_cache(self) -> TargetCache: ...
 
     @abstractmethod
-    def proceed(self, runs: Ids, context: Any, history: Any, offsets: Sequence[int]) -> Tensor:
-        """Causal states. Each run goes on from its offset, over whatever the history holds beyond that."""
+    def decode_causal(self, runs: Ids, source: Any, target: Any, offsets: Sequence[int]) -> Tensor:
+        """Causal states. Each run goes on from its offset, over whatever the cache holds beyond that."""
 
     @abstractmethod
     def heads(self, states: Tensor) -> tuple[list[float], list[int]]:
@@ -67,5 +67,5 @@ class Engine(ABC):
         """
 
     @abstractmethod
-    def words(self, states: Tensor, bias: Tensor, owners: Sequence[int]) -> Tensor:
+    def log_probs(self, states: Tensor, bias: Tensor, owners: Sequence[int]) -> Tensor:
         """Log-probabilities, each under its owner's row of `bias`. [states, vocabulary]"""

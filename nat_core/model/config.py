@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, TypeAdapter, Va
 
 from nat_core.errors import ModelError
 
-FORMAT = 2
+FORMAT = 2  # A folder of format 1 has no `system`, and is read with the default one.
 SHIPPED = Path(__file__).parents[1] / "shipped"
 CONFIG, ADAPTER, GATE, SCORES = "config.json", "adapter.safetensors", "gate.safetensors", "scores.json"
 OWN_BACKBONE = "./transformer"  # of a model that was trained from scratch, inside its folder
@@ -106,13 +106,9 @@ def read_config(folder: Path) -> ModelConfig:
 
 
 def write_config(folder: Path, config: ModelConfig) -> None:
-    """In format 1 wherever a release that knows only that would decode the model rightly."""
     values = {"format": FORMAT, **asdict(config)}
     if Path(config.backbone) == (folder / OWN_BACKBONE).resolve():
         values["backbone"] = OWN_BACKBONE
-    elif config.system == System() and config.rank != FULL_RANK:
-        values["format"] = 1
-        del values["system"]
     write_json(folder / CONFIG, values)
 
 

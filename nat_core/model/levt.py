@@ -134,14 +134,14 @@ class TmLevT(nn.Module):
         states = self.encoder(embedded, rows) + self._output_spread * self.output_marks[marks]
         return self.decoder.read(states, rows)
 
-    def survey(self, drafts: Sequence[Sequence[int]], encoded: Encoded) -> tuple[Tensor, Rows]:
+    def decode_bidirectional(self, drafts: Sequence[Sequence[int]], encoded: Encoded) -> tuple[Tensor, Rows]:
         """Non-causal states of each draft between a start and an end token, so token t is at t + 1."""
         start, end = self.vocabulary.start, self.vocabulary.end
         ids, rows = pack_ids([[start, *draft, end] for draft in drafts], self.device)
         embedded = self.embeddings(ids) + self.embeddings.spread * self.looks_ahead
         return self.decoder(embedded, rows, encoded, causal=False), rows
 
-    def proceed(
+    def decode_causal(
         self,
         runs: Sequence[Sequence[int]],
         encoded: Encoded,

@@ -26,13 +26,13 @@ class Observation(NamedTuple):
 def observe(runtime: GatedRuntime, examples: Iterable[Example]) -> list[Observation]:
     engine, vocabulary, observations = runtime.engine, runtime.vocabulary, []
     for example in examples:
-        reading = runtime.read([example])
+        encoder_output = runtime.encode([example])
         ids = [token.id for token in vocabulary.sentence(example.reference)]
         history, right = [vocabulary.start, *ids], [*ids, vocabulary.end]
         with torch.no_grad():
-            states = engine.proceed([history], reading.encoded, engine.history(), [0])
-            (scores,) = reading.words(states, {0: len(history)})
-            memory = reading.memories[0]
+            states = engine.decode_causal([history], encoder_output.encoded, engine.new_cache(), [0])
+            (scores,) = encoder_output.log_probs(states, {0: len(history)})
+            memory = encoder_output.memories[0]
             observations.append(
                 Observation(
                     features(memory, states, scores, history).half().cpu(),

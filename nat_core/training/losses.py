@@ -74,7 +74,7 @@ class Objective:
             drafts |= {row: [self._lessons[row].reference[p] for p in kept[row]] for row in kept if kept[row]}
         early: Tensor | float = 0.0
         if drafts:
-            states, places = self._survey(drafts)
+            states, places = self._decode_bidirectional(drafts)
             losses["delete"], survivors = self._deletion(states, places, self_prediction)
             if self._recipe.early_gap_weight:
                 early = self._recipe.early_gap_weight * self._early_gaps(states, places)
@@ -88,19 +88,19 @@ class Objective:
             if self._recipe.final_deletion_share:
                 rows = self._sample(filled, self._recipe.final_deletion_share)
                 losses["final_delete"], _ = self._deletion(
-                    *self._survey({row: filled[row] for row in rows}), False
+                    *self._decode_bidirectional({row: filled[row] for row in rows}), False
                 )
         return losses
 
     def _causal(self) -> Tensor:
         vocabulary = self._model.vocabulary
         references = [lesson.reference for lesson in self._lessons]
-        states, _ = self._model.proceed([[vocabulary.start, *ids] for ids in references], self._encoded)
+        states, _ = self._model.decode_causal([[vocabulary.start, *ids] for ids in references], self._encoded)
         targets = [token for ids in references for token in (*ids, vocabulary.end)]
         return self._shortlist.losses(states, targets)[0].mean()
 
-    def _survey(self, drafts: dict[int, list[int]]) -> tuple[Tensor, Places]:
-        states, _ = self._model.survey([*drafts.values()], self._encoded.select([*drafts]))
+    def _decode_bidirectional(self, drafts: dict[int, list[int]]) -> tuple[Tensor, Places]:
+        states, _ = self._model.decode_bidirectional([*drafts.values()], self._encoded.select([*drafts]))
         return states, {row: alignment(draft, self._lessons[row].reference) for row, draft in drafts.items()}
 
     def _early_gaps(self, states: Tensor, places: Places) -> Tensor:
@@ -133,7 +133,7 @@ class Objective:
                 places = [*range(len(reference))]
             drafts.append([reference[place] for place in places])
             sizes += [-1, *gap_sizes(places, len(reference))]  # no gap lies before the start token
-        states, _ = self._model.survey(drafts, self._encoded.select([*kept]))
+        states, _ = self._model.decode_bidirectional(drafts, self._encoded.select([*kept]))
         return self._gap_loss(states, sizes)
 
     def _gap_loss(self, states: Tensor, sizes: list[int]) -> Tensor:
@@ -144,7 +144,7 @@ class Objective:
         """The loss, and each draft as the model would fill it."""
         placeholder = self._model.vocabulary.placeholder
         drafts = {row: self._with_slots(self._lessons[row].reference, places) for row, places in kept.items()}
-        states, rows = self._model.survey([*drafts.values()], self._encoded.select([*drafts]))
+        states, rows = self._model.decode_bidirectional([*drafts.values()], self._encoded.select([*drafts]))
         at, targets, weights = [], [], []
         for start, (row, draft) in zip(rows.starts, drafts.items(), strict=True):
             depth = 0

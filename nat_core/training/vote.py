@@ -23,10 +23,14 @@ def hesitations(runtime: Runtime, examples: Iterable[Example]) -> Iterator[Hesit
     """Along each reference, wherever the model has its token and at least one other within reach."""
     vocabulary = runtime.vocabulary
     for example in (example for example in examples if example.matches):
-        job, reading = Job(example, vocabulary, runtime.config.target), runtime.read([example])
-        heads.delete(reading, {0: job}, runtime.config.tuning.delete_above)
+        job, encoder_output = Job(example, vocabulary, runtime.config.target), runtime.encode([example])
+        heads.delete(encoder_output, {0: job}, runtime.config.tuning.delete_above)
         ids = [token.id for token in vocabulary.sentence(example.reference)]
-        vote, scores, history = Vote(job), Scores(reading.forced(0, [ids])[0]), [vocabulary.start]
+        vote, scores, history = (
+            Vote(job),
+            Scores(encoder_output.force_decode(0, [ids])[0]),
+            [vocabulary.start],
+        )
         for at, right in enumerate([*ids, vocabulary.end]):
             near = scores.near(at, REACH, CANDIDATES)
             if len(near) > 1 and right in near:

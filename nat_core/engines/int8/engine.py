@@ -74,7 +74,7 @@ class Tables:
     has_sinusoids: NDArray[np.bool_]
     # [heads, 2 * reach + 1], by how far the key is ahead of the query. Beyond the reach nothing changes.
     encoder_bias: Floats
-    survey_bias: Floats
+    survey_bias: Floats  # of the bidirectional pass; cached tables hold it under this name
     causal_bias: Floats
 
     @classmethod
@@ -167,16 +167,16 @@ class _Sources:
 
 
 @dataclass(frozen=True)
-class Selection:
+class Int8SourceCache:
     sources: _Sources
     rows: Sequence[int]
 
-    def select(self, rows: Sequence[int]) -> "Selection":
-        return Selection(self.sources, [self.rows[row] for row in rows])
+    def select(self, rows: Sequence[int]) -> "Int8SourceCache":
+        return Int8SourceCache(self.sources, [self.rows[row] for row in rows])
 
 
 @dataclass
-class Seen:
+class Int8TargetCache:
     arrays: list[Floats]  # each layer's keys and values: [tokens, width]
     starts: list[int]  # where each row's begin
 
@@ -216,7 +216,7 @@ class Int8Engine(Engine):
     def scope(self) -> AbstractContextManager[object]:
         return torch.inference_mode()
 
-    def encode(self, encodings: Sequence[Encoding]) -> Selection:
+    def encode(self, encodings: Sequence[Encoding]) -> Int8SourceCache:
         tables, lengths = self._tables, [len(encoding.ids) for encoding in encodings]
         layout = _Layout(lengths, range(len(lengths)))
         ids = [token for encoding in encodings for token in encoding.ids]
@@ -229,24 +229,26 @@ class Int8Engine(Engine):
             "packing": layout.packing,
             "bias": hidden + position_bias(tables.encoder_bias, 0, layout.width, layout.width),
         }
-        return Selection(_Sources([*self._encoder.run(None, feed), hidden]), range(len(lengths)))
+        return Int8SourceCache(_Sources([*self._encoder.run(None, feed), hidden]), range(len(lengths)))
 
-    def survey(self, drafts: Ids, context: Selection) -> Tensor:
+    def decode_bidirectional(self, drafts: Ids, source: Int8SourceCache) -> Tensor:
         framed = [[self.vocabulary.start, *draft, self.vocabulary.end] for draft in drafts]
-        return self._decode(framed, context, self.history(), [0] * len(drafts), causal=False)
+        return self._decode(framed, source, self.new_cache(), [0] * len(drafts), causal=False)
 
-    def history(self) -> Seen:
-        return Seen([self._no_past] * len(self._past_names), [])
+    def new_cache(self) -> Int8TargetCache:
+        return Int8TargetCache([self._no_past] * len(self._past_names), [])
 
-    def proceed(self, runs: Ids, context: Selection, history: Seen, offsets: Sequence[int]) -> Tensor:
-        return self._decode(runs, context, history, offsets, causal=True)
+    def decode_causal(
+        self, runs: Ids, source: Int8SourceCache, target: Int8TargetCache, offsets: Sequence[int]
+    ) -> Tensor:
+        return self._decode(runs, source, target, offsets, causal=True)
 
     def heads(self, states: Tensor) -> tuple[list[float], list[int]]:
         own = states.numpy()
         deletions, gaps = self._heads.run(None, {"pairs": np.hstack([np.roll(own, 1, 0), own])})
         return deletions[:, 0].tolist(), (gaps.cumsum(1) < 0.5).sum(1).tolist()
 
-    def words(self, states: Tensor, bias: Tensor, owners: Sequence[int]) -> Tensor:
+    def log_probs(self, states: Tensor, bias: Tensor, owners: Sequence[int]) -> Tensor:
         def scored(start: int) -> Floats:
             some = slice(start, start + _WORD_STATES)
             feed = {"states": states.numpy()[some], "bias": bias.numpy(), "owners": rows[some]}
@@ -262,10 +264,10 @@ class Int8Engine(Engine):
         return torch.from_numpy(scores)
 
     def _decode(
-        self, runs: Ids, context: Selection, past: Seen, offsets: Sequence[int], causal: bool
+        self, runs: Ids, source: Int8SourceCache, past: Int8TargetCache, offsets: Sequence[int], causal: bool
     ) -> Tensor:
         tables, lengths = self._tables, [*map(len, runs)]
-        (*sources, hidden), seats = context.sources.front(context.rows)
+        (*sources, hidden), seats = source.sources.front(source.rows)
         layout = _Layout(lengths, seats)
         keys = max(offset + length for offset, length in zip(offsets, lengths, strict=True))
         table = tables.causal_bias if causal else tables.survey_bias

@@ -55,16 +55,18 @@ def unrounded(shipped):
 
 @pytest.mark.parametrize("example", EXAMPLES)
 def test_with_no_bias_sequential_is_greedy_decoding(unrounded, example):
-    reading, ids = unrounded.read([example]), []
-    while (best := int(reading.forced(0, [ids])[0][-1].argmax())) != unrounded.vocabulary.end:
+    encoder_output, ids = unrounded.encode([example]), []
+    while (best := int(encoder_output.force_decode(0, [ids])[0][-1].argmax())) != unrounded.vocabulary.end:
         ids.append(best)
     (job,), _ = run(unrounded, [example], "sequential", tuning=Tuning(keep_bias=0.0))
     assert job.ids == ids
 
 
 def test_a_run_of_kept_tokens_is_checked_in_one_pass(shipped, monkeypatch):
-    passes, proceed = [], shipped.engine.proceed
-    monkeypatch.setattr(shipped.engine, "proceed", lambda *arguments: passes.append(1) or proceed(*arguments))
+    passes, decode_causal = [], shipped.engine.decode_causal
+    monkeypatch.setattr(
+        shipped.engine, "decode_causal", lambda *arguments: passes.append(1) or decode_causal(*arguments)
+    )
     rest, suite = (
         " the file before you save the image to the disk",
         " le fichier avant d'enregistrer l'image sur le disque",
@@ -76,8 +78,12 @@ def test_a_run_of_kept_tokens_is_checked_in_one_pass(shipped, monkeypatch):
 
 @pytest.mark.parametrize(("shared", "expected"), [(True, 1), (False, 2)])
 def test_the_heads_of_sequential_can_share_a_pass(shipped, monkeypatch, shared, expected):
-    passes, survey = [], shipped.engine.survey
-    monkeypatch.setattr(shipped.engine, "survey", lambda *arguments: passes.append(1) or survey(*arguments))
+    passes, decode_bidirectional = [], shipped.engine.decode_bidirectional
+    monkeypatch.setattr(
+        shipped.engine,
+        "decode_bidirectional",
+        lambda *arguments: passes.append(1) or decode_bidirectional(*arguments),
+    )
     (job,), _ = run(shipped, EXAMPLES[:1], "sequential", tuning=Tuning(shared_pass=shared))
     assert (job.text[:5], len(passes)) == (" Ouvr", expected)
 
@@ -85,12 +91,14 @@ def test_the_heads_of_sequential_can_share_a_pass(shipped, monkeypatch, shared, 
 def test_int8_stays_near_float32(shipped):
     plain = Runtime(shipped.model, shipped.config)
     for example, job in zip(EXAMPLES, run(plain, EXAMPLES, "sequential")[0], strict=True):
-        own, expected = (runtime.read([example]).forced(0, [job.ids])[0] for runtime in (shipped, plain))
+        own, expected = (
+            runtime.encode([example]).force_decode(0, [job.ids])[0] for runtime in (shipped, plain)
+        )
         assert (expected.exp() * (expected - own)).sum(1).mean() < 0.01
 
 
 def test_the_first_step_comes_before_any_word_is_decoded(shipped, monkeypatch):
-    monkeypatch.setattr(shipped.engine, "proceed", None)
+    monkeypatch.setattr(shipped.engine, "decode_causal", None)
     _, step = next(decode(shipped, [Job(EXAMPLES[0], shipped.vocabulary, "fr")], "sequential"))
     assert isinstance(step, Delete)
 
@@ -132,17 +140,17 @@ def test_a_placeholder_keeps_its_neighbours_where_no_one_looks_for_false_ones(sh
 def test_a_code_is_placed_in_a_long_segment_by_small_passes_as_by_one_large_one(shipped, monkeypatch):
     code = Symbol("code", 0, "%s")
     long = Example(("The file ", code, " is empty." + " The image cannot be saved." * 10), ())
-    reading, passes = shipped.read([long]), []
-    forced = reading.forced
+    encoder_output, passes = shipped.encode([long]), []
+    forced = encoder_output.force_decode
     monkeypatch.setattr(
-        reading, "forced", lambda row, ids: passes.append(sum(map(len, ids))) or forced(row, ids)
+        encoder_output, "force_decode", lambda row, ids: passes.append(sum(map(len, ids))) or forced(row, ids)
     )
 
     def placed():
         job = Job(long, shipped.vocabulary, "fr")
         draft = "Le fichier est vide." + " L'image ne peut pas être enregistrée." * 10
         job.draft.rewrite(shipped.vocabulary.sentence((draft,)))
-        Placer(reading, 0, job).place_symbol(code)
+        Placer(encoder_output, 0, job).place_symbol(code)
         return job.text
 
     text = placed()
@@ -173,7 +181,7 @@ def test_a_code_is_placed_in_a_long_segment_by_small_passes_as_by_one_large_one(
 def test_a_doubled_phrase_is_dropped_unless_it_reads_better(shipped, source, written, left):
     job = Job(example(source), shipped.vocabulary, "fr")
     job.draft.rewrite(shipped.vocabulary.sentence((written,)))
-    drop_doubles(shipped.read([job.example]), 0, job)
+    drop_doubles(shipped.encode([job.example]), 0, job)
     assert job.text.strip() == left
 
 
@@ -183,7 +191,7 @@ def test_a_double_stays_if_the_match_has_it_or_the_translator_typed_it(shipped):
     typed = Job(example("Open the file"), shipped.vocabulary, "fr")
     typed.draft.type(shipped.vocabulary.sentence((doubled,)))
     for job in (matched, typed):
-        drop_doubles(shipped.read([job.example]), 0, job)
+        drop_doubles(shipped.encode([job.example]), 0, job)
         assert job.text.strip() == doubled
 
 
@@ -194,7 +202,7 @@ def test_a_new_word_that_is_cut_short_is_finished(shipped):
     rest = shipped.vocabulary.sentence(("l'image",))
     assert len(whole) > 1
     job.draft.rewrite([first, *rest])
-    [*mend_words(shipped.read([cut]), {0: job})]
+    [*mend_words(shipped.encode([cut]), {0: job})]
     assert job.text == " Enregistrer l'image"
 
 
@@ -206,5 +214,5 @@ def test_what_parallel_wrote_twice_is_dropped_unless_it_is_locked(shipped, writt
         job.draft.splice(0, len(job.ids), shipped.vocabulary.sentence((written,)))
     for cell in locked.draft.cells:
         cell.locked = True
-    [*mend_words(shipped.read([doubled] * 2), dict(enumerate(jobs)))]
+    [*mend_words(shipped.encode([doubled] * 2), dict(enumerate(jobs)))]
     assert (free.text, locked.text) == (" Enregistrer l'image", f" {written}")

@@ -63,24 +63,26 @@ def assert_near(scores, expected, tolerance):
 @pytest.mark.parametrize("rows", [[0], [2], [0, 1, 2, 3]])
 def test_the_heads_and_the_fill_agree(pair, rows):
     tuned, plain, tolerance = pair
-    readings = [runtime.read([EXAMPLES[row] for row in rows]) for runtime in (tuned, plain)]
+    encoder_outputs = [runtime.encode([EXAMPLES[row] for row in rows]) for runtime in (tuned, plain)]
     random = Random(1)
     for _ in range(4):
         some = sorted(random.sample(range(len(rows)), random.randint(1, len(rows))))
         drafts = {row: draft(random, plain) for row in some}
-        own, expected = (reading.judge(drafts) for reading in readings)
+        own, expected = (encoder_output.predict_edits(drafts) for encoder_output in encoder_outputs)
         for row in drafts:
             assert own[row].deletions == pytest.approx(expected[row].deletions, abs=tolerance / 4)
             assert own[row].gaps == pytest.approx(expected[row].gaps, abs=3)
         wanted = {row: [0, len(ids) - 1] for row, ids in drafts.items()}
-        assert_near(*(reading.slots(drafts, wanted) for reading in readings), tolerance)
+        assert_near(
+            *(encoder_output.score_slots(drafts, wanted) for encoder_output in encoder_outputs), tolerance
+        )
 
 
 @pytest.mark.parametrize("rows", [[2], [0, 1, 2, 3]])
 def test_a_scan_that_takes_tokens_back_and_loses_rows_equals_one_pass(pair, rows):
     tuned, plain, tolerance = pair
-    reading, whole = (runtime.read([EXAMPLES[row] for row in rows]) for runtime in (tuned, plain))
-    random, scan = Random(2), reading.scan(range(len(rows)))
+    encoder_output, whole = (runtime.encode([EXAMPLES[row] for row in rows]) for runtime in (tuned, plain))
+    random, key_values = Random(2), encoder_output.new_cache(range(len(rows)))
     settled = {row: [plain.vocabulary.start] for row in range(len(rows))}
     for turn in range(12):
         if turn % 4 == 3 and len(settled) > 1:
@@ -88,25 +90,25 @@ def test_a_scan_that_takes_tokens_back_and_loses_rows_equals_one_pass(pair, rows
         histories = {row: ids + draft(random, plain, 30) for row, ids in settled.items()}
         offsets = [len(ids) - 1 for ids in settled.values()]
         expected = [
-            whole.forced(row, [ids[1:]])[0][len(settled[row]) - 1 :] for row, ids in histories.items()
+            whole.force_decode(row, [ids[1:]])[0][len(settled[row]) - 1 :] for row, ids in histories.items()
         ]
-        assert_near(scan.advance(histories, offsets), expected, tolerance)
+        assert_near(key_values.advance(histories, offsets), expected, tolerance)
         for row, ids in histories.items():
             settled[row] = ids[: random.randint(len(settled[row]), len(ids))] + draft(random, plain, 1)
     candidates = [draft(random, plain) for _ in range(3)]
-    assert_near(reading.forced(0, candidates), whole.forced(0, candidates), tolerance)
+    assert_near(encoder_output.force_decode(0, candidates), whole.force_decode(0, candidates), tolerance)
 
 
 def test_an_encoding_is_reused_only_for_the_same_example_and_fixed_weights(folder):
     runtime = load_runtime(*folder, CPU)
-    first = runtime.read(EXAMPLES[:1])
-    assert runtime.read([replace(EXAMPLES[0])]) is first
-    assert runtime.read([replace(EXAMPLES[0], matches=())]) is not first
+    first = runtime.encode(EXAMPLES[:1])
+    assert runtime.encode([replace(EXAMPLES[0])]) is first
+    assert runtime.encode([replace(EXAMPLES[0], matches=())]) is not first
     for number in range(100):
-        runtime.read([Example((f"Open door {number}.",))])
-    assert runtime.read(EXAMPLES[:1]) is not first
+        runtime.encode([Example((f"Open door {number}.",))])
+    assert runtime.encode(EXAMPLES[:1]) is not first
     learning = Runtime(runtime.model, runtime.config)
-    assert learning.read(EXAMPLES[:1]) is not learning.read(EXAMPLES[:1])
+    assert learning.encode(EXAMPLES[:1]) is not learning.encode(EXAMPLES[:1])
 
 
 @pytest.mark.parametrize("decoder", ["sequential", "parallel"])
@@ -137,7 +139,7 @@ class TestCache:
 
         def load(tuned=True):
             runtime = load_runtime(read_config(tmp_path / "model"), tmp_path / "model", CPU, tuned)
-            return runtime.read(EXAMPLES[:1]).forced(0, [[5, 6]])[0].max(1).values.tolist()
+            return runtime.encode(EXAMPLES[:1]).force_decode(0, [[5, 6]])[0].max(1).values.tolist()
 
         load.prepared = []
         monkeypatch.setattr(cache, "graphs", lambda *given: load.prepared.append(1) or export(*given))

@@ -43,7 +43,7 @@ def test_an_untrained_model_gives_the_logits_of_transformers(name):
         AutoModelForSeq2SeqLM.from_pretrained(backbone).eval(),
     )
     runs = [[model.vocabulary.start, *ids] for ids in TARGETS]
-    states, rows = model.proceed(runs, encode(model))
+    states, rows = model.decode_causal(runs, encode(model))
     ours = model.embeddings.logits(states)[:, : model.vocabulary.pretrained].split(rows.lengths)
     for source, run, logits in zip(SOURCES, runs, ours, strict=True):
         expected = theirs(input_ids=torch.tensor([source]), decoder_input_ids=torch.tensor([run])).logits[0]
@@ -55,19 +55,19 @@ def test_an_untrained_model_gives_the_logits_of_transformers(name):
 def test_cached_decoding_with_a_rejected_run_equals_one_pass(folder):
     model = adapted(folder())
     encoded, pasts = encode(model), [Past(), Past()]
-    whole, _ = model.proceed([[0, 5, 6, 7, 8], [0, 9, 10]], encoded)
-    model.proceed([[0, 5, 6, 44, 45], [0]], encoded, pasts, [0, 0])
-    rest, _ = model.proceed([[7, 8], [9, 10]], encoded, pasts, [3, 1])
+    whole, _ = model.decode_causal([[0, 5, 6, 7, 8], [0, 9, 10]], encoded)
+    model.decode_causal([[0, 5, 6, 44, 45], [0]], encoded, pasts, [0, 0])
+    rest, _ = model.decode_causal([[7, 8], [9, 10]], encoded, pasts, [3, 1])
     torch.testing.assert_close(rest, whole[[3, 4, 6, 7]], atol=1e-4, rtol=1e-4)
 
 
 @torch.no_grad()
-def test_a_survey_sees_later_tokens_but_not_other_rows():
+def test_a_bidirectional_pass_sees_later_tokens_but_not_other_rows():
     model = adapted(tiny.t5())
     encoded = encode(model)
-    alone, _ = model.survey([[5, 6]], encoded.select([0]))
-    batched, _ = model.survey([[5, 6], [7, 8, 9, 10, 11]], encoded)
-    other_ending, _ = model.survey([[5, 30]], encoded.select([0]))
+    alone, _ = model.decode_bidirectional([[5, 6]], encoded.select([0]))
+    batched, _ = model.decode_bidirectional([[5, 6], [7, 8, 9, 10, 11]], encoded)
+    other_ending, _ = model.decode_bidirectional([[5, 30]], encoded.select([0]))
     torch.testing.assert_close(batched[:4], alone, atol=1e-4, rtol=1e-4)
     assert not torch.allclose(alone[1], other_ending[1], atol=1e-4)
 
@@ -75,9 +75,11 @@ def test_a_survey_sees_later_tokens_but_not_other_rows():
 @torch.no_grad()
 def test_merging_the_adapter_changes_nothing():
     model = adapted(tiny.marian())
-    before, _ = model.survey(TARGETS, encode(model))
+    before, _ = model.decode_bidirectional(TARGETS, encode(model))
     model.merge()
-    torch.testing.assert_close(model.survey(TARGETS, encode(model))[0], before, atol=1e-4, rtol=1e-4)
+    torch.testing.assert_close(
+        model.decode_bidirectional(TARGETS, encode(model))[0], before, atol=1e-4, rtol=1e-4
+    )
 
 
 def test_marian_weights_load_from_the_older_pickle_file(tmp_path):

@@ -111,20 +111,20 @@ def test_what_a_system_reads_and_starts_from(name):
     runtime, example = runtime_of(name), EXAMPLES[0]
     other = replace(example, matches=(Match(("Close it.",), ("Fermez la porte.",), 0.5),))
     read, passes = [], set()
-    real_read = runtime.read
+    real_encode = runtime.encode
 
     def spy(examples):
         read.extend(examples)
-        reading = real_read(examples)
-        for method in ("judge", "slots", "scan"):
-            real = getattr(reading, method)
-            setattr(reading, method, lambda *given, m=method, real=real: passes.add(m) or real(*given))
-        return reading
+        encoder_output = real_encode(examples)
+        for method in ("predict_edits", "score_slots", "new_cache"):
+            real = getattr(encoder_output, method)
+            setattr(encoder_output, method, lambda *given, m=method, real=real: passes.add(m) or real(*given))
+        return encoder_output
 
-    runtime.read = spy
+    runtime.encode = spy
     job, steps = decoded(runtime, other, "parallel" if name == "ar" else "sequential")
     assert bool(read[0].matches) == (name != "no-source-match")
-    assert passes == ({"scan"} if name == "ar" else {"judge", "slots"})
+    assert passes == ({"new_cache"} if name == "ar" else {"predict_edits", "score_slots"})
     emptied = isinstance(steps[0], Delete) and steps[0] == Delete(
         1, tuple((at, 1.0) for at in range(len(job.draft.original)))
     )
@@ -164,17 +164,23 @@ def test_a_teacher_rewrites_only_what_the_run_will_see(matches_too):
     assert (seen.matches != coded.matches) == matches_too
 
 
-def test_only_a_folder_that_format_1_would_misread_has_format_2(tmp_path):
+def test_every_config_is_written_in_format_2_and_read_back(tmp_path):
     plain = ModelConfig("en", "fr", "b", "")
     others = [replace(plain, system=SYSTEMS[name].system) for name in SYSTEMS.keys() - {"retouche"}]
     for config in (plain, replace(plain, rank=FULL_RANK), *others):
         write_config(tmp_path, config)
-        assert json.loads((tmp_path / CONFIG).read_bytes())["format"] == (1 if config is plain else 2)
+        assert json.loads((tmp_path / CONFIG).read_bytes())["format"] == 2
         assert read_config(tmp_path) == config
     values = json.loads((tmp_path / CONFIG).read_bytes()) | {"system": {"heads": False, "causal": False}}
     (tmp_path / CONFIG).write_text(json.dumps(values))
     with pytest.raises(ModelError, match="needs `heads` or `causal`"):
         read_config(tmp_path)
+
+
+def test_a_config_of_format_1_is_read_with_the_default_system(tmp_path):
+    values = {"format": 1, "source": "en", "target": "fr", "backbone": "b", "task": "", "rank": 16}
+    (tmp_path / CONFIG).write_text(json.dumps(values))
+    assert read_config(tmp_path) == ModelConfig("en", "fr", "b", "", rank=16)
 
 
 @pytest.mark.parametrize("backbone", [tiny.t5, tiny.marian])
