@@ -149,6 +149,8 @@ class Language:
     inflects_like: str = ""
     #: For each of 0 to 20, the tens to 100, and 1000 in turn, a pattern for how its words begin.
     number_words: str = ""
+    #: What its text is saved in where that is not Unicode, as by Excel.
+    legacy_encodings: Sequence[str] = ()
 
     @staticmethod
     def of(tag: str) -> "Language":
@@ -158,19 +160,31 @@ class Language:
 # A short stem doubles its last consonant: "cared" is not from "car".
 _NO_SHORT_STEM = r"(?!^[^aeiou]*[aeiou][^aeiouwxy](?:ed|ing)$)"
 _RUSSIAN_ADJECTIVE = "ая|яя|ое|ее|ые|ие|ого|его|ому|ему|ым|им|ом|ем|ой|ей|ую|юю|ых|их|ыми|ими"
+_WESTERN, _CENTRAL, _CYRILLIC = ("cp1252",), ("cp1250", "iso8859_2"), ("cp1251",)
 
 _UNKNOWN = Language()
 _LANGUAGES = {
-    "af": Language(compounds=True, inflects_like="nl"),
-    "ca": Language(inflects_like="es"),
+    "af": Language(legacy_encodings=_WESTERN, compounds=True, inflects_like="nl"),
+    "ar": Language(legacy_encodings=("cp1256",)),
+    "be": Language(legacy_encodings=_CYRILLIC),
+    "bg": Language(legacy_encodings=_CYRILLIC),
+    "br": Language(legacy_encodings=_WESTERN),
+    "bs": Language(legacy_encodings=_CENTRAL),
+    "ca": Language(legacy_encodings=_WESTERN, inflects_like="es"),
     "cs": Language(
+        legacy_encodings=_CENTRAL,
         endings=[
             ("a|u|y|i|e|ě|ou|em|ů|ům|ám|ech|ách|ami|ovi", "|a|o|e"),
             ("á|é|í|ou|ého|ému|ém|ým|ých|ými|ího|ím|ích|ími", "ý|í"),
-        ]
+        ],
     ),
-    "da": Language(compounds=True, endings=[("s|n|t|r|e|a|en|et|er|ne|ene|rne|ens|ets|erne", "")]),
+    "da": Language(
+        legacy_encodings=_WESTERN,
+        compounds=True,
+        endings=[("s|n|t|r|e|a|en|et|er|ne|ene|rne|ens|ets|erne", "")],
+    ),
     "de": Language(
+        legacy_encodings=_WESTERN,
         compounds=True,
         capitalises_nouns=True,
         negations=r"nicht|kein\w*|nie|niemals|ohne|nichts|nein|weder",
@@ -182,7 +196,9 @@ _LANGUAGES = {
             achtzig neunzig (?:ein)?hundert (?:ein)?tausend
         """,
     ),
+    "el": Language(legacy_encodings=("cp1253",)),
     "en": Language(
+        legacy_encodings=_WESTERN,
         negations=r"not|no|never|cannot|\w+n['’]t|without|none|neither|nor|nothing",
         endings=[
             ("s", "", r"(?!(?:news|does|its|.*ss)$)"),
@@ -204,6 +220,7 @@ _LANGUAGES = {
         """,
     ),
     "es": Language(
+        legacy_encodings=_WESTERN,
         negations=r"no|nunca|jamás|sin|ningun\w*|ningún|nada|ni",
         endings=[
             ("s", ""),
@@ -221,9 +238,13 @@ _LANGUAGES = {
             cuarenta cincuenta sesenta setenta ochenta noventa cien mil
         """,
     ),
-    "et": Language(compounds=True),
-    "fi": Language(compounds=True),
+    "et": Language(legacy_encodings=_WESTERN, compounds=True),
+    "eu": Language(legacy_encodings=_WESTERN),
+    "fa": Language(legacy_encodings=("cp1256",)),
+    "fi": Language(legacy_encodings=_WESTERN, compounds=True),
+    "fo": Language(legacy_encodings=_WESTERN),
     "fr": Language(
+        legacy_encodings=_WESTERN,
         space_before_punctuation="\u00a0",
         negations=r"pas|non|jamais|aucune?|sans|ni|rien|nulle?|ne|n(?=['’])"
         r"|impossible|introuvable|échec|interdite?",
@@ -248,10 +269,16 @@ _LANGUAGES = {
             quatre-vingt-dix|nonante cents?\b|centai|centiè mill
         """,
     ),
-    "gl": Language(inflects_like="pt"),
-    "hu": Language(compounds=True),
-    "is": Language(compounds=True),
+    "ga": Language(legacy_encodings=_WESTERN),
+    "gd": Language(legacy_encodings=_WESTERN),
+    "gl": Language(legacy_encodings=_WESTERN, inflects_like="pt"),
+    "he": Language(legacy_encodings=("cp1255",)),
+    "hr": Language(legacy_encodings=_CENTRAL),
+    "hu": Language(legacy_encodings=_CENTRAL, compounds=True),
+    "id": Language(legacy_encodings=_WESTERN),
+    "is": Language(legacy_encodings=_WESTERN, compounds=True),
     "it": Language(
+        legacy_encodings=_WESTERN,
         negations=r"non|no|mai|senza|nessun\w*|niente|né|impossibile",
         endings=[
             ("i|hi", "o|e|io"),
@@ -267,8 +294,16 @@ _LANGUAGES = {
             sessant settant ottant novant cent mill
         """,
     ),
-    "nb": Language(compounds=True, inflects_like="da"),
+    "ja": Language(legacy_encodings=("cp932", "euc_jp")),
+    "ko": Language(legacy_encodings=("cp949",)),
+    "lb": Language(legacy_encodings=_WESTERN),
+    "lt": Language(legacy_encodings=("cp1257",)),
+    "lv": Language(legacy_encodings=("cp1257",)),
+    "mk": Language(legacy_encodings=_CYRILLIC),
+    "ms": Language(legacy_encodings=_WESTERN),
+    "nb": Language(legacy_encodings=_WESTERN, compounds=True, inflects_like="da"),
     "nl": Language(
+        legacy_encodings=_WESTERN,
         compounds=True,
         negations=r"niet|geen|nooit|zonder|niets|noch",
         endings=[("s|en|e|n|eren", ""), ("t|de|te|den|ten", "en"), *((f"{c}{c}en", c) for c in "gklmnpst")],
@@ -278,15 +313,18 @@ _LANGUAGES = {
             negentien twintig dertig veertig vijftig zestig zeventig tachtig negentig honderd duizend
         """,
     ),
-    "nn": Language(compounds=True, inflects_like="da"),
-    "no": Language(compounds=True, inflects_like="da"),
+    "nn": Language(legacy_encodings=_WESTERN, compounds=True, inflects_like="da"),
+    "no": Language(legacy_encodings=_WESTERN, compounds=True, inflects_like="da"),
+    "oc": Language(legacy_encodings=_WESTERN),
     "pl": Language(
+        legacy_encodings=_CENTRAL,
         endings=[
             ("a|u|y|i|e|ę|ą|em|ie|ze|owi|ów|om|ami|ach", "|a|o|e"),
             ("a|e|ą|ego|emu|ej|ym|im|ych|ich|ymi|imi", "y|i"),
-        ]
+        ],
     ),
     "pt": Language(
+        legacy_encodings=_WESTERN,
         negations=r"não|nunca|jamais|sem|nenhum\w*|nada|nem",
         endings=[
             ("s", ""),
@@ -306,6 +344,7 @@ _LANGUAGES = {
         """,
     ),
     "ro": Language(
+        legacy_encodings=_CENTRAL,
         negations=r"nu|niciun\w*|nicio|niciodată|fără|nimic|nici",
         endings=[
             ("ul|ului|i|ii|ilor|e|ele|elor|uri|urile|urilor|le|a", ""),
@@ -313,21 +352,29 @@ _LANGUAGES = {
         ],
     ),
     "ru": Language(
+        legacy_encodings=(*_CYRILLIC, "koi8_r"),
         endings=[
             ("а|я|у|ю|ы|и|е|ом|ем|ой|ей|ью|ов|ев|ам|ям|ами|ями|ах|ях", "|а|я|о|е|ь|й"),
             (_RUSSIAN_ADJECTIVE, "ый|ий|ой|ая|яя|ое|ее"),
-        ]
+        ],
     ),
-    "sk": Language(inflects_like="cs"),
+    "sk": Language(legacy_encodings=_CENTRAL, inflects_like="cs"),
+    "sl": Language(legacy_encodings=_CENTRAL),
+    "sq": Language(legacy_encodings=_WESTERN),
+    "sr": Language(legacy_encodings=("cp1251", "cp1250")),
     "sv": Language(
+        legacy_encodings=_WESTERN,
         compounds=True,
         endings=[("s|n|t|r|a|en|et|ar|er|na|ens|ets|arna|erna", ""), ("or|orna", "a"), ("ar|arna", "e")],
     ),
-    "tr": Language(compounds=True),
+    "sw": Language(legacy_encodings=_WESTERN),
+    "tr": Language(legacy_encodings=("cp1254",), compounds=True),
     "uk": Language(
+        legacy_encodings=_CYRILLIC,
         endings=[
             ("а|я|у|ю|и|і|ї|ом|ем|ою|ею|ів|ам|ям|ами|ями|ах|ях", "|а|я|о|е|ь"),
             ("а|е|і|у|ого|ому|им|ої|ій|ою|их|ими", "ий|ій|а|е"),
-        ]
+        ],
     ),
+    "zh": Language(legacy_encodings=("gb18030", "cp950")),
 }
