@@ -1,62 +1,88 @@
-"""Every request, reply and event of the API."""
+"""Every request, reply and event of the API, which are also what the command line prints as JSON.
 
+The pages import this module too, so it needs neither Flask, nor SQLAlchemy, nor torch.
+"""
+
+from collections.abc import Callable
+from datetime import datetime
 from functools import cache
-from typing import Annotated, Any, Literal, TypeVar
+from types import SimpleNamespace
+from typing import Annotated, Any, Literal, Self, TypeVar, Union, get_args
 
 from pydantic import (
+    AliasChoices,
+    AliasPath,
     BaseModel,
     ConfigDict,
     Field,
     PlainSerializer,
     PlainValidator,
+    SerializationInfo,
     TypeAdapter,
     ValidationError,
     WithJsonSchema,
+    create_model,
     field_validator,
 )
 
 from backend.errors import UserError
-from backend.repair.suggestion import DECODERS, Kind, Origin, Pin, Priority, Request
-from backend.server.routing import Reply
-from nat_core.decoding.constraints import Term
-from tm_store.text import unit
+from tm_store.text import segment, unit
 from tm_store.text.languages import Pair
-from tm_store.text.segment import CodeKind, Segment
-
-# What clients may send. Anything else is refused with a message that names the field.
-
 
 MAX_MESSAGE_BYTES = 4_000_000
 MAX_NAME_CHARS = 200
+
+
+# Fields.
+
+
+def _read_code(value: object) -> segment.Code:
+    return value if isinstance(value, segment.Code) else segment.Code.from_wire(value)
+
+
+def _read_segment(value: object) -> segment.Segment:
+    return value if isinstance(value, segment.Segment) else segment.Segment.from_wire(value)
+
+
+def _write_advice(message: str, info: SerializationInfo[Callable[[str], str] | None]) -> str:
+    return info.context(message) if info.context else message
+
 
 _CODE = {
     "type": "object",
     "properties": {
         "code": {"type": "string", "minLength": 1},
-        "kind": {"enum": ["open", "close", "standalone"]},
+        "kind": {"type": "string", "enum": [*get_args(segment.CodeKind)]},
         "native": {"type": "string"},
     },
     "required": ["code", "kind"],
 }
-
-
-def _segment(value: object) -> Segment:
-    return value if isinstance(value, Segment) else Segment.from_wire(value)
-
+_SEGMENT = {"anyOf": [{"type": "string"}, {"type": "array", "items": {"anyOf": [{"type": "string"}, _CODE]}}]}
 
 # A length limit also makes pydantic refuse half a surrogate pair, which JSON can carry and UTF-8 cannot.
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_CHARS)]
 Text = Annotated[str, Field(max_length=10_000)]
-# The store's own error passes through pydantic, and keeps its code (`segment_too_long`).
-WireSegment = Annotated[
-    Segment,
-    PlainValidator(_segment),
-    PlainSerializer(Segment.to_wire),
-    WithJsonSchema(
-        {"anyOf": [{"type": "string"}, {"type": "array", "items": {"anyOf": [{"type": "string"}, _CODE]}}]}
-    ),
-]
 Index = Annotated[int, Field(ge=0, lt=2**31)]
+Probability = Annotated[float, Field(ge=0, le=1)]
+Timestamp = Annotated[datetime, PlainSerializer(lambda date: date.isoformat(timespec="seconds"), str, "json")]
+#: A message that may name a flag or a command. The server rewords those for clients that have neither.
+Advice = Annotated[str, PlainSerializer(_write_advice, str)]
+Code = Annotated[
+    segment.Code,
+    PlainValidator(_read_code),
+    PlainSerializer(segment.Code.to_wire),
+    WithJsonSchema(_CODE | {"required": ["code", "kind", "native"], "additionalProperties": False}),
+]
+# The store's own error passes through pydantic, and keeps its code (`segment_too_long`).
+Segment = Annotated[
+    segment.Segment,
+    PlainValidator(_read_segment),
+    PlainSerializer(segment.Segment.to_wire),
+    WithJsonSchema(_SEGMENT),
+]
+
+
+# Requests. Anything but what they declare is refused, with a message that names the field.
 
 
 class Message(BaseModel):
@@ -92,83 +118,6 @@ class PairMessage(Message):
         return Pair.of(self.source_language, self.target_language)
 
 
-class WirePin(Message):
-    start: Index
-    end: Index
-    rejected: Text = ""
-
-
-class WireTerm(Message):
-    target: Name
-    source: Text = ""
-    forbidden: bool = False
-
-
-class Context(Message):
-    before: WireSegment | None = None
-    after: WireSegment | None = None
-    key: Text | None = None
-
-    def to_context(self) -> unit.Context:
-        before, after = (side.text if side else None for side in (self.before, self.after))
-        return unit.Context(before, after, self.key or "")
-
-
-class Suggest(PairMessage):
-    source: WireSegment
-    memories: list[Name] = Field(default=[], max_length=100)
-    decoder: Name | None = None
-    match: Index | None = None
-    prefix: WireSegment | None = None
-    pinned: list[WirePin] = Field(default=[], max_length=200)
-    terms: list[WireTerm] = Field(default=[], max_length=200)
-    glossaries: list[Name] = Field(default=[], max_length=100)
-    context: Context | None = None
-    priority: Priority = "interactive"
-
-    @field_validator("decoder")
-    @classmethod
-    def _known_decoder(cls, decoder: str | None) -> str | None:
-        if decoder is not None and decoder not in DECODERS:
-            raise ValueError(f"must be one of {', '.join(DECODERS)}")
-        return decoder
-
-    def to_request(self) -> Request:
-        return Request(
-            source=self.source,
-            pair=self.pair(),
-            memories=tuple(self.memories),
-            decoder=self.decoder,
-            match=self.match,
-            prefix=self.prefix,
-            pinned=tuple(Pin(pin.start, pin.end, pin.rejected) for pin in self.pinned),
-            terms=tuple(Term(term.target, term.forbidden, term.source) for term in self.terms),
-            glossaries=tuple(self.glossaries),
-            context=self.context.to_context() if self.context else None,
-            priority=self.priority,
-        )
-
-
-class Lookup(PairMessage):
-    source: WireSegment
-    memories: list[Name] = Field(min_length=1, max_length=100)
-    limit: int = Field(default=3, ge=1, le=100)
-    min_score: int = Field(default=40, ge=0, le=100, alias="min")
-    context: Context | None = None
-
-
-class NewMemory(PairMessage):
-    name: Name
-
-
-class Confirm(PairMessage):
-    memory: Name
-    source: WireSegment
-    target: WireSegment
-    author: Name | None = None
-    context: Context | None = None
-
-
 M = TypeVar("M", bound=Message)
 
 
@@ -199,7 +148,35 @@ def request_id(payload: object) -> str | int:
     )
 
 
-# The shapes that several answers and events share.
+# Replies.
+
+
+class Reply(BaseModel):
+    model_config = ConfigDict(
+        populate_by_name=True,
+        serialize_by_alias=True,
+        extra="forbid",
+        json_schema_serialization_defaults_required=True,
+    )
+
+    @classmethod
+    def of(cls, *records: object, **fields: object) -> Self:
+        """Read each field that is not given from the first record that has an attribute of its name."""
+        return cls.model_validate(_Attributes(SimpleNamespace(**fields), *records), from_attributes=True)
+
+    def to_json(self) -> dict[str, Any]:
+        return self.model_dump(mode="json")
+
+
+class _Attributes:
+    def __init__(self, *records: object) -> None:
+        self._records = records
+
+    def __getattr__(self, name: str) -> object:
+        for record in self._records:
+            if hasattr(record, name):
+                return getattr(record, name)
+        raise AttributeError(name)
 
 
 class Done(Reply):
@@ -215,28 +192,91 @@ class Refusal(Reply):
     error: Fault
 
 
-class WirePair(Reply):
-    source_language: str = Field(validation_alias="from", serialization_alias="from")
-    target_language: str = Field(validation_alias="to", serialization_alias="to")
+def _language(name: str, side: str) -> Any:
+    """A language of a reply, which is read from JSON, from a record's `pair`, or from a `Pair` itself."""
+    places = AliasChoices(name, f"{side}_language", AliasPath("pair", side), side)
+    return Field(validation_alias=places, serialization_alias=name)
 
 
-class WireCode(Reply):
-    code: str
-    kind: CodeKind
-    native: str
+class LanguagePair(Reply):
+    source_language: str = _language("from", "source")
+    target_language: str = _language("to", "target")
 
 
-class WireMatch(Reply):
+# Matches and suggestions.
+
+
+Decoder = Literal["sequential", "parallel", "copy"]
+DECODERS: tuple[Decoder, ...] = get_args(Decoder)  # the first is the default
+Priority = Literal["interactive", "prefetch", "batch"]
+PRIORITIES: tuple[Priority, ...] = get_args(Priority)  # the most urgent first
+SuggestionKind = Literal["exact", "repaired", "copied", "scratch", "none"]
+SpanOrigin = Literal["kept", "inserted", "typed"]
+
+
+class Pin(Message, frozen=True):
+    """A rejected edit: the match's tokens with ids `start` to `end - 1` stay, and `rejected` stays out."""
+
+    start: Index
+    end: Index
+    rejected: Text = ""
+
+
+class TermConstraint(Message):
+    target: Name
+    source: Text = ""
+    forbidden: bool = False
+
+
+class Context(Message):
+    before: Segment | None = None
+    after: Segment | None = None
+    key: Text | None = None
+
+    def to_context(self) -> unit.Context:
+        before, after = (side.text if side else None for side in (self.before, self.after))
+        return unit.Context(before, after, self.key or "")
+
+
+class SuggestRequest(PairMessage):
+    source: Segment
+    memories: list[Name] = Field(default=[], max_length=100)
+    decoder: Name | None = None
+    match: Index | None = None
+    prefix: Segment | None = None
+    pinned: list[Pin] = Field(default=[], max_length=200)
+    terms: list[TermConstraint] = Field(default=[], max_length=200)
+    glossaries: list[Name] = Field(default=[], max_length=100)
+    context: Context | None = None
+    priority: Priority = "interactive"
+
+    @field_validator("decoder")
+    @classmethod
+    def _known_decoder(cls, decoder: str | None) -> str | None:
+        if decoder is not None and decoder not in DECODERS:
+            raise ValueError(f"must be one of {', '.join(DECODERS)}")
+        return decoder
+
+
+class Lookup(PairMessage):
+    source: Segment
+    memories: list[Name] = Field(min_length=1, max_length=100)
+    limit: int = Field(default=3, ge=1, le=100)
+    min_score: int = Field(default=40, ge=0, le=100, alias="min")
+    context: Context | None = None
+
+
+class Match(Reply):
     id: int
-    source: WireSegment
-    target: WireSegment
+    source: Segment
+    target: Segment
     similarity: float
     score: int
     penalties: list[str]
     memory: str
     author: str | None
-    created: str | None
-    changed: str | None
+    created: Timestamp | None
+    changed: Timestamp | None
 
 
 class DiffRun(Reply):
@@ -244,18 +284,20 @@ class DiffRun(Reply):
     text: str
 
 
-class DiffedMatch(WireMatch):
+class DiffedMatch(Match):
     diff: list[DiffRun]
 
 
-class WireSpan(Reply):
+class Span(Reply, frozen=True):
     text: str
-    origin: Origin
-    doubtful: bool
-    code: WireCode | None = Field(default=None, exclude_if=lambda code: code is None)
+    origin: SpanOrigin
+    doubtful: bool = False
+    code: Code | None = Field(default=None, exclude_if=lambda code: code is None)
 
 
-class WireEdit(Reply):
+class Edit(Reply, frozen=True):
+    """A change to the match. `start` and `end` are those of the pin that rejects it."""
+
     start: int
     end: int
     deleted: str
@@ -263,53 +305,55 @@ class WireEdit(Reply):
     confidence: float | None
 
 
-class WireCaution(Reply):
+class SuggestionWarning(Reply, frozen=True):
     code: str
     message: str
 
 
-class WireSuggestion(Reply):
-    target: WireSegment
-    kind: Kind
-    confidence: float | None
+class Suggestion(Reply):
+    target: Segment
+    kind: SuggestionKind
+    confidence: float | None = None
     stop: str
-    spans: list[WireSpan]
-    edits: list[WireEdit]
-    warnings: list[WireCaution]
-    ms: int
+    spans: list[Span]
+    edits: list[Edit] = Field(default=[])
+    warnings: list[SuggestionWarning] = Field(default=[])
 
 
-# The JSON Schema of the edit stream. The stream sends plain dictionaries, and a test holds them to this.
+class NewMemory(PairMessage):
+    name: Name
 
 
-Probability = Annotated[float, Field(ge=0, le=1)]
+class Confirm(PairMessage):
+    memory: Name
+    source: Segment
+    target: Segment
+    author: Name | None = None
+    context: Context | None = None
+
+
+# The edit stream.
 
 
 class Cancel(Message):
     request: Name | int
 
 
-class SuggestEvent(Suggest, Cancel):
+class Suggest(SuggestRequest, Cancel):
     """Using the id of a running request cancels that one."""
-
-
-class Event(Reply):
-    v: Literal[1]
-    request: str | int | None = Field(description="Null if the message had no usable id.")
-    seq: int = Field(ge=0, description="Counts from 0 without gaps.")
 
 
 class Token(Reply):
     id: int = Field(description="Never reused within a request.")
     text: str = Field(description="Display text, spaces included. Empty for a code.")
-    code: WireCode | None = None
+    code: Code | None = Field(default=None, exclude_if=lambda code: code is None)
 
 
-class Filled(Token):
+class FilledToken(Token):
     p: Probability
 
 
-class Deleted(Reply):
+class DeletedToken(Reply):
     id: int
     p: Probability
 
@@ -319,65 +363,81 @@ class Gap(Reply):
     ids: list[int]
 
 
-class StartEvent(Event):
+class StartEvent(Reply):
     """The match that will be repaired, and its target as tokens."""
 
-    type: Literal["start"]
+    type: Literal["start"] = "start"
     model: str | None
     match: DiffedMatch | None
     tokens: list[Token]
 
 
-class DeleteEvent(Event):
+class DeleteEvent(Reply):
     """Tokens, or slots that went unused, leave the target."""
 
-    type: Literal["delete"]
+    type: Literal["delete"] = "delete"
     round: int
-    tokens: list[Deleted] = Field(min_length=1)
+    tokens: list[DeletedToken] = Field(min_length=1)
 
 
-class OpenEvent(Event):
+class OpenEvent(Reply):
     """Empty slots open."""
 
-    type: Literal["open"]
+    type: Literal["open"] = "open"
     round: int
     gaps: list[Gap] = Field(min_length=1)
 
 
-class FillEvent(Event):
+class FillEvent(Reply):
     """Slots are given their text."""
 
-    type: Literal["fill"]
+    type: Literal["fill"] = "fill"
     round: int
-    tokens: list[Filled] = Field(min_length=1)
+    tokens: list[FilledToken] = Field(min_length=1)
 
 
-class DoneEvent(Event, WireSuggestion):
+class DoneEvent(Suggestion):
     """Ends a request. The tokens join to `target`, apart from white space at its ends."""
 
-    type: Literal["done"]
+    type: Literal["done"] = "done"
+    ms: int
 
 
-class ErrorEvent(Event, Fault):
+class ErrorEvent(Fault):
     """Ends a request."""
 
-    type: Literal["error"]
+    type: Literal["error"] = "error"
+
+
+Event = StartEvent | DeleteEvent | OpenEvent | FillEvent | DoneEvent | ErrorEvent
+
+
+class Envelope(Reply):
+    """The fields that a socket adds to each event."""
+
+    v: Literal[1] = 1
+    request: str | int | None = Field(description="Null if the message had no usable id.")
+    seq: int = Field(ge=0, description="Counts from 0 without gaps.")
 
 
 @cache
 def stream_schema() -> dict[str, Any]:
-    """It describes an `edit` event. What a client emits is under `$defs`, as `SuggestEvent` and `Cancel`."""
-    edit: TypeAdapter[Any] = TypeAdapter(
-        StartEvent | DeleteEvent | OpenEvent | FillEvent | DoneEvent | ErrorEvent
+    """The JSON Schema of an `edit` event. What a client emits is under `$defs`, as `Suggest` and `Cancel`."""
+    sent = tuple(
+        create_model(event.__name__, __base__=(event, Envelope), __doc__=event.__doc__)
+        for event in get_args(Event)
     )
     schemas, definitions = TypeAdapter.json_schemas(
         [
-            ("edit", "validation", edit),
-            *((shape.__name__, "validation", TypeAdapter(shape)) for shape in (SuggestEvent, Cancel)),
+            ("edit", "serialization", TypeAdapter(Union[sent])),  # noqa: UP007
+            *((shape.__name__, "validation", TypeAdapter(shape)) for shape in (Suggest, Cancel)),
         ]
     )
     heading = {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "An `edit` event of Retouche",
     }
-    return heading | schemas["edit", "validation"] | definitions
+    return heading | schemas["edit", "serialization"] | definitions
+
+
+WirePair, WireSegment = LanguagePair, Segment  # until the last routes have moved

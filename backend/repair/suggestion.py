@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+from backend import schemas
 from nat_core.decoding.constraints import Term
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Code, Segment
@@ -41,6 +42,22 @@ class Request:
     context: Context | None = None
     priority: Priority = "interactive"  # among a server's requests
     found: tuple[Match, ...] | None = None  # its matches, if they have been looked up already
+
+    @classmethod
+    def of(cls, asked: schemas.SuggestRequest) -> "Request":
+        return cls(
+            source=asked.source,
+            pair=asked.pair(),
+            memories=tuple(asked.memories),
+            decoder=asked.decoder,
+            match=asked.match,
+            prefix=asked.prefix,
+            pinned=tuple(Pin(pin.start, pin.end, pin.rejected) for pin in asked.pinned),
+            terms=tuple(Term(term.target, term.forbidden, term.source) for term in asked.terms),
+            glossaries=tuple(asked.glossaries),
+            context=asked.context.to_context() if asked.context else None,
+            priority=asked.priority,
+        )
 
 
 @dataclass(frozen=True)

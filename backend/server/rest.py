@@ -17,10 +17,11 @@ from backend import schemas
 from backend.errors import UserError
 from backend.models.loading import Models
 from backend.repair.service import Suggester
+from backend.schemas import Reply
 from backend.server.auth import Access
 from backend.server.faults import describe
 from backend.server.routes import all_routes
-from backend.server.routing import Call, Download, Reply, Route, Upload, safe_file_name
+from backend.server.routing import Call, Download, Route, Upload, safe_file_name
 from backend.server.scratch import Scratch
 from backend.server.workers import Payload, Workers
 from tm_store.db.records import MAX_ID

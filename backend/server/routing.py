@@ -10,10 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict
-
 from backend.models.loading import Models
 from backend.repair.service import Suggester
+from backend.schemas import Reply
 from backend.server.auth import Access
 from backend.server.workers import Workers
 from tm_store.memory.store import Store
@@ -25,10 +24,6 @@ Method = Literal["GET", "POST", "PUT", "PATCH", "DELETE"]
 Pool = Literal["store", "write", "long", "gevent"]
 
 _NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f<>:"|?*]')
-
-
-class Reply(BaseModel):
-    model_config = ConfigDict(populate_by_name=True, extra="forbid")
 
 
 @dataclass(frozen=True)

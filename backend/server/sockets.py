@@ -11,6 +11,7 @@ from flask_socketio import ConnectionRefusedError, SocketIO
 from backend import schemas
 from backend.errors import REFUSALS, UserError
 from backend.repair.service import Suggester
+from backend.repair.suggestion import Request
 from backend.server.auth import KEYLESS, Access, Auth, header_secret
 from backend.server.faults import describe, log_fault
 from backend.server.guard import is_local
@@ -126,11 +127,11 @@ class EditStreams:
         try:
             access = self._admit(credentials)
             asked = schemas.parse(
-                schemas.Suggest, {name: value for name, value in payload.items() if name != "request"}
+                schemas.SuggestRequest, {name: value for name, value in payload.items() if name != "request"}
             )
             access.require("read", asked.memories)
             access.require("read", asked.glossaries, "glossary")
-            events = self._workers.repair(self._suggester, asked.to_request(), reply.cancellation)
+            events = self._workers.repair(self._suggester, Request.of(asked), reply.cancellation)
             with closing(events):
                 for event in events:
                     reply.send(event)

@@ -11,9 +11,9 @@ from backend import demo, schemas
 from backend.errors import UserError
 from backend.projects.job import Job
 from backend.qa.checks import Check, Checker, Finding
-from backend.schemas import Done, WirePair, WireSegment
+from backend.schemas import Done, LanguagePair, Reply
 from backend.server.auth import Access
-from backend.server.routing import Call, Download, Reply, Routes, Upload, safe_file_name
+from backend.server.routing import Call, Download, Routes, Upload, safe_file_name
 from tm_store.db.keys import Right
 from tm_store.documents.document import Document, Offer, Origin, StoredRow
 from tm_store.documents.editing import Save
@@ -43,8 +43,8 @@ class Opening(schemas.Query):
 
 
 class PastedRow(schemas.Message):
-    source: schemas.WireSegment
-    target: schemas.WireSegment | None = None
+    source: schemas.Segment
+    target: schemas.Segment | None = None
     confirmed: bool = False
 
 
@@ -82,7 +82,7 @@ class DocumentProgress(Reply):
         return cls.model_validate({status: count._asdict() for status, count in counts})
 
 
-class WireDocument(WirePair):
+class WireDocument(LanguagePair):
     id: int
     name: str
     format: str
@@ -226,13 +226,13 @@ class Since(schemas.Query):
 
 
 class OfferedRepair(schemas.Message):
-    repair: schemas.WireSegment
-    match: schemas.WireSegment  # the raw match's target
+    repair: schemas.Segment
+    match: schemas.Segment  # the raw match's target
     score: Score
 
 
 class RowTarget(schemas.Message):
-    target: schemas.WireSegment
+    target: schemas.Segment
 
 
 class AsRead(schemas.Message):
@@ -274,8 +274,8 @@ class RowDrafts(AsRead):
 
 class WireRow(Reply):
     position: int  # from 0
-    source: schemas.WireSegment
-    target: schemas.WireSegment
+    source: schemas.Segment
+    target: schemas.Segment
     state: State
     locked: bool
     key: str
@@ -404,9 +404,9 @@ def check_row(call: Call, id: int, position: int, asked: RowTarget) -> Findings:
 # The demo's memory and document.
 
 
-class Demo(WirePair):
+class Demo(LanguagePair):
     memory: str
-    segments: list[WireSegment]
+    segments: list[schemas.Segment]
 
 
 class LoadedDemo(Demo):

@@ -5,9 +5,10 @@ from dataclasses import asdict
 from pydantic import Field
 
 from backend import schemas
+from backend.schemas import Reply
 from backend.server.auth import Access
 from backend.server.cat.profiles import access_of, choose, resolve
-from backend.server.routing import Call, Reply, Routes
+from backend.server.routing import Call, Routes
 from tm_store.db.cat_profiles import CatProfile, read_profile
 from tm_store.db.keys import Holding, Right
 

@@ -15,9 +15,9 @@ from backend.evaluation.repairers import Bench, Decoded, choose_repairers
 from backend.evaluation.report import as_html
 from backend.models.loading import Model, Status
 from backend.repair.suggestion import Event, Request
-from backend.schemas import Done, WirePair
+from backend.schemas import Done, LanguagePair, Reply
 from backend.server.faults import Reworded
-from backend.server.routing import Call, Reply, Routes
+from backend.server.routing import Call, Routes
 from backend.server.scheduler import Ticket
 from backend.training.examples import require_held_out, split_memory
 from backend.training.job_folder import Figures, State, digest
@@ -30,7 +30,7 @@ from tm_store.text.languages import Pair
 routes = Routes()
 
 
-class Served(WirePair):
+class Served(LanguagePair):
     model: str | None
     method: str | None
     state: str = Field(description="idle, loading, ready, unavailable, or retired: a memory of its is gone")
@@ -40,7 +40,7 @@ class Served(WirePair):
     learnt_from: list[str] = Field(description="those of its memories that the caller may read")
 
 
-class UsedPair(WirePair):
+class UsedPair(LanguagePair):
     memories: list[str]
 
 
@@ -151,7 +151,7 @@ class Verdict(Reply):
     promoted: bool = Field(description="whether this job's model is in use now")
 
 
-class Training(WirePair):
+class Training(LanguagePair):
     id: int
     memories: list[str]
     started: datetime

@@ -14,9 +14,10 @@ from backend.projects.analysis import Analysis, analyse
 from backend.projects.job import Job
 from backend.projects.pretranslation import Options, Pretranslation
 from backend.qa.checks import Checker
+from backend.schemas import Reply
 from backend.server.faults import Reworded
 from backend.server.routes.documents import Findings, WireCount, permitted, to_wire
-from backend.server.routing import Call, Download, Reply, Routes, safe_file_name
+from backend.server.routing import Call, Download, Routes, safe_file_name
 from tm_store.documents.document import BANDS, LOWEST_FUZZY, USUAL_FLOOR, Band, Document, band_of
 from tm_store.documents.savings import Saving, Verdict, slices
 from tm_store.documents.store import Documents

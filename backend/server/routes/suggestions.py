@@ -1,13 +1,12 @@
 """Suggestions and matches for one segment."""
 
-from typing import Literal
-
 from pydantic import Field
 
 from backend import schemas
 from backend.repair.source_diff import SourceDiff
-from backend.schemas import DiffedMatch, WireSuggestion
-from backend.server.routing import Call, Reply, Routes
+from backend.repair.suggestion import Request
+from backend.schemas import DiffedMatch, DoneEvent, Reply
+from backend.server.routing import Call, Routes
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Segment
 from tm_store.text.tags import retag
@@ -19,14 +18,13 @@ from tm_store.text.unit import Match
 routes = Routes()
 
 
-class Suggested(WireSuggestion):
-    type: Literal["done"]
+class Suggested(DoneEvent):
     model: str | None
     match: DiffedMatch | None
 
 
 class Offer(DiffedMatch):
-    retagged: schemas.WireSegment  # the target, with the inline codes of the source that was looked up
+    retagged: schemas.Segment  # the target, with the inline codes of the source that was looked up
 
 
 class Matches(Reply):
@@ -34,11 +32,11 @@ class Matches(Reply):
 
 
 @routes.add("POST", "/suggest", pool="gevent")
-def suggest(call: Call, asked: schemas.Suggest) -> Suggested:
+def suggest(call: Call, asked: schemas.SuggestRequest) -> Suggested:
     """Repair the best match of a segment."""
     call.access.require("read", asked.memories)
     call.access.require("read", asked.glossaries, "glossary")
-    start, done = call.workers.repair(call.suggester, asked.to_request(), edits=False)
+    start, done = call.workers.repair(call.suggester, Request.of(asked), edits=False)
     return Suggested(**done, model=start["model"], match=start["match"])
 
 

@@ -5,9 +5,9 @@ from typing import Annotated
 from pydantic import Field
 
 from backend import schemas
-from backend.schemas import WirePair, WireSegment
+from backend.schemas import LanguagePair, Reply
 from backend.server.routes.memories import InMemory
-from backend.server.routing import Call, Reply, Routes
+from backend.server.routing import Call, Routes
 from tm_store.db.keys import Right
 from tm_store.db.records import MAX_ID
 from tm_store.memory import editing
@@ -29,9 +29,9 @@ class Confirmed(Reply):
     memory: str
 
 
-class Version(WirePair):
-    source: WireSegment
-    target: WireSegment
+class Version(LanguagePair):
+    source: schemas.Segment
+    target: schemas.Segment
     author: str | None
     creator: str | None
     created: str | None
@@ -63,8 +63,8 @@ class Signed(schemas.Message):
 
 
 class Edit(Signed):
-    source: WireSegment | None = None
-    target: WireSegment | None = None
+    source: schemas.Segment | None = None
+    target: schemas.Segment | None = None
 
 
 class Restore(Signed):
@@ -201,10 +201,10 @@ class HitRun(Reply):
     hit: bool
 
 
-class WireOccurrence(WirePair):
+class WireOccurrence(LanguagePair):
     id: int
-    source: schemas.WireSegment
-    target: schemas.WireSegment
+    source: schemas.Segment
+    target: schemas.Segment
     source_runs: list[HitRun]
     target_runs: list[HitRun]
     memory: str
