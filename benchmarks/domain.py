@@ -8,8 +8,8 @@ With that note, the backbone alone translates a source that has no match and is 
 import argparse
 from pathlib import Path
 
+from backend.evaluation.split import split_memory
 from backend.models.catalogue import T5_SMALL
-from backend.training.examples import split_memory
 from nat_core.model.backbone.loading import outline_backbone
 from nat_core.model.backbone.pieces import PIECES, read_pieces
 from nat_core.model.domain import Domain

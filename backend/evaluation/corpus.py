@@ -6,11 +6,12 @@ from pathlib import Path
 
 from backend.errors import UserError
 from backend.evaluation import paper
-from backend.evaluation.exposure import fingerprint, leak_warning, trained_on
+from backend.evaluation.exposure import leak_warning, trained_on
 from backend.evaluation.memory import find_matches
 from backend.evaluation.repairers import COPY, Bench, Problem, unaided
 from backend.evaluation.report import Report, Table, cell, method, score_plots, score_table
 from backend.evaluation.scoring import METRICS, Score, Scorer, comparison
+from backend.evaluation.split import fingerprint
 from backend.evaluation.testset import Slices, TestSet, read_lines
 from tm_store.db.database import sqlite_url
 from tm_store.errors import StoreError

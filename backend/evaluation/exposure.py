@@ -1,7 +1,6 @@
 """Whether a model was trained on the segments that it is about to be tested on."""
 
 import json
-import zlib
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -11,14 +10,9 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from backend.evaluation.repairers import Repairer
+from backend.evaluation.split import Split, fingerprint
 from backend.models.scopes import SOURCES
-from backend.training.examples import Split
 from nat_core.model.config import SCORES, write_whole
-
-
-def fingerprint(source: str) -> int:
-    """The number by which the trainer holds a source out. No text can be read back from it."""
-    return zlib.crc32(" ".join(source.casefold().split()).encode())
 
 
 def record_sources(folder: Path, sources: Iterable[str], *origins: Path | None) -> None:

@@ -7,25 +7,22 @@ from datetime import datetime
 from typing import Literal
 
 from backend.errors import UserError
-from backend.evaluation.exposure import fingerprint, leak_warning, learnt_from, trained_memories, trained_on
+from backend.evaluation.exposure import leak_warning, learnt_from, trained_memories, trained_on
 from backend.evaluation.labels import labelled, slice_label
 from backend.evaluation.repairers import COPY, Bench, Problem, Repairer, unaided
 from backend.evaluation.report import Report, method, score_plots, score_table
 from backend.evaluation.scoring import METRICS, Score, Scorer, counted, gain, verdict
+from backend.evaluation.split import Split, lot, split_memory
 from backend.evaluation.testset import ALL, direction, mixture, plain_language
 from backend.repair.segmenting import MIN_SIMILARITY
 from backend.repair.service import best_first
 from backend.repair.suggestion import DECODERS, VOTERS
-from backend.training.examples import Split, split_memory
 from nat_core.evaluation.metrics import MIN_SEGMENTS
 from nat_core.evaluation.scores import band
 from tm_store.memory.store import Store
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.unit import Match, Unit, original_language
-
-# Test problems from a user's own memory, whose matches cannot give the answer away.
-
 
 Period = Literal["year", "quarter", "month"]
 
@@ -38,13 +35,16 @@ MAX_PERIODS = 24  # the latest ones
 def find_matches(
     store: Store, source: Segment, memory: str, pair: Pair, hidden: Collection[int] = ()
 ) -> list[Match]:
-    """As a translator would be offered them, if the memory lacked the `hidden` units."""
+    """The matches that a translator would be offered, if the memory lacked the `hidden` units."""
     return best_first(store.nearest(source, [memory], pair, VOTERS, MIN_SIMILARITY, hidden))
 
 
 @dataclass
 class Holdout:
-    """Only units with a fuzzy match are problems: repair has nothing to do for the others."""
+    """Draws test problems from a memory, with matches that cannot give the answer away.
+
+    Only units with a fuzzy match are problems: repair has nothing to do for the others.
+    """
 
     store: Store
     split: Split
@@ -61,17 +61,17 @@ class Holdout:
         """
         units, twins = self._units(), defaultdict(set)
         for unit in units:
-            twins[_lot(unit)].add(unit.id)
-        unseen = _first((unit for unit in units if _lot(unit) not in learnt), sample or MAX_TRIED)
-        seen = _first((unit for unit in units if _lot(unit) in learnt), sample - len(unseen) if sample else 0)
+            twins[lot(unit)].add(unit.id)
+        unseen = _first((unit for unit in units if lot(unit) not in learnt), sample or MAX_TRIED)
+        seen = _first((unit for unit in units if lot(unit) in learnt), sample - len(unseen) if sample else 0)
         for unit in (*unseen, *seen):
-            self._add([unit], twins[_lot(unit)], {})
+            self._add([unit], twins[lot(unit)], {})
             if sample is None and len(self.problems) == ENOUGH:
                 break
-        self.passed_over = sum(lot in learnt for lot in twins) - len(seen)
+        self.passed_over = sum(drawn in learnt for drawn in twins) - len(seen)
 
     def draw_by(self, period: Period, sample: int | None) -> None:
-        """A unit is tested in the period of its first date, and is a match only after that of its last."""
+        """Tests each period's units against those that were last changed in an earlier period."""
         units = self._units()
         tested, complete = defaultdict(list), {}
         for unit in units:
@@ -117,14 +117,10 @@ class Holdout:
                 self.problems.append(Problem(unit.source, unit.target.text, matches, about | metadata))
 
 
-def _lot(unit: Unit) -> int:
-    return fingerprint(unit.source.text)
-
-
 def _first(units: Iterable[Unit], count: int) -> list[Unit]:
-    """In the trainer's order of holding out. Of the units that share a source, the newest stands for all."""
-    by_lot = {_lot(unit): unit for unit in sorted(units, key=lambda unit: unit.revision)}
-    return [by_lot[lot] for lot in sorted(by_lot)[:count]]
+    """The first in the order of holding out. Of units that share a source, the newest stands for all."""
+    by_lot = {lot(unit): unit for unit in sorted(units, key=lambda unit: unit.revision)}
+    return [unit for _, unit in sorted(by_lot.items())[:count]]
 
 
 def _name(date: datetime, period: Period) -> str:
@@ -132,10 +128,8 @@ def _name(date: datetime, period: Period) -> str:
     return f"{date.year:04}{part}"
 
 
-# Evaluates repair on a user's own memory.
-
-
 def only_pair(store: Store, memory: str) -> Pair:
+    """The memory's pair, if it has just one."""
     pairs = store.pairs(memory)
     if len({pair.base for pair in pairs}) != 1:
         held = ", ".join(map(str, pairs)) or "no units"
@@ -152,6 +146,7 @@ def evaluate_memory(
     by: Sequence[str] = (),
     metrics: Sequence[str] = METRICS,
 ) -> Report:
+    """Reports what each repairer gains over the raw match, on a sample of units or period by period."""
     keys = {key.strip() for crossed in by for key in crossed.split(",")}
     period = period or ("year" if "period" in keys else None)
     holdout = Holdout(store, split_memory(store, memory, bench.pair), bool(keys & {"direction", "origlang"}))
@@ -198,7 +193,7 @@ def evaluate_memory(
 def _drawn(holdout: Holdout, sample: int | None, repairers: Sequence[Repairer]) -> Holdout:
     """Leaves out what a model has learnt, unless that leaves too few to tell. `_exposure` then warns."""
     split = holdout.split
-    holdout.draw(sample, {lot for one in repairers for lot in learnt_from(one, split)})
+    holdout.draw(sample, {known for one in repairers for known in learnt_from(one, split)})
     # A model that the user has trained is judged only on new text, however little there is.
     own = any(one.name not in DECODERS or one.listing.own for one in repairers)
     if sample is None and holdout.passed_over and len(holdout.problems) < MIN_SEGMENTS and not own:

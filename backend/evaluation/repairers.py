@@ -1,10 +1,9 @@
-"""The systems that are given a match: the raw match itself, or a model with one of its decoders."""
+"""The systems that repair a match, and the bench that runs them by the path that serves translators."""
 
 import hashlib
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache, partial
 from importlib.resources import files
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from backend.errors import UserError
+from backend.evaluation.cache import TranslationCache, stamp
 from backend.evaluation.testset import Case, Output, TestSet
 from backend.models.catalogue import ModelInfo
 from backend.models.loading import Model, Models, load
@@ -24,14 +24,16 @@ from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.unit import Match
 
-# The systems that are given a match: the raw match itself, or a model with one of its decoders.
-
-
 COPY = "copy"
+# Another release of these may write another text.
+_CODE = ("nat_core/model", "nat_core/decoding", "nat_core/engines", "backend/repair", "tm_store/text")
+_CHUNK = 48  # segments between two reports of progress, and two writes to the cache
 
 
 @dataclass(frozen=True)
 class Repairer:
+    """A model with one of its decoders."""
+
     name: str
     listing: ModelInfo
     decoder: str
@@ -56,7 +58,7 @@ class Repairer:
         return f"The system {self.name} is {self.listing.name} with the {self.decoder} decoder.{marked}"
 
     def unguarded(self) -> "Repairer":
-        """The output is the model's own: no number is carried over for it, and no repair is taken back."""
+        """The same with no safeguards: no number is carried over for it, and no repair is taken back."""
         config = self.listing.config
         config = replace(config, calibration={}, system=replace(config.system, safeguards=False))
         listing = replace(self.listing, config=config)
@@ -70,10 +72,10 @@ def choose_repairers(
     decoder_of: Callable[[str], str] | None = None,
     memories: Sequence[str] = (),
 ) -> list[Repairer]:
-    """A spec is a decoder of the model in use, or `[NAME=]FOLDER[:DECODER]`. `copy` is always scored.
+    """The repairers that `--system` names, less `copy`, which is always scored.
 
-    `decoder_of` gives the decoder for a name, where a spec has none. The model in use is the one that
-    serves a request that names `memories`.
+    A spec is a decoder of the model in use, or `[NAME=]FOLDER[:DECODER]`. `decoder_of` gives the decoder
+    for a name, where a spec has none. The model in use is the one that serves a request for `memories`.
     """
     if not specs:
         listing = models.catalogue.find(pair, memories)
@@ -127,83 +129,35 @@ def _in_use(models: Models, pair: Pair, memories: Sequence[str]) -> Model:
     return found
 
 
-# Keeps each repair under all that decides it, so that a run can be repeated, extended or resumed.
+def _cache_settings(repairer: Repairer) -> dict[str, object]:
+    """All that decides a repair, besides its problem."""
+    config, root = repairer.listing.config, Path(str(files("nat_core"))).parent
+    code = (path for package in _CODE for path in sorted((root / package).rglob("*.py")))
+    contents = []
+    for path in (*sorted(repairer.listing.folder.glob("*.safetensors")), *code):
+        with path.open("rb") as file:
+            contents.append(hashlib.file_digest(file, "sha256").hexdigest())
+    return {
+        "config": asdict(config),
+        "decoder": repairer.decoder,
+        "backbone": stamp(Path(config.backbone)),
+        "environment": [*map(os.environ.get, ("RETOUCHE_DEVICE", "RETOUCHE_ENGINE"))],
+        "contents": contents,
+    }
 
 
-# Another release of these may write another text.
-_CODE = (
-    "nat_core",
-    "nat_core.backbone",
-    "nat_core.decoding",
-    "nat_core.engines",
-    "nat_core.engines.int8",
-    "backend.repair",
-)
-
-
-class Repaired(NamedTuple):
+class _Repaired(NamedTuple):
     text: str
     rounds: int
 
 
-class RepairCache:
-    def __init__(self, folder: Path | None, repairer: Repairer) -> None:
-        """With no folder, nothing is read or written."""
-        self.known: dict[str, Repaired] = {}
-        self._path = folder / f"repairs-{_identity(repairer)}.jsonl" if folder else None
-        self.add({})  # A folder that cannot be written is refused before any translating.
-        for line in self._path.read_bytes().splitlines() if self._path else ():
-            with suppress(ValueError, TypeError):  # A line that a kill cut short.
-                key, text, rounds = json.loads(line)
-                self.known[key] = Repaired(text, rounds)
-
-    def add(self, repairs: Mapping[str, Repaired]) -> None:
-        self.known |= repairs
-        if self._path is None:
-            return
-        try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._path.touch(0o600)  # It holds clients' text, in a folder that others may read.
-            with self._path.open("a", encoding="utf-8") as file:
-                file.write("".join(f"\n{json.dumps([key, *repair])}" for key, repair in repairs.items()))
-        except OSError as error:
-            raise UserError("cannot_write", f"Cannot write {self._path}: {error.strerror}.") from error
-
-
-def _identity(repairer: Repairer) -> str:
-    config = repairer.listing.config
-    backbone = [
-        (p.name, p.stat().st_size, p.stat().st_mtime_ns) for p in _files(Path(config.backbone), "*.*")
-    ]
-    settings = [
-        asdict(config),
-        repairer.decoder,
-        backbone,
-        *map(os.environ.get, ("RETOUCHE_DEVICE", "RETOUCHE_ENGINE")),
-    ]
-    digest = hashlib.sha256(json.dumps(settings, sort_keys=True).encode())
-    root = Path(str(files("nat_core"))).parent
-    code = (path for package in _CODE for path in _files(root.joinpath(*package.split(".")), "*.py"))
-    for path in (*_files(repairer.listing.folder, "*.safetensors"), *code):
-        with path.open("rb") as file:
-            digest.update(hashlib.file_digest(file, "sha256").digest())
-    return digest.hexdigest()[:24]
-
-
-def _files(folder: Path, pattern: str) -> Iterable[Path]:
-    return sorted(path for path in folder.glob(pattern) if path.is_file())
-
-
-# Puts test segments and their matches through repairers, by the path that serves translators.
-
-
 Decoded = list[tuple[Repair, list[Event]]]  # each finished repair, with its edits
-
-_CHUNK = 48  # segments between two reports of progress, and two writes to the cache
 
 
 @dataclass(frozen=True)
 class Problem:
+    """A source to translate, with its matches and its reference."""
+
     source: Segment
     reference: str
     matches: Sequence[Match]  # the one to repair comes first
@@ -215,7 +169,7 @@ class Problem:
 
     @property
     def key(self) -> str:
-        """Equal for problems that a repairer cannot tell apart."""
+        """A digest that is equal for problems that a repairer cannot tell apart."""
         matches = [
             (m.unit.source.to_wire(), m.unit.target.to_wire(), m.similarity, m.score) for m in self.matches
         ]
@@ -232,7 +186,7 @@ def _decode_here(requests: Sequence[Request], model: Model) -> Decoded:
 
 @dataclass(frozen=True)
 class Bench:
-    """How problems are to be run."""
+    """Runs problems through repairers."""
 
     pair: Pair
     repairers: Sequence[Repairer]
@@ -246,16 +200,16 @@ class Bench:
         return TestSet(name, cases, self.pair.source, self.pair.target)
 
     def outputs(self, problems: Sequence[Problem]) -> list[Output]:
-        """The raw matches come first. One model is in memory at a time."""
+        """The raw matches, then each repairer's output. One model is in memory at a time."""
         bare = [replace(problem, matches=()) for problem in problems] if self.without_match else []
         keys = [self._key(problem) for problem in (*problems, *bare)]
         distinct = dict(zip(keys, (*problems, *bare), strict=True))
         outputs = [Output(COPY, [problem.match for problem in problems])]
         for number, repairer in enumerate(self.repairers):
-            stored = RepairCache(self.cache, repairer)
+            stored = TranslationCache(self.cache, _cache_settings(repairer))
             for left in self._fill(stored, distinct, repairer):
                 self.progress((number + 1) * len(distinct) - left, len(self.repairers) * len(distinct))
-            repairs = [stored.known[key] for key in keys]
+            repairs = [_Repaired(*json.loads(stored.known[key])) for key in keys]
             outputs.append(_output(repairer.name, repairs[: len(problems)]))
             if bare:
                 outputs.append(_output(unaided(repairer.name), repairs[len(problems) :]))
@@ -265,9 +219,9 @@ class Bench:
         return f"{self.pair} {problem.key}"
 
     def _fill(
-        self, stored: RepairCache, problems: Mapping[str, Problem], repairer: Repairer
+        self, stored: TranslationCache, problems: Mapping[str, Problem], repairer: Repairer
     ) -> Iterator[int]:
-        """Yields how many are still to do."""
+        """Repairs what the cache lacks, and yields how many are still to do."""
         wanted = [key for key in problems if key not in stored.known]
         wanted.sort(key=lambda key: len(problems[key].source.text))  # Like lengths batch best.
         model = cache(repairer.load)
@@ -275,12 +229,12 @@ class Bench:
         while wanted:
             chunk, wanted = wanted[:_CHUNK], wanted[_CHUNK:]
             repairs = self._repair([problems[key] for key in chunk], repairer, model)
-            stored.add(dict(zip(chunk, repairs, strict=True)))
+            stored.add(dict(zip(chunk, map(json.dumps, repairs), strict=True)))
             yield len(wanted)
 
     def _repair(
         self, problems: Sequence[Problem], repairer: Repairer, model: Callable[[], Model]
-    ) -> list[Repaired]:
+    ) -> list[_Repaired]:
         decoder = repairer.decoder
         requests = [
             Request(one.source, self.pair, decoder=decoder, priority="batch", found=tuple(one.matches))
@@ -290,14 +244,15 @@ class Bench:
         if any(repair.decoder != decoder for repair, _ in decoded):
             raise UserError("bad_request", f"{repairer.listing.name} cannot use the {decoder} decoder.")
         return [
-            Repaired(repair.suggestion().target.text, max((edit["round"] for edit in edits), default=0))
+            _Repaired(repair.suggestion().target.text, max((edit["round"] for edit in edits), default=0))
             for repair, edits in decoded
         ]
 
 
 def unaided(system: str) -> str:
+    """The name of a system when it is given no match."""
     return f"{system}, no match"
 
 
-def _output(system: str, repairs: Sequence[Repaired]) -> Output:
+def _output(system: str, repairs: Sequence[_Repaired]) -> Output:
     return Output(system, [repair.text for repair in repairs], [repair.rounds for repair in repairs])

@@ -202,7 +202,7 @@ def as_text(report: Report) -> str:
 def as_html(report: Report) -> str:
     from jinja2 import Environment
 
-    template = (files("backend.testbed") / "report.html").read_text(encoding="utf-8")
+    template = (files("backend.evaluation") / "report.html").read_text(encoding="utf-8")
     return Environment(autoescape=True, trim_blocks=True).from_string(template).render(report=report)
 
 

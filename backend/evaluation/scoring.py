@@ -21,8 +21,9 @@ from nat_core.evaluation.metrics import (
     measure,
     ratio,
     resample,
+    shares,
+    unrelated_rate,
 )
-from nat_core.evaluation.scores import shares, unrelated_rate
 from tm_store.files import scratch_folder
 
 # COMET, through its own command: it needs older NumPy and protobuf than Retouche can be installed with.

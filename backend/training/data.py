@@ -12,10 +12,11 @@ from tqdm import tqdm
 
 from backend.errors import UserError
 from backend.evaluation.exposure import record_sources
+from backend.evaluation.split import Split, hold_out, split_memory
 from backend.models.scopes import Scope, existing_memories, identify, write_scope
 from backend.repair.suggestion import MATCHES, VOTERS
 from backend.training.config import Start
-from backend.training.examples import Split, build_examples, hold_out, split_memory
+from backend.training.examples import build_examples
 from backend.training.job_folder import digest
 from backend.training.progress import Display
 from nat_core.decoding.runtime import Runtime

@@ -1,56 +1,20 @@
-"""Builds the trainer's examples from memories in the store, and holds some units out."""
+"""Builds the trainer's examples from memories in the store."""
 
-import heapq
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from backend.errors import UserError
+from backend.evaluation.split import Split
 from backend.repair.masking import Earlier, Masking, TooManyCodesError
 from backend.repair.segmenting import MAX_CHARS, MIN_SIMILARITY, peel
 from backend.repair.suggestion import MATCHES
 from nat_core.model.example import Example, spell
 from tm_store.memory.store import Store
-from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.tags import code_problem, retag
 from tm_store.text.unit import Match, Unit
 
-HELD_OUT_SHARE = 0.1
 MIN_HELD_OUT = 20  # with fewer, a win would be luck
-MAX_HELD_OUT = 300  # of each memory
-
-
-@dataclass(frozen=True)
-class Split:
-    """One memory's units. Held-out ones are never trained on, and never serve as a match."""
-
-    memory: str
-    pair: Pair
-    training: list[Unit]
-    held_out: list[Unit]
-    excluded: frozenset[int]
-
-
-def split_memory(store: Store, memory: str, pair: Pair) -> Split:
-    units = [*store.units(memory, pair)]
-    split = hold_out(memory, pair, units)
-    return replace(split, training=[unit for unit in units if unit.id not in split.excluded])
-
-
-def hold_out(memory: str, pair: Pair, units: Iterable[Unit]) -> Split:
-    """By a hash of the source, so that a unit once trained on is never held out when the memory has grown.
-
-    The split has no training units, which may be too many to hold.
-    """
-    lowest = heapq.nsmallest(MAX_HELD_OUT + 1, units, key=_lot)
-    limit = min([HELD_OUT_SHARE * 2**32, *map(_lot, lowest[MAX_HELD_OUT:])])
-    held_out = [unit for unit in lowest if _lot(unit) < limit]
-    return Split(memory, pair, [], held_out, frozenset(unit.id for unit in held_out))
-
-
-def _lot(unit: Unit) -> int:
-    return zlib.crc32(" ".join(unit.source.text.casefold().split()).encode())
 
 
 def require_held_out(splits: Iterable[Split], otherwise: str = "choose more memories") -> None:
@@ -58,6 +22,7 @@ def require_held_out(splits: Iterable[Split], otherwise: str = "choose more memo
 
 
 def require_count(held_out: int, otherwise: str) -> None:
+    """Refuses a number of held-out units that is too small to judge a model by."""
     if held_out < MIN_HELD_OUT:
         raise UserError(
             "too_few_units",

@@ -1,5 +1,7 @@
-"""Metrics as statistics of each segment, so that any slice or resample is scored by adding rows up."""
+"""Every metric, as statistics of each segment: any slice or resample is scored by adding rows up."""
 
+import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -11,11 +13,10 @@ from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 from sacrebleu.metrics.ter import TER
 
-# Metrics as statistics of each segment, so that any slice or resample is scored by adding rows up.
-
-
 Counts = NDArray[np.float64]
 LABELS = {"bleu": "BLEU", "chrf": "chrF", "ter": "TER", "comet": "COMET"}
+WORSE_BY = 5.0  # chrF points under the raw match, at which a repair counts as bad
+_TOKEN = re.compile(r"\w+|[^\w\s]")
 _CHUNK = 256  # sacreBLEU holds the n-grams of every reference that it is given
 
 
@@ -37,7 +38,7 @@ class Statistics:
 def measure(
     name: str, hypotheses: Sequence[str], references: Sequence[str], language: str = ""
 ) -> Statistics:
-    """`name` is bleu, chrf or ter. `language` is the references', and chooses the tokenizer."""
+    """Measures bleu, chrf or ter. `language` is the references', and chooses the tokenizer."""
     metric = _metric(name, language.lower().split("-")[0])
     rows = []
     # sacreBLEU's own significance tests stand on these two methods, which have no public equivalent.
@@ -63,9 +64,34 @@ def ratio(parts: Sequence[tuple[float, float]], scale: float = 1.0, signature: s
 
 
 def lengths(bleu: Statistics) -> tuple[int, int]:
-    """Of the hypotheses and the references, in BLEU's tokens."""
+    """The lengths of the hypotheses and the references, in BLEU's tokens."""
     sums = bleu.counts.sum(0)
     return int(sums[0]), int(sums[1])
+
+
+def unrelated_rate(
+    hypotheses: Sequence[str], references: Sequence[str], matches: Sequence[str]
+) -> Statistics:
+    """Of the match's tokens that the reference lacks, the percentage that the hypothesis has all the same."""
+    parts = []
+    for texts in zip(hypotheses, references, matches, strict=True):
+        hypothesis, reference, match = (Counter(_TOKEN.findall(text)) for text in texts)
+        unrelated = Counter({token: times for token, times in match.items() if token not in reference})
+        parts.append(((unrelated & hypothesis).total(), unrelated.total()))
+    return ratio(parts, 100)
+
+
+def shares(
+    chrf: Statistics, references: Sequence[str], matches: Sequence[str]
+) -> tuple[Statistics, Statistics]:
+    """Of the segments with a match, the percentages whose `chrf` is clearly over it, and clearly under."""
+    raw = measure("chrf", matches, references)
+    gains = [chrf.formula(own) - raw.formula(its) for own, its in zip(chrf.counts, raw.counts, strict=True)]
+    cases = [(gain if match else 0.0, bool(match)) for gain, match in zip(gains, matches, strict=True)]
+    return (
+        ratio([(gain > WORSE_BY, counted) for gain, counted in cases], 100),
+        ratio([(gain < -WORSE_BY, counted) for gain, counted in cases], 100),
+    )
 
 
 def _metric(name: str, language: str) -> Metric:
@@ -104,7 +130,10 @@ def resample(statistics: Statistics) -> Counts:
 
 
 def compare(system: Statistics, baseline: Statistics, resampled: Counts | None = None) -> Difference:
-    """`resampled` is `resample(system) - resample(baseline)`, if the caller has it already."""
+    """Tests a system against a baseline.
+
+    `resampled` is `resample(system) - resample(baseline)`, if the caller has it already.
+    """
     gaps = resample(system) - resample(baseline) if resampled is None else resampled
     observed = system.score - baseline.score
     # Centred, the gaps are what chance alone would give. Ties count, or equal outputs would differ.

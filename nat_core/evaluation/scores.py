@@ -1,20 +1,10 @@
 """BLEU and chrF by similarity band, beside those of the raw match."""
 
-import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from sacrebleu.metrics.bleu import BLEU
-from sacrebleu.metrics.chrf import CHRF
-
-from nat_core.evaluation.metrics import Statistics, measure, ratio
-
-# BLEU and chrF by similarity band, beside those of the raw match.
-
-
-WORSE_BY = 5.0  # chrF points under the raw match, at which a repair counts as bad
+from nat_core.evaluation.metrics import WORSE_BY, measure
 
 
 def band(similarity: float) -> str:
@@ -23,6 +13,8 @@ def band(similarity: float) -> str:
 
 @dataclass(frozen=True)
 class Result:
+    """One segment's translation, with its reference and the raw match."""
+
     band: str
     hypothesis: str
     reference: str
@@ -30,22 +22,23 @@ class Result:
 
     @cached_property
     def chrf(self) -> float:
-        return float(CHRF().sentence_score(self.hypothesis, [self.reference]).score)
+        return measure("chrf", [self.hypothesis], [self.reference]).score
 
     @cached_property
     def gain(self) -> float:
-        """In chrF, over the raw match."""
-        return self.chrf - float(CHRF().sentence_score(self.match, [self.reference]).score)
+        """The chrF that it gains over the raw match."""
+        return self.chrf - measure("chrf", [self.match], [self.reference]).score
 
 
 def score(results: Sequence[Result]) -> dict[str, float]:
-    references = [[result.reference for result in results]]
+    """BLEU and chrF of the translations and of the raw matches, as a model's `scores.json` holds them."""
+    references = [result.reference for result in results]
     hypotheses, matches = [result.hypothesis for result in results], [result.match for result in results]
     figures = {
-        "bleu": BLEU(force=True).corpus_score(hypotheses, references).score,
-        "chrf": CHRF().corpus_score(hypotheses, references).score,
-        "copy_bleu": BLEU(force=True).corpus_score(matches, references).score,
-        "copy_chrf": CHRF().corpus_score(matches, references).score,
+        "bleu": measure("bleu", hypotheses, references).score,
+        "chrf": measure("chrf", hypotheses, references).score,
+        "copy_bleu": measure("bleu", matches, references).score,
+        "copy_chrf": measure("chrf", matches, references).score,
         "equal_percent": 100
         * sum(result.hypothesis == result.reference for result in results)
         / len(results),
@@ -67,34 +60,3 @@ def calibration_error(predictions: Sequence[tuple[float, bool]], bins: int = 10)
     for confidence, right in predictions:
         gaps[min(bins - 1, int(confidence * bins))] += confidence - right
     return sum(map(abs, gaps)) / max(1, len(predictions))
-
-
-# What a translation took from its match, and whether it improved on it.
-
-
-_TOKEN = re.compile(r"\w+|[^\w\s]")
-
-
-def unrelated_rate(
-    hypotheses: Sequence[str], references: Sequence[str], matches: Sequence[str]
-) -> Statistics:
-    """Of the match's tokens that the reference lacks, the percentage that the hypothesis has all the same."""
-    parts = []
-    for texts in zip(hypotheses, references, matches, strict=True):
-        hypothesis, reference, match = (Counter(_TOKEN.findall(text)) for text in texts)
-        unrelated = Counter({token: times for token, times in match.items() if token not in reference})
-        parts.append(((unrelated & hypothesis).total(), unrelated.total()))
-    return ratio(parts, 100)
-
-
-def shares(
-    chrf: Statistics, references: Sequence[str], matches: Sequence[str]
-) -> tuple[Statistics, Statistics]:
-    """Of the segments with a match, the percentages whose `chrf` is clearly over it, and clearly under."""
-    raw = measure("chrf", matches, references)
-    gains = [chrf.formula(own) - raw.formula(its) for own, its in zip(chrf.counts, raw.counts, strict=True)]
-    cases = [(gain if match else 0.0, bool(match)) for gain, match in zip(gains, matches, strict=True)]
-    return (
-        ratio([(gain > WORSE_BY, counted) for gain, counted in cases], 100),
-        ratio([(gain < -WORSE_BY, counted) for gain, counted in cases], 100),
-    )

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy
 
 from nat_core.decoding.confidence import Features, probability
-from nat_core.evaluation.scores import WORSE_BY, calibration_error
+from nat_core.evaluation.metrics import WORSE_BY
+from nat_core.evaluation.scores import calibration_error
 from nat_core.evaluation.trials import Trial
 from nat_core.model.config import Calibration
 

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 
 from backend.errors import UserError
-from backend.evaluation.shift.systems import Pretrained, Translate
+from backend.evaluation.shift.pretrained import Pretrained, Translate
 from backend.models.loading import configured_device
 from tm_store.errors import BadLanguageError
 from tm_store.text.languages import Pair, base_language
@@ -24,6 +24,7 @@ _LANGUAGE_TOKEN = re.compile(r"[a-z]{2,3}_[A-Z][A-Za-z]{1,3}")  # mBART's `de_DE
 def load_translator(
     model: Pretrained, converted: Path | None, pair: Pair, prefix: str, beam: int, end_token: bool
 ) -> Translate:
+    """Loads the model, in CTranslate2 if it has been `converted`."""
     with model.loading():
         from transformers import AutoTokenizer
 

@@ -13,13 +13,14 @@ from backend.errors import REFUSALS, UserError
 from backend.evaluation.memory import Period, evaluate_memory
 from backend.evaluation.repairers import Bench, Decoded, choose_repairers
 from backend.evaluation.report import as_html
+from backend.evaluation.split import split_memory
 from backend.models.loading import Model, Status
 from backend.repair.suggestion import Event, Request
 from backend.schemas import Done, LanguagePair, Reply
 from backend.server.faults import Reworded
 from backend.server.routing import Call, Routes
 from backend.server.scheduler import Ticket
-from backend.training.examples import require_held_out, split_memory
+from backend.training.examples import require_held_out
 from backend.training.job_folder import Figures, State, digest
 from backend.training.jobs import Job, JobOrder, Jobs
 from tm_store.text.languages import Pair

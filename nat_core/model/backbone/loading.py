@@ -11,11 +11,11 @@ from typing import Any
 
 import torch
 from google.protobuf.message import DecodeError
-from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor
 
+from nat_core import hub
 from nat_core.errors import ModelError
 from nat_core.model.backbone import blank, marian, t5
 from nat_core.model.backbone.architecture import Checkpoint, Subwords
@@ -59,7 +59,7 @@ def _locate(name: str) -> Located:
     for _ in range(_DOWNLOADS):
         if located := _whole_snapshot(name):
             return located
-        located = _gather(name, _download)
+        located = _gather(name, hub.download)
         if len({file.parent for file in located[1]}) == 1:
             return located
     raise ModelError("model_unavailable", f"The backbone {name} kept changing on huggingface.co. Try again.")
@@ -77,11 +77,8 @@ def _gather(name: str, fetch: Callable[[str, Sequence[str]], Path]) -> Located:
 
 
 def _whole_snapshot(name: str) -> Located | None:
-    """The cache is shared, and another program may have fetched only part of a newer commit."""
-    snapshots = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots").glob("*")
-    current = try_to_load_from_cache(name, "config.json")
-    first = [Path(current).parent] if isinstance(current, str) else []
-    for folder in [*first, *sorted(snapshots, key=lambda path: -path.stat().st_mtime)]:
+    """The first cached commit that has all of the backbone's files."""
+    for folder in hub.snapshots(name):
         with suppress(ModelError):
             return _gather(name, partial(_in_folder, folder))
     return None
@@ -102,23 +99,6 @@ def _in_folder(folder: Path, name: str, alternatives: Sequence[str]) -> Path:
         if (folder / file).is_file():
             return folder / file
     raise ModelError("bad_backbone", f"The backbone folder {name} has no {' or '.join(alternatives)}.")
-
-
-def _download(name: str, alternatives: Sequence[str]) -> Path:
-    for file in alternatives:
-        if isinstance(cached := try_to_load_from_cache(name, file), str):
-            return Path(cached)
-    failure: Exception | None = None
-    for file in alternatives:
-        try:
-            return Path(hf_hub_download(name, file))
-        except Exception as error:  # The hub client lets through whatever its HTTP library raises.
-            failure = error
-    raise ModelError(
-        "model_unavailable",
-        f"The backbone {name} is not on this computer and could not be downloaded from huggingface.co "
-        "(offline, or no such model). Connect once, or name a folder that holds it.",
-    ) from failure
 
 
 def _read_tensors(path: Path) -> dict[str, Tensor]:

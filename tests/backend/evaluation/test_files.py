@@ -9,8 +9,7 @@ from lxml import html
 from sacrebleu.metrics import BLEU, CHRF, TER
 
 from backend.evaluation.testset import read_lines
-from nat_core.evaluation.metrics import compare, measure, ratio
-from nat_core.evaluation.scores import shares, unrelated_rate
+from nat_core.evaluation.metrics import compare, measure, ratio, shares, unrelated_rate
 
 WORDS = "ouvrez fermez la le une vanne pompe rouge bleue porte souvent , .".split()  # noqa: SIM905
 _random = random.Random(1)

@@ -6,10 +6,10 @@ import shutil
 
 import pytest
 
-from backend.evaluation.exposure import fingerprint, record_sources
+from backend.evaluation.exposure import record_sources
 from backend.evaluation.memory import Holdout
+from backend.evaluation.split import fingerprint, split_memory
 from backend.settings import Settings
-from backend.training.examples import split_memory
 from tests import tiny
 from tests.backend.evaluation.samples import bolts, dated, tmx
 from tm_store.text.languages import Pair

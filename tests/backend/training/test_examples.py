@@ -1,4 +1,5 @@
-from backend.training.examples import build_examples, split_memory
+from backend.evaluation.split import split_memory
+from backend.training.examples import build_examples
 from nat_core.model.example import spell
 from tests import tiny
 from tests.processes import open_store

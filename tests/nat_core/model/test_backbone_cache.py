@@ -3,6 +3,8 @@
 import pytest
 from huggingface_hub import constants
 
+from backend.evaluation.shift.pretrained import Pretrained
+from nat_core import hub
 from nat_core.errors import ModelError
 from nat_core.model.backbone import loading
 
@@ -29,7 +31,7 @@ class Cache:
 def cache(tmp_path, monkeypatch):
     cache = Cache(tmp_path)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
-    monkeypatch.setattr(loading, "hf_hub_download", lambda *_: pytest.fail("It went to the hub."))
+    monkeypatch.setattr(hub, "hf_hub_download", lambda *_: pytest.fail("It went to the hub."))
     return cache
 
 
@@ -47,14 +49,23 @@ def test_a_newer_commit_is_used_only_once_it_is_whole(cache):
     assert commits_read() == {"new"}
 
 
+def test_a_system_under_evaluation_is_not_a_commit_that_lacks_its_weights(cache):
+    for file in cache.files:
+        cache.fetch("old", file)
+    cache.fetch("new", "config.json")
+    assert Pretrained.find(NAME).revision == "old"
+    cache.fetch("new", "model.safetensors")
+    assert Pretrained.find(NAME).revision == "new"
+
+
 def test_a_commit_made_during_the_download_is_fetched_whole(cache, monkeypatch):
     cache.fetch("old", "config.json")
-    monkeypatch.setattr(loading, "hf_hub_download", lambda _, file: cache.fetch("new", file))
+    monkeypatch.setattr(hub, "hf_hub_download", lambda _, file: cache.fetch("new", file))
     assert commits_read() == {"new"}
 
 
 def test_a_hub_that_never_settles_is_named_as_the_cause(cache, monkeypatch):
     commits = map(str, range(100))
-    monkeypatch.setattr(loading, "hf_hub_download", lambda _, file: cache.fetch(next(commits), file))
+    monkeypatch.setattr(hub, "hf_hub_download", lambda _, file: cache.fetch(next(commits), file))
     with pytest.raises(ModelError, match="kept changing"):
         commits_read()

@@ -147,5 +147,5 @@ def test_what_is_no_system_for_the_pair_is_refused(refusal, tmp_path, monkeypatc
     assert "translates en-ro, not en-de" in refusal(*arguments, tmp_path)
     write(tmp_path / "config.json", json.dumps({"model_type": "gpt2"}))
     assert "no translation (encoder-decoder) model" in refusal(*arguments, tmp_path)
-    monkeypatch.setattr("backend.evaluation.shift.systems.find_spec", lambda _: None)
+    monkeypatch.setattr("backend.evaluation.shift.pretrained.find_spec", lambda _: None)
     assert "[shift]" in refusal(*arguments, tmp_path)
