@@ -19,7 +19,8 @@ from backend.cli.main import main as run_retouche
 from backend.evaluation.corpus import pair_of
 from backend.models.catalogue import T5_SMALL, portable
 from backend.settings import Settings
-from nat_core.model.config import CONFIG, read_config, write_config, write_json
+from nat_core.files import write_json
+from nat_core.model.config import CONFIG, read_config, write_config
 from nat_core.training.recipe import SYSTEMS
 from tm_store.memory.importing import import_files
 from tm_store.text.languages import Pair

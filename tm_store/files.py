@@ -128,6 +128,14 @@ def replacing(path: Path, private: bool = False) -> Iterator[Path]:
         raise BadFileError(f"{path} cannot be written: {error.strerror}.") from error
 
 
+def write_whole(path: Path, content: bytes) -> None:
+    """Writes a file by `replacing` it, and makes its folder if there is none."""
+    with suppress(OSError):  # `replacing` then fails, and names the file.
+        path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as partial:
+        partial.write_bytes(content)
+
+
 def _flush_to_disk(descriptor: int) -> None:
     os.fsync(descriptor)
     if sys.platform == "darwin":  # There, `fsync` leaves the data in the drive's cache.

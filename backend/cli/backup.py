@@ -29,30 +29,28 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
 
 
 def run_backup(args: argparse.Namespace) -> int:
-    from tqdm import tqdm
-
+    from backend.progress import progress_bar
     from tm_store.backup import back_up
 
     path = args.file or args.output
     with (
         Settings.from_environment().open_store() as store,
-        tqdm(desc="Backing up", unit=" rows", leave=False, disable=None) as bar,
+        progress_bar("Backing up", "rows") as bar,
     ):
-        sizes = back_up(store, path, bar.update)
+        sizes = back_up(store, path, bar.advance)
     print(f"Wrote {path}. {_summary(sizes)}", file=sys.stderr)
     return 0
 
 
 def run_restore(args: argparse.Namespace) -> int:
-    from tqdm import tqdm
-
+    from backend.progress import progress_bar
     from tm_store.backup import restore
 
     with (
         Settings.from_environment().open_store() as store,
-        tqdm(desc="Restoring", unit=" rows", leave=False, disable=None) as bar,
+        progress_bar("Restoring", "rows") as bar,
     ):
-        sizes = restore(store, args.file, args.replace, bar.update)
+        sizes = restore(store, args.file, args.replace, bar.advance)
     print(f"Restored {args.file}. {_summary(sizes)}", file=sys.stderr)
     return 0
 

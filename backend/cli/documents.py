@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from backend.cli.arguments import add_pair, between
 from backend.errors import UserError
 from backend.settings import Settings
-from tm_store.files import replacing
+from tm_store.files import write_whole
 
 if TYPE_CHECKING:
     from tm_store.documents.document import Document
@@ -77,11 +77,6 @@ def check_output(path: Path, besides: Path | None = None) -> None:
         raise UserError("bad_file", f"{path} cannot be written: its folder is missing or read-only.")
     if besides and path.resolve() == besides.resolve():
         raise UserError("bad_file", f"{path} is the document itself, and would be lost.")
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    with replacing(path) as partial:
-        partial.write_bytes(content)
 
 
 def run_add(args: argparse.Namespace) -> int:

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from backend.cli.arguments import add_pair, between, optional_pair
 from backend.cli.terminal import print_json
 from backend.errors import UserError
+from backend.progress import progress_bar
 from backend.settings import Settings
 
 if TYPE_CHECKING:
     from backend.evaluation.report import Report
-    from backend.projects.job import Progress
 
 
 # How the commands of the testbed hand over a report.
@@ -276,12 +275,12 @@ def _memory(args: argparse.Namespace) -> Report:
     from backend.models.loading import Models
 
     settings = Settings.from_environment()
-    with settings.open_store() as store, _progress() as progress:
+    with settings.open_store() as store, progress_bar("Translating", "segments") as bar:
         pair = optional_pair(args) or only_pair(store, args.memory)
         store.pairs(args.memory, pair)
         repairers = choose_repairers(args.system, pair, Models(settings, store), memories=[args.memory])
         # Nothing is cached unasked: it would outlive the memory.
-        bench = Bench(pair, repairers, args.without_match, args.cache, progress)
+        bench = Bench(pair, repairers, args.without_match, args.cache, bar.update)
         return evaluate_memory(store, args.memory, bench, args.sample, args.period, args.by, metrics(args))
 
 
@@ -295,21 +294,8 @@ def _corpus(args: argparse.Namespace) -> Report:
         raise UserError("bad_file", f"There is no folder {args.corpus}.")
     settings, pair = Settings.from_environment(), optional_pair(args) or pair_of(args.corpus)
     repairers = choose_repairers(args.system, pair, Models(settings), decoder_of if args.paper else None)
-    with _progress() as progress:
+    with progress_bar("Translating", "segments") as bar:
         bench = Bench(
-            pair, repairers, args.without_match, args.cache or settings.home / "translations", progress
+            pair, repairers, args.without_match, args.cache or settings.home / "translations", bar.update
         )
         return evaluate_corpus(args.corpus, bench, args.domain, args.sample, args.paper, metrics(args))
-
-
-@contextmanager
-def _progress() -> Iterator[Progress]:
-    from tqdm import tqdm
-
-    with tqdm(desc="Translating", unit=" segments", leave=False, disable=None, delay=0.5) as bar:
-
-        def advance(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
-        yield advance

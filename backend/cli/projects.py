@@ -5,28 +5,20 @@ from __future__ import annotations
 import argparse
 import json
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from backend.cli import documents
 from backend.cli.arguments import between
-from backend.cli.documents import (
-    add_file,
-    add_glossaries,
-    add_memories,
-    check_output,
-    open_named,
-    write_whole,
-)
+from backend.cli.documents import add_file, add_glossaries, add_memories, check_output, open_named
+from backend.progress import progress_bar
 from backend.repair.suggestion import DECODERS
 from backend.settings import Settings
 from tm_store.documents.document import BANDS, LOWEST_FUZZY, USUAL_FLOOR
+from tm_store.files import write_whole
 
 if TYPE_CHECKING:
-    from backend.projects.job import Progress
     from backend.projects.pretranslation import Summary
 
 _COUNTS = {
@@ -109,11 +101,11 @@ def run_pretranslate(args: argparse.Namespace) -> int:
     file, settings = open_named(args), Settings.from_environment()
     check_extension(args.output, file.format)
     rows = [*file.rows]
-    with settings.open_store() as store, _progress_bar("Pre-translating") as progress:
+    with settings.open_store() as store, progress_bar("Pre-translating", "segments") as bar:
         job = Job.of_file(store, file, args.memory, args.glossary)
         options = Options(args.min, args.decoder, args.machine)
         work = Pretranslation(store, Suggester(store, Models(settings, store)), job, options)
-        for batch in work.batches(progress):
+        for batch in work.batches(bar.update):
             for at, translation in batch.items():
                 rows[at] = replace(rows[at], target=translation.target, state=translation.state)
                 work.summary.count(translation)
@@ -144,9 +136,9 @@ def run_analyze(args: argparse.Namespace) -> int:
     if args.csv and not printed:
         check_output(args.csv, besides=args.file)
     file = open_named(args)
-    with Settings.from_environment().open_store() as store, _progress_bar("Analysing") as progress:
+    with Settings.from_environment().open_store() as store, progress_bar("Analysing", "segments") as bar:
         job = Job.of_file(store, file, args.memory, ())
-        analysis = analyse(store, job, args.min, dict(args.weight), progress)
+        analysis = analyse(store, job, args.min, dict(args.weight), bar.update)
     for note in analysis.notes:
         print(f"retouche: {note}", file=sys.stderr)
     if printed:
@@ -192,16 +184,3 @@ def _one_line(text: str, width: int) -> str:
     """A control character in a client's file must not reach the terminal."""
     shown = "".join(character if character.isprintable() else " " for character in text[:width])
     return shown + "…" * (len(text) > width)
-
-
-@contextmanager
-def _progress_bar(title: str) -> Iterator[Progress]:
-    from tqdm import tqdm
-
-    with tqdm(desc=title, unit=" segments", leave=False, disable=None) as bar:
-
-        def advance(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
-        yield advance

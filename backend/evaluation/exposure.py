@@ -12,7 +12,8 @@ from safetensors.numpy import load_file, save
 from backend.evaluation.repairers import Repairer
 from backend.evaluation.split import Split, fingerprint
 from backend.models.scopes import SOURCES
-from nat_core.model.config import SCORES, write_whole
+from nat_core.model.config import SCORES
+from tm_store.files import write_whole
 
 
 def record_sources(folder: Path, sources: Iterable[str], *origins: Path | None) -> None:

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from nat_core.errors import ModelError
-from nat_core.model.config import SCORES, SHIPPED, write_whole
+from nat_core.model.config import SCORES, SHIPPED
 from tm_store.db.sections import all_sections
+from tm_store.files import write_whole
 from tm_store.memory.store import Store
 
 SCOPE = "scope.json"

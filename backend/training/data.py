@@ -23,7 +23,7 @@ from nat_core.decoding.runtime import Runtime
 from nat_core.evaluation.trials import Trial, run_trials
 from nat_core.loading import load_runtime
 from nat_core.model.backbone import blank
-from nat_core.model.config import read_config, write_whole
+from nat_core.model.config import read_config
 from nat_core.model.encoding import Formatter
 from nat_core.model.example import Example
 from nat_core.model.vocabulary import Vocabulary
@@ -32,6 +32,7 @@ from nat_core.training.distillation import distil, drawn
 from nat_core.training.processes import Processes
 from nat_core.training.recipe import Distilled, Recipe
 from nat_core.training.sampler import Curriculum, Epochs, Sampler, plan
+from tm_store.files import write_whole
 from tm_store.memory.store import Store
 from tm_store.text.languages import Pair
 from tm_store.text.unit import Unit

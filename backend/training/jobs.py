@@ -21,7 +21,7 @@ from backend.models.scopes import MemoryId, Scope, existing_memories, read_scope
 from backend.settings import Settings
 from backend.training.job_folder import Event, JobFolder, Status, read_status
 from nat_core.errors import ModelError
-from nat_core.model.config import write_whole
+from tm_store.files import write_whole
 from tm_store.memory.store import Store
 from tm_store.text.languages import Pair
 

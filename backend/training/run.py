@@ -23,6 +23,7 @@ from backend.training.run_directory import RunDirectory
 from backend.training.validator import Validator, beats
 from nat_core.decoding.runtime import GatedRuntime, Runtime
 from nat_core.evaluation.scores import score_bands
+from nat_core.files import write_json
 from nat_core.loading import load_model
 from nat_core.model.backbone.blank import is_blank
 from nat_core.model.config import (
@@ -34,7 +35,6 @@ from nat_core.model.config import (
     Tuning,
     read_config,
     write_config,
-    write_json,
 )
 from nat_core.model.copy_gate import CopyGate
 from nat_core.model.encoding import Formatter

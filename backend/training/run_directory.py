@@ -10,7 +10,8 @@ from backend.errors import UserError
 from backend.models.scopes import RUN, MemoryId, Scope, read_scope, write_scope
 from backend.training.config import Start, TrainingConfig
 from backend.training.job_folder import digest
-from nat_core.model.config import FULL_RANK, OWN_BACKBONE, write_json
+from nat_core.files import write_json
+from nat_core.model.config import FULL_RANK, OWN_BACKBONE
 from nat_core.training.processes import Processes
 from nat_core.training.recipe import Recipe
 from nat_core.training.trainer import CHECKPOINT

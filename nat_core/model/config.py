@@ -1,15 +1,14 @@
 """A model folder: its config, its weights and its scores. Reading the config needs no torch."""
 
 import json
-import os
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import BaseModel, Field, FiniteFloat, PositiveInt, TypeAdapter, ValidationError
 
 from nat_core.errors import ModelError
+from nat_core.files import write_json
 
 FORMAT = 2  # A folder of format 1 has no `system`, and is read with the default one.
 SHIPPED = Path(__file__).parents[1] / "shipped"
@@ -110,21 +109,3 @@ def write_config(folder: Path, config: ModelConfig) -> None:
     if Path(config.backbone) == (folder / OWN_BACKBONE).resolve():
         values["backbone"] = OWN_BACKBONE
     write_json(folder / CONFIG, values)
-
-
-def write_json(path: Path, values: Mapping[str, Any]) -> None:
-    write_whole(path, (json.dumps(values, indent=2, ensure_ascii=False) + "\n").encode())
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """A kill or a full disk leaves the old file, never half of the new one."""
-    partial = path.with_name(path.name + ".partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise ModelError("cannot_write", f"Cannot write {path}: {error.strerror}.") from error

@@ -12,7 +12,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
 from nat_core.errors import ModelError
-from nat_core.model.config import write_whole
+from nat_core.files import write_whole
 from nat_core.model.vocabulary import Vocabulary
 
 DOMAIN = "domain.safetensors"

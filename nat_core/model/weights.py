@@ -7,7 +7,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
 from nat_core.errors import ModelError
-from nat_core.model.config import write_whole
+from nat_core.files import write_whole
 
 
 def save_weights(module: nn.Module, path: Path) -> None:

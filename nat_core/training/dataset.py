@@ -11,7 +11,7 @@ import numpy
 from numpy.typing import NDArray
 
 from nat_core.errors import ModelError
-from nat_core.model.config import write_json, write_whole
+from nat_core.files import write_json, write_whole
 from nat_core.model.example import Example, Match, Symbol, Text
 from nat_core.model.vocabulary import Vocabulary
 from nat_core.training.processes import Processes

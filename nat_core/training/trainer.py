@@ -18,9 +18,10 @@ from torch.nn.parallel import DistributedDataParallel
 
 from nat_core.devices import has_int8, training_precision
 from nat_core.errors import ModelError
+from nat_core.files import write_whole
 from nat_core.model.backbone.blank import is_blank
 from nat_core.model.backbone.pieces import PIECES
-from nat_core.model.config import ADAPTER, CONFIG, OWN_BACKBONE, ModelConfig, write_config, write_whole
+from nat_core.model.config import ADAPTER, CONFIG, OWN_BACKBONE, ModelConfig, write_config
 from nat_core.model.levt import TmLevT
 from nat_core.model.weights import read_weights, save_weights
 from nat_core.training.losses import WEIGHTS, Lesson, Objective

@@ -15,9 +15,10 @@ import torch
 from torch import Tensor
 
 from nat_core.errors import ModelError
+from nat_core.files import write_json, write_whole
 from nat_core.model.backbone.architecture import Architecture, Checkpoint, Subwords
 from nat_core.model.backbone.pieces import PIECES, shared_subwords
-from nat_core.model.config import CONFIG, write_json, write_whole
+from nat_core.model.config import CONFIG
 
 MODEL_TYPE = "retouche-blank"
 HEAD_WIDTH = 64
