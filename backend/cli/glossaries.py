@@ -97,24 +97,26 @@ def _import(glossaries: Glossaries, args: argparse.Namespace) -> None:
 
 
 def _undo(glossaries: Glossaries, args: argparse.Namespace) -> None:
-    from tm_store.glossary.importing import list_imports, plan_undo, undo_import
+    from tm_store.glossary.importing import GlossaryImports
 
-    last = next((one for one in list_imports(glossaries, args.glossary) if not one.undone), None)
+    last = next(
+        (one for one in GlossaryImports(glossaries.database).all(args.glossary) if not one.undone), None
+    )
     if last is None:
         raise UserError("unknown_import", f"{args.glossary} has no import to undo.")
-    plan, files = plan_undo(glossaries, last.id), ", ".join(last.files)
+    plan, files = GlossaryImports(glossaries.database).plan_undo(last.id), ", ".join(last.files)
     statement = f"Import {last.id} ({files}): {plan.message}"
     if args.dry_run:
         print(statement)
         return
     agree_to_undo(statement, not args.yes)
-    undone = undo_import(glossaries, last.id, plan.removed)
+    undone = GlossaryImports(glossaries.database).undo(last.id, plan.removed)
     print(f"Undid the import of {files}. {undone.message}", file=sys.stderr)
 
 
 def _export(glossaries: Glossaries, args: argparse.Namespace) -> None:
     from tm_store.glossary.exporting import export_glossary
-    from tm_store.memory.import_log import counted
+    from tm_store.memory.import_report import counted
 
     count = export_glossary(glossaries, args.glossary, args.output, optional_pair(args))
     print(f"Wrote {counted(count, 'term')} to {args.output}.", file=sys.stderr)
@@ -150,7 +152,7 @@ def _add(glossaries: Glossaries, args: argparse.Namespace) -> None:
 
 
 def _remove(glossaries: Glossaries, args: argparse.Namespace) -> None:
-    from tm_store.memory.import_log import counted
+    from tm_store.memory.import_report import counted
     from tm_store.text.term import UnknownTermError, one_line
 
     source, target = one_line(args.source), args.target and one_line(args.target)

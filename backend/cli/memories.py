@@ -12,7 +12,7 @@ from backend.cli.arguments import add_pair, optional_pair
 from backend.cli.terminal import add_command, print_json, print_row
 from backend.errors import UserError
 from backend.settings import Settings
-from tm_store.memory.import_log import ImportReport, counted
+from tm_store.memory.import_report import ImportReport, counted
 
 
 def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
@@ -106,35 +106,35 @@ def run_import(args: argparse.Namespace) -> int:
 
 
 def run_imports(args: argparse.Namespace) -> int:
-    from tm_store.memory.import_log import list_imports
+    from tm_store.memory.import_log import MemoryImports
 
     with Settings.from_environment().open_store() as store:
-        imports = list_imports(store, args.memory)
+        imports = MemoryImports(store).all(args.memory)
     if args.json:
         return print_json([one.to_wire() for one in imports])
     for one in imports:
         outcome = "undone" if one.undone else _counts(one.added, one.duplicates, one.skipped)
-        print_row(one.id, one.date, one.memory, one.author, outcome, _files(one.files))
+        print_row(one.id, one.date, one.name, one.author, outcome, _files(one.files))
     return 0
 
 
 def run_undo(args: argparse.Namespace) -> int:
-    from tm_store.memory.import_log import list_imports, plan_undo, undo_import
+    from tm_store.memory.import_log import MemoryImports
 
     with Settings.from_environment().open_store() as store:
-        imports = list_imports(store, args.memory)
+        imports = MemoryImports(store).all(args.memory)
         chosen = [one for one in imports if (not one.undone if args.id is None else one.id == args.id)]
         if not chosen:
             which = "to undo" if args.id is None else args.id
             where = f" in {args.memory}" if args.memory else ""
             raise UserError("unknown_import", f"There is no import {which}{where}. See `retouche imports`.")
-        undoing = plan_undo(store, chosen[0].id)
+        undoing = MemoryImports(store).plan_undo(chosen[0].id)
         if not args.dry_run:
             if not args.json:
                 agree_to_undo(
                     f"Import {undoing.id} ({_files(chosen[0].files)}): {undoing.message}", not args.yes
                 )
-            undoing = undo_import(store, undoing.id, undoing.removed)
+            undoing = MemoryImports(store).undo(undoing.id, undoing.removed)
     if args.json:
         return print_json(undoing.to_wire())
     print(f"Import {undoing.id} is {'undone' if undoing.done else 'not undone yet'}. {undoing.message}")

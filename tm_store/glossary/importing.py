@@ -1,179 +1,24 @@
-"""Importing files into a glossary: all of them, or nothing."""
+"""Importing files into a glossary: all of them, or nothing. An import can be undone."""
 
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
-from datetime import UTC, datetime
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
 
-from tm_store.db.records import MAX_ID, from_stored_date, to_stored_date
 from tm_store.db.schema import deleted_terms, glossary_imports, glossary_sections, imported_terms, terms
-from tm_store.db.sections import lock_clock
-from tm_store.errors import BadFileError, ConflictError, NoUnitsError, UnknownImportError
+from tm_store.errors import BadFileError, NoUnitsError
 from tm_store.formats.base import ImportIssue, ReadOptions, TermRecord
 from tm_store.formats.registry import GLOSSARY_ROOTS, check_importable, xml_root
 from tm_store.formats.tables.terms import read_text, read_workbook
 from tm_store.formats.tbx import read_tbx
 from tm_store.formats.textfile import TextFile
 from tm_store.glossary.store import Glossaries, find_sections
-from tm_store.memory.import_log import ImportReport, check_as_stated, describe_undoing
+from tm_store.memory.import_log import Import, ImportLog, Undoing
+from tm_store.memory.import_report import ImportReport
 from tm_store.text.languages import Pair
 from tm_store.text.term import BadTermError, TermEntry
-from tm_store.text.unit import wire_date
-
-# The list of imports into glossaries, and undoing one.
-
-
-@dataclass(frozen=True)
-class GlossaryImport:
-    id: int
-    glossary: str
-    files: list[str]
-    author: str | None
-    date: datetime | None
-    added: int
-    duplicates: int
-    skipped: int
-    undone: datetime | None
-
-    def to_wire(self) -> dict[str, object]:
-        return asdict(self) | {"date": wire_date(self.date), "undone": wire_date(self.undone)}
-
-
-@dataclass(frozen=True)
-class GlossaryUndoing:
-    """What the undoing of an import does, or has `done`. `shared` stay because another import has them."""
-
-    id: int
-    glossary: str
-    removed: int
-    shared: int
-    pairs_removed: tuple[Pair, ...]
-    done: bool = False
-
-    @property
-    def message(self) -> str:
-        kept = {"that another import holds too": self.shared}
-        said = describe_undoing(self.glossary, "term", self.removed, kept, self.pairs_removed, self.done)
-        return f"{said} Terms that were added or edited by hand stay."
-
-    def to_wire(self) -> dict[str, object]:
-        pairs = [{"from": pair.source, "to": pair.target} for pair in self.pairs_removed]
-        return asdict(self) | {"pairs_removed": pairs, "message": self.message}
-
-
-def begin_import(connection: Connection, glossary: str, report: ImportReport, author: str | None) -> int:
-    new = insert(glossary_imports).values(
-        glossary=glossary,
-        files=json.dumps([path.name.encode(errors="replace").decode() for path in report.files]),
-        author=author,
-        date=to_stored_date(datetime.now(UTC)),
-        added=0,
-        duplicates=0,
-        skipped=report.skipped,
-    )
-    return int(connection.execute(new.returning(glossary_imports.c.id)).scalar_one())
-
-
-def end_import(connection: Connection, report: ImportReport) -> None:
-    counts = {"added": report.added, "duplicates": report.duplicates}
-    connection.execute(update(glossary_imports).where(glossary_imports.c.id == report.id).values(counts))
-
-
-def list_imports(glossaries: Glossaries, glossary: str) -> list[GlossaryImport]:
-    """Newest first."""
-    query = (
-        select(glossary_imports)
-        .where(glossary_imports.c.glossary == glossary)
-        .order_by(glossary_imports.c.id.desc())
-    )
-    with glossaries.database.reading() as connection:
-        find_sections(connection, [glossary], None)
-        return [_from_row(row) for row in connection.execute(query)]
-
-
-def find_import(glossaries: Glossaries, id: int) -> GlossaryImport:
-    with glossaries.database.reading() as connection:
-        return _read_import(connection, id)
-
-
-def plan_undo(glossaries: Glossaries, id: int) -> GlossaryUndoing:
-    """Say what `undo_import` would do now."""
-    with glossaries.database.snapshot() as connection:
-        return _plan(connection, id)
-
-
-def undo_import(glossaries: Glossaries, id: int, removed: int | None = None) -> GlossaryUndoing:
-    """Remove the terms that only this import holds.
-
-    `removed` is that of the plan which the user agreed to. If it is another by now, nothing changes.
-    """
-    with glossaries.database.erasing() as connection:
-        lock_clock(connection)
-        plan = _plan(connection, id)
-        check_as_stated(removed, plan.removed, "term")
-        connection.execute(delete(terms).where(_held_only_by(id)))
-        connection.execute(delete(imported_terms).where(imported_terms.c.import_id == id))
-        connection.execute(
-            update(glossary_imports)
-            .where(glossary_imports.c.id == id)
-            .values(undone=to_stored_date(datetime.now(UTC)))
-        )
-        held = find_sections(connection, [plan.glossary], None)
-        emptied = [section_id for section_id, section in held.items() if section.pair in plan.pairs_removed]
-        connection.execute(delete(glossary_sections).where(glossary_sections.c.id.in_(emptied)))
-    return replace(plan, done=True)
-
-
-def unknown_import(id: int) -> UnknownImportError:
-    return UnknownImportError(f"There is no glossary import {id}.")
-
-
-def _held_only_by(import_id: int) -> ColumnElement[bool]:
-    held = select(imported_terms.c.term_id).where(imported_terms.c.import_id == import_id)
-    shared = exists().where(imported_terms.c.term_id == terms.c.id, imported_terms.c.import_id != import_id)
-    return terms.c.id.in_(held) & ~shared
-
-
-def _plan(connection: Connection, id: int) -> GlossaryUndoing:
-    record = _read_import(connection, id)
-    if record.undone:
-        raise ConflictError(f"Import {id} has been undone already.")
-    counts = select(terms.c.section_id, func.count()).group_by(terms.c.section_id)
-    going = dict(connection.execute(counts.where(_held_only_by(id))).all())
-    sizes = dict(connection.execute(counts.where(terms.c.section_id.in_(going))).all())
-    restorable = {*connection.scalars(select(deleted_terms.c.section_id).distinct())}
-    own = find_sections(connection, [record.glossary], None)
-    # A file in the wrong languages leaves no pair behind. The glossary stays: documents may name it.
-    emptied = [own[at].pair for at in sorted(going) if going[at] == sizes[at] and at not in restorable]
-    held = connection.execute(select(func.count()).where(imported_terms.c.import_id == id)).scalar_one()
-    removed = sum(going.values())
-    pairs = emptied[1:] if len(emptied) == len(own) else emptied
-    return GlossaryUndoing(id, record.glossary, removed, held - removed, tuple(pairs))
-
-
-def _read_import(connection: Connection, id: int) -> GlossaryImport:
-    row = (
-        connection.execute(select(glossary_imports).where(glossary_imports.c.id == id)).first()
-        if 0 < id <= MAX_ID
-        else None
-    )
-    if row is None:
-        raise unknown_import(id)
-    return _from_row(row)
-
-
-def _from_row(row: Any) -> GlossaryImport:
-    dates = {"date": from_stored_date(row.date), "undone": from_stored_date(row.undone)}
-    return GlossaryImport(**row._asdict() | dates | {"files": json.loads(row.files)})
-
-
-# Importing files into a glossary: all of them, or nothing.
-
 
 #: The files are read into RAM first, so that other writers wait only while the terms are stored.
 MAX_IMPORT_TERMS = 1_000_000
@@ -210,12 +55,13 @@ def import_glossary(
                     f"or {MAX_IMPORT_CHARS:,} characters. Split it."
                 )
     with glossaries.writing(glossary) as writer:
-        report.id = begin_import(writer.connection, glossary, report, author)
+        log = GlossaryImports(glossaries.database)
+        log.begin(writer.connection, report, author, glossary=glossary)
         for pair, entries in by_pair.items():
             for start in range(0, len(entries), _BATCH_TERMS):
                 report.added += writer.add(pair, entries[start : start + _BATCH_TERMS], report.id)
         report.duplicates = count - report.added
-        end_import(writer.connection, report)
+        log.end(writer.connection, report)
     report.pairs.update(by_pair)
     return report
 
@@ -245,3 +91,39 @@ def _read_file(path: Path, options: ReadOptions, report: ImportReport) -> Iterat
         why = "".join(f" {count:,} skipped: {reason}" for reason, count in own.reasons.most_common(3))
         raise NoUnitsError(f"{path} holds no terms that can be imported.{why}")
     report.include(path, own)
+
+
+class GlossaryImports(ImportLog):
+    kind = "glossary"
+    _table = glossary_imports
+    _named = select(glossary_imports, glossary_imports.c.glossary.label("name"))
+
+    def _require(self, connection: Connection, name: str) -> None:
+        find_sections(connection, [name], None)
+
+    def _plan(self, connection: Connection, found: Import) -> Undoing:
+        counts = select(terms.c.section_id, func.count()).group_by(terms.c.section_id)
+        going = dict(connection.execute(counts.where(_held_only_by(found.id))).all())
+        sizes = dict(connection.execute(counts.where(terms.c.section_id.in_(going))).all())
+        restorable = {*connection.scalars(select(deleted_terms.c.section_id).distinct())}
+        own = find_sections(connection, [found.name], None)
+        # A file in the wrong languages leaves no pair behind. The glossary stays: documents may name it.
+        emptied = [own[at].pair for at in sorted(going) if going[at] == sizes[at] and at not in restorable]
+        pairs = emptied[1:] if len(emptied) == len(own) else emptied
+        held = select(func.count()).where(imported_terms.c.import_id == found.id)
+        removed = sum(going.values())
+        shared = connection.execute(held).scalar_one() - removed
+        return Undoing(found.id, self.kind, found.name, removed, shared, tuple(pairs))
+
+    def _carry_out(self, connection: Connection, plan: Undoing) -> None:
+        connection.execute(delete(terms).where(_held_only_by(plan.id)))
+        connection.execute(delete(imported_terms).where(imported_terms.c.import_id == plan.id))
+        own = find_sections(connection, [plan.name], None)
+        emptied = [section_id for section_id, section in own.items() if section.pair in plan.pairs_removed]
+        connection.execute(delete(glossary_sections).where(glossary_sections.c.id.in_(emptied)))
+
+
+def _held_only_by(import_id: int) -> ColumnElement[bool]:
+    held = select(imported_terms.c.term_id).where(imported_terms.c.import_id == import_id)
+    shared = exists().where(imported_terms.c.term_id == terms.c.id, imported_terms.c.import_id != import_id)
+    return terms.c.id.in_(held) & ~shared

@@ -1,118 +1,50 @@
-"""The list of imports, and undoing one."""
+"""The log of imports into memories and glossaries, and undoing one."""
 
 import json
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
-from datetime import datetime
-from pathlib import Path
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import asdict, dataclass, replace
+from datetime import UTC, datetime
+from typing import Any, ClassVar
 
-from sqlalchemy import ColumnElement, Connection, delete, exists, func, insert, select, true, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    Table,
+    delete,
+    exists,
+    func,
+    insert,
+    select,
+    true,
+    update,
+)
 
 from tm_store.db import schema
+from tm_store.db.database import Database
+from tm_store.db.keys import Holding
 from tm_store.db.records import MAX_ID, from_stored_date, to_stored_date
-from tm_store.db.sections import Section, find_sections
+from tm_store.db.sections import Section, find_sections, lock_clock
 from tm_store.errors import ConflictError, UnknownImportError
-from tm_store.formats.base import ImportIssue
 from tm_store.memory.holds import HELD
+from tm_store.memory.import_report import ImportReport, counted
 from tm_store.memory.store import Store
 from tm_store.memory.writer import MemoryWriter
 from tm_store.text.languages import Pair
 from tm_store.text.segment import UNSTORABLE
 from tm_store.text.unit import wire_date
 
-# What an import tells the user.
-
-
-#: Lines listed for each reason. All are counted.
-MAX_LISTED = 20
-
-
-@dataclass
-class ImportReport:
-    """`reasons` counts the skipped units, and `notes` what was mended or assumed; `remarks` says where."""
-
-    added: int = 0
-    duplicates: int = 0
-    skipped: int = 0
-    pairs: set[Pair] = field(default_factory=set)
-    reasons: Counter[str] = field(default_factory=Counter)
-    notes: Counter[str] = field(default_factory=Counter)
-    remarks: list[tuple[Path, ImportIssue]] = field(default_factory=list)
-    id: int = 0  # in the list of imports
-    files: list[Path] = field(default_factory=list)
-    passed_over: list[tuple[Path, str]] = field(default_factory=list)  # each with the reason
-
-    def record(self, path: Path, remark: ImportIssue) -> None:
-        counts = self.reasons if remark.skipped else self.notes
-        counts[remark.reason] += 1
-        self.skipped += remark.skipped
-        if counts[remark.reason] <= MAX_LISTED:
-            self.remarks.append((path, remark))
-
-    def include(self, path: Path, other: "ImportReport") -> None:
-        """Take in what was recorded of one file."""
-        self.files.append(path)
-        counted = self.reasons + self.notes
-        for _, remark in other.remarks:
-            counted[remark.reason] += 1
-            if counted[remark.reason] <= MAX_LISTED:
-                self.remarks.append((path, remark))
-        self.skipped += other.skipped
-        self.reasons += other.reasons
-        self.notes += other.notes
-
-    def lines(self) -> Iterator[str]:
-        """What was skipped, mended, assumed or passed over, in words."""
-        for path, remark in self.remarks:
-            yield f"{path}, line {remark.line}: {'Skipped. ' * remark.skipped}{remark.reason}"
-        for reason, count in (self.reasons + self.notes).items():
-            if count > MAX_LISTED:
-                yield f"And {count - MAX_LISTED:,} more: {reason}"
-        for path, reason in self.passed_over[-MAX_LISTED:]:
-            yield f"Passed over {path}: {reason}"
-        if len(self.passed_over) > MAX_LISTED:
-            yield f"Passed over {counted(len(self.passed_over) - MAX_LISTED, 'more file')}."
-
-    def to_wire(self, name: Callable[[str], str] = str) -> dict[str, object]:
-        """`name` rewrites whatever may hold a path."""
-        return {
-            "id": self.id,
-            "added": self.added,
-            "duplicates": self.duplicates,
-            "skipped": self.skipped,
-            "pairs": [{"from": pair.source, "to": pair.target} for pair in sorted(self.pairs)],
-            "reasons": dict(self.reasons),
-            "notes": dict(self.notes),
-            "remarks": [
-                {
-                    "file": name(str(path)),
-                    "line": remark.line,
-                    "reason": remark.reason,
-                    "skipped": remark.skipped,
-                }
-                for path, remark in self.remarks
-            ],
-            "passed_over": [
-                {"file": name(str(path)), "reason": name(reason)} for path, reason in self.passed_over
-            ],
-        }
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
-# The list of imports, and undoing one.
-
-
-_imports, _claims, _units, _sections = schema.imports.c, schema.claims.c, schema.units.c, schema.sections.c
+_claims, _units, _sections = schema.claims.c, schema.units.c, schema.sections.c
+_ENTRIES = {"memory": "unit", "glossary": "term"}
 
 
 @dataclass(frozen=True, slots=True)
 class Import:
     id: int
-    memory: str
+    kind: Holding
+    name: str  # of the memory or the glossary
     files: tuple[str, ...]
     author: str | None
     date: datetime | None
@@ -122,195 +54,241 @@ class Import:
     undone: datetime | None
 
     def to_wire(self) -> dict[str, object]:
-        return asdict(self) | {"date": wire_date(self.date), "undone": wire_date(self.undone)}
+        wire: dict[str, object] = asdict(self) | {
+            "date": wire_date(self.date),
+            "undone": wire_date(self.undone),
+        }
+        wire[self.kind] = wire.pop("name")
+        del wire["kind"]
+        return wire
 
 
 @dataclass(frozen=True, slots=True)
 class Undoing:
     """What the undoing of an import does, or has `done`.
 
-    Of the import's units, `touched` stay for having been confirmed or edited since, and `shared` because
-    the imports in `shared_with` hold them too.
+    Of the import's entries, `shared` stay because other imports hold them too: in a memory, those in
+    `shared_with`. There, `touched` stay for having been confirmed or edited since.
     """
 
     id: int
-    memory: str
+    kind: Holding
+    name: str
     removed: int
-    touched: int
     shared: int
-    shared_with: tuple[int, ...]
     pairs_removed: tuple[Pair, ...]
+    touched: int = 0
+    shared_with: tuple[int, ...] = ()
     done: bool = False
 
     @property
     def message(self) -> str:
-        others = f"import{'s' * (len(self.shared_with) > 1)} {', '.join(map(str, self.shared_with))}"
-        kept = {
-            "that someone has confirmed or edited since": self.touched,
-            f"that a later import holds too ({others})": self.shared,
-        }
-        return describe_undoing(self.memory, "unit", self.removed, kept, self.pairs_removed, self.done)
+        remove, keep, go = ("Removed", "Kept", "went") if self.done else ("This removes", "It keeps", "goes")
+        said = [f"{remove} {counted(self.removed, _ENTRIES[self.kind])} from {self.name}."]
+        if self.touched:
+            said.append(f"{keep} {self.touched:,} that someone has confirmed or edited since.")
+        if self.shared_with:
+            others = f"import{'s' * (len(self.shared_with) > 1)} {', '.join(map(str, self.shared_with))}"
+            said.append(f"{keep} {self.shared:,} that a later import holds too ({others}).")
+        elif self.shared:
+            said.append(f"{keep} {self.shared:,} that another import holds too.")
+        if pairs := " and ".join(map(str, self.pairs_removed)):
+            said.append(f"With nothing left in it, {self.name}’s {pairs} {go} too.")
+        if self.kind == "glossary":
+            said.append("Terms that were added or edited by hand stay.")
+        return " ".join(said)
 
     def to_wire(self) -> dict[str, object]:
         pairs = [{"from": pair.source, "to": pair.target} for pair in self.pairs_removed]
-        return asdict(self) | {"pairs_removed": pairs, "memory_deleted": False, "message": self.message}
+        wire: dict[str, object] = asdict(self) | {"pairs_removed": pairs, "message": self.message}
+        wire[self.kind] = wire.pop("name")
+        del wire["kind"]
+        if self.kind == "memory":
+            return wire | {"memory_deleted": False}
+        return {field: value for field, value in wire.items() if field not in ("touched", "shared_with")}
 
 
-def describe_undoing(
-    holding: str, entry: str, removed: int, kept: Mapping[str, int], pairs: Sequence[Pair], done: bool
-) -> str:
-    """Say what an undo does to a memory or a glossary. `kept` counts entries by why they stay."""
-    remove, keep = ("Removed", "Kept") if done else ("This removes", "It keeps")
-    sentences = [f"{remove} {counted(removed, entry)} from {holding}."]
-    sentences += [f"{keep} {count:,} {why}." for why, count in kept.items() if count]
-    if pairs:
-        fate = "went" if done else "goes"
-        sentences.append(f"With nothing left in it, {holding}’s {' and '.join(map(str, pairs))} {fate} too.")
-    return " ".join(sentences)
+class ImportLog(ABC):
+    """The imports into every memory, or into every glossary. A subclass knows what an import holds."""
+
+    kind: ClassVar[Holding]
+    _table: ClassVar[Table]
+    #: The table's rows, each with the `name` of its memory or glossary.
+    _named: ClassVar["Select[*tuple[Any, ...]]"]
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def begin(
+        self, connection: Connection, report: ImportReport, author: str | None, **owner: object
+    ) -> None:
+        """Log an import, and give the report its id. `owner` has the columns that say what it goes into."""
+        names = [UNSTORABLE.sub("\ufffd", path.name) for path in report.files]
+        new = insert(self._table).values(
+            **owner,
+            **_counts(report),
+            files=json.dumps(names, ensure_ascii=False),
+            author=author,
+            date=_now(),
+        )
+        report.id = connection.execute(new.returning(self._table.c.id)).scalar_one()
+
+    def end(self, connection: Connection, report: ImportReport, **more: object) -> None:
+        """Log the report's final counts."""
+        connection.execute(update(self._table).filter_by(id=report.id).values(**_counts(report), **more))
+
+    def all(self, name: str | None = None) -> list[Import]:
+        """The imports into one memory or glossary, or into all, newest first."""
+        with self._database.reading() as connection:
+            if name is None:
+                return self._read(connection, true())
+            self._require(connection, name)
+            return self._read(connection, self._named.selected_columns.name == name)
+
+    def find(self, id: int) -> Import:
+        with self._database.reading() as connection:
+            return self._find(connection, id)
+
+    def unknown(self, id: int) -> UnknownImportError:
+        return UnknownImportError(f"There is no {'glossary ' * (self.kind == 'glossary')}import {id}.")
+
+    def plan_undo(self, id: int) -> Undoing:
+        """Say what `undo` would do now."""
+        with self._database.snapshot() as connection:
+            return self._plan(connection, self._standing(connection, id))
+
+    def undo(self, id: int, removed: int | None = None) -> Undoing:
+        """Remove what only this import holds. The memory or glossary, its history and later work stay.
+
+        `removed` is that of the plan which the user agreed to. If it is another by now, nothing changes.
+        """
+        with self._erasing() as connection:
+            lock_clock(connection)
+            plan = self._plan(connection, self._standing(connection, id))
+            if removed not in (None, plan.removed):
+                now = counted(plan.removed, _ENTRIES[self.kind])
+                raise ConflictError(
+                    f"The undo would now remove {now}, not {removed:,}, so nothing was changed."
+                )
+            self._carry_out(connection, plan)
+            connection.execute(update(self._table).filter_by(id=id).values(undone=_now()))
+        return replace(plan, done=True)
+
+    @abstractmethod
+    def _require(self, connection: Connection, name: str) -> None:
+        """Raise if there is no memory or glossary of this name."""
+
+    @abstractmethod
+    def _plan(self, connection: Connection, found: Import) -> Undoing: ...
+
+    @abstractmethod
+    def _carry_out(self, connection: Connection, plan: Undoing) -> None: ...
+
+    def _erasing(self) -> AbstractContextManager[Connection]:
+        return self._database.erasing()
+
+    def _standing(self, connection: Connection, id: int) -> Import:
+        if (found := self._find(connection, id)).undone:
+            raise ConflictError(f"Import {id} has already been undone.")
+        return found
+
+    def _find(self, connection: Connection, id: int) -> Import:
+        if 0 < id <= MAX_ID and (found := self._read(connection, self._table.c.id == id)):
+            return found[0]
+        raise self.unknown(id)
+
+    def _read(self, connection: Connection, which: ColumnElement[bool]) -> list[Import]:
+        return [
+            Import(
+                id=row.id,
+                kind=self.kind,
+                name=row.name,
+                files=tuple(json.loads(row.files)),
+                author=row.author,
+                date=from_stored_date(row.date),
+                added=row.added,
+                duplicates=row.duplicates,
+                skipped=row.skipped,
+                undone=from_stored_date(row.undone),
+            )
+            for row in connection.execute(self._named.where(which).order_by(self._table.c.id.desc()))
+        ]
 
 
-def check_as_stated(stated: int | None, removed: int, entry: str) -> None:
-    """Refuse an undo that would remove another number of entries than its caller was told."""
-    if stated is not None and stated != removed:
-        raise ConflictError(
-            f"The undo would now remove {counted(removed, entry)}, not {stated:,}, so nothing was changed."
+class MemoryImports(ImportLog):
+    kind = "memory"
+    _table = schema.imports
+    _named = select(schema.imports, schema.memories.c.name).join(schema.memories)
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store.database)
+        self._store = store
+
+    def _require(self, connection: Connection, name: str) -> None:
+        find_sections(connection, [name], None)
+
+    def _erasing(self) -> AbstractContextManager[Connection]:
+        return self._store.erasing()
+
+    def _plan(self, connection: Connection, found: Import) -> Undoing:
+        def count(units: ColumnElement[bool]) -> int:
+            return connection.execute(
+                select(func.count()).select_from(schema.units).where(units)
+            ).scalar_one()
+
+        sections = find_sections(connection, [found.name], None)
+        fates = _Fates(found.id, sections)
+        heirs = select(fates.heir).select_from(schema.units).where(fates.shared).distinct()
+        return Undoing(
+            id=found.id,
+            kind=self.kind,
+            name=found.name,
+            removed=count(fates.removed),
+            shared=count(fates.shared),
+            pairs_removed=_emptied(connection, sections, fates.removed),
+            touched=count(fates.touched),
+            shared_with=tuple(sorted(connection.scalars(heirs))),
         )
 
-
-def begin_import(
-    connection: Connection, writer: MemoryWriter, files: Sequence[Path], author: str | None
-) -> int:
-    names = [UNSTORABLE.sub("\ufffd", path.name) for path in files]
-    new = insert(schema.imports).values(
-        memory_id=writer.memory_id(),
-        files=json.dumps(names, ensure_ascii=False),
-        author=author,
-        date=to_stored_date(writer.now),
-        **dict.fromkeys(("revision", "added", "duplicates", "skipped"), 0),
-    )
-    return int(connection.execute(new.returning(_imports.id)).scalar_one())
+    def _carry_out(self, connection: Connection, plan: Undoing) -> None:
+        sections = find_sections(connection, [plan.name], None)
+        fates, writer = _Fates(plan.id, sections), MemoryWriter(connection, plan.name)
+        connection.execute(update(schema.units).where(fates.touched).values(import_id=None))
+        connection.execute(update(schema.units).where(fates.shared).values(import_id=fates.heir))
+        for pair in writer.pairs:
+            writer.remove(pair, _units.import_id == plan.id)
+        connection.execute(delete(schema.claims).where(_claims.import_id == plan.id))
+        emptied = [section.id for section in sections if section.pair in plan.pairs_removed]
+        connection.execute(delete(schema.sections).where(_sections.id.in_(emptied)))
 
 
-def end_import(connection: Connection, import_id: int, added: int, duplicates: int, skipped: int) -> None:
-    # An import that added nothing has not moved the clock.
-    revision = select(schema.clock.c.revision).scalar_subquery()
-    counts = {"revision": revision, "added": added, "duplicates": duplicates, "skipped": skipped}
-    connection.execute(update(schema.imports).where(_imports.id == import_id).values(counts))
+class _Fates:
+    """Conditions that sort an import's units. The plan and the deed share them, so the plan is true."""
 
-
-def list_imports(store: Store, memory: str | None = None) -> list[Import]:
-    """The imports into one memory or all, newest first."""
-    with store.database.reading() as connection:
-        if memory is None:
-            return _read(connection, true())
-        find_sections(connection, [memory], None)
-        return _read(connection, schema.memories.c.name == memory)
-
-
-def find_import(store: Store, import_id: int) -> Import:
-    with store.database.reading() as connection:
-        return _find(connection, import_id)
-
-
-def unknown_import(import_id: int) -> UnknownImportError:
-    return UnknownImportError(f"There is no import {import_id}.")
-
-
-def plan_undo(store: Store, import_id: int) -> Undoing:
-    """Say what `undo_import` would do now."""
-    with store.database.snapshot() as connection:
-        return _Undo(connection, import_id).plan
-
-
-def undo_import(store: Store, import_id: int, removed: int | None = None) -> Undoing:
-    """Remove the units that only this import holds. The memory, its history and later work on it stay.
-
-    `removed` is that of the plan which the user agreed to. If it is another by now, nothing changes.
-    """
-    with store.erasing() as connection:
-        undo = _Undo(connection, import_id)
-        check_as_stated(removed, undo.plan.removed, "unit")
-        undo.carry_out()
-    return replace(undo.plan, done=True)
-
-
-class _Undo:
-    """The plan and the deed share their conditions, so that the one is a true account of the other."""
-
-    def __init__(self, connection: Connection, import_id: int) -> None:
-        found = _find(connection, import_id)
-        if found.undone:
-            raise ConflictError(f"Import {import_id} has already been undone.")
-        self._connection = connection
-        sections = find_sections(connection, [found.memory], None)
+    def __init__(self, import_id: int, sections: Sequence[Section]) -> None:
         own = _units.section_id.in_([section.id for section in sections]) & (_units.import_id == import_id)
         claims = _claims.unit_id == _units.id, _claims.import_id != import_id
-        self._heir = select(func.min(_claims.import_id)).where(*claims).scalar_subquery()
-        self._touched = own & HELD
-        self._shared = own & ~HELD & exists().where(*claims)
-        self._removed = own & ~HELD & ~exists().where(*claims)
-        self._emptied = self._emptied_of(sections)
-        heirs = select(self._heir).select_from(schema.units).where(self._shared).distinct()
-        self.plan = Undoing(
-            id=import_id,
-            memory=found.memory,
-            removed=self._count(self._removed),
-            touched=self._count(self._touched),
-            shared=self._count(self._shared),
-            shared_with=tuple(sorted(connection.scalars(heirs))),
-            pairs_removed=tuple(section.pair for section in self._emptied),
-        )
-
-    def carry_out(self) -> None:
-        execute, import_id = self._connection.execute, self.plan.id
-        writer = MemoryWriter(self._connection, self.plan.memory)
-        execute(update(schema.units).where(self._touched).values(import_id=None))
-        execute(update(schema.units).where(self._shared).values(import_id=self._heir))
-        for pair in writer.pairs:
-            writer.remove(pair, _units.import_id == import_id)
-        execute(delete(schema.claims).where(_claims.import_id == import_id))
-        execute(delete(schema.sections).where(_sections.id.in_([section.id for section in self._emptied])))
-        undone = to_stored_date(writer.now)
-        execute(update(schema.imports).where(_imports.id == import_id).values(undone=undone))
-
-    def _count(self, units: ColumnElement[bool]) -> int:
-        return self._connection.execute(
-            select(func.count()).select_from(schema.units).where(units)
-        ).scalar_one()
-
-    def _emptied_of(self, sections: Sequence[Section]) -> list[Section]:
-        """Those that only imports asked for, and that are left with no unit and no history, but never all."""
-        stays = exists().where(_units.section_id == _sections.id, self._removed.is_not(true()))
-        has_history = exists().where(schema.changes.c.section_id == _sections.id)
-        own = _sections.id.in_([section.id for section in sections])
-        bare = {
-            *self._connection.scalars(
-                select(_sections.id).where(own, _sections.imported, ~stays, ~has_history)
-            )
-        }
-        emptied = [section for section in sections if section.id in bare]
-        return emptied[1:] if len(emptied) == len(sections) else emptied
+        self.heir = select(func.min(_claims.import_id)).where(*claims).scalar_subquery()
+        self.touched = own & HELD
+        self.shared = own & ~HELD & exists().where(*claims)
+        self.removed = own & ~HELD & ~exists().where(*claims)
 
 
-def _find(connection: Connection, import_id: int) -> Import:
-    if 0 < import_id <= MAX_ID and (found := _read(connection, _imports.id == import_id)):
-        return found[0]
-    raise unknown_import(import_id)
+def _emptied(
+    connection: Connection, sections: Sequence[Section], removed: ColumnElement[bool]
+) -> tuple[Pair, ...]:
+    """The pairs that only imports asked for and that are left with no unit and no history, but never all."""
+    stays = exists().where(_units.section_id == _sections.id, removed.is_not(true()))
+    has_history = exists().where(schema.changes.c.section_id == _sections.id)
+    own = _sections.id.in_([section.id for section in sections])
+    bare = {*connection.scalars(select(_sections.id).where(own, _sections.imported, ~stays, ~has_history))}
+    emptied = tuple(section.pair for section in sections if section.id in bare)
+    return emptied[1:] if len(emptied) == len(sections) else emptied
 
 
-def _read(connection: Connection, which: ColumnElement[bool]) -> list[Import]:
-    query = select(schema.imports, schema.memories.c.name).join(schema.memories).where(which)
-    return [
-        Import(
-            id=row.id,
-            memory=row.name,
-            files=tuple(json.loads(row.files)),
-            author=row.author,
-            date=from_stored_date(row.date),
-            added=row.added,
-            duplicates=row.duplicates,
-            skipped=row.skipped,
-            undone=from_stored_date(row.undone),
-        )
-        for row in connection.execute(query.order_by(_imports.id.desc()))
-    ]
+def _counts(report: ImportReport) -> dict[str, int]:
+    return {"added": report.added, "duplicates": report.duplicates, "skipped": report.skipped}
+
+
+def _now() -> datetime | None:
+    return to_stored_date(datetime.now(UTC).replace(microsecond=0))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from tm_store.db.sections import all_sections
+from tm_store.db.sections import all_sections, lock_clock
 from tm_store.errors import (
     BadAuthorError,
     BadFileError,
@@ -16,24 +16,15 @@ from tm_store.errors import (
     StoreError,
 )
 from tm_store.formats.base import ImportIssue, Quoting, ReadOptions, Record
-from tm_store.formats.registry import READERS, Gathered, MemoryFile, check_importable, gather
-from tm_store.memory.import_log import MAX_LISTED, ImportReport, begin_import, end_import
+from tm_store.formats.registry import Gathered, MemoryFile, gather
+from tm_store.memory.import_log import MemoryImports
+from tm_store.memory.import_report import ImportReport
 from tm_store.memory.staging import BATCH_UNITS, Staging, staging
 from tm_store.memory.store import Store
 from tm_store.memory.writer import check_author, check_entry, check_memory_name
 from tm_store.text.languages import Pair
 from tm_store.text.segment import MAX_MARKUP_CHARS, MAX_SEGMENT_CHARS
 from tm_store.text.unit import Entry
-
-__all__ = [
-    "MAX_LISTED",
-    "READERS",
-    "ImportReport",
-    "check_importable",
-    "import_files",
-    "import_gathered",
-    "index_after_import",
-]
 
 _MAX_EXPLAINED = 5
 _TOO_LONG = f"A segment has over {MAX_SEGMENT_CHARS:,} characters of text or {MAX_MARKUP_CHARS:,} of markup."
@@ -74,11 +65,12 @@ def import_gathered(
         if not staged.count:
             raise _nothing_found(report.passed_over)
         writer = staged.writer(memory)
-        report.id = begin_import(staged.connection, writer, report.files, author)
+        log = MemoryImports(store)
+        log.begin(staged.connection, report, author, memory_id=writer.memory_id(), revision=0)
         report.added = staged.merge(writer, report.id)
         report.duplicates = staged.count - report.added
         report.pairs.update(staged.pairs)
-        end_import(staged.connection, report.id, report.added, report.duplicates, report.skipped)
+        log.end(staged.connection, report, revision=lock_clock(staged.connection))
         staged.connection.commit()
     return report
 

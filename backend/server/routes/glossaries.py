@@ -11,9 +11,8 @@ from backend.server.routes.units import Revision
 from backend.server.routing import Call, Download, Reply, Routes, Upload, safe_file_name
 from tm_store.db.keys import Right
 from tm_store.formats.base import Quoting, ReadOptions
-from tm_store.glossary import importing
 from tm_store.glossary.exporting import export_glossary
-from tm_store.glossary.importing import import_glossary
+from tm_store.glossary.importing import GlossaryImports, import_glossary
 from tm_store.glossary.store import Glossaries
 from tm_store.text.term import TermEntry, unknown_term
 
@@ -263,14 +262,14 @@ def import_file(call: Call, asked: NewTermImport, upload: Upload) -> Imported:
 def imports(call: Call, asked: ImportsOf) -> TermImports:
     """List the imports into a glossary, newest first."""
     call.access.require("read", [asked.glossary], "glossary")
-    found = importing.list_imports(Glossaries(call.store), asked.glossary)
+    found = GlossaryImports(call.store.database).all(asked.glossary)
     return TermImports.model_validate({"imports": [one.to_wire() for one in found]})
 
 
 @routes.add("GET", "/glossaries/imports/{id}/undo")
 def plan_import_undo(call: Call, id: int) -> TermsUndoing:
     """Say what undoing an import into a glossary would do now. Nothing changes."""
-    return TermsUndoing.model_validate(importing.plan_undo(_writable(call, id), id).to_wire())
+    return TermsUndoing.model_validate(_writable(call, id).plan_undo(id).to_wire())
 
 
 @routes.add("DELETE", "/glossaries/imports/{id}", pool="long")
@@ -280,7 +279,7 @@ def undo_import(call: Call, id: int, asked: AsStated) -> TermsUndoing:
     `removed` is what `GET /glossaries/imports/{id}/undo` said: if it is another number by now, the answer is
     409 and nothing changes.
     """
-    undone = importing.undo_import(_writable(call, id), id, asked.removed)
+    undone = _writable(call, id).undo(id, asked.removed)
     return TermsUndoing.model_validate(undone.to_wire())
 
 
@@ -293,10 +292,10 @@ def export_file(call: Call, asked: GlossaryExport) -> Download:
     return Download(path)
 
 
-def _writable(call: Call, import_id: int) -> Glossaries:
-    glossaries = Glossaries(call.store)
-    name = importing.find_import(glossaries, import_id).glossary
+def _writable(call: Call, import_id: int) -> GlossaryImports:
+    log = GlossaryImports(call.store.database)
+    name = log.find(import_id).name
     if not call.access.allows("read", name, "glossary"):
-        raise importing.unknown_import(import_id)
+        raise log.unknown(import_id)
     call.access.require("write", [name], "glossary")
-    return glossaries
+    return log

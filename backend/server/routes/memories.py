@@ -10,8 +10,8 @@ from backend.server.routing import Call, Download, Reply, Routes, Upload, safe_f
 from backend.training import retirement
 from tm_store.formats.base import Quoting, ReadOptions
 from tm_store.formats.registry import gather
-from tm_store.memory import import_log
 from tm_store.memory.exporting import export_memory
+from tm_store.memory.import_log import MemoryImports
 from tm_store.memory.importing import import_gathered, index_after_import
 
 # Memories as wholes.
@@ -198,8 +198,8 @@ def import_file(call: Call, asked: NewImport, upload: Upload) -> Imported:
 def imports(call: Call, asked: WhichImports) -> Imports:
     """List the imports into one memory, or into all that the caller may read, newest first."""
     call.access.require("read", [asked.memory] if asked.memory else [])
-    found = import_log.list_imports(call.store, asked.memory)
-    readable = [one.to_wire() for one in found if call.access.allows("read", one.memory)]
+    found = MemoryImports(call.store).all(asked.memory)
+    readable = [one.to_wire() for one in found if call.access.allows("read", one.name)]
     return Imports.model_validate({"imports": readable})
 
 
@@ -207,7 +207,7 @@ def imports(call: Call, asked: WhichImports) -> Imports:
 def plan_undo(call: Call, id: int) -> UnitsUndoing:
     """Say what undoing an import would do now. Nothing changes."""
     _require_writable(call, id)
-    return UnitsUndoing.model_validate(import_log.plan_undo(call.store, id).to_wire())
+    return UnitsUndoing.model_validate(MemoryImports(call.store).plan_undo(id).to_wire())
 
 
 @routes.add("DELETE", "/imports/{id}", pool="long")
@@ -219,11 +219,11 @@ def undo(call: Call, id: int, asked: AsStated) -> UnitsUndoing:
     409 and nothing changes.
     """
     _require_writable(call, id)
-    return UnitsUndoing.model_validate(import_log.undo_import(call.store, id, asked.removed).to_wire())
+    return UnitsUndoing.model_validate(MemoryImports(call.store).undo(id, asked.removed).to_wire())
 
 
 def _require_writable(call: Call, id: int) -> None:
-    memory = import_log.find_import(call.store, id).memory
+    memory = MemoryImports(call.store).find(id).name
     if not call.access.allows("read", memory):
-        raise import_log.unknown_import(id)
+        raise MemoryImports(call.store).unknown(id)
     call.access.require("write", [memory])

@@ -10,7 +10,7 @@ from tests.conftest import ROOT
 from tests.processes import PATIENCE
 from tests.tm_store.samples import EN_FR
 from tm_store.db import database
-from tm_store.memory.import_log import list_imports
+from tm_store.memory.import_log import MemoryImports
 from tm_store.memory.importing import import_files
 from tm_store.memory.store import Store
 from tm_store.text.segment import Segment
@@ -75,7 +75,7 @@ def test_a_kill_during_an_import_leaves_none_of_it_and_keeps_the_confirmation_be
     with subprocess.Popen(python(IMPORT_AND_STALL, url, path), cwd=ROOT, **pipes) as process:
         assert process.stdout.readline().strip() == b"written"
         process.kill()
-    assert ([unit.source.text for unit in store.units("m")], list_imports(store)) == (["Open"], [])
+    assert ([unit.source.text for unit in store.units("m")], MemoryImports(store).all()) == (["Open"], [])
     assert import_files(store, [path], "m", EN_FR).added == 4000
 
 
@@ -101,7 +101,7 @@ def test_a_full_disk_keeps_every_acknowledged_write_and_no_half_import(tmp_path,
     with Store(url) as store, store.database.reading() as connection:
         assert connection.exec_driver_sql("PRAGMA integrity_check").scalar() == "ok"
         assert [str(unit.id) for unit in store.units("m")] == run.stdout.split() != []
-        assert [one.memory for one in list_imports(store)] == ["with room again"]
+        assert [one.name for one in MemoryImports(store).all()] == ["with room again"]
 
 
 def test_a_confirmation_does_not_wait_while_an_import_reads_its_files(store, url, write, monkeypatch):

@@ -11,7 +11,7 @@ from tm_store.documents.store import Documents
 from tm_store.formats.base import Row
 from tm_store.glossary.store import Glossaries
 from tm_store.memory.editing import delete_memory
-from tm_store.memory.import_log import list_imports, undo_import
+from tm_store.memory.import_log import MemoryImports
 from tm_store.memory.importing import import_files
 from tm_store.memory.store import Store
 from tm_store.search import section_index
@@ -58,7 +58,7 @@ def memory(store, _folder):
 def imported(store, folder):
     (folder / "in.tsv").write_text(f"en\tfr\nShip to {SECRET}.\tEnvoyez à {SECRET}.\n", encoding="utf-8")
     import_files(store, [folder / "in.tsv"], "kept", EN_FR)
-    return lambda: undo_import(store, list_imports(store)[0].id)
+    return lambda: MemoryImports(store).undo(MemoryImports(store).all()[0].id)
 
 
 def document(store, _folder):

@@ -10,7 +10,7 @@ from tm_store.documents.store import Documents
 from tm_store.formats.base import Row
 from tm_store.memory.editing import delete_memory, delete_unit, edit_unit, restore_unit
 from tm_store.memory.history import memory_changes
-from tm_store.memory.import_log import undo_import
+from tm_store.memory.import_log import MemoryImports
 from tm_store.memory.importing import import_files
 from tm_store.memory.store import Store
 from tm_store.text.languages import Pair
@@ -89,7 +89,7 @@ def test_another_holder_keeps_the_old_text_but_not_in_the_rows_context(store, jo
         assert other.matches()[0] == ("Remplissez", 101)
         other.confirm("Videz")
     elif holder.endswith("import"):
-        undo_import(store, 1)
+        MemoryImports(store).undo(1)
     else:
         return
     assert targets(store) == ["Videz"]
@@ -98,7 +98,7 @@ def test_another_holder_keeps_the_old_text_but_not_in_the_rows_context(store, jo
 def test_undoing_an_import_leaves_a_confirmed_unit_to_its_row(store, job, write):
     import_files(store, [write("a.tsv", f"en\tfr\n{DRAIN}\tRemplissez\n")], "tm", PAIR)
     job.confirm("Remplissez")
-    undo_import(store, 1)
+    MemoryImports(store).undo(1)
     assert targets(store) == ["Remplissez"]
     job.confirm("Videz")
     assert targets(store) == ["Videz"]

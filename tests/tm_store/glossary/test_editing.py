@@ -9,7 +9,7 @@ from tests.tm_store.samples import EN_FR
 from tm_store.backup import back_up, restore
 from tm_store.errors import ConflictError
 from tm_store.formats.base import ReadOptions
-from tm_store.glossary.importing import import_glossary, plan_undo, undo_import
+from tm_store.glossary.importing import GlossaryImports, import_glossary
 from tm_store.glossary.store import Glossaries
 from tm_store.memory.store import Store
 from tm_store.text.languages import Pair
@@ -103,19 +103,19 @@ def test_a_restored_term_belongs_to_its_import_unless_that_was_undone(glossaries
     first, second = glossaries.terms("g")
     glossaries.remove(first.id, second.id)
     glossaries.restore(first.id)
-    assert undo_import(glossaries, imported).removed == 1
+    assert GlossaryImports(glossaries.database).undo(imported).removed == 1
     glossaries.restore(second.id)
-    assert undo_import(glossaries, load("valve,robinet")).removed == 0
+    assert GlossaryImports(glossaries.database).undo(load("valve,robinet")).removed == 0
 
 
 def test_undoing_both_imports_of_one_file_does_as_stated_and_keeps_the_glossary(glossaries, load):
     imports = [load("valve,vanne\nnut,écrou") for _ in range(2)]
     for imported, counts in zip(imports, [(0, 2), (2, 0)], strict=True):
-        plan = plan_undo(glossaries, imported)
+        plan = GlossaryImports(glossaries.database).plan_undo(imported)
         assert (plan.removed, plan.shared) == counts
         with pytest.raises(ConflictError, match="nothing was changed"):
-            undo_import(glossaries, imported, plan.removed + 1)
-        assert undo_import(glossaries, imported, plan.removed) == replace(plan, done=True)
+            GlossaryImports(glossaries.database).undo(imported, plan.removed + 1)
+        assert GlossaryImports(glossaries.database).undo(imported, plan.removed) == replace(plan, done=True)
     assert [(one.name, one.pairs, one.terms) for one in glossaries.all()] == [("g", (EN_FR,), 0)]
 
 
@@ -123,7 +123,7 @@ def test_an_emptied_pair_goes_as_stated_unless_a_term_could_be_restored_to_it(gl
     add(glossaries, "vanne")
     german, spanish = load("nut,Mutter", Pair("en", "de")), load("a,b\nc,d", Pair("en", "es"))
     glossaries.remove(glossaries.terms("g")[-1].id)
-    assert [undo_import(glossaries, one).pairs_removed for one in (german, spanish)] == [
+    assert [GlossaryImports(glossaries.database).undo(one).pairs_removed for one in (german, spanish)] == [
         (Pair("en", "de"),),
         (),
     ]

@@ -1,6 +1,6 @@
 from tests.tm_store.samples import EN_FR
 from tm_store.formats.base import ReadOptions
-from tm_store.glossary.importing import import_glossary, undo_import
+from tm_store.glossary.importing import GlossaryImports, import_glossary
 from tm_store.glossary.store import Glossaries
 from tm_store.memory.store import Store
 from tm_store.text.languages import Pair
@@ -54,7 +54,7 @@ def test_an_import_is_undone_and_a_glossary_deleted(store, write):
     glossaries = Glossaries(store)
     report = import_glossary(glossaries, [write("a.csv", "nut,écrou")] * 2, "g", ReadOptions(EN_FR))
     assert found(glossaries, "nuts") == [("nuts", ["écrou"])]
-    undo_import(glossaries, report.id)
+    GlossaryImports(glossaries.database).undo(report.id)
     assert found(glossaries, "nuts") == []
     glossaries.delete("g")
     assert glossaries.all() == []

@@ -4,7 +4,8 @@ from hypothesis import given
 from tests.tm_store.samples import EN_FR, seeded, texts, tmx, tu
 from tm_store.db.records import digest, entry_columns, source_hash
 from tm_store.errors import StoreError
-from tm_store.memory.importing import MAX_LISTED, import_files
+from tm_store.memory.import_report import MAX_LISTED
+from tm_store.memory.importing import import_files
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.unit import Entry
