@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from tm_store.formats.tags import nests
+from tm_store.text.pairing import nests
 from tm_store.text.placeholders import Placeholder, find_placeholders
 from tm_store.text.segment import Code, Segment
 from tm_store.text.tags import CODE_MARK, mark_tags

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
 from typing import NamedTuple
 
 from backend.repair.masking import Earlier
 from nat_core.model.example import SLOTS
 from nat_core.model.vocabulary import Vocabulary
 from tm_store.text.literals import find_literals
+from tm_store.text.pairing import pair_nested
 from tm_store.text.segment import Code, Segment
 from tm_store.text.tags import CODE_MARK, Atom, TextTag, code_problem, mark_tags, retag, split_codes
 from tm_store.text.tokens import similarity
@@ -146,9 +146,8 @@ def peel(segment: Segment, most_layers: int = 8) -> Peeled:
 
 
 def _is_enclosed(parts: list[str | Atom]) -> bool:
-    steps = ({"open": 1, "close": -1}.get(part.kind, 0) if isinstance(part, Atom) else 0 for part in parts)
-    depths = [*accumulate(steps)]
-    return len(parts) > 2 and all(depths[:-1]) and any(isinstance(p, str) and p.strip() for p in parts)
+    closes = pair_nested(part.kind if isinstance(part, Atom) else "text" for part in parts)
+    return closes.get(0) == len(parts) - 1 and any(isinstance(p, str) and p.strip() for p in parts)
 
 
 # Divides a segment and its match into passages that are repaired one by one and then rejoined.
@@ -320,5 +319,5 @@ def _characters(segment: Segment) -> list[str | Code]:
 
 
 def _closes_more_than_it_opens(typed: Segment) -> bool:
-    steps = ({"open": 1, "close": -1}.get(code.kind, 0) for code in typed.codes)
-    return any(depth < 0 for depth in accumulate(steps))
+    kinds = [code.kind for code in typed.codes]
+    return kinds.count("close") > len(pair_nested(kinds))

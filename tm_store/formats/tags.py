@@ -5,7 +5,7 @@ The other formats write a code's markup as text, wherever it stands.
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from tm_store.errors import BadSegmentError
@@ -13,7 +13,7 @@ from tm_store.formats.base import OpenOptions, Row
 from tm_store.formats.office import DOCX, docx
 from tm_store.formats.xliff import XLIFF
 from tm_store.formats.xliff import writing as xliff
-from tm_store.text.segment import Code
+from tm_store.text.pairing import nests
 
 _MENDED = {XLIFF.name: xliff.mended_rows, DOCX.name: docx.mended_rows}
 _RULES = {
@@ -22,19 +22,6 @@ _RULES = {
     "and keep the two ends of a field, a bookmark or a comment in order.",
 }
 _NAMED = 5  # segments in a message
-
-
-def nests(codes: Iterable[Code]) -> bool:
-    """Whether each pair opens before it closes, and crosses no other. Half a pair does not count."""
-    codes = [code for code in codes if code.kind != "standalone"]
-    paired = {c.id for c in codes if c.kind == "open"} & {c.id for c in codes if c.kind == "close"}
-    unclosed: list[str] = []
-    for code in codes:
-        if code.id in paired and code.kind == "open":
-            unclosed.append(code.id)
-        elif code.id in paired and (not unclosed or unclosed.pop() != code.id):
-            return False
-    return True
 
 
 def in_doubt(format_name: str, row: Row) -> bool:

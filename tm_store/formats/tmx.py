@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import astuple
 from datetime import UTC, datetime
@@ -26,6 +25,7 @@ from tm_store.formats.base import (
 from tm_store.formats.textfile import TextFile
 from tm_store.formats.xmlstream import ILLEGAL_IN_XML, local_name, stream_elements, unqualified
 from tm_store.text.languages import Pair, base_language, normalise_language
+from tm_store.text.pairing import pair_tags
 from tm_store.text.segment import Code, CodeKind, Segment
 from tm_store.text.unit import (
     MAX_NAME_CHARS,
@@ -119,7 +119,7 @@ def _character(label: str) -> str:
 
 def write_seg(segment: Segment, numbering: Numbering) -> etree._Element:
     seg = etree.Element("seg")
-    pairs = _pair_up(segment)
+    pairs = _pair_numbers(segment) if segment.plain is None else {}
     for position, part in enumerate(segment.parts):
         if isinstance(part, str):
             _append_text(seg, part, "ph")
@@ -139,16 +139,10 @@ def write_seg(segment: Segment, numbering: Numbering) -> etree._Element:
     return seg
 
 
-def _pair_up(segment: Segment) -> dict[int, str]:
+def _pair_numbers(segment: Segment) -> dict[int, str]:
     """The `i` attribute, by position, of each code whose partner is in the segment."""
-    pairs: dict[int, str] = {}
-    opened: defaultdict[str, list[int]] = defaultdict(list)
-    for position, part in enumerate(segment.parts):
-        if isinstance(part, Code) and part.kind == "open":
-            opened[part.id].append(position)
-        elif isinstance(part, Code) and part.kind == "close" and opened[part.id]:
-            pairs[opened[part.id].pop()] = pairs[position] = str(len(pairs) // 2 + 1)
-    return pairs
+    closes = pair_tags((p.kind, p.id) if isinstance(p, Code) else ("text", None) for p in segment.parts)
+    return {at: str(number) for number, pair in enumerate(closes.items(), 1) for at in pair}
 
 
 def _append_text(parent: etree._Element, text: str, character_tag: str) -> None:

@@ -4,11 +4,11 @@ Every repetition in these patterns is bounded or possessive, which keeps the sea
 """
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from tm_store.text.pairing import pair_tags
 from tm_store.text.segment import CodeKind
 
 Syntax = Literal["printf", "qt", "brace", "mustache", "html"]
@@ -146,20 +146,18 @@ def _branch_braces(text: str) -> Iterator[int]:
 
 def _real_tags(text: str, candidates: list[re.Match[str]]) -> Iterator[Placeholder]:
     """Tell markup from `<option>` in a usage line or the target in :ref:`label <table>`."""
-    unclaimed_closes: defaultdict[str, int] = defaultdict(int)
-    for tag in reversed(candidates):
-        name, (start, end) = tag["name"].lower(), tag.span()
-        if not _TAG.fullmatch(name):
-            continue
-        kind: CodeKind = "standalone" if tag["empty"] or _VOID_TAG.fullmatch(name) else "open"
-        if tag["slash"]:
-            kind = "standalone" if _VOID_TAG.fullmatch(name) else "close"
-            unclaimed_closes[name] += 1
-        elif not tag["empty"] and unclaimed_closes[name]:
-            unclaimed_closes[name] -= 1
-        elif not (tag["empty"] or "=" in tag["attributes"] or _is_tag_by_itself(name, tag)):
-            continue
-        yield Placeholder(start, end, text[start:end], "html", kind, name)
+    tags = [tag for tag in candidates if _TAG.fullmatch(tag["name"].lower())]
+    spelt = [(_spelt_kind(tag), tag["name"].lower()) for tag in tags]
+    closed = pair_tags(spelt)
+    for at, (tag, (kind, name)) in enumerate(zip(tags, spelt, strict=True)):
+        if kind != "open" or at in closed or "=" in tag["attributes"] or _is_tag_by_itself(name, tag):
+            start, end = tag.span()
+            kind = "standalone" if _VOID_TAG.fullmatch(name) else kind
+            yield Placeholder(start, end, text[start:end], "html", kind, name)
+
+
+def _spelt_kind(tag: re.Match[str]) -> CodeKind:
+    return "close" if tag["slash"] else "standalone" if tag["empty"] else "open"
 
 
 def _is_tag_by_itself(name: str, tag: re.Match[str]) -> bool:

@@ -1,20 +1,20 @@
-"""A segment's tags and placeholders: pairing them, and carrying them from one segment to another."""
+"""A segment's codes, inline and in the text alike: splitting them out, and carrying them over to a match."""
 
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from itertools import accumulate
+from typing import Literal
 
-from nat_core.model.example import SymbolKind
+from tm_store.text.pairing import pair_nested
 from tm_store.text.placeholders import Placeholder, find_placeholders
 from tm_store.text.segment import Code, Segment
 
-# The codes of a segment, inline and in the text alike, paired where they nest.
-
+AtomKind = Literal["code", "open", "close", "literal", "number"]
 
 CODE_MARK = "\ufffc"  # stands for a code in a plain string
-_KINDS: dict[str, SymbolKind] = {"open": "open", "close": "close", "standalone": "code"}
+_KINDS: dict[str, AtomKind] = {"open": "open", "close": "close", "standalone": "code"}
 _ARGUMENT = re.compile(r"%[^$(]*(?:[diouxXeEfFgGcsp@>]|p[A-Z])")
 _DATE_FIELDS = frozenset({"%Y", "%y", "%H", "%M", "%b", "%B", "%A", "%I"})
 
@@ -23,7 +23,7 @@ _DATE_FIELDS = frozenset({"%Y", "%y", "%H", "%M", "%b", "%B", "%A", "%I"})
 class Atom:
     """Something that is moved whole. Atoms of one kind and identity are interchangeable."""
 
-    kind: SymbolKind
+    kind: AtomKind
     identity: Hashable
     text: str
     ordered: bool = False
@@ -35,13 +35,14 @@ class TextTag(Code):
 
 
 def split_codes(segment: Segment) -> list[str | Atom]:
+    """Runs of text, with an atom for each inline code and placeholder. A pair of tags has one identity."""
     text = "".join(part if isinstance(part, str) else CODE_MARK for part in segment.parts)
     ends = accumulate(len(part) if isinstance(part, str) else 1 for part in segment.parts)
     inline = {end - 1: part for end, part in zip(ends, segment.parts, strict=True) if isinstance(part, Code)}
     # Searched as one text, since an HTML tag is known by its partner, which may lie beyond an inline code.
     found = [p for p in find_placeholders(text) if inline.keys().isdisjoint(range(p.start, p.end))]
     is_date = any(placeholder.text in _DATE_FIELDS for placeholder in found)
-    # By start: the end, the atom, and what it has in common with its partner.
+    # By start: the end, the atom, and the name that it shares with its partner.
     atoms: dict[int, tuple[int, Atom, Hashable]] = {}
     for p in found:
         ordered = not is_date and _takes_next_argument(p)
@@ -52,11 +53,12 @@ def split_codes(segment: Segment) -> list[str | Atom]:
         else:
             atoms[at] = at + 1, Atom(_KINDS[code.kind], code, "", code=code), ("inline", code.id)
     parts: list[str | Atom] = []
-    partners, done = {}, 0
-    for start, (end, atom, partner) in sorted(atoms.items()):
+    done = 0
+    starts = sorted(atoms)
+    for start, atom in zip(starts, _paired([atoms[start][1:] for start in starts]), strict=True):
         parts += [text[done:start], atom]
-        partners[len(parts) - 1], done = partner, end
-    return [part for part in _paired([*parts, text[done:]], partners) if part]
+        done = atoms[start][0]
+    return [part for part in (*parts, text[done:]) if part]
 
 
 def mark_tags(segment: Segment, whole: Segment) -> Segment:
@@ -73,7 +75,10 @@ def mark_tags(segment: Segment, whole: Segment) -> Segment:
 
 
 def adopt_tags(parts: list[str | Atom], source: list[str | Atom]) -> list[str | Atom]:
-    """A tag can be paired in the source and alone in a typed opening or a match, or the other way round."""
+    """Respells the tags of `parts` as the source's atoms.
+
+    A tag can be paired in the source and alone in a typed opening or a match, or the other way round.
+    """
     own = [part for part in source if isinstance(part, Atom)]
     adopted: list[str | Atom] = []
     unclosed: list[Hashable] = []
@@ -118,31 +123,25 @@ def _takes_next_argument(placeholder: Placeholder) -> bool:
     return placeholder.syntax == "printf" and bool(_ARGUMENT.fullmatch(placeholder.text))
 
 
-def _paired(parts: list[str | Atom], partners: dict[int, Hashable]) -> list[str | Atom]:
-    """If any tag has no partner here, or overlaps another pair, all are lone codes that keep their order."""
-    tags = {at: part for at, part in enumerate(parts) if isinstance(part, Atom) and part.kind != "code"}
-    paired: dict[int, Atom] = {}
-    unclosed: list[int] = []
-    for at, tag in tags.items():
-        if tag.kind == "open":
-            unclosed.append(at)
-        elif unclosed and partners[unclosed[-1]] == partners[at]:
-            opened = unclosed.pop()
-            identity = (tags[opened].identity, tag.identity)
-            paired[opened], paired[at] = (
-                replace(tags[opened], identity=identity),
-                replace(tag, identity=identity),
-            )
-    if len(paired) < len(tags):
-        paired = {at: replace(tag, kind="code", ordered=True) for at, tag in tags.items()}
-    return [paired.get(at, part) for at, part in enumerate(parts)]
-
-
-# Gives a match the inline codes of the segment in hand: the memory's ids mean nothing in this document.
+def _paired(named: list[tuple[Atom, Hashable]]) -> list[Atom]:
+    """Gives each pair of tags one identity. Unless all of them nest, all are lone codes in a fixed order."""
+    atoms = [atom for atom, _ in named]
+    closes = pair_nested(atom.kind for atom in atoms)
+    all_paired = 2 * len(closes) == sum(atom.kind != "code" for atom in atoms)
+    if not (all_paired and all(named[start][1] == named[end][1] for start, end in closes.items())):
+        return [atom if atom.kind == "code" else replace(atom, kind="code", ordered=True) for atom in atoms]
+    for pair in closes.items():
+        identity = tuple(atoms[at].identity for at in pair)
+        for at in pair:
+            atoms[at] = replace(atoms[at], identity=identity)
+    return atoms
 
 
 def retag(source: Segment, match_source: Segment, match_target: Segment) -> tuple[Segment, Segment]:
-    """The match's two sides. A code with no counterpart in `source` stays as it was."""
+    """Gives a match's two sides the inline codes of `source`, since the memory's ids mean nothing here.
+
+    A code with no counterpart in `source` stays as it was.
+    """
     if not (_inline(source) and _inline(match_source)):
         return match_source, match_target
     if source.shape == match_source.shape:
@@ -155,7 +154,7 @@ def retag(source: Segment, match_source: Segment, match_target: Segment) -> tupl
 
 
 def with_codes_of(source: Segment, target: Segment) -> Segment:
-    """A retagged target. An inline code that `source` lacks would break the document, so it goes."""
+    """A retagged target without the inline codes that `source` lacks, which would break the document."""
     own = set(source.codes)
     return Segment(tuple(part for part in target.parts if isinstance(part, str) or part in own))
 

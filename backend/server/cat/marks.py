@@ -11,6 +11,7 @@ from typing import Literal
 
 from rapidfuzz.distance import Levenshtein
 
+from tm_store.text.pairing import pair_nested
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Code, CodeKind, Segment
 from tm_store.text.tokens import MASK, split_words
@@ -48,17 +49,6 @@ def tag_kind(tag: str) -> CodeKind:
     return "close" if tag.startswith("</") else "standalone" if _LONE_TAG.match(tag) else "open"
 
 
-def partners(kinds: Iterable[CodeKind]) -> dict[int, int]:
-    """The position of each close that has an open, by the position of that."""
-    found, unclosed = {}, []
-    for at, kind in enumerate(kinds):
-        if kind == "open":
-            unclosed.append(at)
-        elif kind == "close" and unclosed:
-            found[unclosed.pop()] = at
-    return found
-
-
 class Text:
     """Read when first used, which is on a worker's thread and not the server's own."""
 
@@ -89,7 +79,7 @@ class Text:
         for mark in inline:
             seen[mark.text] += 1
             ids.append(f"{mark.text[:40]}{seen[mark.text]}")
-        for opening, closing in partners(mark.kind for mark in inline).items():
+        for opening, closing in pair_nested(mark.kind for mark in inline).items():
             ids[closing] = ids[opening]
         return {mark: Code(id, mark.kind, mark.text) for mark, id in zip(inline, ids, strict=True)}
 
@@ -238,8 +228,8 @@ def _slots(segment: Segment, text: Text) -> Iterator[str | _Slot]:
 def _pair_off(text: Text, unit: Sequence[str | _Slot]) -> dict[Mark, _Slot]:
     """By equal text, then by the words around them, then in order. A close follows its open."""
     slots = [part for part in unit if isinstance(part, _Slot)]
-    closes = {text.marks[a]: text.marks[b] for a, b in partners(mark.kind for mark in text.marks).items()}
-    slot_closes = {slots[a]: slots[b] for a, b in partners(slot.kind for slot in slots).items()}
+    closes = {text.marks[a]: text.marks[b] for a, b in pair_nested(mark.kind for mark in text.marks).items()}
+    slot_closes = {slots[a]: slots[b] for a, b in pair_nested(slot.kind for slot in slots).items()}
     paired: dict[Mark, _Slot] = {}
     free = set(slots)
 

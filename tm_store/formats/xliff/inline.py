@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict, deque
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 from tm_store.formats.xmlspans import Element
+from tm_store.text.pairing import pair_tags
 from tm_store.text.segment import UNSTORABLE, Code, CodeKind, Segment
 
 # XLIFF's inline elements, read as `Code`s.
@@ -179,19 +180,32 @@ def _is_deletion(element: Element) -> bool:
 
 def _pair_up(tags: Sequence[Tag]) -> None:
     """Find the partners among codes that are elements of their own, such as <bpt> and <ept>."""
-    waiting: defaultdict[tuple[str, str, str], list[Tag]] = defaultdict(list)
-    for tag in tags:
-        name, get = tag.element.name, tag.element.get
-        if tag.kind == "open" and not tag.spans:
-            waiting[name, "id", get("id")].append(tag)
-            if get("rid"):
-                waiting[name, "rid", get("rid")].append(tag)
-        elif name in _OPENERS:
-            for link in ("rid", get("rid")), ("id", get("rid") or get("startRef") or get("id")):
-                starts = waiting[_OPENERS[name], *link]
-                while starts and not tag.partner:
-                    if not (start := starts.pop()).partner:
-                        start.partner, tag.partner = tag, start
+    for link in (_rid_link, _id_link):
+        _link([tag for tag in tags if not tag.partner], link)
+
+
+def _link(tags: Sequence[Tag], name: Callable[[Tag], Hashable]) -> None:
+    """Make partners of the opens and closes that have one name. A tag with no name stays alone."""
+    named = [(tag, key) for tag in tags if (key := name(tag))]
+    for start, end in pair_tags((tag.kind, key) for tag, key in named).items():
+        first, last = named[start][0], named[end][0]
+        first.partner, last.partner = last, first
+
+
+def _rid_link(tag: Tag) -> Hashable:
+    rid = tag.element.get("rid")
+    return (_opener(tag), rid) if rid and _opener(tag) else None
+
+
+def _id_link(tag: Tag) -> Hashable:
+    get = tag.element.get
+    reference = get("rid") or get("startRef") if tag.kind == "close" else ""
+    return (_opener(tag), reference or get("id")) if _opener(tag) else None
+
+
+def _opener(tag: Tag) -> str | None:
+    """The name of the element that opens the tag's pair."""
+    return _OPENERS.get(tag.element.name) if tag.kind == "close" else tag.element.name
 
 
 def _without_layout(parts: Parts) -> Parts:
@@ -253,24 +267,20 @@ def phrase_marks(unit: Element) -> dict[str, str]:
     return {mark.get("id"): content.text for mark in marks if (content := mark.find("content"))}
 
 
-def with_phrase_tags(parts: Parts, content: Element, marks: dict[str, str]) -> Iterator[str | Tag]:
-    waiting: defaultdict[str, list[Tag]] = defaultdict(list)
+def with_phrase_tags(parts: Parts, content: Element, marks: dict[str, str]) -> Parts:
+    """The parts, with a tag for each code that is spelt in their text."""
+    found: list[str | Tag] = []
     for part in parts:
         if not isinstance(part, str):
-            yield part
+            found.append(part)
             continue
         for position, piece in enumerate(_CODE.split(part)):
-            name = piece[1:-1]
-            if position % 2 == 0:
-                yield piece
-            elif piece.endswith(">"):
-                waiting[name].append(Tag(content, "open", piece, spelling=piece))
-                yield waiting[name][-1]
-            elif piece.startswith("<"):
-                end = Tag(content, "close", piece, spelling=piece)
-                if waiting[name]:
-                    end.partner = waiting[name].pop()
-                    end.partner.partner = end
-                yield end
-            else:
-                yield Tag(content, "standalone", marks.get(name) or piece, spelling=piece)
+            found.append(_phrase_tag(piece, content, marks) if position % 2 else piece)
+    _link(tags_of(found), lambda tag: tag.spelling[1:-1])
+    return found
+
+
+def _phrase_tag(spelling: str, content: Element, marks: dict[str, str]) -> Tag:
+    if spelling.endswith(">") or spelling.startswith("<"):
+        return Tag(content, "open" if spelling.endswith(">") else "close", spelling, spelling=spelling)
+    return Tag(content, "standalone", marks.get(spelling[1:-1]) or spelling, spelling=spelling)

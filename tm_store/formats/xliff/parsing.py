@@ -320,7 +320,7 @@ class _UnitReader:
         parts = read_parts(content, self._natives)
         if self._phrase_marks is None:
             return parts
-        return list(with_phrase_tags(parts, content, self._phrase_marks))
+        return with_phrase_tags(parts, content, self._phrase_marks)
 
     def _with_comments(self, source: Element, target: Element | None) -> str:
         comments = [
