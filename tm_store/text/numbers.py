@@ -1,51 +1,142 @@
-"""Numbers in a source, the same numbers in a translation, and how a new one is spelled in the target."""
+"""Reads numbers, in figures and in words, and spells a source's number as the target would."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
-from babel import Locale, UnknownLocaleError
+from babel import Locale, UnknownLocaleError, localedata
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
-from tm_store.text.languages import Pair
+from tm_store.text.languages import Language, Pair, primary_subtag
 
-_START = r"(?<![A-Za-zÀ-ÿ0-9_])(?<![0-9][.,])"
+#: The numbers that a language's `number_words` are for.
+WORD_VALUES = (*map(str, range(21)), "30", "40", "50", "60", "70", "80", "90", "100", "1000")
+
+_FIXED_SPACES = r"\u00a0\u202f\u2009"
 _PLAIN = r"[0-9]++(?:[.,][0-9]++)*+"
-_GROUPED = r"[0-9]{1,3}(?:[\u00a0\u202f\u2009{spaces}][0-9]{3}(?![0-9]))++(?:[.,][0-9]++)?"
+
+
+def _grammar(group_signs: str) -> str:
+    """A pattern for a number: grouped in threes or as in India, or any digits with . and , between them."""
+    return (
+        rf"(?P<whole>[1-9][0-9]{{0,2}}(?P<group>[{group_signs}])(?:[0-9]{{2}},){{0,6}}[0-9]{{3}}"
+        r"(?:(?P=group)[0-9]{3}){0,8})(?:(?!(?P=group))[.,](?P<fraction>[0-9]++))?(?![.,]?[0-9])"
+        rf"|{_PLAIN}"
+    )
+
+
+_NUMBER = re.compile(_grammar(rf"., {_FIXED_SPACES}\u2007'’"))
+_START = r"(?<![A-Za-zÀ-ÿ0-9_])(?<![0-9][.,])"
 # A unit may follow with no space ("15Nm"). Ordinals and identifiers ("2nd", "0x1F") are words.
 _END = r"(?=[^A-Za-z0-9_]|$|(?!(?:st|nd|rd|th)\b)[A-Za-z]{1,3}\b)"
-_IN_SOURCE = re.compile(rf"{_START}(?:{_GROUPED.replace('{spaces}', '')}|{_PLAIN}){_END}")
+# What is carried over whole must be one number for sure, and "100 200" may be two.
+_IN_SOURCE = re.compile(rf"{_START}(?:{_grammar(_FIXED_SPACES)}){_END}")
 _IN_TARGET = re.compile(rf"{_START}{_PLAIN}")
-_GROUPED_IN_TARGET = re.compile(_GROUPED.replace("{spaces}", " '’"))
+_OTHER_DIGIT = re.compile(r"[^\D0-9]|[²³¹⁰-₉¼-¾⅐-⅞٫٬]|(?<=\d)[．，](?=\d)")
+_VERSION = re.compile(r"\bv(?:ersi[oó]ne?)?\.?\s?$", re.IGNORECASE)
+_HAN = re.compile("[〇零一二三四五六七八九十百千万萬亿億]{1,20}")
 _LABEL = re.compile(r"(?:\b(?i:versions?|release|section|chapter|figure|table|step|v)\.?|\S [A-Z]\w*) ?$")
 _UNIT = re.compile(r"\s?(?:[%°€$£]|(?!(?:and|or|to|the|is|was|in|of|for|on|with|but|as)\b)[^\W\d_])")
 
 
+class Number(NamedTuple):
+    """A number in figures."""
+
+    text: str
+    value: str  # without grouping, and with a point for any decimal sign
+    runs: tuple[str, ...]  # of digits, for what is no single quantity: a date, a version, a list
+
+
+def plain_digits(text: str) -> str:
+    """The text with the digits and decimal signs of every script in ASCII, and "^" before a raised one."""
+
+    def plain(found: re.Match[str]) -> str:
+        sign = found[0]
+        if sign.isdecimal():
+            return str(int(sign))
+        return {"٫": ".", "٬": ",", "．": ".", "，": ","}.get(
+            sign
+        ) or f"^{unicodedata.normalize('NFKC', sign)}"
+
+    return text if text.isascii() else _OTHER_DIGIT.sub(plain, text)
+
+
+def read_numbers(text: str, decimal: str = "") -> list[Number]:
+    """Every number in a text of `plain_digits`. Unless `decimal` is a comma, 1,500 is taken for thousands."""
+    numbers = []
+    for found in _NUMBER.finditer(text):
+        runs = re.findall("[0-9]+", found[0])
+        if found["whole"] and (found["group"] != decimal or len(runs) > 2):
+            whole, fraction = re.sub("[^0-9]", "", found["whole"]), found["fraction"] or ""
+        elif len(runs) <= 2:
+            whole, fraction = runs[0].lstrip("0") or "0", "".join(runs[1:])
+        else:
+            whole, fraction = ".".join(runs), ""
+        # 2.50 is 2.5, but version 3.10 is not 3.1.
+        if not _VERSION.search(text, max(found.start() - 10, 0), found.start()):
+            fraction = fraction.rstrip("0")
+        value = f"{whole}.{fraction}".rstrip(".")
+        numbers.append(Number(found[0], value, tuple(run.lstrip("0") or "0" for run in runs)))
+    return numbers
+
+
+def numbers_in_words(text: str, language: str) -> set[str]:
+    """The numbers that the text may be saying. A month's name says its number."""
+    found = {value for value, words in _word_patterns(primary_subtag(language)) if words.search(text)}
+    tens, ones = (found.intersection(values) for values in (WORD_VALUES[20:28], WORD_VALUES[1:10]))
+    return found | {ten[0] + one for ten in tens for one in ones} | set(map(_han_value, _HAN.findall(text)))
+
+
+def _han_value(numeral: str) -> str:
+    total = group = digits = 0
+    for value in (int(unicodedata.numeric(sign)) for sign in numeral):
+        if value < 10:
+            digits = digits * 10 + value
+        elif value < 10_000:
+            group, digits = group + (digits or 1) * value, 0
+        else:
+            total, group, digits = total + (group + digits or 1) * value, 0, 0
+    return str(total + group + digits)
+
+
+@lru_cache(maxsize=64)
+def _word_patterns(language: str) -> list[tuple[str, re.Pattern[str]]]:
+    words = [*zip(WORD_VALUES, Language.of(language).number_words.split(), strict=False)]
+    if localedata.exists(language):
+        months = Locale(language).months["format"]["wide"]
+        words += [(str(number), rf"{re.escape(name)}\b") for number, name in months.items()]
+    return [(value, re.compile(rf"\b(?:{pattern})", re.IGNORECASE)) for value, pattern in words]
+
+
 def source_numbers(text: str) -> Iterator[re.Match[str]]:
+    """The numbers that stand apart from any word, and so can be carried into a target as they are."""
     return _IN_SOURCE.finditer(text)
 
 
 def target_numbers(text: str, originals: Collection[str]) -> Iterator[tuple[int, int, str]]:
     """Start, end and source spelling of each number of the translation that renders one of `originals`."""
-    by_digits = {digits(number): number for number in originals}
+    by_digits = {_digits(number): number for number in originals}
     done = 0
     for plain in _IN_TARGET.finditer(text):
-        for found in (_GROUPED_IN_TARGET.match(text, plain.start()), plain):
-            if found and found.start() >= done and digits(found[0]) in by_digits:
+        for found in (_NUMBER.match(text, plain.start()), plain):
+            if found and found.start() >= done and _digits(found[0]) in by_digits:
                 done = found.end()
-                yield found.start(), done, found[0] if found[0] in originals else by_digits[digits(found[0])]
+                yield found.start(), done, found[0] if found[0] in originals else by_digits[_digits(found[0])]
 
 
-def digits(number: str) -> str:
+def _digits(number: str) -> str:
     return re.sub(r"[^0-9]", "", number)
 
 
-def respell(number: str, before: str, after: str, precedents: Sequence[tuple[str, str]], pair: Pair) -> str:
-    """`precedents` are the match's numbers in its source and its target, those that were replaced first.
+def respell(number: str, before: str, after: str, renderings: Sequence[tuple[str, str]], pair: Pair) -> str:
+    """A source's number with the target's decimal sign and grouping.
 
+    `renderings` are the match's numbers in its source and its target, those that were replaced first.
     They outrank the locale: "3.12" that stayed "3.12" was a version, so "3.13" is one too.
     """
-    for original, rendering in precedents:
+    for original, rendering in renderings:
         if original == number:
             return rendering
     separators = _separators(number)
@@ -59,7 +150,7 @@ def respell(number: str, before: str, after: str, precedents: Sequence[tuple[str
     if not quantity:
         return number
     learnt: dict[str, str] = {}
-    for original, rendering in reversed(precedents):
+    for original, rendering in reversed(renderings):
         old, new = _separators(original), _separators(rendering)
         if old.count(decimal) <= 1 and (len(old) == len(new) or not new):
             learnt |= zip(old, new or [""] * len(old), strict=True)
