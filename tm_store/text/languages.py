@@ -131,6 +131,47 @@ class Pair:
         return f"{self.source}{separator}{self.target}"
 
 
+@dataclass(frozen=True)
+class Grammar:
+    """As much of a language's grammar as it takes to put a dictionary form into a sentence."""
+
+    #: A pattern for how an infinitive ends.
+    infinitive: str
+    #: The ending of a regular infinitive, and that of its polite imperative.
+    imperative: tuple[str, str]
+    #: A pattern for what opens a noun's complement, which has no plural: "soupapes de sécurité".
+    complement: str
+    #: Patterns for the end of a word, each with what its plural has instead. The first that fits is used.
+    plurals: tuple[tuple[str, str], ...]
+
+    def may_be_verb(self, term: str) -> bool:
+        return bool(re.search(rf"(?:{self.infinitive})$", term.split(" ")[0].lower()))
+
+    def command(self, verb: str, like: str) -> str | None:
+        """The verb in the mood that the sentence `like` opens with, "Fermez" or "Fermer", or None."""
+        first, (infinitive, imperative) = like.split(" ")[0], self.imperative
+        if first[:1].isupper():
+            verb = verb[0].upper() + verb[1:]
+        head, space, rest = verb.partition(" ")
+        if first.endswith(imperative) and head.endswith(infinitive):
+            return head.removesuffix(infinitive) + imperative + space + rest
+        return verb if self.may_be_verb(first) else None
+
+    def plural(self, term: str) -> str | None:
+        """The plural of a plain noun phrase, and None for anything else."""
+        head = re.split(self.complement, term, maxsplit=1)[0]
+        words = head.split(" ")
+        if not all(word.isalpha() for word in words):
+            return None
+        return " ".join(map(self._word_plural, words)) + term[len(head) :]
+
+    def _word_plural(self, word: str) -> str:
+        for ending, plural in self.plurals if word[1:].islower() else ():
+            if found := re.search(rf"(?:{ending})$", word):
+                return word[: found.start()] + plural
+        return word
+
+
 @dataclass(frozen=True, eq=False)
 class Language:
     """What Retouche knows of a language beyond Babel's data. A language with no record has the defaults."""
@@ -149,6 +190,12 @@ class Language:
     inflects_like: str = ""
     #: For each of 0 to 20, the tens to 100, and 1000 in turn, a pattern for how its words begin.
     number_words: str = ""
+    #: A pattern for the articles and other words that announce a noun.
+    determiners: str = ""
+    #: A pattern for the words whose change in a source seldom calls for one in the target.
+    small_words: str = ""
+    #: Where it is given, a glossary's term is put into the form that its sentence needs.
+    grammar: Grammar | None = None
     #: What its text is saved in where that is not Unicode, as by Excel.
     legacy_encodings: Sequence[str] = ()
 
@@ -170,7 +217,7 @@ _LANGUAGES = {
     "bg": Language(legacy_encodings=_CYRILLIC),
     "br": Language(legacy_encodings=_WESTERN),
     "bs": Language(legacy_encodings=_CENTRAL),
-    "ca": Language(legacy_encodings=_WESTERN, inflects_like="es"),
+    "ca": Language(determiners="l['’]|els?|la|les|una?", legacy_encodings=_WESTERN, inflects_like="es"),
     "cs": Language(
         legacy_encodings=_CENTRAL,
         endings=[
@@ -184,6 +231,7 @@ _LANGUAGES = {
         endings=[("s|n|t|r|e|a|en|et|er|ne|ene|rne|ens|ets|erne", "")],
     ),
     "de": Language(
+        determiners="de[mnrs]|die|das|ein(?:e[mnrs]?)?",
         legacy_encodings=_WESTERN,
         compounds=True,
         capitalises_nouns=True,
@@ -198,6 +246,8 @@ _LANGUAGES = {
     ),
     "el": Language(legacy_encodings=("cp1253",)),
     "en": Language(
+        determiners="the|an?|this|these|those|each|every|any|all|no|your|its|their|our|of",
+        small_words="the|an?|of|to|be|is|are|that|s",
         legacy_encodings=_WESTERN,
         negations=r"not|no|never|cannot|\w+n['’]t|without|none|neither|nor|nothing",
         endings=[
@@ -220,6 +270,7 @@ _LANGUAGES = {
         """,
     ),
     "es": Language(
+        determiners="el|las?|los|una?",
         legacy_encodings=_WESTERN,
         negations=r"no|nunca|jamás|sin|ningun\w*|ningún|nada|ni",
         endings=[
@@ -244,6 +295,19 @@ _LANGUAGES = {
     "fi": Language(legacy_encodings=_WESTERN, compounds=True),
     "fo": Language(legacy_encodings=_WESTERN),
     "fr": Language(
+        determiners="l['’]|l[ae]|les|une?|des|ce|cette|ces|votre|vos",
+        grammar=Grammar(
+            infinitive="(?<!i)er|fier|(?<!o)ir|ttre|[nou]dre|(?<![ao])ire",
+            imperative=("er", "ez"),
+            complement=" (?:(?:de|du|des|à|au|aux|en|par|pour|sans|sur|sous|avec|non) |d['’])",
+            plurals=(
+                ("(?<=[sxz])", ""),
+                ("al", "aux"),
+                ("(?<=^pneu|^bleu)", "s"),
+                ("(?<=[ae]u)", "x"),
+                ("", "s"),
+            ),
+        ),
         legacy_encodings=_WESTERN,
         space_before_punctuation="\u00a0",
         negations=r"pas|non|jamais|aucune?|sans|ni|rien|nulle?|ne|n(?=['’])"
@@ -278,6 +342,7 @@ _LANGUAGES = {
     "id": Language(legacy_encodings=_WESTERN),
     "is": Language(legacy_encodings=_WESTERN, compounds=True),
     "it": Language(
+        determiners="l['’]|il|l[aeo]|i|gli|un[ao]?",
         legacy_encodings=_WESTERN,
         negations=r"non|no|mai|senza|nessun\w*|niente|né|impossibile",
         endings=[
@@ -344,6 +409,7 @@ _LANGUAGES = {
         """,
     ),
     "ro": Language(
+        determiners="un|o",
         legacy_encodings=_CENTRAL,
         negations=r"nu|niciun\w*|nicio|niciodată|fără|nimic|nici",
         endings=[
