@@ -1,7 +1,5 @@
 """Nothing typed is lost or changed: the target field, reloads, refusals and colleagues."""
 
-import json
-
 import pytest
 from playwright.sync_api import expect
 
@@ -83,7 +81,7 @@ def test_a_pretranslation_of_the_open_segment_is_no_conflict_and_follows_a_corre
     assert editor.saved()[0]["target"] == "Levez le couvercle bleu."
 
 
-def test_a_refused_save_keeps_the_text_through_a_reload_as_do_the_first_releases_drafts(editor):
+def test_a_refused_save_keeps_the_text_through_a_reload(editor):
     refusal = {"error": {"code": "forbidden", "message": "This key may not write."}}
     editor.work_on("Lift the lid.")
     first = editor.document
@@ -93,24 +91,10 @@ def test_a_refused_save_keeps_the_text_through_a_reload_as_do_the_first_releases
     assert editor.page.evaluate(STORED, first) == 1
     editor.page.unroute_all()
 
-    old = {
-        "segments": [{"id": "a", "source": bold("Press ", "Stop", ".")}, {"id": "b", "source": "Wait."}],
-        "settings": {"memory": editor.backend.memory, "from": "en", "to": "fr", "position": 0},
-        "a": {"en fr": {"target": bold("Pressez ", "Arrêt", "."), "state": "confirmed"}},
-        "b": {"en fr": {"target": "Atten", "state": "edited"}},
-    }
-    stored = {f"retouche.{key}": json.dumps(value) for key, value in old.items()}
-    editor.page.evaluate("stored => Object.assign(localStorage, stored)", stored)
     editor.page.goto(f"{editor.url}/?document={first}&row=1")
     expect(editor.target).to_have_text("Levez le couvercle.")
     assert editor.saved()[0]["target"] == "Levez le couvercle."
     assert editor.page.evaluate(STORED, first) == 0
-
-    documents = editor.backend.call("GET", "documents")["documents"]
-    (brought,) = [document for document in documents if document["name"] == "My segments"]
-    rows = [(row["target"], row["state"]) for row in editor.backend.rows(brought["id"])]
-    assert rows == [(bold("Pressez ", "Arrêt", "."), "confirmed"), ("Atten", "draft")]
-    assert editor.page.evaluate("localStorage['retouche.segments']") is None
 
 
 def test_spaces_line_breaks_and_pasted_text_are_stored_as_typed(editor):

@@ -10,7 +10,6 @@ import { keptBanners } from "./kept-text.js";
 import { commandOf } from "./keys.js";
 import { count } from "./labels.js";
 import { Library } from "./library/library.js";
-import { bringOver, holdsSegments } from "./library/released.js";
 import { Banners, Toast } from "./messages.js";
 import { loadPreferences, prefer, preferences } from "./preferences.js";
 import * as api from "./server/api.js";
@@ -194,31 +193,10 @@ export class Editor {
     await this.#identify();
     const { opening } = this;
     if (opening && opening !== preferences.opening) prefer({ opening, document: Number.parseInt(opening, 10) });
-    const brought = this.signedInAs === null ? await this.#bringOver() : [];
-    if (this.signedInAs !== null && holdsSegments()) {
-      const claim = () => this.toast.attempt(async () => (await this.#bringOver(), this.showLibrary()));
-      const message = "This browser holds segments from an earlier version, and does not know who typed them.";
-      this.toast.show(message, ["Make them my document", claim], "warning");
-    }
-    if (id !== undefined || brought.length) return this.#openDocument(id ?? brought[0].id, position);
+    if (id !== undefined) return this.#openDocument(id, position);
     const documents = await api.documents();
     const last = documents.find((document) => document.id === preferences.document);
     return last ? this.#openDocument(last.id) : this.showLibrary();
-  }
-
-  async #bringOver() {
-    const brought = await bringOver().catch((error) => {
-      if (api.isPassing(error.code)) throw error;
-      this.toast.show(
-        `The segments that this browser holds could not be made a document. ${error.message}`,
-        null,
-        "error",
-      );
-      return [];
-    });
-    if (brought.length)
-      this.toast.show(`The segments and drafts that this browser held are now the document “${brought[0].name}”.`);
-    return brought;
   }
 
   async #openDocument(id, position) {

@@ -55,7 +55,6 @@ export const glossaries = async () => (await call("GET", "glossaries")).glossari
 export const createGlossary = (glossary) => post("glossaries", glossary);
 export const models = async () => (await call("GET", "models")).models;
 export const me = () => call("GET", "me");
-export const demo = () => call("GET", "demo");
 export const loadDemo = () => post("demo");
 
 export const documents = async () => (await call("GET", "documents")).documents;
