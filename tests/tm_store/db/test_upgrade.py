@@ -74,8 +74,10 @@ def assert_corrections_replace_what_rows_alone_wrote(store):
     assert correct(store, JOB, 5) == ["corrigé"]
 
 
-def test_the_released_data_folder_keeps_every_record(tmp_path, shared):
-    path = shutil.copyfile(shared / "released/5339097/home/retouche.db", tmp_path / "retouche.db")
+def test_the_released_data_folder_keeps_every_record(tmp_path):
+    path = shutil.copyfile(
+        ROOT / "tests/fixtures/released/5339097/home/retouche.db", tmp_path / "retouche.db"
+    )
     assert_migration_keeps(path, records(path))
 
 
