@@ -4,7 +4,7 @@ The pages import this module too, so it needs neither Flask, nor SQLAlchemy, nor
 """
 
 from collections.abc import Callable
-from datetime import datetime
+from datetime import date, datetime
 from functools import cache
 from types import SimpleNamespace
 from typing import Annotated, Any, Literal, Self, TypeVar, Union, get_args
@@ -28,9 +28,11 @@ from pydantic import (
 from backend.errors import UserError
 from tm_store.text import segment, unit
 from tm_store.text.languages import Pair
+from tm_store.text.term import TermEntry
 
 MAX_MESSAGE_BYTES = 4_000_000
 MAX_NAME_CHARS = 200
+MAX_ID = 2**31 - 1
 
 
 # Fields.
@@ -61,10 +63,12 @@ _SEGMENT = {"anyOf": [{"type": "string"}, {"type": "array", "items": {"anyOf": [
 
 # A length limit also makes pydantic refuse half a surrogate pair, which JSON can carry and UTF-8 cannot.
 Name = Annotated[str, Field(min_length=1, max_length=MAX_NAME_CHARS)]
+_Names = Annotated[list[Name], Field(max_length=100)]
+_Memories = Annotated[list[Name], Field(min_length=1, max_length=100)]
 Text = Annotated[str, Field(max_length=10_000)]
 Index = Annotated[int, Field(ge=0, lt=2**31)]
 Probability = Annotated[float, Field(ge=0, le=1)]
-Timestamp = Annotated[datetime, PlainSerializer(lambda date: date.isoformat(timespec="seconds"), str, "json")]
+Timestamp = Annotated[datetime, PlainSerializer(lambda time: time.isoformat(timespec="seconds"), str, "json")]
 #: A message that may name a flag or a command. The server rewords those for clients that have neither.
 Advice = Annotated[str, PlainSerializer(_write_advice, str)]
 Code = Annotated[
@@ -240,13 +244,13 @@ class Context(Message):
 
 class SuggestRequest(PairMessage):
     source: Segment
-    memories: list[Name] = Field(default=[], max_length=100)
+    memories: _Names = Field(default=[])
     decoder: Name | None = None
     match: Index | None = None
     prefix: Segment | None = None
     pinned: list[Pin] = Field(default=[], max_length=200)
     terms: list[TermConstraint] = Field(default=[], max_length=200)
-    glossaries: list[Name] = Field(default=[], max_length=100)
+    glossaries: _Names = Field(default=[])
     context: Context | None = None
     priority: Priority = "interactive"
 
@@ -260,7 +264,7 @@ class SuggestRequest(PairMessage):
 
 class Lookup(PairMessage):
     source: Segment
-    memories: list[Name] = Field(min_length=1, max_length=100)
+    memories: _Memories
     limit: int = Field(default=3, ge=1, le=100)
     min_score: int = Field(default=40, ge=0, le=100, alias="min")
     context: Context | None = None
@@ -318,18 +322,6 @@ class Suggestion(Reply):
     spans: list[Span]
     edits: list[Edit] = Field(default=[])
     warnings: list[SuggestionWarning] = Field(default=[])
-
-
-class NewMemory(PairMessage):
-    name: Name
-
-
-class Confirm(PairMessage):
-    memory: Name
-    source: Segment
-    target: Segment
-    author: Name | None = None
-    context: Context | None = None
 
 
 # The edit stream.
@@ -440,4 +432,774 @@ def stream_schema() -> dict[str, Any]:
     return heading | schemas["edit", "serialization"] | definitions
 
 
-WirePair, WireSegment = LanguagePair, Segment  # until the last routes have moved
+# Suggestions, matches and placeholders, as REST gives them.
+
+
+class Suggested(DoneEvent):
+    model: str | None
+    match: DiffedMatch | None
+
+
+class RetaggedMatch(DiffedMatch):
+    retagged: Segment  # the target, with the inline codes of the source that was looked up
+
+
+class Matches(Reply):
+    matches: list[RetaggedMatch]
+
+
+class Texts(Message):
+    texts: list[Text] = Field(max_length=1000)
+
+
+class Placeholders(Reply):
+    placeholders: list[list[str]]
+
+
+# Memories and their imports.
+
+
+Quoting = Literal["auto", "none", "spreadsheet"]
+
+
+class NewResource(PairMessage):
+    name: Name
+
+
+class Memory(Reply):
+    name: str
+    pairs: list[LanguagePair]
+    units: int
+
+
+class MemoryList(Reply):
+    memories: list[Memory]
+
+
+class CreatedResource(LanguagePair):
+    name: str
+
+
+class NameQuery(Query):
+    name: Name
+
+
+class DeletedMemory(Reply):
+    name: str
+    units: int
+
+
+class MemoryQuery(PairQuery):
+    """A memory, and perhaps one of its pairs."""
+
+    memory: Name
+
+
+class MemoryExport(MemoryQuery):
+    format: Literal["tmx", "tsv", "csv", "xlsx"] = "tmx"
+
+
+class NewMemoryImport(MemoryQuery):
+    encoding: Name | None = None
+    quoting: Quoting = "auto"
+    author: Name | None = None
+
+
+class ImportIssue(Reply):
+    file: str
+    line: int
+    reason: Advice
+    skipped: bool
+
+
+class SkippedFile(Reply):
+    file: str
+    reason: Advice
+
+
+class ImportReport(Reply):
+    id: int
+    added: int
+    duplicates: int
+    skipped: int
+    pairs: list[LanguagePair]
+    reasons: dict[Advice, int]
+    notes: dict[Advice, int]
+    remarks: list[ImportIssue]
+    passed_over: list[SkippedFile]
+
+
+class ImportsQuery(Query):
+    memory: Name | None = None
+
+
+class MemoryImport(Reply):
+    id: int
+    memory: str
+    files: list[str]
+    author: str | None
+    date: Timestamp
+    added: int
+    duplicates: int
+    skipped: int
+    undone: Timestamp | None
+
+
+class MemoryImports(Reply):
+    imports: list[MemoryImport]
+
+
+class UndoQuery(Query):
+    removed: Index | None = None
+
+
+class Undo(Reply):
+    id: int
+    removed: int
+    shared: int
+    pairs_removed: list[LanguagePair]
+    done: bool
+    message: str
+
+
+class MemoryUndo(Undo):
+    memory: str
+    touched: int
+    shared_with: list[int]
+    memory_deleted: bool = False  # always
+
+
+# Units, their history, and the concordance.
+
+
+MAX_PAGE_UNITS = 500
+Revision = Annotated[int, Field(ge=0, lt=2**63)]
+ChangeAction = Literal["edit", "delete", "restore"]
+SearchSide = Literal["source", "target", "both"]
+
+
+class Confirm(PairMessage):
+    memory: Name
+    source: Segment
+    target: Segment
+    author: Name | None = None
+    context: Context | None = None
+
+
+class Confirmed(Reply):
+    id: int
+    memory: str
+
+
+class UnitVersion(LanguagePair):
+    source: Segment
+    target: Segment
+    author: str | None
+    creator: str | None
+    created: Timestamp | None
+    changed: Timestamp | None
+    properties: list[unit.Property]
+    contexts: list[unit.Context]
+
+
+class Unit(UnitVersion):
+    id: int
+    memory: str
+    revision: int
+
+
+class UnitSearch(MemoryQuery):
+    search: Text = ""
+    after: Index = 0
+    limit: int = Field(default=50, ge=1, le=MAX_PAGE_UNITS)
+
+
+class UnitPage(Reply):
+    units: list[Unit]
+    next: int | None
+
+
+class UnitWrite(Message):
+    author: Name | None = None
+    revision: Revision | None = None
+
+
+class UnitEdit(UnitWrite):
+    source: Segment | None = None
+    target: Segment | None = None
+
+
+class UnitRestore(UnitWrite):
+    change: Index | None = None
+
+
+class UnitDeletion(Query):
+    author: Name | None = None
+    revision: Revision | None = None
+
+
+class Change(Reply):
+    id: int
+    unit: int = Field(validation_alias="unit_id")
+    action: ChangeAction
+    author: str | None
+    date: Timestamp | None
+    before: UnitVersion | None
+    after: UnitVersion | None
+    merged_into: int | None
+
+
+class History(Reply):
+    changes: list[Change]
+
+
+class HistoryQuery(Query):
+    memory: Name
+    before: Index = MAX_ID
+    limit: int = Field(default=50, ge=1, le=MAX_PAGE_UNITS)
+
+
+class Concordance(PairMessage):
+    text: Text
+    side: SearchSide = "both"
+    memories: _Memories
+    limit: int = Field(default=20, ge=1, le=1000)
+
+
+class HitRun(Reply):
+    text: str
+    hit: bool
+
+
+class Occurrence(LanguagePair):
+    id: int
+    source: Segment
+    target: Segment
+    source_runs: list[HitRun]
+    target_runs: list[HitRun]
+    memory: str
+    author: str | None
+    created: Timestamp | None
+    changed: Timestamp | None
+
+
+class Occurrences(Reply):
+    units: list[Occurrence]
+    more: bool  # than `limit`
+
+
+# Glossaries, their terms and their imports.
+
+
+class Term(LanguagePair):
+    id: int
+    glossary: str
+    source: str
+    target: str
+    forbidden: bool
+    note: str
+    revision: int  # another whenever the term says something else; not a count
+
+
+class TermPage(Reply):
+    terms: list[Term]
+    next: int | None  # the `after` of the next page, if there is one
+
+
+class FoundTerm(Term):
+    words: str  # of the source, exactly as it has them
+
+
+class FoundTerms(Reply):
+    terms: list[FoundTerm]
+
+
+class GlossaryQuery(PairQuery):
+    glossary: Name
+
+
+class TermSearch(GlossaryQuery):
+    search: Text = ""
+    after: Index = 0
+    limit: int = Field(default=100, ge=1, le=1000)
+
+
+class TermText(Message):
+    source: Text = ""
+    target: Text
+    forbidden: bool = False
+    note: Text = ""
+
+    def entry(self) -> TermEntry:
+        return TermEntry(self.source, self.target, self.forbidden, self.note)
+
+
+class TermEdit(TermText):
+    revision: Revision | None = None
+
+
+class TermDeletion(Query):
+    revision: Revision | None = None
+
+
+class NewTerm(TermText, PairMessage):
+    glossary: Name
+
+
+class TermLookup(PairMessage):
+    source: Segment
+    glossaries: _Names
+
+
+class Glossary(Reply):
+    name: str
+    pairs: list[LanguagePair]
+    terms: int
+
+
+class GlossaryList(Reply):
+    glossaries: list[Glossary]
+
+
+class NewGlossaryImport(GlossaryQuery):
+    encoding: Name | None = None
+    quoting: Quoting = "auto"
+
+
+class GlossaryImportsQuery(Query):
+    glossary: Name
+
+
+class GlossaryImport(Reply):
+    id: int
+    glossary: str
+    files: list[str]
+    author: str | None
+    date: Timestamp
+    added: int
+    duplicates: int
+    skipped: int
+    undone: Timestamp | None
+
+
+class GlossaryImports(Reply):
+    imports: list[GlossaryImport]
+
+
+class GlossaryUndo(Undo):
+    glossary: str
+
+
+class GlossaryExport(GlossaryQuery):
+    format: Literal["tbx", "csv", "tsv", "xlsx"] = "tbx"
+
+
+# Documents, their rows, and the findings of checks.
+
+
+MAX_ROWS = 200_000
+RowState = Literal["empty", "draft", "confirmed"]
+RowOrigin = Literal["exact", "repaired", "copied", "machine", "propagated", "typed", "file"]
+Check = Literal[
+    "tags",
+    "placeholders",
+    "numbers",
+    "terms",
+    "spacing",
+    "empty",
+    "unchanged",
+    "untranslated",
+    "inconsistent",
+]
+Score = Annotated[int, Field(ge=0, le=unit.IN_CONTEXT_SCORE)]
+_Label = Annotated[Name, Field(pattern=r"^[^\x00-\x1f]+$")]
+
+
+class DocumentUpload(Query):
+    source_language: Name | None = Field(default=None, alias="from")
+    target_language: Name | None = Field(default=None, alias="to")
+    memory: _Memories
+    glossary: _Names = Field(default=[])
+    encoding: Name | None = None
+
+
+class PastedRow(Message):
+    source: Segment
+    target: Segment | None = None
+    confirmed: bool = False
+
+
+class PastedDocument(PairMessage):
+    name: _Label
+    memories: _Memories
+    glossaries: _Names = Field(default=[])
+    rows: list[PastedRow] = Field(default=[], max_length=MAX_ROWS)
+    text: str = ""
+
+
+class DocumentChange(Message):
+    name: _Label | None = None
+    memories: _Memories | None = None
+    glossaries: _Names | None = None
+
+
+class Count(Reply):
+    segments: int
+    words: int
+
+
+class DocumentProgress(Reply):
+    """The four that follow `total` add up to it."""
+
+    total: Count
+    empty: Count
+    draft: Count
+    confirmed: Count
+    locked: Count
+
+
+class Document(LanguagePair):
+    id: int
+    name: str
+    format: str
+    memories: list[str]
+    glossaries: list[str]
+    writable: bool
+    revision: int
+    progress: DocumentProgress
+    created: datetime
+    changed: datetime
+    restored: str | None  # new at each restore of a backup
+
+
+class DocumentList(Reply):
+    documents: list[Document]
+
+
+class RowQuery(Query):
+    since: Index | None = None
+
+
+class OfferedRepair(Message):
+    repair: Segment
+    match: Segment  # the raw match's target
+    score: Score
+
+
+class RowTarget(Message):
+    target: Segment
+
+
+class AsRead(Message):
+    restored: Name | None = None  # the document's, when the rows were read
+
+
+class RowDraft(RowTarget):
+    version: Index
+    origin: RowOrigin | None = None  # `typed`, unless it is given or the text is the same
+    score: Score | None = None
+    offer: OfferedRepair | None = None
+
+
+class RowSave(RowDraft, AsRead):
+    author: _Label | None = None
+    confirm: bool = False
+
+
+class PlacedDraft(RowDraft, AsRead):
+    position: Index
+    confirmed: bool = False
+
+
+class RowDrafts(AsRead):
+    rows: list[PlacedDraft] = Field(max_length=MAX_ROWS)
+    author: _Label | None = None
+
+
+class Row(Reply):
+    position: int  # from 0
+    source: Segment
+    target: Segment
+    state: RowState
+    locked: bool
+    key: str
+    note: str
+    words: int
+    version: int
+    author: str | None
+    score: int | None
+    origin: RowOrigin | None
+
+
+class Finding(Reply, frozen=True):
+    position: int
+    code: Check
+    message: str
+
+
+class Findings(Reply):
+    findings: list[Finding]
+
+
+class Rows(Reply):
+    revision: int
+    restored: str | None
+    progress: DocumentProgress
+    rows: list[Row]
+
+
+class SavedRows(Rows, Findings):
+    """The saved row comes first. Others may have saved too, so `revision` is not a value for `since`."""
+
+    differing: list[int]  # after a confirm, the positions of confirmed repetitions with another target
+
+
+class Demo(LanguagePair):
+    memory: str
+    segments: list[Segment]
+
+
+class LoadedDemo(Demo):
+    document: int
+
+
+# Analysis, pre-translation and savings.
+
+
+LOWEST_FUZZY = 50
+USUAL_FLOOR = 75  # of a pre-translation
+Band = Literal["101", "100", "repetitions", "95-99", "85-94", "75-84", "50-74", "new"]
+SavingsVerdict = Literal["helped", "did_not_help", "too_few"]
+
+
+class AnalysisOptions(Message):
+    floor: int = Field(default=LOWEST_FUZZY, ge=LOWEST_FUZZY, le=100, alias="min")
+    weights: dict[Band, Annotated[float, Field(ge=0, le=100)]] = Field(default={})  # percentages
+
+
+class PretranslationOptions(Message):
+    floor: int = Field(default=USUAL_FLOOR, ge=0, le=100, alias="min")
+    decoder: Decoder | None = None
+    machine: bool = False
+
+
+class AnalysisBand(Count):
+    band: Band
+    weight: float
+    weighted_words: float
+
+
+class Analysis(Count):
+    weighted_words: float
+    bands: list[AnalysisBand]
+    locked: Count
+    min: int
+    memories: list[str] = Field(description="those that were searched: one that has been deleted is not")
+    notes: list[str]
+
+
+class PretranslationSummary(Reply):
+    segments: int
+    exact: int
+    exact_to_review: int
+    repaired: int
+    copied: int
+    machine: int
+    unmatched: int
+    kept: int
+    locked: int
+    notes: list[Advice]
+
+
+class SavingsQuery(Query):
+    document: Index | None = None
+    memory: Name | None = None
+
+
+class Saving(Reply):
+    segments: int  # that were confirmed after a repair was offered
+    accepted: int  # confirmed just as repaired
+    closer: int  # to the repair than to the raw match
+    further: int
+    characters: int
+    repair_distance: int
+    match_distance: int
+
+
+class BandSaving(Saving):
+    band: Band
+
+
+class DaySaving(Saving):
+    day: date
+
+
+class Savings(Saving):
+    verdict: SavingsVerdict
+    message: str
+    bands: list[BandSaving]
+    days: list[DaySaving]
+
+
+# Models, training and evaluation.
+
+
+MAX_SAMPLE = 1000
+TrainingState = Literal["running", "stopping", "stopped", "interrupted", "failed", "finished", "retired"]
+Period = Literal["year", "quarter", "month"]
+
+
+class Figures(Reply):
+    bleu: float
+    chrf: float
+
+
+class ModelStatus(LanguagePair):
+    model: str | None
+    method: str | None
+    state: str = Field(description="idle, loading, ready, unavailable, or retired: a memory of its is gone")
+    message: Advice
+    own: bool = Field(description="whether it is the user's own, and not shipped")
+    memories: list[str] = Field(description="a request must name them all; none if it serves the whole pair")
+    learnt_from: list[str] = Field(description="those of its memories that the caller may read")
+
+
+class UsedPair(LanguagePair):
+    memories: list[str]
+
+
+class ModelList(Reply):
+    models: list[ModelStatus] = Field(
+        description="one for each whole pair, then those of particular memories"
+    )
+    used: list[UsedPair] = Field(description="the pairs of the caller's memories, without their regions")
+
+
+class ModelRemoval(Query, PairMessage):
+    memory: list[Name] = Field(default=[], description="only the model that learnt from just these")
+    untrained: bool = Field(
+        default=False, strict=False, description="only the model that learnt from no memory"
+    )
+
+
+class ModelSharing(PairMessage):
+    memories: list[Name] = Field(min_length=1, description="all those that the model learnt from")
+    whole_pair: bool
+
+
+class NewTraining(PairMessage):
+    memories: _Memories
+    steps: int | None = Field(default=None, ge=1, le=100_000)
+
+
+class Promotion(Query):
+    whole_pair: bool = Field(default=False, description="also serve requests that do not name its memories")
+
+
+class Point(Reply):
+    step: int
+    value: float
+
+
+class TrainingVerdict(Reply):
+    units: int
+    new: Figures
+    rival: Figures
+    raw_match: Figures
+    rival_name: str
+    better: bool = Field(description="than the rival, in both BLEU and chrF")
+    rival_in_use: bool
+    promoted: bool = Field(description="whether this job's model is in use now")
+
+
+class Training(LanguagePair):
+    id: int
+    memories: list[str]
+    started: datetime
+    state: TrainingState
+    activity: str
+    step: int
+    steps: int | None
+    seconds: float
+    loss: list[Point]
+    bleu: list[Point]
+    raw_bleu: float | None
+    verdict: TrainingVerdict | None
+    error: Advice
+
+
+class Trainings(Reply):
+    trainings: list[Training]
+
+
+class NewEvaluation(PairMessage):
+    memory: Name
+    decoders: list[Decoder] = Field(default=[], max_length=3)
+    sample: int | None = Field(
+        default=None, ge=1, le=MAX_SAMPLE, description="of the memory, or of each period"
+    )
+    period: Period | None = None
+    by: list[Literal["band", "direction", "origlang"]] = Field(default=[], max_length=3)
+    without_match: bool = False
+
+
+class ReportTable(Reply):
+    title: str
+    columns: list[str]
+    rows: list[list[str]]
+    labels: int = Field(description="how many of the first columns are words and not numbers")
+    note: str
+
+
+class Evaluation(Reply):
+    title: str
+    verdict: str = Field(description="better, worse or inconclusive: the first decoder against the raw match")
+    findings: list[str]
+    warnings: list[str]
+    method: list[str]
+    scores: list[dict[str, Any]] = Field(description="as `retouche evaluate --json` prints them")
+    tables: list[ReportTable]
+    html: str = Field(description="the whole report with its plots, as one page that needs nothing else")
+
+
+# Keys and their CAT profiles.
+
+
+Right = Literal["read", "write"]
+ResourceKind = Literal["memory", "glossary"]
+
+
+class Grant(Reply):
+    holding: ResourceKind
+    name: str
+    right: Right
+
+
+class Identity(Reply):
+    name: str | None
+    admin: bool
+    grants: list[Grant]
+
+    def may_write(self, kind: ResourceKind, name: str) -> bool:
+        return self.admin or Grant(holding=kind, name=name, right="write") in self.grants
+
+
+class KeyQuery(Query):
+    key_name: Name | None = None
+
+
+class NewCatProfile(Message):
+    memories: _Names
+    glossaries: _Names = Field(default=[])
+    write_to: Name | None = None
+    machine: bool = False
+
+
+class CatProfile(Reply):
+    memories: list[str]
+    glossaries: list[str]
+    write_to: str | None
+    machine: bool
+
+
+WirePair, WireSegment, NewMemory = LanguagePair, Segment, NewResource  # until the last routes have moved

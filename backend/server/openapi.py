@@ -74,14 +74,14 @@ def document() -> Json:
 
 def _operation(route: Route, schemas: dict[type, Json]) -> Json:
     summary, _, description = (inspect.getdoc(route.handler) or "").partition("\n\n")
-    subject, reply = route.handler.__module__.rpartition(".")[2], _reply(route)
+    reply = _reply(route)
     if route.pool == "long" and reply is not Download:
         description = f"{description}\n\n{_PROGRESS}".strip()
     success = {"description": "Done.", "content": _BYTES if reply is Download else _json(schemas[reply])}
     number = {"type": "integer", "minimum": 0, "maximum": MAX_ID}
     operation: Json = {
-        "operationId": f"{subject}_{route.handler.__name__}",
-        "tags": [subject],
+        "operationId": f"{route.tag}_{route.handler.__name__}",
+        "tags": [route.tag],
         "summary": summary,
         "description": description,
         "parameters": [

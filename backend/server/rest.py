@@ -19,7 +19,7 @@ from backend.models.loading import Models
 from backend.repair.service import Suggester
 from backend.schemas import Reply
 from backend.server.auth import Access
-from backend.server.faults import describe
+from backend.server.faults import describe, reworded
 from backend.server.routes import all_routes
 from backend.server.routing import Call, Download, Route, Upload, safe_file_name
 from backend.server.scratch import Scratch
@@ -64,7 +64,7 @@ def _serve(route: Route, new_call: Callable[..., Call], **numbers: int) -> flask
         answer = _in_pool(route, call, work)
         if isinstance(answer, Reply):
             return flask.Response(
-                answer.model_dump_json(by_alias=True), route.status, mimetype="application/json"
+                answer.model_dump_json(context=reworded), route.status, mimetype="application/json"
             )
         response = flask.send_file(
             answer.path, "application/octet-stream", as_attachment=True, conditional=False
@@ -94,7 +94,7 @@ def _outcome(work: Callable[[], Reply | Download], ending: ExitStack) -> Payload
                 raise UserError("bad_request", f"This route answers with a file, not with {NDJSON}.")
         except Exception as error:
             return {"error": describe(error)}
-        return {"result": answer.model_dump(mode="json", by_alias=True)}
+        return {"result": answer.model_dump(mode="json", context=reworded)}
 
 
 def _with_progress(running: gevent.Greenlet, state: Payload) -> Iterator[str]:

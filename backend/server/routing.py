@@ -51,6 +51,7 @@ class Call:
 
 @dataclass(frozen=True)
 class Route:
+    tag: str
     method: Method
     path: str
     handler: Callable[..., Reply | Download]
@@ -62,14 +63,17 @@ H = TypeVar("H", bound=Callable[..., Reply | Download])
 
 
 class Routes(list[Route]):
-    """Each module of `backend.server.routes` has one, named `routes`."""
+    """The routes of one subject. In OpenAPI, `tag` groups them and begins each one's `operationId`."""
+
+    def __init__(self, tag: str = "") -> None:
+        self._tag = tag
 
     def add(self, method: Method, path: str, status: int = 200, pool: Pool | None = None) -> Callable[[H], H]:
         """With no `pool`, a GET is taken to read, and any other method to write."""
         chosen = pool or ("store" if method == "GET" else "write")
 
         def register(handler: H) -> H:
-            self.append(Route(method, path, handler, status, chosen))
+            self.append(Route(self._tag, method, path, handler, status, chosen))
             return handler
 
         return register

@@ -3,10 +3,11 @@
 from importlib import import_module
 from pkgutil import iter_modules
 
-from backend.server.routing import Route
+from backend.server.routing import Route, Routes
 
 
 def all_routes() -> list[Route]:
-    """Found, not listed, so that no route can miss the OpenAPI document or the test of access."""
+    """Every route of these modules. They are found, not listed, so that none misses the test of access."""
     modules = [import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__)]
-    return [route for module in modules for route in module.routes]
+    subjects = [value for module in modules for value in vars(module).values() if isinstance(value, Routes)]
+    return [route for routes in subjects for route in routes]
