@@ -535,7 +535,7 @@ class ImportsQuery(Query):
 
 class MemoryImport(Reply):
     id: int
-    memory: str
+    memory: str = Field(validation_alias="name")
     files: list[str]
     author: str | None
     date: Timestamp
@@ -563,7 +563,7 @@ class Undo(Reply):
 
 
 class MemoryUndo(Undo):
-    memory: str
+    memory: str = Field(validation_alias="name")
     touched: int
     shared_with: list[int]
     memory_deleted: bool = False  # always
@@ -772,7 +772,7 @@ class GlossaryImportsQuery(Query):
 
 class GlossaryImport(Reply):
     id: int
-    glossary: str
+    glossary: str = Field(validation_alias="name")
     files: list[str]
     author: str | None
     date: Timestamp
@@ -787,7 +787,7 @@ class GlossaryImports(Reply):
 
 
 class GlossaryUndo(Undo):
-    glossary: str
+    glossary: str = Field(validation_alias="name")
 
 
 class GlossaryExport(GlossaryQuery):
@@ -1200,6 +1200,3 @@ class CatProfile(Reply):
     glossaries: list[str]
     write_to: str | None
     machine: bool
-
-
-WirePair, WireSegment, NewMemory = LanguagePair, Segment, NewResource  # until the last routes have moved

@@ -3,9 +3,6 @@
 import logging
 import re
 import traceback
-from typing import Annotated
-
-from pydantic import AfterValidator
 
 from backend.errors import REFUSALS
 from backend.server.auth import Access
@@ -38,10 +35,6 @@ def reworded(message: str) -> str:
     for pattern, words in _ADVICE.items():
         message = re.sub(pattern, words, message)
     return message
-
-
-#: The type of a reply's field that holds a message.
-Reworded = Annotated[str, AfterValidator(reworded)]
 
 
 # One description of a failed request, for sockets and REST alike.

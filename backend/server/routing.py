@@ -65,7 +65,7 @@ H = TypeVar("H", bound=Callable[..., Reply | Download])
 class Routes(list[Route]):
     """The routes of one subject. In OpenAPI, `tag` groups them and begins each one's `operationId`."""
 
-    def __init__(self, tag: str = "") -> None:
+    def __init__(self, tag: str) -> None:
         self._tag = tag
 
     def add(self, method: Method, path: str, status: int = 200, pool: Pool | None = None) -> Callable[[H], H]:

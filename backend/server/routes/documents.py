@@ -43,7 +43,8 @@ def _document(document: Document, access: Access) -> schemas.Document:
 
 
 def _progress(document: Document) -> schemas.DocumentProgress:
-    return schemas.DocumentProgress.of(total=document.total, **document.tally)
+    counts = {"total": document.total} | {str(status): count for status, count in document.tally.items()}
+    return schemas.DocumentProgress.of(**counts)
 
 
 def _require(access: Access, memories: list[str], glossaries: list[str]) -> None:
