@@ -213,7 +213,7 @@ class Repair:
             loaded = loaded.for_unmatched(request.source.text)
         vocabulary = loaded.runtime.vocabulary
         earlier = [(match.unit.source, match.unit.target, match.similarity) for match in matches]
-        division = plan(request.source, earlier, self._prefix, vocabulary)
+        division = plan(request.source, earlier, self._prefix, request.pair, vocabulary)
         if division is None or division.match_dropped:
             outcome = "It is translated afresh." if division else "This is the raw match."
             reason = (

@@ -8,9 +8,11 @@ from typing import NamedTuple
 from backend.repair.masking import Earlier
 from nat_core.model.example import SLOTS
 from nat_core.model.vocabulary import Vocabulary
+from tm_store.text.languages import Pair
 from tm_store.text.literals import find_literals
 from tm_store.text.pairing import pair_nested
 from tm_store.text.segment import Code, Segment
+from tm_store.text.sentences import sentence_gaps
 from tm_store.text.tags import CODE_MARK, Atom, TextTag, code_problem, mark_tags, retag, split_codes
 from tm_store.text.tokens import similarity
 
@@ -18,12 +20,6 @@ from tm_store.text.tokens import similarity
 
 
 MIN_SIMILARITY = 0.4
-_SENTENCE_END = re.compile(
-    r"\s*\n\s*"
-    r"|(?<!\b[^\W\d]\.)(?<!\b(?:Mr|Ms|Dr|No|vs|cf|ex)\.)(?<!\b(?:Mrs|Fig|Mme|bzw|Abb)\.)"
-    r"(?:(?<=[.!?…])|(?<=[.!?…][\"”»)\ufffc]))[ \t]+(?=[^\sa-zß-ÿ0-9»])"
-    r"|(?<=[。！？])(?=\S)"
-)
 _LESSER_BREAKS = tuple(map(re.compile, (r"(?<=[;:,])\s+", r"[ \t]+", r"(?<=\ufffc)|(?=\ufffc)", r"")))
 
 
@@ -32,10 +28,10 @@ class Sentence(NamedTuple):
     segment: Segment
 
 
-def sentences(segment: Segment) -> list[Sentence]:
+def sentences(segment: Segment, language: str) -> list[Sentence]:
     """Lines and sentences. The first has no lead, and nothing is cut inside a code or a literal."""
     flat = _Flat(segment)
-    return flat.cut([found.span() for found in flat.breaks(_SENTENCE_END)])
+    return flat.cut(sentence_gaps(flat.text, language))
 
 
 def shortened(sentence: Sentence, fits: Callable[[Segment], bool]) -> Iterator[Sentence]:
@@ -182,7 +178,9 @@ class Plan:
     match_dropped: bool = False
 
 
-def plan(source: Segment, matches: Sequence[Earlier], prefix: Segment, vocabulary: Vocabulary) -> Plan | None:
+def plan(
+    source: Segment, matches: Sequence[Earlier], prefix: Segment, pair: Pair, vocabulary: Vocabulary
+) -> Plan | None:
     """None if the segment is too long to repair, and its raw match would break nothing."""
     new = peel(source)
     typed = _after(prefix, new.head)
@@ -200,19 +198,19 @@ def plan(source: Segment, matches: Sequence[Earlier], prefix: Segment, vocabular
     padded = not (lead or new.layers)
     fits = _window(vocabulary, _MAX_TOKENS, MAX_CHARS)
     body = _divide(
-        new.core, inner, bool(typed.parts), fits, _window(vocabulary, 2 * _MAX_TOKENS, 2 * MAX_CHARS)
+        new.core, inner, pair, bool(typed.parts), fits, _window(vocabulary, 2 * _MAX_TOKENS, 2 * MAX_CHARS)
     )
     if dropped := body is None:
         if not (typed.parts or code_problem(source, retagged[0][1])):
             return None
         body = [
             Fixed(Segment((" " * padded + lead, *old_target.core.parts)), EMPTY),
-            *_scratch(new.core, fits),
+            *_scratch(new.core, pair.source, fits),
         ]
     same_tail = olds and old_source.tail == new.tail and not code_problem(new.tail, old_target.tail)
     pieces = [
         Fixed(old_target.head, new.head),
-        *_with_typed(_with_lead(body, " " if padded else lead), typed),
+        *_with_typed(_with_lead(body, " " if padded else lead), typed, pair.target),
         Fixed(old_target.tail, old_target.tail if same_tail else new.tail),
     ]
     return Plan(pieces, padded, dropped)
@@ -238,6 +236,7 @@ def _window(vocabulary: Vocabulary, tokens: int, characters: int) -> Callable[[S
 def _divide(
     source: Segment,
     matches: tuple[Earlier, ...],
+    pair: Pair,
     has_prefix: bool,
     fits: Callable[[Segment], bool],
     match_fits: Callable[[Segment], bool],
@@ -245,14 +244,15 @@ def _divide(
     if not matches:
         # Given two sentences at once, a translator that was trained on single ones often drops the second.
         whole = has_prefix and fits(source) and "\n" not in source.text
-        return [Passage("", source, ())] if whole else [*_scratch(source, fits)]
+        return [Passage("", source, ())] if whole else [*_scratch(source, pair.source, fits)]
     usable = tuple(match for match in matches if match_fits(match[0]) and match_fits(match[1]))
     whole_fits = fits(source) and usable[:1] == matches[:1]
     old_source, old_target, _ = matches[0]
     # The model reads a line break as a space, so it cannot add or remove one.
     if whole_fits and source.text.count("\n") == old_source.text.count("\n"):
         return [Passage("", source, usable)]
-    new, old, translated = sentences(source), sentences(old_source), sentences(old_target)
+    new, old = sentences(source, pair.source), sentences(old_source, pair.source)
+    translated = sentences(old_target, pair.target)
     if len(old) != len(translated):
         return [Passage("", source, usable)] if whole_fits else None
     partners = pair_off([sentence.segment for sentence in new], [sentence.segment for sentence in old])
@@ -276,10 +276,10 @@ def _removed(sentence: Sentence) -> Fixed:
     return Fixed(Segment((sentence.lead or " ", *sentence.segment.parts)), EMPTY)
 
 
-def _scratch(source: Segment, fits: Callable[[Segment], bool]) -> list[Passage]:
+def _scratch(source: Segment, language: str, fits: Callable[[Segment], bool]) -> list[Passage]:
     return [
         Passage(lead, piece, ())
-        for sentence in sentences(source)
+        for sentence in sentences(source, language)
         for lead, piece in shortened(sentence, fits)
     ]
 
@@ -289,11 +289,11 @@ def _with_lead(pieces: list[Fixed | Passage], lead: str) -> list[Fixed | Passage
     return [replace(first, lead=lead) if piece is first else piece for piece in pieces]
 
 
-def _with_typed(pieces: list[Fixed | Passage], typed: Segment) -> list[Fixed | Passage]:
+def _with_typed(pieces: list[Fixed | Passage], typed: Segment, language: str) -> list[Fixed | Passage]:
     """Deals the typed sentences out to the passages in turn. The last may be unfinished, or not begun."""
     places = [(at, piece) for at, piece in enumerate(pieces) if isinstance(piece, Passage)]
     # The capital makes a space after a full stop count as the end of a sentence.
-    *done, last = sentences(Segment((*typed.parts, "X")))
+    *done, last = sentences(Segment((*typed.parts, "X")), language)
     *front, end = last.segment.parts
     dealt = [*done, Sentence(last.lead, Segment((*front, str(end)[:-1])))]
     surplus = [part for lead, segment in dealt[len(places) :] for part in (lead, *segment.parts)]

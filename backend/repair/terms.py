@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from backend.repair.checks import check_terms
 from backend.repair.parts import applies
 from backend.repair.repair import Repair
+from backend.repair.segmenting import sentences
 from backend.repair.suggestion import Request, Suggestion, SuggestionWarning
 from nat_core.decoding.constraints import Term, has_term, term_pattern
 from tm_store.glossary.store import Glossaries
@@ -83,7 +84,6 @@ MAX_FORBIDDEN = 100
 MAX_PLACING_CHARS = 1_500
 _MAX_TERM_CHARS = 200
 
-_SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|\n")
 _DETERMINER = r"(?i)\b(?:the|an?|this|these|those|each|every|any|all|no|your|its|their|our|of)\s+(?:\w+\s+)?"
 
 
@@ -93,7 +93,7 @@ class Constraints:
     def __init__(self, request: Request, match: Match | None) -> None:
         old_source, old_target = (match.unit.source, match.unit.target) if match else (Segment(()),) * 2
         self._request, self._source = request, request.source.text
-        self._sentences = _SENTENCE_END.split(self._source)
+        self._sentences = [sentence.text for _, sentence in sentences(request.source, request.pair.source)]
         self._language = request.pair.target.partition("-")[0]
         self._old_source_text, self._old_target_text = old_source.text, old_target.text
         self.old_target = Wording(old_target, request.pair.target)

@@ -24,3 +24,8 @@ _LITERAL = re.compile(
 
 def find_literals(text: str) -> Iterator[re.Match[str]]:
     return _LITERAL.finditer(text)
+
+
+def hide_literals(text: str, mark: str) -> str:
+    """The text with `mark` for each character of a literal, so that offsets do not move."""
+    return _LITERAL.sub(lambda literal: mark * len(literal[0]), text)

@@ -1,10 +1,18 @@
-"""Dividing a paragraph into sentences, and putting translated sentences side by side again."""
+"""Dividing text into lines and sentences, and putting translated sentences side by side again.
+
+`sentence_spans` decides where a sentence ends. A stored document is cut again when it is exported, so a
+change to its rules must leave the cuts of those documents as they were.
+"""
 
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 
 import sentencex
+
+from tm_store.text.languages import primary_subtag
+from tm_store.text.literals import hide_literals
+from tm_store.text.tags import CODE_MARK
 
 Span = tuple[int, int]
 
@@ -18,12 +26,21 @@ _UNSPACED_END = re.compile(f"{UNSPACED.pattern}[”’]?$")
 _LABEL = re.compile(r"\W*(?:[\d.]+|[^\W\d]|[IVX]+)\.")
 _BEFORE_NUMBER = re.compile(r"\b(?:approx|ca|chap|env|incl|max|min|nr|pos|réf|ref|sect|tab|tel)\.$", re.I)
 _JAPANESE_QUOTATIVE = re.compile("[」』）](?:と|って|[をがはのに])")
+# What follows an end that is beyond doubt: white space and then no number, except in Chinese and Japanese.
+_SURE_END = re.compile(
+    rf"(?:(?<=[.!?…])|(?<=[.!?…][\"”»)])){CODE_MARK}?(?P<gap>[ \t]+)(?=[^\sa-zß-ÿ0-9»])"
+    r"|(?:(?<=[。！？])|(?<=[。！？][」』”）]))(?P<no_gap>)(?=\S)"
+)
+_LINE = re.compile(r"\S(?:[^\n]*\S)?")
+_LINE_BREAK = re.compile(r"([\r\n]+)")
+_BLOCKS = "blockquote|body|br|d[dlt]|div|h[1-6]|hr|html|li|[ou]l|p|t[dhr]|table|tbody|thead"
+_HTML_BREAK = re.compile(rf"([\r\n]+|</?(?:{_BLOCKS})\b[^<>]*+>)", re.IGNORECASE)
 
 
 def sentence_spans(text: str, language: str | None) -> list[Span]:
     """Where each sentence starts and ends. Only white space lies outside them, and a line end is a space."""
     flat = re.sub(r"\s", " ", text)
-    cuts = [0, *_cuts(flat, (language or "en").partition("-")[0]), len(flat)]
+    cuts = [0, *_cuts(flat, primary_subtag(language or "en")), len(flat)]
     spans = []
     for start, end in pairwise(cuts):
         piece = flat[start:end]
@@ -31,6 +48,27 @@ def sentence_spans(text: str, language: str | None) -> list[Span]:
             first = end - len(piece.lstrip())
             spans.append((first, first + len(words)))
     return spans
+
+
+def sentence_gaps(text: str, language: str) -> list[Span]:
+    """The white space between the lines and sentences of a segment, whose codes are each a `CODE_MARK`.
+
+    A segment may be a program's message, so only sure ends count: none in a literal or in `java.util.Map`.
+    """
+    # sentencex takes a backtick for a quotation mark, and never cuts inside a quotation.
+    text = hide_literals(text, CODE_MARK).replace("`", "_")
+    lines = [*_LINE.finditer(text)]
+    gaps = [(line.end(), following.start()) for line, following in pairwise(lines)]
+    for line in lines:
+        for _, end in sentence_spans(line[0], language):
+            if sure := _SURE_END.match(text, line.start() + end, line.end()):
+                gaps.append(sure.span(sure.lastgroup or 0))
+    return sorted(gaps)
+
+
+def split_lines(text: str, is_html: bool) -> list[str]:
+    """Lines, with what parts them at the odd places: line breaks, and in HTML the tags of blocks."""
+    return (_HTML_BREAK if is_html else _LINE_BREAK).split(text)
 
 
 def gap_between(before: str, gap: str) -> str:

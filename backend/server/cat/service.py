@@ -1,6 +1,5 @@
 """What the four protocols share: one caller's look-ups, repairs and writes, in the tool's own text."""
 
-import re
 import threading
 import time
 from collections.abc import Mapping, Sequence
@@ -31,6 +30,7 @@ from tm_store.memory.writer import check_entry
 from tm_store.search.lookup import score_units
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
+from tm_store.text.sentences import split_lines
 from tm_store.text.tags import retag
 from tm_store.text.tokens import normalised_tokens, token_similarity
 from tm_store.text.unit import EXACT_SCORE, Context, Entry, Match
@@ -44,12 +44,6 @@ _MARKED_CANDIDATES = 10
 _MARKED_SIMILARITY = 0.3
 _CUT_SIMILARITY = 0.15  # A unit may be several times as long as what is left of the text.
 _CUT_SCORE = 95  # of a unit that begins with all that was sent
-_LINE_BREAK = r"[\r\n]+"
-_BLOCK_TAG = (
-    r"</?(?:blockquote|body|br|d[dlt]|div|h[1-6]|hr|html|li|[ou]l|p|t[dhr]|table|tbody|thead)\b[^<>]*+>"
-)
-_BREAKS = re.compile(f"({_LINE_BREAK})")
-_HTML_BREAKS = re.compile(f"({_LINE_BREAK}|{_BLOCK_TAG})", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -107,7 +101,7 @@ class Finder:
     def find(self, text: Text) -> Found:
         whole = Line(text, self._hits(text, MIN_SIMILARITY))
         as_one = Found(whole, [whole])
-        parts = (_HTML_BREAKS if text.dialect == "html" else _BREAKS).split(text.sent)
+        parts = split_lines(text.sent, text.dialect == "html")
         if whole.score >= EXACT_SCORE or parts == [text.sent.strip()] or len(parts) > 2 * MAX_LINES:
             return as_one
         pieces: list[str | Line] = []

@@ -26,7 +26,7 @@ def test_a_masked_target_comes_back_whole(source, target):
 @settings(derandomize=True, max_examples=100, deadline=None)
 @given(tagged(1))
 def test_sentences_join_to_their_paragraph(paragraph):
-    parts = [part for lead, sentence in sentences(paragraph) for part in (lead, *sentence.parts)]
+    parts = [part for lead, sentence in sentences(paragraph, "en") for part in (lead, *sentence.parts)]
     assert Segment(tuple(parts)).native == paragraph.native
 
 

@@ -1,8 +1,10 @@
+from itertools import pairwise
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tm_store.text.sentences import WINDOW_CHARS, gap_between, sentence_spans
+from tm_store.text.sentences import WINDOW_CHARS, gap_between, sentence_gaps, sentence_spans, split_lines
 
 
 def sentences(text, language="en"):
@@ -45,6 +47,39 @@ def test_text_with_no_full_stop_is_cut_into_segments_that_can_be_stored(word):
 @given(st.text('aB1. \n\r\t。"(😀İ?…\ufffc\xa0', max_size=40), st.sampled_from(["en", "de", "ja", "xx"]))
 def test_no_character_is_lost_or_repeated(text, language):
     assert "".join("".join(sentences(text, language)).split()) == "".join(text.split())
+
+
+@pytest.mark.parametrize(
+    ("language", "marked"),
+    [
+        ("en", "Saved.| |Close it?|\n  |yes or no"),
+        ("en", "\ufffcSaved.\ufffc| |Close \ufffc.\ufffc now."),
+        ("en", "Use java.util.Hashtable or GAMMA.DIST here."),
+        ("en", "Pass ``a. B`` to it.| |Then call ``f``."),
+        ("en", "1. The Member States agree.| |Next."),
+        ("pl", "Zgodnie z art. 6 ust. 2 umowy."),
+        ("ja", "「どこにいるの？」||「ここだよ」"),
+        ("de", "Karte Nr. \ufffc erkannt.| |X"),
+    ],
+)
+def test_a_segment_is_cut_at_lines_and_at_sure_ends_only(language, marked):
+    text = marked.replace("|", "")
+    cuts = [0, *(at for gap in sentence_gaps(text, language) for at in gap), len(text)]
+    assert [text[start:end] for start, end in pairwise(cuts)] == marked.split("|")
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.text('aB1. \n\r\t。"(😀?…\ufffc\xa0', max_size=40), st.sampled_from(["en", "de", "ja", "xx"]))
+def test_gaps_hold_only_white_space_and_leave_no_sentence_empty_or_in_two_lines(text, language):
+    cuts = [0, *(at for gap in sentence_gaps(text, language) for at in gap), len(text)]
+    pieces = [text[start:end] for start, end in pairwise(cuts)]
+    assert "".join(pieces) == text and not "".join(pieces[1::2]).strip()
+    assert not text.strip() or all(piece.strip() and "\n" not in piece.strip() for piece in pieces[::2])
+
+
+def test_only_in_html_does_a_block_end_a_line():
+    assert split_lines("a<br>b <i>c</i>\r\nd", is_html=True) == ["a", "<br>", "b <i>c</i>", "\r\n", "d"]
+    assert split_lines("a<br>b\nc", is_html=False) == ["a<br>b", "\n", "c"]
 
 
 @pytest.mark.parametrize(
