@@ -72,7 +72,7 @@ def restore(
 
 
 def _open_copy(path: Path, folder: Path) -> Database:
-    """A copy, because opening an older backup migrates it."""
+    """Open a copy of the backup, because opening an older one migrates it."""
     copy = folder / "backup.db"
     try:
         shutil.copyfile(path, copy)

@@ -181,6 +181,6 @@ def run_check(args: argparse.Namespace) -> int:
 
 
 def _one_line(text: str, width: int) -> str:
-    """A control character in a client's file must not reach the terminal."""
+    """The text as one printable line: a control character in a client's file must not reach the terminal."""
     shown = "".join(character if character.isprintable() else " " for character in text[:width])
     return shown + "…" * (len(text) > width)

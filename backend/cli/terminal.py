@@ -31,13 +31,13 @@ def add_command(
 
 
 def print_json(result: object) -> int:
-    """Returns the exit status."""
+    """Print a value as JSON, and return the exit status."""
     print(json.dumps(result, ensure_ascii=False))
     return 0
 
 
 def print_row(*fields: object) -> None:
-    """One line, whatever the fields hold. Dates are in local time."""
+    """Print fields on one line, whatever they hold. Dates are in local time."""
     texts = (f"{f.astimezone():%Y-%m-%d %H:%M}" if isinstance(f, datetime) else str(f or "-") for f in fields)
     print(*(_CONTROLS.sub(" ", text) for text in texts), sep="\t")
 

@@ -120,7 +120,10 @@ def run_restore(args: argparse.Namespace) -> int:
 
 
 def _segment(text: str | None, old: Segment) -> Segment | None:
-    """Plain text would drop a side's codes without a word, so such a side is given as `--json` spells it."""
+    """Read a side of a unit from its argument.
+
+    Plain text would drop a side's codes without a word, so such a side is given as `--json` spells it.
+    """
     if text is None or not old.codes:
         return None if text is None else Segment.of(text)
     with suppress(ValueError, RecursionError):

@@ -22,8 +22,6 @@ from backend.replay import Replay, Token
 from backend.settings import Settings
 from tm_store.text.segment import Segment
 
-# `retouche watch`: one repair, edit by edit, in the terminal.
-
 
 def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
     summary = "watch the repair of one segment, edit by edit"

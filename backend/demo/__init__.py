@@ -19,7 +19,7 @@ _FOLDER = Path(__file__).parent
 
 
 def load_memory(store: Store) -> None:
-    """Loading it again adds nothing, and keeps what the user has confirmed since."""
+    """Import the demo memory. Loading it again adds nothing, and keeps what the user has confirmed since."""
     import_files(store, [_FOLDER / "memory.tmx"], MEMORY, PAIR)
 
 

@@ -18,7 +18,7 @@ class CatProfile:
 
 
 def read_profile(database: Database, key_id: int | None) -> CatProfile:
-    """None is the caller on a loopback that has no keys."""
+    """The key's CAT profile. None is the caller on a loopback that has no keys."""
     with database.reading() as connection:
         row = connection.execute(select(served).filter_by(key_id=key_id)).first()
     return (

@@ -108,7 +108,7 @@ class Database:
 
     @contextmanager
     def snapshot(self) -> Iterator[Connection]:
-        """For several reads that must see the database at one moment, while others go on writing."""
+        """A connection whose reads all see the database at one moment, while others go on writing."""
         with self._holding() as connection:
             if not self._in_memory:  # There, other threads wait for their turn.
                 connection.exec_driver_sql(

@@ -52,7 +52,7 @@ class Keys:
         self._database = database
 
     def create(self, name: str, rights: Grants, admin: bool = False) -> str:
-        """Returns the secret, which cannot be had again. It is safe in a URL as it is."""
+        """Make a key and return its secret, which cannot be had again. It is safe in a URL as it is."""
         _check_name(name, "A key")
         secret = _PREFIX + secrets.token_hex(24)
         with self._database.writing() as connection:
@@ -66,7 +66,7 @@ class Keys:
         return secret
 
     def grant(self, name: str, rights: Mapping[tuple[Holding, str], Right | None]) -> None:
-        """None takes a right away. Rights that are not named stay."""
+        """Change a key's rights. None takes a right away. Rights that are not named stay."""
         with self._database.writing() as connection:
             _set_rights(connection, _named(connection, name).id, rights)
 

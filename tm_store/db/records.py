@@ -57,12 +57,15 @@ def unpack_segment(text: str, codes: str | None) -> Segment:
 
 
 def source_hash(source: Segment) -> int:
-    """Equal for sources that match each other exactly."""
+    """A hash that is equal for sources that match each other exactly."""
     return _short_hash(json.dumps(source.shape))
 
 
 def digest(entry: Entry) -> bytes:
-    """Equal for duplicates. Every tool numbers codes its own way, so only which ones share an id counts."""
+    """A hash that is equal for duplicates.
+
+    Every tool numbers codes its own way, so only which ones share an id counts.
+    """
     numbers: dict[tuple[str, bool], int] = {}
 
     def spell(code: Code) -> tuple[int, str, str]:

@@ -18,9 +18,6 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-# The catalogue that every table joins.
-
-
 # SQLite can only alter constraints that have names.
 metadata = MetaData(
     naming_convention={

@@ -60,7 +60,7 @@ def choose_sections(sections: Sequence[Section], memories: Sequence[str], pair: 
 
 
 def precedence(section: Section, memories: Sequence[str], pair: Pair | None) -> tuple[int, ...]:
-    """Lower wins a tie: the nearest regions, then the memory that was named first."""
+    """A section's rank, where lower wins a tie: the nearest regions, then the memory that was named first."""
     return *(section.pair.distance(pair) if pair else ()), memories.index(section.memory)
 
 
@@ -87,6 +87,6 @@ def free_name(connection: Connection, memory: str) -> None:
 
 
 def lock_clock(connection: Connection) -> int:
-    """The last revision. Until the transaction ends, no other one can change a memory."""
+    """Take the lock on all memories until the transaction ends, and return the last revision."""
     revision: int = connection.execute(select(schema.clock.c.revision).with_for_update()).scalar_one()
     return revision

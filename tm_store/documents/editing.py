@@ -60,7 +60,10 @@ class Save:
 
 
 class Editing:
-    """Holds the document's lock, so that no other process comes between reading a version and writing."""
+    """Changes to one document's rows.
+
+    Holds the document's lock, so that no other process comes between reading a version and writing.
+    """
 
     def __init__(self, connection: Connection, document_id: int, may_write: MayWrite) -> None:
         self._may_write = may_write
@@ -71,7 +74,10 @@ class Editing:
         self._now = datetime.now(UTC).replace(microsecond=0)
 
     def draft(self, saves: Sequence[Save]) -> list[StoredRow]:
-        """The rows as they now are. Saving the text that a row has already leaves it confirmed, if it was."""
+        """Save drafts, and return the rows as they now are.
+
+        Saving the text that a row has already leaves it confirmed, if it was.
+        """
         saved = []
         for save, stored in zip(saves, self._rows([save.position for save in saves]), strict=True):
             translation = self._translation(stored, save)
@@ -86,7 +92,7 @@ class Editing:
         return saved
 
     def confirm(self, save: Save) -> list[StoredRow]:
-        """The row, then the repetitions that it filled in."""
+        """Confirm a row into the memory. Returns the row, then the repetitions that it filled in."""
         (stored,) = self._rows([save.position])
         translation = replace(self._translation(stored, save), state="confirmed")
         if save.version != stored.version and stored.row.state == "confirmed":
@@ -198,7 +204,9 @@ class Editing:
             self._remember(confirmed, entry, place)
 
     def _propagate(self, confirmed: StoredRow) -> Iterator[StoredRow]:
-        """As drafts, since the same words may need another translation in another place."""
+        """Fill in the row's repetitions, as drafts, since the same words may need another translation in
+        another place.
+        """
         source = confirmed.row.source
         for other in read_rows(
             self._connection, self._document.id, rows.c.source_hash == source_hash(source)

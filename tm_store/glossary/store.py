@@ -52,7 +52,10 @@ def all_sections(connection: Connection) -> Sections:
 
 
 def find_sections(connection: Connection, glossaries: Sequence[str], pair: Pair | None) -> Sections:
-    """Those that serve `pair`, if any do: a glossary that lacks the pair just has nothing to say."""
+    """The glossaries' sections that serve `pair`, if any do.
+
+    A glossary that lacks the pair just has nothing to say.
+    """
     found = all_sections(connection)
     names = {section.glossary for section in found.values()}
     for glossary in glossaries:
@@ -68,7 +71,7 @@ def find_sections(connection: Connection, glossaries: Sequence[str], pair: Pair 
 def read_terms(
     connection: Connection, query: "Select[*tuple[Any, ...]]", within: Sections
 ) -> list[GlossaryTerm]:
-    """`query` is a narrowing of `TERMS`."""
+    """Run `query`, which is a narrowing of `TERMS`."""
     return [
         GlossaryTerm(id, within[section].glossary, within[section].pair, source, target, forbidden, note)
         for id, section, source, target, forbidden, note in connection.execute(query)
@@ -79,7 +82,10 @@ def read_terms(
 
 
 class GlossaryWriter:
-    """Creates the glossary and its sections as they are needed. Entries must have been `tidied`."""
+    """Writes terms into one glossary.
+
+    Creates the glossary and its sections as they are needed. Entries must have been `tidied`.
+    """
 
     def __init__(self, connection: Connection, glossary: str) -> None:
         if not 0 < len(glossary) <= MAX_NAME_CHARS or glossary != one_line(glossary):
@@ -206,7 +212,10 @@ def candidates(connection: Connection, within: Sections, text: Wording, sourced:
 def find_hits(
     text: Wording, found: Sequence[GlossaryTerm], glossaries: Sequence[str], pair: Pair
 ) -> list[Hit]:
-    """In reading order. Where terms overlap the longer wins, and then the one that is not inflected."""
+    """The places of the terms in the text, in reading order.
+
+    Where terms overlap the longer wins, and then the one that is not inflected.
+    """
     by_place: defaultdict[Place, list[GlossaryTerm]] = defaultdict(list)
     for term in found:
         for place in text.places(term.source):
@@ -283,7 +292,10 @@ class GlossaryInfo:
 
 
 class Glossaries:
-    """Keeps nothing in RAM, so one costs nothing to make, and is safe to share between threads."""
+    """The glossaries in one database.
+
+    It keeps nothing in RAM, so one costs nothing to make, and is safe to share between threads.
+    """
 
     def __init__(self, store: Store) -> None:
         self.database = store.database
@@ -386,7 +398,10 @@ class Glossaries:
         after: int = 0,
         limit: int | None = None,
     ) -> list[GlossaryTerm]:
-        """In the order they were added, past the id `after`. `search` is any part of a source or a target."""
+        """A glossary's terms in the order they were added, past the id `after`.
+
+        `search` is any part of a source or a target.
+        """
         query = TERMS.where(terms.c.id > after).order_by(terms.c.id).limit(limit)
         if wanted := fold(one_line(search)):
             query = query.where(terms.c.folded.contains(wanted, autoescape=True))

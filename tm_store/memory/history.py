@@ -29,7 +29,9 @@ _changes = schema.changes.c
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """`before` is None for a unit that had been deleted, and `after` for one that this change deleted.
+    """An edit, deletion or restoration of a unit.
+
+    `before` is None for a unit that had been deleted, and `after` for one that this change deleted.
 
     A change that made the unit a duplicate of another removed it, and names that other in `merged_into`.
     """
@@ -72,7 +74,7 @@ def record_change(connection: Connection, section_id: int, change: Change) -> Ch
 
 
 def unit_changes(connection: Connection, unit_id: int) -> list[Change]:
-    """Newest first."""
+    """A unit's changes, newest first."""
     return _read(connection, _changes.unit_id == unit_id) if 0 < unit_id <= MAX_ID else []
 
 

@@ -32,7 +32,10 @@ class Place:
 
     @property
     def condition(self) -> ColumnElement[bool]:
-        """Finds its holds. Outside a document, those of other sources in the same context are among them."""
+        """Finds the place's holds.
+
+        Outside a document, those of other sources in the same context are among them.
+        """
         if self.document_id is not None:
             return (_holds.document_id == self.document_id) & (_holds.position == self.position)
         return _holds.document_id.is_(None) & (_holds.author == self.author) & (_holds.context == self.packed)
@@ -57,7 +60,7 @@ def take(connection: Connection, place: Place, memory_id: int, unit_id: int) -> 
 
 
 def release(connection: Connection, place: Place, unit_id: int) -> bool:
-    """Whether the place held the unit."""
+    """End the place's hold on the unit, and say whether it had one."""
     return connection.execute(delete(holds).where(_holds.unit_id == unit_id, place.condition)).rowcount > 0
 
 

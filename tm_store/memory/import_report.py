@@ -14,7 +14,10 @@ MAX_LISTED = 20
 
 @dataclass
 class ImportReport:
-    """`reasons` counts the skipped units, and `notes` what was mended or assumed; `remarks` says where."""
+    """What an import did.
+
+    `reasons` counts the skipped units, and `notes` what was mended or assumed; `remarks` says where.
+    """
 
     added: int = 0
     duplicates: int = 0

@@ -48,7 +48,10 @@ _units = schema.units.c
 
 @contextmanager
 def staging(database: Database) -> Iterator["Staging"]:
-    """The table belongs to one connection, so that it goes with the process, however that ends."""
+    """Open a temporary table for an import's units.
+
+    The table belongs to one connection, so that it goes with the process, however that ends.
+    """
     with database.reading() as connection:
         kind = _SqliteStaging if connection.dialect.name == "sqlite" else _PostgresqlStaging
         with closing(kind(connection)) as staged:

@@ -23,9 +23,6 @@ from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.unit import Context, Entry, Match, Unit
 
-# The store: named translation memories in SQL, with fuzzy look-up.
-
-
 _PAGE_UNITS = 2000
 
 
@@ -37,12 +34,17 @@ class MemoryInfo:
 
 
 class Store:
-    """Safe to share between threads. Each look-up sees all that any process has committed before it."""
+    """The memories in one database, and their indexes.
+
+    Safe to share between threads. Each look-up sees all that any process has committed before it.
+    """
 
     def __init__(
         self, url: str, index_folder: Path | None = None, clear_caches: Callable[[], None] = lambda: None
     ) -> None:
-        """Indexes are saved in `index_folder`, or else beside an SQLite file, or else not at all.
+        """Open the database.
+
+        Indexes are saved in `index_folder`, or else beside an SQLite file, or else not at all.
 
         `clear_caches` removes what the caller keeps of the memories' text, when some of that is erased.
         """
@@ -52,7 +54,7 @@ class Store:
 
     @property
     def database(self) -> Database:
-        """For the stores of glossaries, documents and keys, which share it."""
+        """The database, which the stores of glossaries, documents and keys share."""
         return self._database
 
     def close(self) -> None:

@@ -67,7 +67,10 @@ def joined(entry: Entry, duplicate: Entry) -> Entry:
 
 
 class MemoryWriter:
-    """Creates the memory and its sections as they are needed. Entries must have passed `check_entry`."""
+    """Writes units into one memory.
+
+    Creates the memory and its sections as they are needed. Entries must have passed `check_entry`.
+    """
 
     def __init__(self, connection: Connection, memory: str) -> None:
         check_memory_name(memory)
@@ -217,7 +220,10 @@ class MemoryWriter:
         return twin.id
 
     def _leave_context(self, unit: Unit, context: Context) -> None:
-        """The unit keeps its revision, since a newer one would rank it first, and no index holds contexts."""
+        """Take a context from a unit.
+
+        The unit keeps its revision, since a newer one would rank it first, and no index holds contexts.
+        """
         needed = holds.row_contexts(self._connection, unit.id)
         contexts = [own for own in unit.contexts if own in needed or not agreement(context, [own])]
         details = pack_details(unit.creator, unit.properties, contexts)

@@ -94,7 +94,7 @@ _ROWS_AT_ONCE = 100
 
 @dataclass(frozen=True, slots=True)
 class Occurrence:
-    """The runs of a side make up its text, without the inline codes."""
+    """A unit that holds the phrase. The runs of a side make up its text, without the inline codes."""
 
     unit: Unit
     source_runs: tuple[Run, ...]
@@ -120,7 +120,7 @@ class Occurrence:
 def find_occurrences(
     connection: Connection, sections: Sequence[Section], phrase: Phrase, side: Side, limit: int
 ) -> list[Occurrence]:
-    """Section by section, newest first."""
+    """The units that hold the phrase: section by section, newest first."""
     units = schema.units.c
     names = ("source", "target") if side == "both" else (side,)
     sifted = (
@@ -146,7 +146,7 @@ def find_occurrences(
 
 
 def may_hold(connection: Connection, column: ColumnElement[str], phrase: Phrase) -> ColumnElement[bool]:
-    """True of every text that holds the phrase, and of few others."""
+    """An SQL condition that is true of every text that holds the phrase, and of few others."""
     # For each letter: the characters that can start it, and whether more may follow before the next.
     steps = [
         (sorted({spelling[0] for spelling in spellings}), max(map(len, spellings), default=0) != 1)

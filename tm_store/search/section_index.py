@@ -89,7 +89,10 @@ class IndexFiles:
 
 @cache
 def _version() -> str:
-    """Changes with the code that makes the tokens or lays them out, so nobody has to remember to."""
+    """The version of saved indexes.
+
+    It changes with the code that makes the tokens or lays them out, so nobody has to remember to.
+    """
     sources = map(getsource, (placeholders, similarity, words, fuzzy, postings, sequences))
     return blake2b("".join((unidata_version, *sources)).encode(), digest_size=16).hexdigest()
 
