@@ -22,9 +22,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument(
-        "settings", nargs="+", type=json.loads, help="fields of nat_core.folder.Tuning, as JSON"
-    )
+    parser.add_argument("settings", nargs="+", type=json.loads, help="fields of Tuning, as JSON")
     parser.add_argument("--memory", action="append", required=True)
     parser.add_argument("--pair", default="en-fr")
     parser.add_argument("--decoder", default="sequential")

@@ -23,8 +23,8 @@ from nat_core.model.config import ModelConfig
 from nat_core.model.copy_gate import CopyGate, Recollection, recollect
 from nat_core.model.encoding import Formatter
 from nat_core.model.example import Example, Text
-from nat_core.model.levt import CHARACTER_LOGIT, TmLevT
-from nat_core.model.vocabulary import Vocabulary
+from nat_core.model.levt import TmLevT
+from nat_core.model.vocabulary import CHARACTER_LOGIT, Vocabulary
 
 # What was worked out for the last few examples.
 

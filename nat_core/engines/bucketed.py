@@ -21,16 +21,17 @@ from nat_core.model.backbone.transformer import Encoded, padding_bias
 from nat_core.model.encoding import Encoding
 from nat_core.model.levt import TmLevT
 
-# Records a function of CUDA tensors once for each set of shapes, and then replays it as one launch.
-
-
 Tensors = tuple[Tensor, ...]
 _WARM_UPS = 2
+_SMALLEST = 32  # of the buckets
 _lock = threading.Lock()  # The recordings share their memory, so one runs at a time.
 
 
 class Replayed:
-    """The function may not wait for the device, nor copy from the host. Off CUDA it is simply called."""
+    """Records a function of CUDA tensors once for each set of shapes, and then replays it as one launch.
+
+    The function may not wait for the device, nor copy from the host. Off CUDA it is simply called.
+    """
 
     def __init__(self, function: Callable[..., Tensors]) -> None:
         self._function, self._records = function, True
@@ -69,13 +70,6 @@ class Replayed:
         return graph, inputs, outputs
 
 
-# The GPU engine. A lone segment's pass is all launches, so it is padded to a bucket and replayed whole.
-# A batch has work enough for each launch, and runs as the torch module does.
-
-
-_SMALLEST = 32
-
-
 class StackedTargetCache(EagerTargetCache):
     """A row that was alone from its first pass keeps all its layers in one tensor."""
 
@@ -84,8 +78,9 @@ class StackedTargetCache(EagerTargetCache):
 
 
 class BucketedEngine(EagerEngine):
+    """Replays a lone row's passes. The model must be merged."""
+
     def __init__(self, model: TmLevT) -> None:
-        """The model must be merged."""
         super().__init__(model.requires_grad_(False), frozen=True)
         if self.device.type == "cuda":
             precision = training_precision(self.device)
@@ -134,7 +129,7 @@ class BucketedEngine(EagerEngine):
         return states[: len(runs[0])]
 
     def _padded(self, ids: Sequence[int], last: int) -> Tensor:
-        """One number more rides behind the bucket, so that a pass needs a single copy to the device."""
+        """The ids padded to a bucket, and `last` behind them, so that a pass needs one copy to the device."""
         return torch.tensor([*ids, *[0] * (_bucket(len(ids)) - len(ids)), last], device=self.device)
 
     def _rows(self, ids: Tensor, length: Tensor) -> Rows:
@@ -176,6 +171,6 @@ def _bucket(length: int) -> int:
 
 
 def _is_bucketed(source: Encoded) -> bool:
-    """The last row of a batch is not: each new length would need a recording."""
+    """Whether this is a lone, padded row. A batch's last row is not: each length would need a recording."""
     rows, _, _, length = source.bias.shape
     return rows == 1 and length == _bucket(length)

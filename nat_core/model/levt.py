@@ -13,11 +13,9 @@ from nat_core.model.backbone.transformer import Decoder, Encoded, Encoder, Stack
 from nat_core.model.config import FULL_RANK
 from nat_core.model.encoding import Encoding, Mark
 from nat_core.model.example import SLOTS
-from nat_core.model.vocabulary import Vocabulary
+from nat_core.model.vocabulary import CHARACTER_LOGIT, Vocabulary
 
 GAP_CLASSES = 48  # a pass opens 0 to 47 slots in one gap
-# An added character shares its embedding with a common one, and would otherwise tie with it.
-CHARACTER_LOGIT = -5.0
 _BIAS_RATE = 10.0
 
 
@@ -154,7 +152,7 @@ class TmLevT(nn.Module):
 
     @contextmanager
     def folded(self, dtype: torch.dtype, dropout: float = 0.0) -> Iterator[None]:
-        """For the forward passes of one training step, with the matrix products in `dtype`."""
+        """Folds the adapter in for the passes of one training step, with the matrix products in `dtype`."""
         projections = [module for module in self.modules() if isinstance(module, Projection)]
         for projection in projections:
             projection.fold(dtype)
@@ -171,7 +169,7 @@ class TmLevT(nn.Module):
                 block.dropout = 0.0
 
     def merge(self) -> None:
-        """For decoding only, after this."""
+        """Folds the adapter into the weights. After this the model can only decode."""
         for parameter in self.thawed:
             parameter.requires_grad_(False)
         for module in self.modules():

@@ -15,44 +15,17 @@ from typing import NamedTuple
 from nat_core.model.backbone.architecture import Side, Subwords
 from nat_core.model.example import SLOTS, Symbol, SymbolKind, Text
 
-# What each added token's embedding starts as: pretrained pieces that the backbone treats the same way.
-# Random rows would swamp the softmax. With these, even an untrained backbone carries a symbol through a
-# translation as it would an acronym, a number or a bracket. Adapters depend on the order of these tables.
-
-
 WORD_START = "\u2581"
 Blend = dict[int, float]  # weights of pretrained pieces, the main one first
 
-# The ones that t5-small copies most surely come first.
-_ACRONYMS = [
-    "NU",
-    "TR",
-    "VI",
-    "SH",
-    "GA",
-    "CH",
-    "SW",
-    "IV",
-    "VR",
-    "FM",
-    "CL",
-    "RAM",
-    "UV",
-    "VA",
-    "BO",
-    "PE",
-    "WI",
-    "SD",
-    "ET",
-    "NC",
-    "NA",
-    "EN",
-    "FO",
-    "LG",
-    "PO",
-    "GT",
-    "BC",
-]
+# An added character shares its embedding with a common one, and would otherwise tie with it.
+CHARACTER_LOGIT = -5.0
+_WORD = re.compile(r"(\s*)(\S*)")
+# Other added signs are too rare to learn, and would come out as their stand-ins: "[" for "{".
+_COMMON_SIGNS = "`<~…’«»"
+
+# Adapters depend on the order of these tables. The acronyms that t5-small copies most surely come first.
+_ACRONYMS = "NU TR VI SH GA CH SW IV VR FM CL RAM UV VA BO PE WI SD ET NC NA EN FO LG PO GT BC"
 _NUMBERS = ["21", "32", "42", "31", "51", "41", "95", "52", "22", "56", "54", "64", "46", "17", "45", "19"]
 _CHARACTERS = (
     string.ascii_letters
@@ -64,14 +37,20 @@ _CHARACTERS = (
 _LOOKALIKES = dict(zip("`<{}\\^~…œŒæÆ×÷‹›→▸±¡¿", '"([]/*-.oOaAx/«»>>+!?', strict=True))
 
 
-class StandIns:
+class _StandIns:
+    """What each added token's embedding starts as: pretrained pieces that the backbone treats the same way.
+
+    Random rows would swamp the softmax. With these, even an untrained backbone carries a symbol through a
+    translation as it would an acronym, a number or a bracket.
+    """
+
     def __init__(self, subwords: Subwords) -> None:
         self._ids = subwords.ids
         self._unknown = subwords.unknown
         both = [piece for piece in subwords.ids if WORD_START + piece in subwords.ids]
         # A small vocabulary may have too few acronyms; then its rarest pieces serve.
         rare = sorted(both, key=lambda p: (not (len(p) > 1 and p.isupper()), -self._ids[WORD_START + p]))
-        self._acronyms = [*dict.fromkeys([*(p for p in _ACRONYMS if p in rare), *rare])] or ["X"]
+        self._acronyms = [*dict.fromkeys([*(p for p in _ACRONYMS.split() if p in rare), *rare])] or ["X"]
         self._numbers = [p for p in _NUMBERS if p in rare] + self._acronyms[::-1]
 
     def symbol(self, kind: SymbolKind, slot: int) -> tuple[Blend, Blend]:
@@ -97,16 +76,6 @@ class StandIns:
         if WORD_START + piece in self._ids:
             return {glued: 1.0}, {self._ids[WORD_START + piece]: 1.0}
         return {glued: 1.0}, {self._ids.get(WORD_START, self._unknown): 0.5} | {glued: 0.6}
-
-
-# Lossless tokens: the model sees an id, and the token keeps the exact characters it was cut from.
-# So a word after a no-break space or a line break has the id it had in pretraining, and a character that the
-# backbone has never seen still comes back whole.
-
-
-_WORD = re.compile(r"(\s*)(\S*)")
-# Other added signs are too rare to learn, and would come out as their stand-ins: "[" for "{".
-_COMMON_SIGNS = "`<~…’«»"
 
 
 class Token(NamedTuple):
@@ -138,7 +107,7 @@ class Vocabulary:
         self.pieces = {i: piece.replace(WORD_START, " ") for piece, i in subwords.ids.items()}
         self._alphabet = {piece for piece in subwords.ids if len(piece) == 1} - {WORD_START}
 
-        stand_ins = StandIns(subwords)
+        stand_ins = _StandIns(subwords)
         self.blends: list[Blend] = [{self.space: 1.0}]  # what each added embedding starts as
         self.symbol_keys: dict[int, tuple[SymbolKind, int]] = {}
         self._added: dict[tuple[SymbolKind, int] | str, int] = {}
@@ -174,7 +143,7 @@ class Vocabulary:
         return next(iter(self.blends[token_id - self.pretrained]))
 
     def encode(self, text: Text, side: Side = "target") -> list[Token]:
-        """The texts of the tokens always join to the text that was given."""
+        """Cuts a text into tokens, whose texts always join to it again."""
         tokens: list[Token] = []
         space = ""
         for part in text:

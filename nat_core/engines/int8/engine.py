@@ -1,4 +1,7 @@
-"""Feeds the graphs. All else here is NumPy: torch's threads would spin on the cores that the graphs need."""
+"""The CPU engine, which feeds int8 graphs to ONNX Runtime.
+
+All else here is NumPy: torch's threads would spin on the cores that the graphs need.
+"""
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
@@ -20,10 +23,14 @@ from nat_core.model.encoding import Encoding
 from nat_core.model.levt import TmLevT
 from nat_core.model.vocabulary import Vocabulary
 
-# ONNX Runtime, set up for many short passes.
+Floats = NDArray[np.float32]
+Places = NDArray[np.int64]
 
-
+_EMBEDDINGS, _TABLES = "embeddings.npy", "tables.npz"
+_HIDDEN = np.float32(-1e9)
+_WORD_STATES = 48  # scored at once, as the graph makes several copies of each one's scores
 _MOST_THREADS = 8  # a pass is too small to share among more
+_MOST_LANES = 6  # more would only wait for Python
 
 onnxruntime.disable_telemetry_events()
 
@@ -33,6 +40,7 @@ def usable_threads() -> int:
 
 
 def open_session(graph: Path | bytes, threads: int = 1) -> InferenceSession:
+    """A session that is set up for many short passes."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # It plans for a shape that comes again, and few do.
@@ -47,7 +55,7 @@ def open_session(graph: Path | bytes, threads: int = 1) -> InferenceSession:
 
 @cache
 def weight_levels() -> int:
-    """x86 without VNNI adds pairs of int8 products in 16 bits. There, weights must give up a bit."""
+    """The largest int8 weight. x86 without VNNI adds pairs of products in 16 bits, which costs a bit."""
     from nat_core.engines.int8.export import Graph
 
     graph, ones = Graph(127), np.ones((8, 64), np.float32)
@@ -56,16 +64,10 @@ def weight_levels() -> int:
     return 127 if np.allclose(sums, 64, rtol=0.01) else 63
 
 
-# What the graphs take ready-made: embeddings, and the position bias for each distance.
-
-
-Floats = NDArray[np.float32]
-Places = NDArray[np.int64]
-_EMBEDDINGS, _TABLES = "embeddings.npy", "tables.npz"
-
-
 @dataclass(frozen=True)
 class Tables:
+    """What the graphs take ready-made: embeddings, and the position bias for each distance."""
+
     embeddings: NDArray[np.float16]  # mapped from its file, so pieces that are never used take no memory
     embedding_scale: Floats
     input_marks: Floats
@@ -122,14 +124,6 @@ def position_bias(table: Floats, offset: int, queries: int, keys: int) -> Floats
     heads, step = line.strides
     start = line[:, queries - 1 :]
     return np.lib.stride_tricks.as_strided(start, (len(line), queries, keys), (heads, -step, step))
-
-
-# Feeds the graphs. All else here is NumPy: torch's threads would spin on the cores that the graphs need.
-
-
-_HIDDEN = np.float32(-1e9)
-_WORD_STATES = 48  # scored at once, as the graph makes several copies of each one's scores
-_MOST_LANES = 6  # more would only wait for Python
 
 
 class _Layout:

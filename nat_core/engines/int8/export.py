@@ -1,4 +1,4 @@
-"""A merged model as four graphs. They mirror `nat_core.backbone`, and a test holds the two together.
+"""A merged model as four graphs. They mirror `model.backbone`, and a test holds the two together.
 
 Tokens are packed. `padding` [rows, width] names the token at each place of the padded form, which only
 attention needs, and `packing` [tokens] names each token's place in it.
@@ -18,9 +18,6 @@ from torch import Tensor, nn
 from nat_core.model.backbone.architecture import Architecture
 from nat_core.model.backbone.layers import Norm
 from nat_core.model.levt import Head, TmLevT
-
-# Writes an ONNX graph whose matrix products are in int8.
-
 
 Shape = Sequence[int | None]
 _CONTRIBUTED = "com.microsoft"
@@ -103,13 +100,8 @@ class Graph:
         return self.constant(1 / 127 if signed else 1 / 255), self.constant(128 * signed, np.uint8)
 
 
-# A merged model as four graphs. They mirror `nat_core.backbone`, and a test holds the two together.
-# Tokens are packed. `padding` [rows, width] names the token at each place of the padded form, which only
-# attention needs, and `packing` [tokens] names each token's place in it.
-
-
 def graphs(model: TmLevT, levels: int) -> Iterator[tuple[str, bytes]]:
-    """One at a time, to keep the memory that this takes low."""
+    """Yields each graph with its name, one at a time to keep the memory low."""
     yield "encoder", _encoder(model, _Stack(model.encoder.architecture, levels))
     yield "decoder", _decoder(model, _Stack(model.decoder.architecture, levels))
     yield "heads", _heads(model, Graph())
@@ -117,7 +109,7 @@ def graphs(model: TmLevT, levels: int) -> Iterator[tuple[str, bytes]]:
 
 
 class _Stack(Graph):
-    """Blocks come out of a `ModuleList`, which has lost their types."""
+    """A graph of transformer blocks. They come out of a `ModuleList`, which has lost their types."""
 
     def __init__(self, architecture: Architecture, levels: int) -> None:
         super().__init__(levels)

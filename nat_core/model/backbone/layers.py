@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -10,78 +9,21 @@ from torch.nn import functional
 
 from nat_core.errors import ModelError
 from nat_core.model.backbone.architecture import Architecture, Checkpoint
+from nat_core.model.backbone.folding import Folded, FoldedProduct, Matrix
 
-# LoRA for a training step: the update is folded into the weight once, and every pass shares the result.
-
-
-class Matrix(NamedTuple):
-    """A weight with no gradient of its own. In int8, each of its rows has a scale."""
-
-    values: Tensor  # [outputs, inputs]
-    scales: Tensor | None = None  # [outputs]
-
-    @classmethod
-    def in_int8(cls, weight: Tensor) -> "Matrix":
-        values, scales = _quantised(weight)
-        return cls(values, scales[:, 0])
-
-    def forward(self, states: Tensor) -> Tensor:
-        if self.scales is None:
-            return states @ self.values.T
-        return _int8_product(states, self.values.T).mul_(self.scales)
-
-    def backward(self, gradient: Tensor) -> Tensor:
-        if self.scales is None:
-            return gradient @ self.values
-        return _int8_product(gradient * self.scales, self.values)
-
-
-class Folded(NamedTuple):
-    matrix: Matrix  # with the update in it
-    down: Tensor
-    up: Tensor
-
-
-class FoldedProduct(torch.autograd.Function):
-    """One full product each way. The factors' gradients go through the rank, never the whole matrix."""
-
-    @staticmethod
-    def forward(context: Any, states: Tensor, matrix: Matrix, down: Tensor, up: Tensor) -> Tensor:
-        padded = _to_bucket(states)
-        context.matrix = matrix
-        context.save_for_backward(padded, down, up)
-        return matrix.forward(padded)[: len(states)]
-
-    @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, Tensor, Tensor]:
-        states, down, up = context.saved_tensors
-        padded = _to_bucket(gradient)
-        factors = (padded @ up).T @ states, ((states @ down.T).T @ padded).T
-        return context.matrix.backward(padded)[: len(gradient)], None, *factors
-
-
-def _quantised(rows: Tensor) -> tuple[Tensor, Tensor]:
-    scales = torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_(min=1e-30) / 127
-    return (rows * scales.reciprocal()).round_().to(torch.int8), scales
-
-
-def _int8_product(tokens: Tensor, values: Tensor) -> Tensor:
-    """Each token has its own scale, as a few of T5's have activations hundreds of times the others'."""
-    levels, scales = _quantised(tokens)
-    return torch._int_mm(levels, values).float().mul_(scales)
-
-
-def _to_bucket(tokens: Tensor) -> Tensor:
-    """oneDNN compiles a kernel for each new shape, which costs more than the product, and keeps it."""
-    spare = -len(tokens) % (16 if len(tokens) < 256 else 32)
-    return torch.cat([tokens, tokens.new_zeros(spare, tokens.shape[1])]) if spare else tokens
-
-
-# Sequences of unequal length, laid end to end so that matrix products spend nothing on padding.
+_ACTIVATIONS = {
+    "relu": functional.relu,
+    "gelu": functional.gelu,
+    "swish": functional.silu,
+    "silu": functional.silu,
+}
 
 
 class Rows:
-    """Moves between packed `[tokens, ...]` and padded `[rows, width, ...]`, which only attention needs."""
+    """Sequences of unequal length, laid end to end so that matrix products spend nothing on padding.
+
+    It moves between packed `[tokens, ...]` and padded `[rows, width, ...]`, which only attention needs.
+    """
 
     def __init__(self, lengths: Sequence[int], device: torch.device) -> None:
         self.lengths = list(lengths)
@@ -107,17 +49,6 @@ class Rows:
 def pack_ids(sequences: Sequence[Sequence[int]], device: torch.device) -> tuple[Tensor, Rows]:
     flat = [token for sequence in sequences for token in sequence]
     return torch.tensor(flat, device=device), Rows([len(sequence) for sequence in sequences], device)
-
-
-# Transformer blocks with frozen weights, held as buffers, and a trainable low-rank update on each.
-
-
-_ACTIVATIONS = {
-    "relu": functional.relu,
-    "gelu": functional.gelu,
-    "swish": functional.silu,
-    "silu": functional.silu,
-}
 
 
 class Projection(nn.Module):
@@ -154,7 +85,7 @@ class Projection(nn.Module):
         return torch.addmm(output, functional.linear(states, self.down), (self.up * self.scale).T)
 
     def fold(self, dtype: torch.dtype) -> None:
-        """Holds until `unfold`, which must come before the parameters change."""
+        """Folds the update in until `unfold`, which must come before the parameters change."""
         if self.adapted:
             floats = dtype if dtype.is_floating_point else torch.float32
             if self._rounded is None or self._rounded.dtype != floats:

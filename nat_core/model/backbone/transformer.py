@@ -10,11 +10,14 @@ from torch import Tensor, nn
 from nat_core.model.backbone.architecture import Checkpoint
 from nat_core.model.backbone.layers import CrossAttention, FeedForward, Norm, Past, Rows, SelfAttention
 
-# Where tokens stand: T5's relative buckets and Marian's sinusoids.
+_HIDDEN = -1e9
+# Later tokens start out dim, so training begins from a decoder that is almost the pretrained, causal one.
+_FUTURE_OFFSET = -4.0
+_FUTURE_RATE = 20.0
 
 
 def bucket(distance: Tensor, buckets: int, max_distance: int) -> Tensor:
-    """Near distances get a bucket each, and far ones share buckets on a log scale."""
+    """T5's relative positions: near distances get a bucket each, and far ones share on a log scale."""
     exact = buckets // 2
     far = (
         torch.log(distance.clamp(min=1).float() / exact) / math.log(max_distance / exact) * (buckets - exact)
@@ -23,19 +26,10 @@ def bucket(distance: Tensor, buckets: int, max_distance: int) -> Tensor:
 
 
 def sinusoids(positions: Tensor, width: int) -> Tensor:
-    """All the sines, then all the cosines. [tokens] -> [tokens, width]"""
+    """Marian's positions: all the sines, then all the cosines. [tokens] -> [tokens, width]"""
     rates = 10_000.0 ** (-torch.arange(0, width, 2, device=positions.device) / width)
     angles = positions[:, None] * rates
     return torch.cat([angles.sin(), angles.cos()], dim=1)
-
-
-# The encoder and the decoder. The one decoder runs causally or looks both ways.
-
-
-_HIDDEN = -1e9
-# Later tokens start out dim, so training begins from a decoder that is almost the pretrained, causal one.
-_FUTURE_OFFSET = -4.0
-_FUTURE_RATE = 20.0
 
 
 @dataclass(frozen=True)
