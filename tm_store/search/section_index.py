@@ -21,13 +21,9 @@ from tm_store.db.records import unpack_segment
 from tm_store.db.sections import Section
 from tm_store.errors import BadFileError
 from tm_store.files import OWNERS_FOLDER, make_private, replacing, sweep
-from tm_store.search import index as fuzzy
-from tm_store.search import index as postings
-from tm_store.search import index as sequences
+from tm_store.search import index
 from tm_store.search.index import FuzzyIndex, Hit
-from tm_store.text import placeholders
-from tm_store.text import tokens as similarity
-from tm_store.text import tokens as words
+from tm_store.text import pairing, placeholders, tokens
 from tm_store.text.tokens import normalised_tokens, normalised_words
 
 # Saved indexes, one file for each section. They only save time, so no failure here is an error.
@@ -93,7 +89,7 @@ def _version() -> str:
 
     It changes with the code that makes the tokens or lays them out, so nobody has to remember to.
     """
-    sources = map(getsource, (placeholders, similarity, words, fuzzy, postings, sequences))
+    sources = map(getsource, (pairing, placeholders, tokens, index))
     return blake2b("".join((unidata_version, *sources)).encode(), digest_size=16).hexdigest()
 
 

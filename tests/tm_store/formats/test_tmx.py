@@ -5,7 +5,7 @@ import pytest
 from tests.tm_store.samples import EN_FR, tmx, tu
 from tm_store.errors import NoUnitsError, StoreError
 from tm_store.formats import textfile, xmlstream
-from tm_store.formats import tmx as tmx_languages
+from tm_store.formats import tmx as tmx_module
 from tm_store.formats.base import ImportIssue, ReadOptions, Record
 from tm_store.formats.tmx import read_tmx
 from tm_store.text.languages import Pair
@@ -197,7 +197,7 @@ def test_other_tools_contexts(read, properties, contexts):
 
 
 def test_a_language_that_turns_up_late_is_not_passed_over(read, monkeypatch):
-    monkeypatch.setattr(tmx_languages, "_SURVEYED_UNITS", 2)
+    monkeypatch.setattr(tmx_module, "_SURVEYED_UNITS", 2)
     usual = [tu("Open", "Ouvrir")] * 4
     entries, _ = read(tmx(*usual, tu("Mail", "Courriel", languages=("en", "fr-CA"))), None)
     assert entries[-1].pair == Pair("en", "fr-CA")

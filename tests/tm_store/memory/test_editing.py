@@ -6,7 +6,7 @@ import pytest
 from tests.conftest import ROOT
 from tests.tm_store.samples import EN_FR, bold, tmx, tu
 from tm_store.errors import StoreError
-from tm_store.memory import store as browsing
+from tm_store.memory import store as store_module
 from tm_store.memory.editing import delete_memory, delete_unit, edit_unit, restore_unit, unit_record
 from tm_store.memory.importing import import_files
 from tm_store.memory.store import Store
@@ -112,12 +112,12 @@ def test_a_deleted_memory_leaves_nothing_to_one_of_the_same_name(store):
 
 
 def test_a_search_pages_through_every_hit_once(store, write, monkeypatch):
-    monkeypatch.setattr(browsing, "MAX_PAGE_UNITS", 4)
+    monkeypatch.setattr(store_module, "MAX_PAGE_UNITS", 4)
     rows = "".join(f"Valve {number}\t{'Été' if number % 3 else 'Ete'}\n" for number in range(20))
     import_files(store, [write("a.tsv", rows)], "m", EN_FR)
     sources, after = [], 0
     while after is not None:
-        page = browsing.browse(store, "m", "éTÉ", after, limit=3)
+        page = store_module.browse(store, "m", "éTÉ", after, limit=3)
         sources, after = sources + [unit.source.text for unit in page.units], page.next
     assert sources == [f"Valve {number}" for number in range(20) if number % 3]
 

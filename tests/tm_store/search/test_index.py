@@ -6,9 +6,7 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
 from tests.tm_store.samples import seeded
-from tm_store.search import index as fuzzy
-from tm_store.search import index as sequences
-from tm_store.search import index as shard
+from tm_store.search import index as index_module
 from tm_store.search.index import FuzzyIndex
 
 words = st.lists(st.sampled_from("abcde"), max_size=7)
@@ -38,10 +36,10 @@ def scan(held, query, limit, minimum, exclude=()):
 def test_every_search_between_inserts_and_deletes_equals_a_full_scan(steps, query, limit, minimum, exclude):
     with pytest.MonkeyPatch.context() as patch:
         # Small enough for these few segments to go through pruning, chunks and several shards.
-        patch.setattr(shard, "_FIRST_BLOCK", 1)
-        patch.setattr(sequences, "_TOKENS_AT_ONCE", 32)
-        patch.setattr(fuzzy, "_TINY_SHARD", 2)
-        patch.setattr(fuzzy, "_SHARD_RATIO", 2)
+        patch.setattr(index_module, "_FIRST_BLOCK", 1)
+        patch.setattr(index_module, "_TOKENS_AT_ONCE", 32)
+        patch.setattr(index_module, "_TINY_SHARD", 2)
+        patch.setattr(index_module, "_SHARD_RATIO", 2)
         index, held = FuzzyIndex(), {}
         for key, tokens in steps:
             held.pop(key, None)
@@ -57,7 +55,7 @@ def test_every_search_between_inserts_and_deletes_equals_a_full_scan(steps, quer
 
 
 def test_a_larger_memory_with_frequent_words_equals_a_full_scan(monkeypatch):
-    monkeypatch.setattr(sequences, "_TOKENS_AT_ONCE", 5000)
+    monkeypatch.setattr(index_module, "_TOKENS_AT_ONCE", 5000)
     chance = random.Random(0)
 
     def sentence():

@@ -9,7 +9,6 @@ from tests.tm_store.samples import EN_FR
 from tm_store.db import schema
 from tm_store.memory.store import Store
 from tm_store.search import section_index
-from tm_store.search import section_index as index_files
 from tm_store.text.segment import Segment
 from tm_store.text.tokens import normalised_words
 
@@ -77,7 +76,7 @@ def saved(tmp_path):
 
 def test_a_damaged_index_is_never_used(saved):
     _, file = saved
-    whole, files = file.read_bytes(), index_files.IndexFiles(file.parent)
+    whole, files = file.read_bytes(), section_index.IndexFiles(file.parent)
     expected = files.load(1, 0)[0].to_arrays()
     for at in range(0, len(whole), 23):
         for damaged in (whole[:at], whole[:at] + bytes([whole[at] ^ 0x0D]) + whole[at + 1 :]):
@@ -87,7 +86,7 @@ def test_a_damaged_index_is_never_used(saved):
 
 
 def test_another_tokeniser_builds_its_own_index(saved, monkeypatch, tokenised):
-    monkeypatch.setattr(index_files, "_version", lambda: "another")
+    monkeypatch.setattr(section_index, "_version", lambda: "another")
     tokenised.clear()
     with Store(saved[0]) as store:
         assert sources(store) == tokenised[::-1] == ["open the valve", "open the door"]
