@@ -22,9 +22,9 @@ from backend.models.catalogue import SHIPPED_GATE, T5_SMALL, gate_config
 from backend.models.loading import Models
 from backend.repair.checks import check_answers
 from backend.repair.masking import Masking
-from backend.repair.repair import Repair
+from backend.repair.repair import Repair, finish
 from backend.repair.segmenting import peel
-from backend.repair.service import Suggester, finish
+from backend.repair.service import Suggester
 from backend.repair.suggestion import Request
 from backend.settings import Settings
 from nat_core.evaluation.scores import Result, score, score_bands
@@ -55,7 +55,8 @@ def read_rows(path: Path, memory: str, pair: Pair) -> list[Row]:
 def measure(suggester: Suggester, rows: Sequence[Row], decoder: str) -> tuple[dict[str, Any], list[Result]]:
     began = time.monotonic()
     repairs = [suggester.prepare(replace(row.request, decoder=decoder)) for row in rows]
-    suggestions = finish(repairs)
+    finish(repairs)
+    suggestions = [suggester.suggestion(repair) for repair in repairs]
     seconds = round(time.monotonic() - began)
     results = [
         Result(r.band, s.target.text, r.reference, r.match) for r, s in zip(rows, suggestions, strict=True)
@@ -113,9 +114,7 @@ def measure_prefix(
     cases = [
         (r, u, found[0]) for r, u in zip(rows, unaided, strict=True) if (found := opening.match(r.reference))
     ]
-    aided = finish(
-        [suggester.prepare(replace(row.request, prefix=Segment.of(typed))) for row, _, typed in cases]
-    )
+    aided = suggester.suggestions([replace(row.request, prefix=Segment.of(typed)) for row, _, typed in cases])
     with_prefix, without, spliced = [], [], []
     for (row, result, typed), suggestion in zip(cases, aided, strict=True):
         rest = replace(result, reference=row.reference[len(typed) :])

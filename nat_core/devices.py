@@ -7,7 +7,6 @@ import torch
 
 from nat_core.errors import ModelError
 
-_THREADS = torch.get_num_threads()
 _LOCKS = {"mps": threading.RLock()}
 
 
@@ -39,12 +38,6 @@ def exclusive(device: torch.device) -> AbstractContextManager[object]:
     """
     lock = _LOCKS.get(device.type)
     return nullcontext() if lock is None else lock
-
-
-def share_cores(ways: int) -> None:
-    """Gives the calling thread its part of the cores. Steps that each took them all would only fight."""
-    if torch.get_num_threads() != (part := max(1, _THREADS // ways)):
-        torch.set_num_threads(part)
 
 
 def training_precision(device: torch.device) -> torch.dtype:

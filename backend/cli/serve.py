@@ -66,7 +66,7 @@ def run(args: argparse.Namespace) -> NoReturn:
     # Before the slow imports, so that a busy port is reported at once.
     listener = listen(args.host, args.port, has_keys)
 
-    from backend.models.loading import Models, share_cores
+    from backend.models.loading import Models
     from backend.repair.service import Suggester
     from backend.server.app import create_app
     from backend.server.cat.profiles import for_this_run
@@ -77,7 +77,7 @@ def run(args: argparse.Namespace) -> NoReturn:
     stop = end_of_input() if args.stop_with_stdin else Event()
     settings = Settings.from_environment()
     with settings.open_store() as store:
-        models, workers = Models(settings, store), Workers(share_cores)
+        models, workers = Models(settings, store), Workers()
         app = create_app(
             store,
             models,

@@ -33,7 +33,8 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
 
 def run(args: argparse.Namespace) -> int:
     from backend.models.loading import Models
-    from backend.repair.service import Suggester, finish
+    from backend.repair.repair import finish
+    from backend.repair.service import Suggester
     from backend.repair.suggestion import Request
     from tm_store.glossary.store import Glossaries
     from tm_store.text.languages import Pair
@@ -58,7 +59,8 @@ def run(args: argparse.Namespace) -> int:
                     repairs.append(suggester.prepare(replace(request, source=Segment.of(line))))
                 except REFUSALS as error:
                     raise UserError(error.code, f"Line {number}: {error}") from error
-            for (number, _), suggestion in zip(batch, finish(repairs), strict=True):
+            finish(repairs)
+            for (number, _), suggestion in zip(batch, map(suggester.suggestion, repairs), strict=True):
                 notes = [
                     warning.message for warning in suggestion.warnings if warning.code in _ABOUT_THE_PAIR
                 ]

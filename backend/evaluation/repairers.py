@@ -16,9 +16,9 @@ from backend.evaluation.testset import Case, Output, TestSet
 from backend.models.catalogue import ModelInfo
 from backend.models.loading import Model, Models, load
 from backend.projects.job import Progress
-from backend.repair.repair import Repair
-from backend.repair.service import run
-from backend.repair.suggestion import DECODERS, Event, Request, SuggestionWarning
+from backend.repair.repair import Repair, finish
+from backend.repair.service import choose_model
+from backend.repair.suggestion import DECODERS, Request, SuggestionWarning
 from nat_core.model.config import CONFIG
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
@@ -151,9 +151,6 @@ class _Repaired(NamedTuple):
     rounds: int
 
 
-Decoded = list[tuple[Repair, list[Event]]]  # each finished repair, with its edits
-
-
 @dataclass(frozen=True)
 class Problem:
     """A source to translate, with its matches and its reference."""
@@ -176,12 +173,11 @@ class Problem:
         return hashlib.sha256(json.dumps([self.source.to_wire(), matches]).encode()).hexdigest()[:32]
 
 
-def _decode_here(requests: Sequence[Request], model: Model) -> Decoded:
-    repairs = [Repair(request, request.found or (), lambda: model) for request in requests]
-    edits = {repair: [*repair.settled_events()] for repair in repairs}
-    for repair, edit in run(repairs):
-        edits[repair].append(edit)
-    return [*edits.items()]
+def _decode_here(requests: Sequence[Request], model: Model) -> list[Repair]:
+    found = [(request, request.found or ()) for request in requests]
+    repairs = [Repair(*both, choose_model(*both, lambda: model)) for both in found]
+    finish(repairs)
+    return repairs
 
 
 @dataclass(frozen=True)
@@ -193,7 +189,7 @@ class Bench:
     without_match: bool = False  # each repairer also translates from scratch
     cache: Path | None = None
     progress: Progress = lambda _done, _total: None
-    decode: Callable[[Sequence[Request], Model], Decoded] = _decode_here  # a server has its scheduler
+    decode: Callable[[Sequence[Request], Model], list[Repair]] = _decode_here  # a server has its scheduler
 
     def test_set(self, name: str, problems: Sequence[Problem]) -> TestSet:
         cases = [Case(one.source.text, one.reference, one.metadata, one.match) for one in problems]
@@ -241,12 +237,9 @@ class Bench:
             for one in problems
         ]
         decoded = self.decode(requests, model())
-        if any(repair.decoder != decoder for repair, _ in decoded):
+        if any(repair.decoder != decoder for repair in decoded):
             raise UserError("bad_request", f"{repairer.listing.name} cannot use the {decoder} decoder.")
-        return [
-            _Repaired(repair.suggestion().target.text, max((edit["round"] for edit in edits), default=0))
-            for repair, edits in decoded
-        ]
+        return [_Repaired(repair.suggestion().target.text, repair.rounds) for repair in decoded]
 
 
 def unaided(system: str) -> str:

@@ -207,12 +207,6 @@ def configured_device() -> torch.device:
         return _cpu_instead(error)
 
 
-def share_cores(ways: int) -> None:
-    from nat_core import devices
-
-    devices.share_cores(ways)
-
-
 def load(listing: ModelInfo) -> Model:
     """Raises a `ModelError`, whatever the fault: torch, ONNX Runtime and the hub each have their own."""
     try:

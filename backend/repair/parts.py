@@ -1,12 +1,13 @@
 """The drafts that make up one target: those that the model edits, and those that need no model."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from backend.errors import UserError
 from backend.repair.masking import Masking, unmask
 from backend.repair.segmenting import Fixed, Passage
-from backend.repair.suggestion import Pin, Request
+from backend.repair.stream import Stream
+from backend.repair.suggestion import Request
 from nat_core.decoding.confidence import Outcome
 from nat_core.decoding.constraints import Steering, Term, has_term, term_pattern
 from nat_core.decoding.draft import Draft
@@ -15,18 +16,18 @@ from nat_core.model.example import Symbol, Text, symbols
 from nat_core.model.vocabulary import Token, Vocabulary
 from tm_store.text.languages import Pair
 from tm_store.text.placeholders import find_placeholders
-from tm_store.text.segment import Code, Segment
+from tm_store.text.segment import Segment
 from tm_store.text.tags import Atom, code_problem, split_codes
 from tm_store.text.term_matching import may_inflect
 
 
 @dataclass(eq=False)
 class Part:
+    """A stretch of the target. Whatever edits its draft, model or not, makes steps of the same stream."""
+
     draft: Draft
-    job: Job | None = None  # set while the model has work to do on the draft
+    job: Job | None = None  # if the model has work to do on the draft
     outcome: Outcome | None = None
-    # For each token of the match and one more: the stream's id of its first token.
-    stream_ids: list[int] = field(default_factory=list)
 
 
 def plain_tokens(segment: Segment) -> list[Token]:
@@ -43,19 +44,14 @@ def plain_tokens(segment: Segment) -> list[Token]:
     return [*tokens, Token(0, space)] if space else tokens
 
 
-def inline_code(token: Token) -> Code | None:
-    handle = token.symbol.handle if token.symbol else None
-    return handle if isinstance(handle, Code) else None
-
-
 class Builder:
     """Turns the pieces of a plan into parts, and hands each its share of the translator's wishes."""
 
     def __init__(self, request: Request, finish_words: bool = False, has_match: bool = True) -> None:
         self._request, self._finish_words, self._has_match = request, finish_words, has_match
-        self._next_id = 0
         self._unplaced = [term for term in request.terms if not term.forbidden]
         self.parts: list[Part] = []
+        self.stream = Stream()
 
     def add_fixed(self, piece: Fixed) -> None:
         part = self._add(Draft(plain_tokens(piece.old)))
@@ -101,35 +97,21 @@ class Builder:
         part.job = job
 
     def check_pins(self) -> None:
+        length = self.stream.match_length
         for pin in self._request.pinned:
-            if not 0 <= pin.start <= pin.end <= self._next_id:
+            if not 0 <= pin.start <= pin.end <= length:
                 raise UserError(
                     "bad_pin",
-                    f"The pin {pin.start} to {pin.end} is not a run of the match's {self._next_id} tokens.",
+                    f"The pin {pin.start} to {pin.end} is not a run of the match's {length} tokens.",
                 )
 
     def _add(self, draft: Draft) -> Part:
-        part = Part(draft, stream_ids=[self._next_id])
-        for token in draft.original:
-            # In the stream, the space before an inline code is a token of its own.
-            self._next_id += 2 if inline_code(token) and token.text else 1
-            part.stream_ids.append(self._next_id)
-        self.parts.append(part)
-        return part
+        self.stream.add(draft)
+        self.parts.append(Part(draft))
+        return self.parts[-1]
 
     def _pins(self, part: Part) -> tuple[tuple[int, int], ...]:
-        ids = part.stream_ids
-
-        def touches(pin: Pin) -> bool:
-            if pin.start == pin.end:
-                return ids[0] <= pin.start <= ids[-1]
-            return pin.start < ids[-1] and pin.end > ids[0] and len(ids) > 1
-
-        return tuple(
-            (max(0, sum(i <= pin.start for i in ids) - 1), min(len(ids) - 1, sum(i < pin.end for i in ids)))
-            for pin in self._request.pinned
-            if touches(pin)
-        )
+        return self.stream.pinned(part.draft, self._request.pinned)
 
     def _terms(self, passage: Passage, is_last: bool) -> list[Term]:
         """A required term goes where its source is, or the match has it, or else into the last passage."""

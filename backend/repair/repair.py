@@ -1,238 +1,183 @@
-"""One request on its way from a source and its matches to a suggestion."""
+"""One request on its way from a source and its matches to a suggestion, and the loop that drives it."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
-from typing import TYPE_CHECKING
+from functools import partial
 
-from backend.repair import checks
-from backend.repair.parts import Builder, Part, inline_code, starts_with
+from backend.models.loading import Model
+from backend.repair.parts import Builder, Part, starts_with
 from backend.repair.segmenting import EMPTY, MAX_CHARS, Fixed, Passage, plan
 from backend.repair.source_diff import SourceDiff
-from backend.repair.stream import Stream
+from backend.repair.spans import read_edits, read_spans
 from backend.repair.suggestion import (
     DECODERS,
-    Edit,
     Event,
     Kind,
     Request,
-    Span,
     Suggestion,
     SuggestionWarning,
 )
-from nat_core.decoding.draft import compare
-from nat_core.model.encoding import words
-from nat_core.model.vocabulary import Token
+from nat_core.decoding.confidence import Outcome
+from nat_core.decoding.constraints import Term
+from nat_core.decoding.draft import Step
+from nat_core.decoding.job import Job
 from tm_store.text.segment import Segment
 from tm_store.text.tags import retag, with_codes_of
 from tm_store.text.unit import Match
-
-if TYPE_CHECKING:
-    from backend.models.loading import Model
-
-
-# Reads the finished drafts: which words were kept, inserted or typed, which are in doubt, and the edits.
-
-
-_DOUBTFUL_EDIT = 0.5
-_DOUBTFUL_PIECE = 0.4  # with no match there are no edits to judge, only the model's own probabilities
-
-
-def read_spans(parts: Sequence[Part], padded: bool, prefix: Segment) -> tuple[Span, ...]:
-    spans = [span for part in parts for span in _part_spans(part)]
-    if padded and spans:
-        spans[0] = replace(spans[0], text=spans[0].text.removeprefix(" "))
-    marked = [
-        span for span in _mark_typed(spans, len(prefix.text) + len(prefix.codes)) if span.text or span.code
-    ]
-    merged: list[Span] = []
-    for (origin, doubtful, code), run in groupby(
-        marked, lambda span: (span.origin, span.doubtful, span.code)
-    ):
-        alike = [*run]
-        merged += alike if code else [Span("".join(span.text for span in alike), origin, doubtful)]
-    return tuple(merged)
-
-
-def read_edits(parts: Sequence[Part]) -> tuple[Edit, ...]:
-    """What the translator typed is no edit of the model's."""
-    edits = []
-    for part in parts:
-        draft, ids = part.draft, part.stream_ids
-        for span in compare(draft.original, draft.tokens).edits:
-            cells = draft.cells[span.at : span.to]
-            if not (cells and all(cell.typed for cell in cells)):
-                confidence = part.outcome.edit_confidence.get(span) if part.outcome else None
-                old, new = (
-                    _shown(draft.original[span.start : span.end]),
-                    _shown([cell.token for cell in cells]),
-                )
-                edits.append(
-                    Edit(ids[span.start], ids[span.end], old, new, confidence and round(confidence, 3))
-                )
-    return tuple(edit for edit in edits if edit.deleted or edit.inserted)
-
-
-def _part_spans(part: Part) -> Iterator[Span]:
-    draft, outcome = part.draft, part.outcome
-    tokens = draft.tokens
-    inserted = {at for span in compare(draft.original, tokens).edits for at in range(span.at, span.to)}
-    # An edit with no words of its own puts the doubt on the word beside it.
-    runs = []
-    if outcome:
-        runs += [(span.at, span.to) for span, p in outcome.edit_confidence.items() if p < _DOUBTFUL_EDIT]
-        runs += [(span.start, span.end) for span in outcome.withdrawn]
-    doubted = {at for start, end in runs for at in range(start, end) or [min(start, len(tokens) - 1)]}
-    if not draft.original:
-        doubted = {at for at, cell in enumerate(draft.cells) if cell.p < _DOUBTFUL_PIECE}
-    at = 0
-    for word in words(tokens):
-        doubtful = not doubted.isdisjoint(range(at, at + len(word)))
-        span = Span("".join(token.text for token in word), "inserted" if at in inserted else "kept", doubtful)
-        yield span
-        if code := inline_code(word[0]):
-            yield replace(span, text="", code=code)
-        at += len(word)
-
-
-def _mark_typed(spans: Sequence[Span], remaining: int) -> Iterator[Span]:
-    for span in spans:
-        if remaining > 0:
-            yield Span(span.text[:remaining], "typed", code=span.code)
-            if span.text[remaining:]:
-                yield replace(span, text=span.text[remaining:])
-        else:
-            yield span
-        remaining -= 1 if span.code else len(span.text)
-
-
-def _shown(tokens: Sequence[Token]) -> str:
-    codes = map(inline_code, tokens)
-    texts = (
-        token.text + (code.native or f"⟨{code.id}⟩" if code else "")
-        for token, code in zip(tokens, codes, strict=True)
-    )
-    return "".join(texts).strip()
-
-
-# One request on its way from a source and its matches to a suggestion.
-
 
 _STOPS = {
     "low_confidence": "The repair was too doubtful, so this is the raw match. The words in doubt are marked.",
     "length": "The model did not come to an end, so check this suggestion with care.",
     "max_rounds": "The model was still editing at its last round, so check this suggestion with care.",
 }
+_DOUBTFUL = "This repair is doubtful. Read it against the source."
+_NO_HEADS = "The parallel decoder needs a trained adapter; sequential was used."
+_TOO_LONG = (
+    f"The segment is too long to repair whole (over {MAX_CHARS} characters, or dozens of codes), "
+    "and its match has other sentences."
+)
 
 
 class Repair:
-    """`model` is called only if one is needed: an exact match must not wait for it to load."""
+    """The drafts of one request. It reads no database and loads no model: `Suggester.prepare` has done that.
+
+    `model` is a warning if there is none to be had, and None if none is needed.
+    """
 
     def __init__(
-        self, request: Request, matches: Sequence[Match], model: Callable[[], Model | SuggestionWarning]
+        self,
+        request: Request,
+        matches: Sequence[Match],
+        model: Model | SuggestionWarning | None,
+        glossary_terms: Sequence[Term] = (),
+        decoded: Future[None] | None = None,
     ) -> None:
-        self._request, self._prefix = request, request.prefix or EMPTY
-        self.matches = matches
-        self._match = matches[0] if matches else None
-        self._sides = (
-            retag(request.source, matches[0].unit.source, matches[0].unit.target) if matches else None
-        )
-        self._warnings: list[SuggestionWarning] = []
+        self.request, self.matches, self._glossary_terms = request, matches, glossary_terms
+        #: The source and the target of the match that is repaired, with the request's inline codes.
+        self.sides = _sides(request, matches)
+        self.decoder: str = request.decoder or DECODERS[0]
+        self.model: Model | None = None  # if one has a part in it
+        #: Is given each edit, on the thread that makes it. Without one, no events are built.
+        self.listener: Callable[[Event], None] | None = None
+        self.rounds = 0  # of edits, so far
+        self._warnings = [model] if isinstance(model, SuggestionWarning) else []
+        self._stop = stop_without_model(request, matches) or "no_model"
+        self._kind: Kind = "exact" if self._stop == "exact" else "copied" if matches else "none"
         self._padded = False
-        self._kind: Kind = "copied" if matches else "none"
-        self._stop = "no_model"
-        self.decoder = request.decoder or DECODERS[0]
-        self.model: Model | None = None
-        self.parts = self._with_model(matches, model) or self._without_model()
-        self.stream = Stream(self.parts)
+        builder = (self._with_model(model) if isinstance(model, Model) else None) or self._without_model()
+        self.parts, self._stream = builder.parts, builder.stream
+        self.jobs = [part.job for part in self.parts if part.job]
+        #: Ends when the repair is decoded or has failed. To cancel it, on any thread, cancels the repair.
+        self.decoded: Future[None] = decoded or Future()
+        self.decoded.add_done_callback(partial(_leave_batch, self.jobs))
+
+    @property
+    def open(self) -> bool:
+        return not self.decoded.done()
+
+    @property
+    def batch_key(self) -> Hashable:
+        """Equal for repairs that can share a batch."""
+        return id(self.model), self.decoder
+
+    @property
+    def changed(self) -> bool:
+        return any(part.draft.tokens != [*part.draft.original] for part in self.parts)
 
     def start(self) -> Event:
         match = None
-        if self._match and self._sides:
-            match = self._match.to_wire() | {
-                "diff": SourceDiff(self._sides[0], self._request.source).to_wire()
-            }
+        if self.sides:
+            diff = SourceDiff(self.sides[0], self.request.source)
+            match = self.matches[0].to_wire() | {"diff": diff.to_wire()}
         name = self.model.name if self.model else None
-        return {"type": "start", "model": name, "match": match, "tokens": self.stream.start_tokens()}
+        return {"type": "start", "model": name, "match": match, "tokens": self._stream.match_tokens()}
 
-    def settled_events(self) -> Iterator[Event]:
-        """The edits that were made before the model was asked: typed text, outer tags, removed sentences."""
-        for part in self.parts:
-            for step in part.draft.take_steps():
-                yield from self.stream.events(part, step)
+    def settle(self) -> None:
+        """Reports the edits that needed no model, and ends the repair if the model has nothing to add."""
+        self._record_drafts()
+        if not self.jobs:
+            self.end()
+
+    def record(self, part: Part, step: Step | Outcome) -> None:
+        """Reports a step, or keeps an outcome. The last one ends the repair, as does a failed send."""
+        if isinstance(step, Outcome):
+            part.outcome = step
+            if all(each.outcome for each in self.parts if each.job):
+                self.end()
+            return
+        self.rounds = max(self.rounds, step.round)
+        if self.listener and self.open:
+            try:
+                for event in self._stream.events(part.draft, step):
+                    self.listener(event)
+            except Exception as error:
+                self.end(error)
+
+    def end(self, error: Exception | None = None) -> None:
+        with suppress(InvalidStateError):  # It has ended already, or was cancelled meanwhile.
+            if error:
+                self.decoded.set_exception(error)
+            else:
+                self.decoded.set_result(None)
+
+    def start_over(self) -> Iterator[None]:
+        """Decodes it again, alone, after its batch has failed. Yields after each step.
+
+        The client holds the edits made so far, so it is then sent those that lead from there to the result.
+        """
+        again = Repair(self.request, self.matches, self.model, self._glossary_terms)
+        self.decoded.add_done_callback(lambda _: again.decoded.cancel())
+        yield from decode([again])
+        if self.open:
+            for part, finished in zip(self.parts, again.parts, strict=True):
+                part.draft.rewrite(finished.draft.tokens)
+            self._record_drafts()
+            self.parts, self._stream = again.parts, again._stream
+            self.end()
 
     def suggestion(self) -> Suggestion:
-        request, outcomes = self._request, [part.outcome for part in self.parts if part.outcome]
+        """What the drafts have come to, before `Suggester.suggestion` has checked it."""
+        outcomes = [part.outcome for part in self.parts if part.outcome]
         stop = next((outcome.stop for outcome in outcomes if outcome.stop != "done"), self._stop)
         confidences = [outcome.confidence for outcome in outcomes if outcome.confidence is not None]
-        edits = read_edits(self.parts) if self.model and self._match else ()
-        changed = any(part.draft.tokens != [*part.draft.original] for part in self.parts)
-        suggestion = Suggestion(
-            kind="repaired" if self._kind == "copied" and self.model and changed else self._kind,
+        warnings = [*self._warnings]
+        if stop in _STOPS:
+            warnings.append(SuggestionWarning(stop, _STOPS[stop]))
+        elif any(outcome.doubtful for outcome in outcomes):
+            warnings.append(SuggestionWarning("low_confidence", _DOUBTFUL))
+        return Suggestion(
+            kind="repaired" if self._kind == "copied" and self.model and self.changed else self._kind,
             stop=stop,
-            spans=read_spans(self.parts, self._padded, self._prefix),
+            spans=read_spans(self.parts, self._padded, self.request.prefix or EMPTY),
             confidence=round(min(confidences), 3) if confidences else None,
-            edits=edits,
+            edits=read_edits(self.parts, self._stream) if self.model and self.matches else (),
+            warnings=tuple(warnings),
         )
-        warnings, target = [*self._warnings], suggestion.target
-        warnings += [SuggestionWarning(stop, _STOPS[stop])] if stop in _STOPS else []
-        if stop not in _STOPS and any(outcome.doubtful for outcome in outcomes):
-            warnings.append(
-                SuggestionWarning("low_confidence", "This repair is doubtful. Read it against the source.")
-            )
-        if suggestion.kind != "none":
-            warnings += checks.check_target(request.source, target, self._sides if changed else None)
-            warnings += checks.check_terms(request.source, target, request.terms, request.pair.source)
-        if self.model:
-            warnings += checks.check_length(request.source, target, self._sides)
-        if self._sides and suggestion.kind in ("repaired", "copied"):
-            warnings += checks.check_answers(request.source, target, self._sides, request.pair)
-        return replace(suggestion, warnings=tuple(warnings))
 
-    def _with_model(
-        self, matches: Sequence[Match], model: Callable[[], Model | SuggestionWarning]
-    ) -> list[Part] | None:
-        request = self._request
-        if (
-            self._match
-            and self._match.exact
-            and (not self._prefix.parts or starts_with(self._raw(), self._prefix))
-        ):
-            self._kind = self._stop = "exact"
-            return None
-        if self.decoder == "copy" or request.source.blank:
-            self._stop = "copy" if self.decoder == "copy" else "empty"
-            return None
-        loaded = model()
-        if isinstance(loaded, SuggestionWarning):
-            self._warnings.append(loaded)
-            return None
-        if not matches and self.decoder != "parallel":
-            loaded = loaded.for_unmatched(request.source.text)
-        vocabulary = loaded.runtime.vocabulary
-        earlier = [(match.unit.source, match.unit.target, match.similarity) for match in matches]
-        division = plan(request.source, earlier, self._prefix, request.pair, vocabulary)
+    def _record_drafts(self) -> None:
+        for part in self.parts:
+            for step in part.draft.take_steps():
+                self.record(part, step)
+
+    def _with_model(self, model: Model) -> Builder | None:
+        """A part for each passage, and for what lies between them. None if the segment is too long."""
+        request = replace(self.request, terms=(*self.request.terms, *self._glossary_terms))
+        vocabulary = model.runtime.vocabulary
+        matches = [(match.unit.source, match.unit.target, match.similarity) for match in self.matches]
+        division = plan(request.source, matches, request.prefix or EMPTY, request.pair, vocabulary)
         if division is None or division.match_dropped:
             outcome = "It is translated afresh." if division else "This is the raw match."
-            reason = (
-                f"The segment is too long to repair whole (over {MAX_CHARS} characters, or dozens of codes)"
-            )
-            self._warnings.append(
-                SuggestionWarning("too_long", f"{reason}, and its match has other sentences. {outcome}")
-            )
+            self._warnings.append(SuggestionWarning("too_long", f"{_TOO_LONG} {outcome}"))
         if division is None:
             self._stop = "too_long"
             return None
-        if self.decoder == "parallel" and not loaded.runtime.has_heads:
+        if self.decoder == "parallel" and not model.runtime.has_heads:
             self.decoder = "sequential"
-            self._warnings.append(
-                SuggestionWarning(
-                    "decoder", "The parallel decoder needs a trained adapter; sequential was used."
-                )
-            )
-        self.model, self._padded, self._stop = loaded, division.padded, "done"
+            self._warnings.append(SuggestionWarning("decoder", _NO_HEADS))
+        self.model, self._padded, self._stop = model, division.padded, "done"
         passages = [piece for piece in division.pieces if isinstance(piece, Passage)]
         self._kind = "copied" if any(passage.matches for passage in passages) else "scratch"
         builder = Builder(request, self.decoder == "sequential", has_match=self._kind != "scratch")
@@ -242,12 +187,61 @@ class Repair:
             else:
                 builder.add_passage(piece, vocabulary, request.pair, is_last=piece is passages[-1])
         builder.check_pins()
-        return builder.parts
+        return builder
 
-    def _without_model(self) -> list[Part]:
-        builder = Builder(self._request)
-        builder.add_plain(self._request.source if self._request.source.blank else self._raw())
-        return builder.parts
+    def _without_model(self) -> Builder:
+        """One part: the raw match, after whatever the translator has typed."""
+        builder, source = Builder(self.request), self.request.source
+        builder.add_plain(source if source.blank else _raw_match(source, self.sides))
+        return builder
 
-    def _raw(self) -> Segment:
-        return with_codes_of(self._request.source, self._sides[1]) if self._sides else EMPTY
+
+def stop_without_model(request: Request, matches: Sequence[Match]) -> str | None:
+    """Why the request needs no model, if it needs none. An exact match must not wait for one to load."""
+    if matches and matches[0].exact:
+        prefix = request.prefix or EMPTY
+        if not prefix.parts or starts_with(_raw_match(request.source, _sides(request, matches)), prefix):
+            return "exact"
+    if request.decoder == "copy":
+        return "copy"
+    return "empty" if request.source.blank else None
+
+
+def decode(repairs: Sequence[Repair], side_by_side: bool = False) -> Iterator[None]:
+    """Drives the repairs to their ends, and yields after each step. It goes only as far as it is read.
+
+    Those with the same model and decoder share batches. `side_by_side` is quicker, but holds the steps back.
+    """
+    groups: defaultdict[Hashable, list[tuple[Repair, Part]]] = defaultdict(list)
+    for repair in repairs:
+        repair.settle()
+        groups[repair.batch_key] += ((repair, part) for part in repair.parts if part.job)
+    yield
+    for group in filter(None, groups.values()):
+        from nat_core.decoding.loop import decode_all  # Only now: it imports torch.
+
+        first, jobs = group[0][0], [part.job for _, part in group if part.job]
+        assert first.model is not None
+        for at, step in decode_all(first.model.runtime, jobs, first.decoder, side_by_side):
+            repair, part = group[at]
+            repair.record(part, step)
+            yield
+
+
+def finish(repairs: Sequence[Repair]) -> None:
+    """Decodes the repairs with all the cores, for a caller that shares them with nobody."""
+    for _ in decode(repairs, side_by_side=True):
+        pass
+
+
+def _sides(request: Request, matches: Sequence[Match]) -> tuple[Segment, Segment] | None:
+    return retag(request.source, matches[0].unit.source, matches[0].unit.target) if matches else None
+
+
+def _raw_match(source: Segment, sides: tuple[Segment, Segment] | None) -> Segment:
+    return with_codes_of(source, sides[1]) if sides else EMPTY
+
+
+def _leave_batch(jobs: Sequence[Job], _ended: Future[None]) -> None:
+    for job in jobs:
+        job.cancelled = True

@@ -1,63 +1,77 @@
 """The suggestion service: look a segment up, repair its match, and report each edit as it is made."""
 
 import time
-from collections import defaultdict
-from collections.abc import Generator, Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from dataclasses import replace
 
 from backend.errors import UserError
-from backend.models.loading import Models
-from backend.repair.parts import Part
-from backend.repair.repair import Repair
+from backend.models.loading import Model, Models
+from backend.repair import checks
+from backend.repair.repair import Repair, decode, finish, stop_without_model
 from backend.repair.segmenting import MIN_SIMILARITY
-from backend.repair.suggestion import DECODERS, MATCHES, VOTERS, Event, Request, Suggestion
-from backend.repair.terms import GlossedRepair, Terminology
-from nat_core.decoding.confidence import Outcome
+from backend.repair.suggestion import DECODERS, MATCHES, VOTERS, Event, Request, Suggestion, SuggestionWarning
+from backend.repair.terms import Terminology
 from nat_core.decoding.constraints import has_term
-from nat_core.decoding.draft import Step
 from tm_store.memory.store import Store
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.unit import Match
-
-if TYPE_CHECKING:
-    from nat_core.decoding.runtime import Runtime
 
 MAX_REQUIRED_TERMS = 20  # of those that name no source, and so apply to every segment
 
 
 class Suggester:
+    """Does for a repair all that needs the database or the models: before it is decoded, and after."""
+
     def __init__(self, store: Store, models: Models) -> None:
         self._store, self._models = store, models
         self._terminology = Terminology(store)
 
-    def stream(self, request: Request) -> Generator[Event, None, None]:
-        """The events of one request. Decoding goes only as far as the caller reads; closing cancels it."""
-        began = time.monotonic()
+    def stream(self, request: Request) -> Iterator[Event]:
+        """The events of one request, decoded on the caller's thread and only as far as it reads."""
+        began, edits = time.monotonic(), deque[Event]()
         repair = self.prepare(request)
+        repair.listener = edits.append
         yield repair.start()
-        yield from repair.settled_events()
-        for _, event in run([repair]):
-            yield event
-        yield done_event(repair, began)
+        for _ in decode([repair]):
+            while edits:
+                yield edits.popleft()
+        yield self.done(repair, began)
 
-    def suggest(self, request: Request) -> Event:
-        """The `done` event, with the `model` and the `match` of the `start` event."""
-        start, *_, done = self.stream(request)
-        return {key: value for key, value in (start | done).items() if key not in ("type", "tokens")}
+    def suggestions(
+        self, requests: Sequence[Request], decode: Callable[[Sequence[Repair]], None] = finish
+    ) -> list[Suggestion]:
+        """Repairs many requests together. A server has its scheduler `decode` them."""
+        repairs = [self.prepare(request) for request in requests]
+        decode(repairs)
+        return [self.suggestion(repair) for repair in repairs]
 
-    def suggestions(self, requests: Sequence[Request]) -> list[Suggestion]:
-        """Decodes the requests together, on the caller's thread."""
-        return finish([self.prepare(request) for request in requests])
+    def prepare(self, request: Request, decoded: Future[None] | None = None) -> Repair:
+        """Finds the request's matches, its glossaries' terms and its model, which may have to load.
 
-    def prepare(self, request: Request) -> Repair:
-        _check(request)
-        matches, model = self.matches(request), lambda: self._models.get(request.pair, request.memories)
-        if request.glossaries:
-            return GlossedRepair(request, matches, model, self._terminology)
-        return Repair(request, matches, model)
+        A caller that gives `decoded` can cancel the repair by it, even before this returns.
+        """
+        _validate(request)
+        matches = self.matches(request)
+        best = matches[0] if matches else None
+        terms = self._terminology.constraints(request, best) if request.glossaries else ()
+        model = choose_model(request, matches, lambda: self._models.get(request.pair, request.memories))
+        return Repair(request, matches, model, terms, decoded)
+
+    def suggestion(self, repair: Repair) -> Suggestion:
+        """A decoded repair's suggestion, with what the checks find. It raises the fault that ended one."""
+        repair.decoded.result(timeout=0)
+        suggestion = repair.suggestion()
+        return replace(suggestion, warnings=(*suggestion.warnings, *self._check(repair, suggestion)))
+
+    def done(self, repair: Repair, began: float) -> Event:
+        """The event that ends a repair's stream. `began` is on the clock of `time.monotonic`."""
+        suggestion = self.suggestion(repair)
+        return {"type": "done", **suggestion.to_wire(), "ms": round(1000 * (time.monotonic() - began))}
 
     def matches(self, request: Request) -> list[Match]:
-        """The one to repair comes first."""
+        """The matches that have a say in the repair. The one to repair comes first."""
         if request.found is not None:
             return [*request.found]
         source, memories, pair = request.source, request.memories, request.pair
@@ -73,59 +87,38 @@ class Suggester:
         chosen = self._store.match(source, request.match, memories, pair, request.context)
         return [chosen, *(match for match in found if match.unit.id != request.match)][:VOTERS]
 
+    def _check(self, repair: Repair, suggestion: Suggestion) -> list[SuggestionWarning]:
+        request, sides, target = repair.request, repair.sides, suggestion.target
+        if suggestion.kind == "none":
+            return []
+        warnings = [*checks.check_target(request.source, target, sides if repair.changed else None)]
+        warnings += checks.check_terms(request.source, target, request.terms, request.pair.source)
+        if repair.model:
+            warnings += checks.check_length(request.source, target, sides)
+        if sides and suggestion.kind in ("repaired", "copied"):
+            warnings += checks.check_answers(request.source, target, sides, request.pair)
+        warnings += self._terminology.check(request.source, target, request.glossaries, request.pair)
+        return [*dict.fromkeys(warnings)] if request.glossaries else warnings
+
 
 def best_first(nearest: Sequence[Match]) -> list[Match]:
-    """Penalties may put the nearest match second. Only those that the editor lists can come first."""
+    """Orders the matches that the editor lists by score, since penalties may put the nearest second."""
     return [*sorted(nearest[:MATCHES], key=lambda match: -match.score), *nearest[MATCHES:]]
 
 
-def done_event(repair: Repair, began: float) -> Event:
-    """`began` is on the clock of `time.monotonic`."""
-    return {"type": "done", **repair.suggestion().to_wire(), "ms": round(1000 * (time.monotonic() - began))}
+def choose_model(
+    request: Request, matches: Sequence[Match], load: Callable[[], Model | SuggestionWarning]
+) -> Model | SuggestionWarning | None:
+    """The model that is to decode the request, or why there is none. None if it needs none."""
+    if stop_without_model(request, matches):
+        return None
+    model = load()
+    if isinstance(model, Model) and not matches and request.decoder != "parallel":
+        return model.for_unmatched(request.source.text)
+    return model
 
 
-def finish(repairs: Sequence[Repair]) -> list[Suggestion]:
-    """Decodes many prepared requests together, for a caller that wants only the results."""
-    for runtime, decoder, group in _groups(repairs):
-        from nat_core.decoding.loop import decode_all  # Only now: it imports torch.
-
-        for at, outcome in decode_all(runtime, [part.job for _, part in group if part.job], decoder).items():
-            group[at][1].outcome = outcome
-    return [repair.suggestion() for repair in repairs]
-
-
-def run(repairs: Sequence[Repair]) -> Iterator[tuple[Repair, Event]]:
-    """The `steps`, as events of each repair's stream."""
-    for repair, part, step in steps(repairs):
-        if not isinstance(step, Outcome):
-            yield from ((repair, event) for event in repair.stream.events(part, step))
-
-
-def steps(repairs: Sequence[Repair]) -> Iterator[tuple[Repair, Part, Step | Outcome]]:
-    """Puts the passages that share a model and a decoder through the edit loop, in batches of like length."""
-    for runtime, decoder, group in _groups(repairs):
-        from nat_core.decoding.loop import batches, decode  # Only now: it imports torch.
-
-        jobs = [part.job for _, part in group if part.job]
-        for batch in batches(jobs):
-            for index, step in decode(runtime, [jobs[at] for at in batch], decoder):
-                repair, part = group[batch[index]]
-                if isinstance(step, Outcome):
-                    part.outcome = step
-                yield repair, part, step
-
-
-def _groups(repairs: Sequence[Repair]) -> Iterator[tuple["Runtime", str, list[tuple[Repair, Part]]]]:
-    groups: defaultdict[tuple[int, str], list[tuple[Repair, Part]]] = defaultdict(list)
-    for repair in repairs:
-        groups[id(repair.model), repair.decoder] += ((repair, part) for part in repair.parts if part.job)
-    for group in filter(None, groups.values()):
-        first, _ = group[0]
-        assert first.model is not None
-        yield first.model.runtime, first.decoder, group
-
-
-def _check(request: Request) -> None:
+def _validate(request: Request) -> None:
     request.source.check()
     if request.prefix:
         request.prefix.check()

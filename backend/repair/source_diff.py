@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from backend.repair.parts import inline_code, plain_tokens
+from backend.repair.parts import plain_tokens
+from backend.repair.stream import inline_code
 from backend.repair.suggestion import Event
 from nat_core.decoding.draft import compare
 from nat_core.model.vocabulary import Token

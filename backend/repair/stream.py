@@ -1,79 +1,110 @@
-"""The steps of several drafts as one edit stream, with one set of token ids."""
+"""The steps of a repair's drafts as one edit stream. Token ids are given out here, and nowhere else."""
 
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from backend.repair.parts import Part, inline_code
-from backend.repair.suggestion import Event
-from nat_core.decoding.draft import Delete, Fill, Open, Step
+from backend.repair.suggestion import Event, Pin
+from nat_core.decoding.draft import Cell, Delete, Draft, Fill, Open, Step
 from nat_core.model.vocabulary import Token
+from tm_store.text.segment import Code
 
 
 class Stream:
-    """In a draft an inline code carries the space before it. On the wire that space is a token of its own."""
+    """Numbers the match's tokens from 0, through all the drafts, and then each slot as it is reported.
 
-    def __init__(self, parts: Sequence[Part]) -> None:
-        self._parts = parts
-        self._fresh = count(parts[-1].stream_ids[-1] if parts else 0)
-        self._ids = {
-            (part, cell): [*range(part.stream_ids[cell], part.stream_ids[cell + 1])]
-            for part in parts
-            for cell in range(len(part.draft.original))
-        }
-        self._order = {part: [*range(len(part.draft.original))] for part in parts}
+    In a draft an inline code carries the space before it. In the stream that space is a token of its own.
+    """
 
-    def start_tokens(self) -> list[Event]:
+    def __init__(self) -> None:
+        self.match_length = 0
+        self._opened = count()
+        self._ids: dict[Cell, list[int]] = {}
+        self._starts: dict[Draft, list[int]] = {}  # the first id of each token of the match, and one more
+        self._cells: dict[Draft, list[Cell]] = {}  # as the client holds them, which may be some steps behind
+
+    def add(self, draft: Draft) -> None:
+        """Numbers the next draft of the target, which must not have been edited yet."""
+        starts = self._starts[draft] = [self.match_length]
+        self._cells[draft] = [*draft.cells]
+        for cell in draft.cells:
+            self.match_length += 2 if _is_spaced_code(cell.token) else 1
+            self._ids[cell] = [*range(starts[-1], self.match_length)]
+            starts.append(self.match_length)
+
+    def id_at(self, draft: Draft, place: int) -> int:
+        """The id of the token at a place in the draft's match, or of the one that follows its last."""
+        return self._starts[draft][place]
+
+    def pinned(self, draft: Draft, pins: Sequence[Pin]) -> tuple[tuple[int, int], ...]:
+        """The pins that touch the draft, each as a run of places in its match."""
+        ids = self._starts[draft]
+
+        def touches(pin: Pin) -> bool:
+            if pin.start == pin.end:
+                return ids[0] <= pin.start <= ids[-1]
+            return pin.start < ids[-1] and pin.end > ids[0] and len(ids) > 1
+
+        return tuple(
+            (max(0, sum(i <= pin.start for i in ids) - 1), min(len(ids) - 1, sum(i < pin.end for i in ids)))
+            for pin in pins
+            if touches(pin)
+        )
+
+    def match_tokens(self) -> list[Event]:
         return [
             wire
-            for part in self._parts
-            for cell, token in enumerate(part.draft.original)
-            for wire in _wire_tokens(self._ids[part, cell], token)
+            for draft, starts in self._starts.items()
+            for at, token in enumerate(draft.original)
+            for wire in _wire_tokens(range(starts[at], starts[at + 1]), token)
         ]
 
-    def events(self, part: Part, step: Step) -> Iterator[Event]:
+    def events(self, draft: Draft, step: Step) -> Iterator[Event]:
+        """What the client is told of a step. Each step must come here once, in its order."""
         match step:
             case Delete():
                 gone = dict(step.tokens)
-                self._order[part] = [cell for cell in self._order[part] if cell not in gone]
-                tokens = [
-                    {"id": i, "p": round(p, 4)} for cell, p in step.tokens for i in self._ids[part, cell]
-                ]
+                self._cells[draft] = [cell for cell in self._cells[draft] if cell not in gone]
+                tokens = [{"id": i, "p": round(p, 4)} for cell, p in step.tokens for i in self._ids[cell]]
                 yield {"type": "delete", "round": step.round, "tokens": tokens}
             case Open():
-                yield {
-                    "type": "open",
-                    "round": step.round,
-                    "gaps": [self._gap(part, *gap) for gap in step.gaps],
-                }
+                gaps = [self._open(draft, after, slots) for after, slots in step.gaps]
+                yield {"type": "open", "round": step.round, "gaps": gaps}
             case Fill():
-                spaced = [
-                    self._ids[part, cell]
-                    for cell, token, _ in step.tokens
-                    if inline_code(token) and token.text
-                ]
-                for ids in spaced:
-                    ids.append(next(self._fresh))
-                if spaced:
+                if spaced := [self._ids[cell] for cell, token, _ in step.tokens if _is_spaced_code(token)]:
+                    for ids in spaced:
+                        ids.append(self._new_id())
                     gaps = [{"after": space, "ids": [code]} for space, code in spaced]
                     yield {"type": "open", "round": step.round, "gaps": gaps}
                 tokens = [
                     wire | {"p": round(p, 4)}
                     for cell, token, p in step.tokens
-                    for wire in _wire_tokens(self._ids[part, cell], token)
+                    for wire in _wire_tokens(self._ids[cell], token)
                 ]
                 yield {"type": "fill", "round": step.round, "tokens": tokens}
 
-    def _gap(self, part: Part, after: int | None, slots: Sequence[int]) -> Event:
-        order = self._order[part]
-        at = 0 if after is None else order.index(after) + 1
-        order[at:at] = slots
-        self._ids |= {(part, slot): [next(self._fresh)] for slot in slots}
-        anchor = self._last_before(part) if after is None else self._ids[part, after][-1]
-        return {"after": anchor, "ids": [self._ids[part, slot][0] for slot in slots]}
+    def _open(self, draft: Draft, after: Cell | None, slots: Sequence[Cell]) -> Event:
+        cells = self._cells[draft]
+        at = cells.index(after) + 1 if after else 0
+        cells[at:at] = slots
+        self._ids |= {slot: [self._new_id()] for slot in slots}
+        before = after or self._last_before(draft)
+        return {"after": self._ids[before][-1] if before else None, "ids": [self._ids[s][0] for s in slots]}
 
-    def _last_before(self, part: Part) -> int | None:
-        earlier = (other for other in reversed(self._parts[: self._parts.index(part)]) if self._order[other])
-        return next((self._ids[other, self._order[other][-1]][-1] for other in earlier), None)
+    def _last_before(self, draft: Draft) -> Cell | None:
+        earlier = [*self._cells.values()][: [*self._cells].index(draft)]
+        return next((cells[-1] for cells in reversed(earlier) if cells), None)
+
+    def _new_id(self) -> int:
+        return self.match_length + next(self._opened)
+
+
+def inline_code(token: Token) -> Code | None:
+    handle = token.symbol.handle if token.symbol else None
+    return handle if isinstance(handle, Code) else None
+
+
+def _is_spaced_code(token: Token) -> bool:
+    return bool(inline_code(token) and token.text)
 
 
 def _wire_tokens(ids: Sequence[int], token: Token) -> list[Event]:

@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
 
-from backend.repair.checks import check_terms
 from backend.repair.parts import applies
-from backend.repair.repair import Repair
 from backend.repair.segmenting import sentences
-from backend.repair.suggestion import Request, Suggestion, SuggestionWarning
+from backend.repair.suggestion import Request, SuggestionWarning
 from nat_core.decoding.constraints import Term, has_term, term_pattern
 from tm_store.glossary.store import Glossaries
 from tm_store.memory.store import Store
@@ -22,10 +18,6 @@ from tm_store.text.segment import Segment
 from tm_store.text.term import GlossaryTerm, Hit
 from tm_store.text.term_matching import Wording, fold
 from tm_store.text.unit import Match
-
-if TYPE_CHECKING:
-    from backend.models.loading import Model
-
 
 # As much French as it takes to put a glossary's dictionary form into a sentence.
 
@@ -241,30 +233,3 @@ class Terminology:
             if any(not excused.issuperset(range(start, end)) for start, end, _ in text.places(term.target)):
                 faults.append(f"The target has the forbidden term “{term.target}”.")
         return [SuggestionWarning("term", fault) for fault in dict.fromkeys(faults)]
-
-
-class GlossedRepair(Repair):
-    """A repair that is steered by the request's glossaries, and then checked against all that they say."""
-
-    def __init__(
-        self,
-        request: Request,
-        matches: Sequence[Match],
-        model: Callable[[], Model | SuggestionWarning],
-        terminology: Terminology,
-    ) -> None:
-        self._terminology = terminology
-        self._constraints = terminology.constraints(request, matches[0] if matches else None)
-        super().__init__(replace(request, terms=(*request.terms, *self._constraints)), matches, model)
-
-    def suggestion(self) -> Suggestion:
-        request, suggestion = self._request, super().suggestion()
-        if suggestion.kind == "none":
-            return suggestion
-        # A constraint is one form of one synonym, so breaking it need not break the glossary.
-        narrow = set(check_terms(request.source, suggestion.target, self._constraints, request.pair.source))
-        warnings = [warning for warning in suggestion.warnings if warning not in narrow]
-        warnings += self._terminology.check(
-            request.source, suggestion.target, request.glossaries, request.pair
-        )
-        return replace(suggestion, warnings=tuple(dict.fromkeys(warnings)))

@@ -3,182 +3,43 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from concurrent.futures import Future, InvalidStateError
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import count
 
-from backend.repair.parts import Part
-from backend.repair.service import Suggester, done_event, steps
-from backend.repair.suggestion import PRIORITIES, Event, Priority, Request, Suggestion
-from backend.server.faults import reworded
-from nat_core.decoding.confidence import Outcome
-from nat_core.decoding.draft import Step
-from nat_core.decoding.job import Job
+from backend.repair.repair import Repair, decode
+from backend.repair.suggestion import PRIORITIES, Priority
+from nat_core.decoding.batching import BatchLimits, next_batch
 
-# One request on its way through the scheduler.
-
-
-class Ticket:
-    """Making one looks the segment up, and may wait for a model to load.
-
-    `send` is given each edit, on the thread that makes it. Without it, no events are built.
-    """
-
-    def __init__(
-        self, suggester: Suggester, request: Request, send: Callable[[Event], None] | None = None
-    ) -> None:
-        self._began = time.monotonic()
-        self._suggester, self._request, self._send = suggester, request, send
-        self.repair = suggester.prepare(request)
-        self.priority = request.priority
-        #: Ends when `repair` has been decoded, has failed or is cancelled.
-        self.decoded: Future[None] = Future()
-        self.jobs: list[Job] = [part.job for part in self.repair.parts if part.job]
-        self.length = max((job.max_length for job in self.jobs), default=0)
-        #: Tickets of one kind can share a batch.
-        self.kind: Hashable = id(self.repair.model), self.repair.decoder
-
-    @property
-    def open(self) -> bool:
-        return not self.decoded.done()
-
-    def settle(self) -> None:
-        """Reports the edits that needed no model."""
-        for part in self.repair.parts:
-            for step in part.draft.take_steps():
-                self.report(part, step)
-
-    def report(self, part: Part, step: Step) -> None:
-        if self._send and self.open:
-            for event in self.repair.stream.events(part, step):
-                self._send(event)
-
-    def done(self) -> Event:
-        """It blocks, if there are glossaries to check against."""
-        done = done_event(self.repair, self._began)
-        return done | {"warnings": [one | {"message": reworded(one["message"])} for one in done["warnings"]]}
-
-    def cancel(self) -> None:
-        """From any thread."""
-        self.decoded.cancel()
-        self._leave()
-
-    def end(self, error: Exception | None = None) -> None:
-        self._leave()
-        with suppress(InvalidStateError):  # It was cancelled meanwhile.
-            if error:
-                self.decoded.set_exception(error)
-            else:
-                self.decoded.set_result(None)
-
-    def start_over(self) -> Iterator[None]:
-        """Decodes it again, alone, after its batch has failed. Yields after each step.
-
-        The client holds the edits made so far, so it is then sent those that lead from there to the result.
-        """
-        afresh = self._suggester.prepare(replace(self._request, found=tuple(self.repair.matches)))
-        self.jobs = [part.job for part in afresh.parts if part.job]
-        for _ in steps([afresh]):
-            yield
-            if not self.open:
-                return
-        for part, finished in zip(self.repair.parts, afresh.parts, strict=True):
-            part.draft.rewrite(finished.draft.tokens)
-        self.settle()
-        self.repair = afresh
-
-    def _leave(self) -> None:
-        for job in self.jobs:
-            job.cancelled = True
-
-
-# Which requests share a batch, and its decoding, a step at a time.
-
-
-# These bound a batch's memory, and the time of one pass, which nothing can interrupt.
-MAX_ROWS = 24
-_MAX_TOKENS = 1800  # its rows, times the most tokens that the longest may grow to
-# A batch ends with its longest row, so a short request does not join a much longer one.
-_MAX_RATIO = 3
-
-
-def gather(waiting: Sequence[Ticket]) -> list[Ticket]:
-    """The first ticket, whatever its size, and those after it that fit."""
-    first, *others = waiting
-    batch, rows, shortest, longest = [first], len(first.jobs), first.length, first.length
-    for ticket in others:
-        more, low, high = rows + len(ticket.jobs), min(shortest, ticket.length), max(longest, ticket.length)
-        fits = more <= MAX_ROWS and more * high <= _MAX_TOKENS and high <= _MAX_RATIO * low
-        if fits and ticket.kind == first.kind:
-            batch.append(ticket)
-            rows, shortest, longest = more, low, high
-    return batch
-
-
-def decode(batch: Sequence[Ticket]) -> Iterator[None]:
-    """Yields after each step, and ends every ticket. A fault ends only the ticket that causes it."""
-    try:
-        yield from _together(batch)
-    except Exception as error:
-        if len(batch) == 1:
-            batch[0].end(error)
-    # A fault in a pass does not tell whose it is, so those that it broke off are tried one by one.
-    for ticket in batch:
-        try:
-            if ticket.open:
-                yield from ticket.start_over()
-            ticket.end()
-        except Exception as error:
-            ticket.end(error)
-
-
-def _together(batch: Sequence[Ticket]) -> Iterator[None]:
-    tickets = {ticket.repair: ticket for ticket in batch}
-    for repair, part, step in steps([*tickets]):
-        ticket = tickets[repair]
-        if isinstance(step, Outcome):
-            if all(each.outcome for each in repair.parts if each.job):
-                ticket.end()
-        else:
-            try:
-                ticket.report(part, step)
-            except Exception as error:
-                ticket.end(error)
-        yield
-
-
-# One native thread decodes for the whole server, with all the cores. This decides whose turn it is.
-
-
+#: Smaller than a command's batches, since a translator's request may have to wait for a pass to end.
+LIMITS = BatchLimits(rows=24, tokens=1800, ratio=3)
 #: How long a batch decodes before it lets others of its priority have a turn.
 TURN_SECONDS = 0.03
 #: How many turns in a row higher priorities may take from a lower one that has work.
 MAX_PASSED_OVER = 16
 #: A batch that has begun holds its encoding and its caches. Requests that wait hold little.
 MAX_BEGUN: dict[Priority, int] = {"interactive": 6, "prefetch": 2, "batch": 1}
-#: How many tickets of one job are submitted at a time: the batch being decoded, and enough to fill the next.
-MAX_AHEAD = 3 * MAX_ROWS
+#: How many repairs of one job are submitted at a time: the batch being decoded, and enough to fill the next.
+MAX_AHEAD = 3 * LIMITS.rows
 
 
 @dataclass(eq=False)
 class _Batch:
-    tickets: list[Ticket]
+    repairs: list[Repair]
     steps: Iterator[None]
     place: int = 0
 
     @property
     def open(self) -> bool:
-        return any(ticket.open for ticket in self.tickets)
+        return any(repair.open for repair in self.repairs)
 
 
 @dataclass(eq=False)
 class _Line:
-    """The work of one priority. Tickets and suspended batches are served in the order of their places."""
+    """The work of one priority. Repairs and suspended batches are served in the order of their places."""
 
     priority: Priority
-    waiting: dict[Ticket, int] = field(default_factory=dict)
+    waiting: dict[Repair, int] = field(default_factory=dict)
     suspended: deque[_Batch] = field(default_factory=deque)
     passed_over: int = 0
 
@@ -187,7 +48,7 @@ class _Line:
         return bool(self.waiting or self.suspended)
 
     def forget_cancelled(self) -> None:
-        self.waiting = {ticket: place for ticket, place in self.waiting.items() if ticket.open}
+        self.waiting = {repair: place for repair, place in self.waiting.items() if repair.open}
         self.suspended = deque(batch for batch in self.suspended if batch.open)
 
     def begins_another(self) -> bool:
@@ -197,7 +58,10 @@ class _Line:
 
 
 class Scheduler:
-    """Safe to share between threads. It never waits for a batch to fill: those who wait anyway share one."""
+    """Batches the repairs of any thread, and decodes the batches in turns, the most urgent first.
+
+    It never waits for a batch to fill: those who wait anyway share one.
+    """
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         #: Each is told the priority and the size of every batch that begins, on the decoding thread.
@@ -208,43 +72,36 @@ class Scheduler:
         self._changed = threading.Condition()
         self._thread = threading.Thread(target=self._serve, name="decoding", daemon=True)
 
-    def submit(self, *tickets: Ticket) -> None:
-        """Returns at once. Each ticket's `decoded` tells when it has ended."""
-        for ticket in tickets:
-            ticket.settle()
-            if not ticket.jobs:
-                ticket.end()
+    def submit(self, *repairs: Repair) -> None:
+        """Queues the repairs, and returns at once. Each one's `decoded` tells when it has ended."""
+        for repair in repairs:
+            repair.settle()
         with self._changed:
-            for ticket in tickets:
-                if ticket.open:
-                    self._lines[ticket.priority].waiting[ticket] = next(self._places)
+            for repair in repairs:
+                if repair.open:
+                    self._lines[repair.request.priority].waiting[repair] = next(self._places)
                     if self._thread.ident is None:
                         self._thread.start()
                     self._changed.notify()
 
-    def suggestions(self, suggester: Suggester, requests: Sequence[Request]) -> list[Suggestion]:
-        """As `Suggester.suggestions`, but taking turns with all other work. It blocks."""
-        tickets = [Ticket(suggester, request) for request in requests]
-        self.decode(tickets)
-        return [ticket.repair.suggestion() for ticket in tickets]
-
-    def decode(self, tickets: Sequence[Ticket]) -> None:
-        """Blocks until a job's tickets are decoded. Few wait at a time, so another job's turn comes soon."""
-        ordered = sorted(tickets, key=lambda ticket: ticket.length)
+    def finish(self, repairs: Sequence[Repair]) -> None:
+        """Decodes a job's repairs, and waits for them. Few are queued at a time, so other jobs get turns."""
+        ordered = sorted(repairs, key=lambda repair: max((job.max_length for job in repair.jobs), default=0))
         try:
             self.submit(*ordered[:MAX_AHEAD])
-            for at, ticket in enumerate(ordered, MAX_AHEAD):
-                ticket.decoded.result()
+            for at, repair in enumerate(ordered, MAX_AHEAD):
+                repair.decoded.result()
                 self.submit(*ordered[at : at + 1])
         finally:
-            for ticket in tickets:
-                ticket.cancel()
+            for repair in repairs:
+                repair.decoded.cancel()
 
     def _serve(self) -> None:
         while True:
             self._turn()
 
     def _turn(self) -> None:
+        """Decodes one batch until it ends, a higher priority has work, or its time is up and others wait."""
         with self._changed:
             while not (busy := self._busy()):
                 self._changed.wait()
@@ -271,41 +128,26 @@ class Scheduler:
         return [line for line in self._lines.values() if line.busy]
 
     def _begin(self, line: _Line) -> _Batch:
-        tickets = gather([*line.waiting])
-        for ticket in tickets:
-            del line.waiting[ticket]
-        return _Batch(tickets, self._steps(tickets))
+        key = next(iter(line.waiting)).batch_key
+        alike = [repair for repair in line.waiting if repair.batch_key == key]
+        repairs = [alike[at] for at in next_batch([repair.jobs for repair in alike], LIMITS)]
+        for repair in repairs:
+            del line.waiting[repair]
+        return _Batch(repairs, self._steps(repairs))
 
-    def _steps(self, tickets: list[Ticket]) -> Iterator[None]:
+    def _steps(self, repairs: Sequence[Repair]) -> Iterator[None]:
+        """Yields after each step, and ends every repair. A fault ends only the one that causes it."""
         try:
             for watcher in self.watchers:
-                watcher(tickets[0].priority, len(tickets))
-            yield from decode(tickets)
+                watcher(repairs[0].request.priority, len(repairs))
+            yield from decode(repairs)
         except Exception as error:
-            for ticket in tickets:
-                ticket.end(error)
-
-
-# Lets whoever asked for a repair stop it, at whatever stage it is.
-
-
-class Cancellation:
-    """Safe to share between threads. It may be cancelled before the look-up has made its ticket."""
-
-    def __init__(self) -> None:
-        self.cancelled = False
-        self._ticket: Ticket | None = None
-        self._lock = threading.Lock()
-
-    def cover(self, ticket: Ticket) -> None:
-        with self._lock:
-            self._ticket = ticket
-        if self.cancelled:
-            self.cancel()
-
-    def cancel(self) -> None:
-        with self._lock:
-            self.cancelled = True
-            ticket, self._ticket = self._ticket, None
-        if ticket:
-            ticket.cancel()
+            if len(repairs) == 1:
+                repairs[0].end(error)
+        # A fault in a pass does not tell whose it is, so those that it broke off are tried one by one.
+        for repair in repairs:
+            try:
+                if repair.open:
+                    yield from repair.start_over()
+            except Exception as error:
+                repair.end(error)

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
 from contextlib import closing
 from functools import partial
 
@@ -16,7 +17,6 @@ from backend.server.auth import KEYLESS, Access, Auth, header_secret
 from backend.server.faults import describe, log_fault
 from backend.server.guard import is_local
 from backend.server.metrics import Metrics
-from backend.server.scheduler import Cancellation
 from backend.server.workers import Payload, Workers
 
 PROTOCOL_VERSION = 1
@@ -32,7 +32,7 @@ class Reply:
     def __init__(self, request: RequestId | None, emit: Callable[[Payload], None]) -> None:
         self.ended = False
         self.outcome = "disconnected"
-        self.cancellation = Cancellation()
+        self.decoded: Future[None] = Future()
         self._request = request
         self._emit = emit
         self._sent = 0
@@ -51,11 +51,11 @@ class Reply:
 
     def cancel(self) -> None:
         self.fail(UserError("cancelled", "The request was cancelled."))
-        self.cancellation.cancel()
+        self.decoded.cancel()
 
     def abandon(self) -> None:
         self.ended = True
-        self.cancellation.cancel()
+        self.decoded.cancel()
 
 
 class EditStreams:
@@ -131,7 +131,7 @@ class EditStreams:
             )
             access.require("read", asked.memories)
             access.require("read", asked.glossaries, "glossary")
-            events = self._workers.repair(self._suggester, Request.of(asked), reply.cancellation)
+            events = self._workers.repair(self._suggester, Request.of(asked), reply.decoded)
             with closing(events):
                 for event in events:
                     reply.send(event)

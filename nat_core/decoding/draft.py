@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, count
+from itertools import accumulate
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
@@ -10,40 +10,15 @@ from rapidfuzz.distance import Indel, Levenshtein
 from nat_core.model.encoding import continues_word, words
 from nat_core.model.vocabulary import Token
 
-# The three edits. Tokens are named by ids that are never reused within a draft.
-
-
-@dataclass(frozen=True)
-class Delete:
-    round: int
-    tokens: tuple[tuple[int, float], ...]  # id, and the probability that it should go
-
-
-@dataclass(frozen=True)
-class Open:
-    round: int
-    gaps: tuple[tuple[int | None, tuple[int, ...]], ...]  # the id before, None at the front; the new slots
-
-
-@dataclass(frozen=True)
-class Fill:
-    round: int
-    tokens: tuple[tuple[int, Token, float], ...]  # slot, what goes in it, and its probability
-
-
-Step = Delete | Open | Fill
-
-
-# The translation under repair. It changes only by the three edits, and records each one.
-
-
 SLOT = Token(-1, "")
 
 
 @dataclass(eq=False)
 class Cell:
-    id: int
+    """A place in a draft. Steps name it by identity: numbering is for whoever sends them."""
+
     token: Token
+    origin: int | None = None  # its place in the match, if it comes from there
     p: float = 1.0  # how sure the model is that the token belongs
     locked: bool = False  # the decoder may not delete it
     sealed: bool = False  # nor insert anything before it
@@ -54,16 +29,36 @@ class Cell:
         return self.token is SLOT
 
 
+@dataclass(frozen=True)
+class Delete:
+    round: int
+    tokens: tuple[tuple[Cell, float], ...]  # each with the probability that it should go
+
+
+@dataclass(frozen=True)
+class Open:
+    round: int
+    gaps: tuple[tuple[Cell | None, tuple[Cell, ...]], ...]  # the cell before (None at the front), new slots
+
+
+@dataclass(frozen=True)
+class Fill:
+    round: int
+    tokens: tuple[tuple[Cell, Token, float], ...]  # slot, what goes in it, and its probability
+
+
+Step = Delete | Open | Fill
+
+
 class Draft:
-    """The match's tokens have the ids 0 to n - 1."""
+    """A target that begins as the match's tokens. It keeps each step until `take_steps` is called."""
 
     def __init__(self, tokens: Sequence[Token]) -> None:
         self.original = tuple(tokens)
-        self.cells = [Cell(index, token) for index, token in enumerate(tokens)]
+        self.cells = [Cell(token, origin=at) for at, token in enumerate(tokens)]
         self.end_sealed = False
         self.round = 1
         self.deleted: dict[int, float] = {}  # tokens of the match that went, with their probabilities
-        self._ids = count(len(tokens))
         self._steps: list[Step] = []
 
     @property
@@ -85,14 +80,14 @@ class Draft:
     def delete(self, doomed: Mapping[Cell, float]) -> None:
         if doomed:
             self.cells = [cell for cell in self.cells if cell not in doomed]
-            self.deleted |= {cell.id: p for cell, p in doomed.items() if cell.id < len(self.original)}
-            self._steps.append(Delete(self.round, tuple((cell.id, p) for cell, p in doomed.items())))
+            self.deleted |= {cell.origin: p for cell, p in doomed.items() if cell.origin is not None}
+            self._steps.append(Delete(self.round, tuple(doomed.items())))
 
     def open(self, sizes: Mapping[int, int]) -> list[Cell]:
         """`sizes` says how many slots go before the cell at each index. Returns the slots."""
-        gaps = {at: [Cell(next(self._ids), SLOT) for _ in range(n)] for at, n in sorted(sizes.items()) if n}
+        gaps = {at: [Cell(SLOT) for _ in range(n)] for at, n in sorted(sizes.items()) if n}
         if gaps:
-            named = ((self.cells[at - 1].id if at else None, tuple(s.id for s in gaps[at])) for at in gaps)
+            named = ((self.cells[at - 1] if at else None, tuple(gaps[at])) for at in gaps)
             self._steps.append(Open(self.round, tuple(named)))
         for at in reversed(gaps):
             self.cells[at:at] = gaps[at]
@@ -102,7 +97,7 @@ class Draft:
         named = []
         for cell, token, p in fills:
             cell.token, cell.p = token, p
-            named.append((cell.id, token, p))
+            named.append((cell, token, p))
         if named:
             self._steps.append(Fill(self.round, tuple(named)))
 
@@ -140,9 +135,6 @@ class Draft:
             cell.locked = cell.sealed = cell.typed = True
 
 
-# A repair as the translator reads it: the runs of whole words in which it differs from the match.
-
-
 class Span(NamedTuple):
     """Tokens `start:end` of the match, and tokens `at:to` of the repair."""
 
@@ -158,7 +150,10 @@ class Comparison(NamedTuple):
 
 
 def compare(match: Sequence[Token], repair: Sequence[Token]) -> Comparison:
-    """A word that was deleted and put back counts as kept, as does one with another kind of space."""
+    """The runs of whole words in which a repair differs from the match, as the translator reads it.
+
+    A word that was deleted and put back counts as kept, as does one with another kind of space.
+    """
     old, new = words(match), words(repair)
     old_at, new_at = ([0, *accumulate(map(len, side))] for side in (old, new))
     keys = [[_key(word, not index) for index, word in enumerate(side)] for side in (old, new)]

@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import replace
 
 from nat_core.decoding import heads, parallel, sequential
+from nat_core.decoding.batching import BatchLimits, batches
 from nat_core.decoding.confidence import Outcome, evidence, probability
 from nat_core.decoding.draft import Step
 from nat_core.decoding.guarantees import conform, strike_forbidden
@@ -18,29 +19,40 @@ from nat_core.decoding.variants import Placer
 from nat_core.devices import exclusive
 from nat_core.model.config import Calibration
 
-# The one edit loop: a batched generator of steps that serves the stream, batch jobs and evaluation.
-
-
-_BATCH_TOKENS = 3600  # that the drafts of a batch may grow to
-_BATCH_ROWS = 48
 _RETRIES = 4  # rounds in which the model may find another word for a forbidden term
+_LANE_LIMITS = BatchLimits(rows=24)  # smaller than a lone batch, so that the lanes end together
 
 
-def batches(jobs: Sequence[Job], rows: int = _BATCH_ROWS) -> Iterator[list[int]]:
-    """The places of the jobs, in groups of like length."""
-    batch: list[int] = []
-    for at in sorted(range(len(jobs)), key=lambda at: jobs[at].max_length):
-        if batch and (len(batch) >= rows or len(batch) * jobs[at].max_length > _BATCH_TOKENS):
-            yield batch
-            batch = []
-        batch.append(at)
-    if batch:
-        yield batch
+def decode_all(
+    runtime: Runtime, jobs: Sequence[Job], decoder: str, side_by_side: bool = True
+) -> Iterator[tuple[int, Step | Outcome]]:
+    """Decodes any number of jobs, in batches. Yields each job's place with its steps, then its outcome.
+
+    One batch cannot keep several cores busy, as all but one wait whenever the loop is in Python. So batches
+    run `side_by_side`, each in a lane with a core of its own, and their steps come only when they end.
+    """
+    lanes, lane = 1, copy(runtime)
+    if side_by_side and len(jobs) > _LANE_LIMITS.rows:
+        lanes, lane.engine = runtime.engine.lanes()
+
+    def steps(batch: list[int]) -> Iterator[tuple[int, Step | Outcome]]:
+        for row, step in decode(lane, [jobs[at] for at in batch], decoder):
+            yield batch[row], step
+
+    if lanes == 1:
+        for batch in batches(jobs, BatchLimits()):
+            yield from steps(batch)
+        return
+    with ThreadPoolExecutor(lanes) as threads:
+        longest_first = reversed([*batches(jobs, _LANE_LIMITS)])
+        for made in threads.map(lambda batch: [*steps(batch)], longest_first):
+            yield from made
 
 
 def decode(runtime: Runtime, jobs: Sequence[Job], decoder: str) -> Iterator[tuple[int, Step | Outcome]]:
-    """Yields each job's steps as they are made, then its outcome. Nothing is computed ahead of the caller.
+    """Decodes one batch. Yields each job's row with its steps as they are made, then its outcome.
 
+    Nothing is computed ahead of the caller, and a cancelled job has no outcome.
     `decoder` is "sequential" or "parallel". A model that has only one of them uses that one.
     """
     system = runtime.config.system
@@ -144,27 +156,3 @@ def _judged(job: Job, calibration: Calibration | None, may_withdraw: bool) -> Ou
             outcome, stop=stop, edit_confidence={}, withdrawn=tuple(span for span, _ in facts.edits)
         )
     return outcome
-
-
-# For a caller that wants no stream: batches side by side, each on a core of its own.
-# One batch cannot keep several cores busy, as all but one wait whenever the loop is in Python.
-
-
-_ROWS = 24  # smaller than a lone batch, so that the lanes end together
-
-
-def decode_all(runtime: Runtime, jobs: Sequence[Job], decoder: str) -> dict[int, Outcome]:
-    """By each job's place. A cancelled job has none."""
-    lanes, lane = 1, copy(runtime)
-    if len(jobs) > _ROWS:
-        lanes, lane.engine = runtime.engine.lanes()
-
-    def outcomes(batch: list[int]) -> dict[int, Outcome]:
-        steps = decode(lane, [jobs[at] for at in batch], decoder)
-        return {batch[index]: step for index, step in steps if isinstance(step, Outcome)}
-
-    if lanes == 1:
-        return {at: outcome for batch in batches(jobs) for at, outcome in outcomes(batch).items()}
-    with ThreadPoolExecutor(lanes) as threads:
-        longest_first = reversed([*batches(jobs, _ROWS)])
-        return {at: outcome for done in threads.map(outcomes, longest_first) for at, outcome in done.items()}

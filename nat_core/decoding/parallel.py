@@ -126,12 +126,12 @@ def _reach(job: Job) -> int:
 
 def _spare(job: Job) -> set[int]:
     """The places of the pieces that the model put in, and that no guarantee needs."""
-    if not (first_new := len(job.draft.original)):
+    if not job.draft.original:
         return set()  # A draft from scratch is so rough that the model would skip words that it needs.
     return {
         at
         for at, cell in enumerate(job.draft.cells)
-        if cell.id >= first_new and not (cell.locked or cell.token.symbol)
+        if cell.origin is None and not (cell.locked or cell.token.symbol)
     }
 
 
@@ -212,9 +212,7 @@ def _copies(draft: Draft) -> list[list[Cell]]:
             if spelt[at:middle] != spelt[middle:end] or not (spelt[at].isalpha() and cut[middle][0].space):
                 continue
             first, second = (draft.cells[starts[a] : starts[b]] for a, b in ((at, middle), (middle, end)))
-            old_first, old_second = (
-                all(c.id < len(draft.original) for c in half) for half in (first, second)
-            )
+            old_first, old_second = (all(c.origin is not None for c in half) for half in (first, second))
             # The first half may have the capital letter, or no space before it.
             alike = [cell.token for cell in first] == [cell.token for cell in second]
             copy = first if old_second and alike else second

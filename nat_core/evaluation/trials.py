@@ -40,7 +40,7 @@ class Trial:
 
 def run_trials(runtime: Runtime, examples: Sequence[Example], decoder: str) -> list[Trial]:
     jobs = [Job(example, runtime.vocabulary, runtime.config.target) for example in examples]
-    outcomes = decode_all(runtime, jobs, decoder)
+    outcomes = {at: step for at, step in decode_all(runtime, jobs, decoder) if isinstance(step, Outcome)}
     return [judge(job, outcomes[at], examples[at].reference) for at, job in enumerate(jobs)]
 
 

@@ -7,7 +7,7 @@ import numpy
 from numpy.typing import NDArray
 
 from nat_core.decoding.job import Job
-from nat_core.decoding.loop import batches, decode
+from nat_core.decoding.loop import decode_all
 from nat_core.decoding.runtime import Runtime
 from nat_core.model.example import Example, Text
 from nat_core.model.vocabulary import Token
@@ -44,9 +44,8 @@ def distil(
 def _translations(teacher: Runtime, sources: Iterable[Text]) -> dict[Text, Text]:
     """With no match, so that nothing of a person's translation reaches the student this way."""
     jobs = [Job(Example(text), teacher.vocabulary, teacher.config.target) for text in dict.fromkeys(sources)]
-    for batch in batches(jobs):
-        for _ in decode(teacher, [jobs[at] for at in batch], "sequential"):
-            pass
+    for _ in decode_all(teacher, jobs, "sequential", side_by_side=False):
+        pass
     return {job.example.source: _text(job.draft.tokens) for job in jobs}
 
 

@@ -8,13 +8,13 @@ from functools import partial
 from backend import schemas
 from backend.errors import REFUSALS, UserError
 from backend.evaluation.memory import evaluate_memory
-from backend.evaluation.repairers import Bench, Decoded, choose_repairers
+from backend.evaluation.repairers import Bench, choose_repairers
 from backend.evaluation.report import as_html
 from backend.evaluation.split import split_memory
 from backend.models.loading import Model, Status
-from backend.repair.suggestion import Event, Request
+from backend.repair.repair import Repair
+from backend.repair.suggestion import Request
 from backend.server.routing import Call, Routes
-from backend.server.scheduler import Ticket
 from backend.training.examples import require_held_out
 from backend.training.job_folder import digest
 from backend.training.jobs import Job, JobOrder, Jobs
@@ -193,12 +193,11 @@ def evaluate(call: Call, asked: schemas.NewEvaluation) -> schemas.Evaluation:
     return schemas.Evaluation(**report.to_wire(), html=as_html(report))
 
 
-def _decode(call: Call, memory: str, requests: Sequence[Request], _model: Model) -> Decoded:
+def _decode(call: Call, memory: str, requests: Sequence[Request], _model: Model) -> list[Repair]:
     # The server waits for its long jobs before it stops, and this one has nothing to save.
     if any(queue.closed for queue in call.workers.queues):
         raise UserError("shutting_down", "The server is shutting down. Evaluate again when it is back.")
-    edits: list[list[Event]] = [[] for _ in requests]
     named = (replace(one, memories=(memory,)) for one in requests)  # The memory chooses the model.
-    tickets = [Ticket(call.suggester, one, own.append) for one, own in zip(named, edits, strict=True)]
-    call.workers.scheduler.decode(tickets)
-    return [(ticket.repair, own) for ticket, own in zip(tickets, edits, strict=True)]
+    repairs = [call.suggester.prepare(one) for one in named]
+    call.workers.scheduler.finish(repairs)
+    return repairs

@@ -53,7 +53,7 @@ def pretranslate_document(
     document, documents = permitted(call, id, "write"), Documents(call.store)
     rows = documents.rows(id)
     options = Options(asked.floor, asked.decoder, asked.machine)
-    scheduled = partial(call.workers.scheduler.suggestions, call.suggester)
+    scheduled = partial(call.suggester.suggestions, decode=call.workers.scheduler.finish)
     job = Job.of(call.store, document, rows)
     work = Pretranslation(call.store, call.suggester, job, options, scheduled)
     work.summary.notes += job.notes

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from dataclasses import replace
 from itertools import groupby
 
 import gevent
@@ -15,7 +16,7 @@ from backend.repair.suggestion import Request
 from backend.replay import replay, trimmed
 from backend.server import scheduler
 from backend.server.cat.service import Repairs
-from backend.server.scheduler import MAX_BEGUN, MAX_PASSED_OVER, TURN_SECONDS, Scheduler, Ticket
+from backend.server.scheduler import MAX_BEGUN, MAX_PASSED_OVER, TURN_SECONDS, Scheduler
 from backend.server.sockets import EditStreams
 from backend.server.workers import Workers
 from backend.settings import Settings
@@ -53,41 +54,41 @@ class Bench:
     def __init__(self, suggester, monkeypatch):
         self.suggester = suggester
         self.scheduler = Scheduler(clock=lambda: len(self.log) * TURN_SECONDS / (STEPS_A_TURN - 0.5))
-        self.tickets, self.events = {}, {}
+        self.repairs, self.events = {}, {}
         self.log, self.batches, self.ended = [], [], []  # of names
         self.at_step = {}
         self._decode = loop.decode
         monkeypatch.setattr(loop, "decode", self._logged)
 
-    def ticket(self, name, source=SHORT, **options):
+    def repair(self, name, source=SHORT, **options):
         events = self.events[name] = []
-        ticket = self.tickets[name] = Ticket(self.suggester, request(source, **options), events.append)
-        events.append(ticket.repair.start())
-        ticket.decoded.add_done_callback(lambda _: self.ended.append(name))
-        return ticket
+        repair = self.repairs[name] = self.suggester.prepare(request(source, **options))
+        repair.listener = events.append
+        events.append(repair.start())
+        repair.decoded.add_done_callback(lambda _: self.ended.append(name))
+        return repair
 
-    def arrives(self, step, *tickets):
-        self.at_step[step] = lambda: self.scheduler.submit(*tickets)
+    def arrives(self, step, *repairs):
+        self.at_step[step] = lambda: self.scheduler.submit(*repairs)
 
-    def run(self, *tickets):
+    def run(self, *repairs):
         ended = threading.Semaphore(0)
-        for ticket in self.tickets.values():
-            ticket.decoded.add_done_callback(lambda _: ended.release())
-        self.scheduler.submit(*tickets)
-        assert all(ended.acquire(timeout=PATIENCE) for _ in self.tickets)
+        for repair in self.repairs.values():
+            repair.decoded.add_done_callback(lambda _: ended.release())
+        self.scheduler.submit(*repairs)
+        assert all(ended.acquire(timeout=PATIENCE) for _ in self.repairs)
 
     def turns(self):
         return [(name, len([*steps])) for name, steps in groupby(self.log)]
 
     def target(self, name):
         """Checks that the request's events lead to it."""
-        self.tickets[name].decoded.result()
-        done = self.tickets[name].done()
+        done = self.suggester.done(self.repairs[name], time.monotonic())
         assert replay([*self.events[name], done]) == trimmed(done["target"])
         return done["target"]
 
     def _logged(self, runtime, jobs, decoder):
-        names = [next((name for name, t in self.tickets.items() if job in t.jobs), None) for job in jobs]
+        names = [next((name for name, t in self.repairs.items() if job in t.jobs), None) for job in jobs]
         self.batches.append(names)
         for index, step in self._decode(runtime, jobs, decoder):
             self.log.append(names[index])
@@ -101,55 +102,55 @@ def bench(suggester, monkeypatch):
 
 
 def test_a_lone_request_gets_the_events_that_it_would_without_a_scheduler(bench, suggester):
-    bench.run(bench.ticket("lone"))
+    bench.run(bench.repair("lone"))
     assert bench.events["lone"] == [*suggester.stream(request())][:-1]
 
 
 def test_those_who_wait_share_a_batch_if_they_are_alike(bench):
-    alike = [bench.ticket(name) for name in "abc"]
+    alike = [bench.repair(name) for name in "abc"]
     unlike = [
-        bench.ticket("parallel", decoder="parallel"),
-        bench.ticket("long", LONG),
-        bench.ticket("prefetch", priority="prefetch"),
+        bench.repair("parallel", decoder="parallel"),
+        bench.repair("long", LONG),
+        bench.repair("prefetch", priority="prefetch"),
     ]
     bench.arrives(2, alike[0], *unlike, *alike[1:])
-    bench.run(bench.ticket("first"))
+    bench.run(bench.repair("first"))
     assert bench.batches == [["first"], ["a", "b", "c"], ["parallel"], ["long"], ["prefetch"]]
-    assert all(bench.target(name) for name in bench.tickets)
+    assert all(bench.target(name) for name in bench.repairs)
 
 
 def test_batches_are_bounded_and_only_some_are_begun_at_once(bench, monkeypatch):
-    monkeypatch.setattr(scheduler, "MAX_ROWS", 2)
+    monkeypatch.setattr(scheduler, "LIMITS", replace(scheduler.LIMITS, rows=2))
     begun = []
     bench.scheduler.watchers.append(lambda *_: begun.append(len(bench.batches) + 1 - len(bench.ended) // 2))
-    bench.run(*(bench.ticket(number, decoder="parallel") for number in range(14)))
+    bench.run(*(bench.repair(number, decoder="parallel") for number in range(14)))
     assert [len(batch) for batch in bench.batches] == [2] * 7
     assert max(begun) == MAX_BEGUN["interactive"]
 
 
 def test_a_higher_priority_goes_first_from_the_next_step_and_the_batch_resumes(bench):
-    bench.arrives(2, bench.ticket("prefetch", priority="prefetch", decoder="parallel"))
-    bench.arrives(4, bench.ticket("interactive", decoder="parallel"))
-    bench.run(bench.ticket("batch", priority="batch"))
+    bench.arrives(2, bench.repair("prefetch", priority="prefetch", decoder="parallel"))
+    bench.arrives(4, bench.repair("interactive", decoder="parallel"))
+    bench.run(bench.repair("batch", priority="batch"))
     order = ["batch", "prefetch", "interactive", "prefetch", "batch"]
     assert ([name for name, _ in bench.turns()], bench.turns()[:2]) == (
         order,
         [("batch", 2), ("prefetch", 2)],
     )
     assert bench.batches == [["batch"], ["prefetch"], ["interactive"]]
-    assert all(bench.target(name) for name in bench.tickets)
+    assert all(bench.target(name) for name in bench.repairs)
 
 
 def test_a_short_request_takes_turns_with_a_long_one(bench):
-    bench.arrives(2, bench.ticket("short"))
-    bench.run(bench.ticket("long", LONG))
+    bench.arrives(2, bench.repair("short"))
+    bench.run(bench.repair("long", LONG))
     assert bench.turns()[:3] == [("long", STEPS_A_TURN), ("short", STEPS_A_TURN), ("long", STEPS_A_TURN)]
     assert bench.ended == ["short", "long"]
 
 
 def test_no_priority_starves(bench):
     bench.run(
-        bench.ticket("long", LONG), *(bench.ticket(name, priority=name) for name in ("batch", "prefetch"))
+        bench.repair("long", LONG), *(bench.repair(name, priority=name) for name in ("batch", "prefetch"))
     )
     assert bench.turns()[:3] == [
         ("long", MAX_PASSED_OVER * STEPS_A_TURN),
@@ -160,24 +161,24 @@ def test_no_priority_starves(bench):
 
 @pytest.mark.parametrize("decoder", ["sequential", "parallel"])
 def test_a_cancelled_request_leaves_its_batch_before_the_next_pass(bench, decoder):
-    gone, mate, never = (bench.ticket(name, decoder=decoder) for name in ("gone", "mate", "never"))
+    gone, mate, never = (bench.repair(name, decoder=decoder) for name in ("gone", "mate", "never"))
     (job,), seen = gone.jobs, []
 
     def state():
         return job.draft.tokens, len(bench.events["gone"])
 
-    bench.at_step[2] = lambda: (gone.cancel(), seen.append(state()))
-    never.cancel()
+    bench.at_step[2] = lambda: (gone.decoded.cancel(), seen.append(state()))
+    never.decoded.cancel()
     bench.run(gone, mate, never)
     assert (bench.batches, seen) == ([["gone", "mate"]], [state()])
-    assert not any(part.outcome for part in gone.repair.parts)
+    assert not any(part.outcome for part in gone.parts)
     assert bench.log.count("mate") > bench.log.count("gone") + 2
     assert bench.target("mate")
 
 
 @pytest.mark.parametrize("decoder", ["sequential", "parallel"])
 def test_a_fault_in_a_pass_fails_only_its_own_request(bench, suggester, monkeypatch, decoder):
-    alone = suggester.suggest(request(decoder=decoder))["target"]
+    alone = suggester.suggestions([request(decoder=decoder)])[0].target.to_wire()
     bench.batches.clear()
     token = Job.token
 
@@ -188,17 +189,18 @@ def test_a_fault_in_a_pass_fails_only_its_own_request(bench, suggester, monkeypa
 
     monkeypatch.setattr(Job, "token", faulty)
     sources = {"before": SHORT, "bad": "Open the red pump slowly.", "after": SHORT}
-    bench.run(*(bench.ticket(name, source, decoder=decoder) for name, source in sources.items()))
+    bench.run(*(bench.repair(name, source, decoder=decoder) for name, source in sources.items()))
     assert sorted(bench.batches[0]) == sorted(sources)
-    assert isinstance(bench.tickets["bad"].decoded.exception(), ZeroDivisionError)
+    assert isinstance(bench.repairs["bad"].decoded.exception(), ZeroDivisionError)
     assert [bench.target("before"), bench.target("after")] == [alone, alone]
-    bench.run(bench.ticket("later", decoder=decoder))
+    bench.run(bench.repair("later", decoder=decoder))
     assert bench.target("later") == alone
 
 
 def test_a_listener_that_fails_ends_only_its_own_request(bench, suggester):
-    deaf = Ticket(suggester, request(), lambda _event: 1 / 0)
-    bench.run(deaf, bench.ticket("mate"))
+    deaf = suggester.prepare(request())
+    deaf.listener = lambda _event: 1 / 0
+    bench.run(deaf, bench.repair("mate"))
     assert isinstance(deaf.decoded.exception(), ZeroDivisionError)
     assert (len(bench.batches), bool(bench.target("mate"))) == (1, True)
 
@@ -206,15 +208,15 @@ def test_a_listener_that_fails_ends_only_its_own_request(bench, suggester):
 def test_many_suggestions_come_back_in_order_and_build_no_events(bench, suggester, monkeypatch):
     monkeypatch.delattr("backend.repair.stream.Stream.events")
     requests = [request(source, priority="batch") for source in ("Open the door now and often.", "5", SHORT)]
-    assert bench.scheduler.suggestions(suggester, requests) == suggester.suggestions(requests)
+    assert suggester.suggestions(requests, bench.scheduler.finish) == suggester.suggestions(requests)
     assert [len(batch) for batch in bench.batches] == [2, 2]
 
 
 def test_a_job_that_comes_later_is_decoded_before_the_rest_of_a_long_one(bench, monkeypatch):
     monkeypatch.setattr("backend.server.scheduler.MAX_AHEAD", 2)
-    long_job = [bench.ticket(number, priority="batch") for number in range(8)]
-    bench.arrives(2, bench.ticket("later", priority="batch"))
-    bench.scheduler.decode(long_job)
+    long_job = [bench.repair(number, priority="batch") for number in range(8)]
+    bench.arrives(2, bench.repair("later", priority="batch"))
+    bench.scheduler.finish(long_job)
     assert bench.ended.index("later") < bench.ended.index(4)
     assert {bench.target(number) for number in range(8)} == {bench.target("later")}
 
@@ -239,8 +241,22 @@ def test_a_socket_that_cancels_or_leaves_stops_its_decoding(bench, suggester, le
     with_the_next = len(bench.log)
     assert [len(queue) for queue in workers.queues] == [0, 0, 0, 0]
     bench.log.clear()
-    suggester.suggest(request())
+    suggester.suggestions([request()])
     assert with_the_next - len(bench.log) <= steps + 1
+
+
+def test_look_ups_and_sql_pass_a_queue_of_held_up_repairs(bench, suggester):
+    workers, released = Workers(), threading.Event()
+    bench.at_step[2] = lambda: released.wait(PATIENCE)
+    streams = [workers.repair(suggester, request(), edits=False) for _ in range(20)]
+    try:
+        assert {next(stream)["type"] for stream in streams} == {"start"}
+        waiting = [gevent.spawn(list, stream) for stream in streams]
+        assert workers.store(lambda: "rows") == "rows"
+        assert not any(greenlet.ready() for greenlet in waiting)
+    finally:
+        released.set()
+    assert [[event["type"] for event in greenlet.get()] for greenlet in waiting] == [["done"]] * 20
 
 
 def test_a_cat_tool_gets_no_repair_from_a_decoder_that_is_held_up_past_its_deadline(bench, suggester):

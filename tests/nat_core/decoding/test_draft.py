@@ -16,20 +16,21 @@ def tokens(ids):
     return [Token(i, f" {'w' * (i - 2)}") for i in ids]
 
 
-def replayed(draft):
-    held, used = [*enumerate(draft.original)], {*range(len(draft.original))}
+def replayed(cells, draft):
+    """The tokens that the draft's steps make of the cells that it began with."""
+    held, used = [*zip(cells, draft.original, strict=True)], {*cells}
     for step in draft.take_steps():
         if isinstance(step, Delete):
-            held = [(i, token) for i, token in held if i not in dict(step.tokens)]
+            held = [(cell, token) for cell, token in held if cell not in dict(step.tokens)]
         elif isinstance(step, Open):
             for after, slots in step.gaps:
                 assert used.isdisjoint(slots)
                 used |= {*slots}
-                at = 0 if after is None else [i for i, _ in held].index(after) + 1
+                at = 0 if after is None else [cell for cell, _ in held].index(after) + 1
                 held[at:at] = [(slot, None) for slot in slots]
         else:
-            filled = {i: token for i, token, _ in step.tokens}
-            held = [(i, filled.get(i, token)) for i, token in held]
+            filled = {cell: token for cell, token, _ in step.tokens}
+            held = [(cell, filled.get(cell, token)) for cell, token in held]
     return [token for _, token in held]
 
 
@@ -60,21 +61,23 @@ def test_the_oracle_keeps_a_longest_common_subsequence_and_its_gaps_rebuild_the_
 @given(IDS, IDS, IDS)
 def test_replaying_a_drafts_steps_gives_the_draft(match, first, second):
     draft = Draft(tokens(match))
+    cells = [*draft.cells]
     draft.rewrite(tokens(first))
     draft.rewrite(tokens(second))
-    assert replayed(draft) == draft.tokens == tokens(second)
+    assert replayed(cells, draft) == draft.tokens == tokens(second)
 
 
 @quick
 @given(IDS, IDS, st.dictionaries(st.integers(0, 12), st.integers(0, 3)))
 def test_the_cursor_writes_what_was_chosen_whatever_slots_were_open(match, chosen, sizes):
     draft = Draft(tokens(match))
+    cells = [*draft.cells]
     draft.open({at: size for at, size in sizes.items() if at <= len(match)})
     cursor = Cursor(draft)
     for token in tokens(chosen):
         cursor.write(Choice(token, 1.0))
     cursor.finish(1.0)
-    assert replayed(draft) == draft.tokens == tokens(chosen)
+    assert replayed(cells, draft) == draft.tokens == tokens(chosen)
 
 
 def test_the_cursor_keeps_the_tokens_after_a_rejected_one():
@@ -83,4 +86,4 @@ def test_the_cursor_keeps_the_tokens_after_a_rejected_one():
     for token in tokens([8, 4, 5, 3]):
         cursor.write(Choice(token, 1.0))
     cursor.finish(1.0)
-    assert [cell.id for cell in draft.cells] == [4, 1, 2, 3]
+    assert [cell.origin for cell in draft.cells] == [None, 1, 2, 3]

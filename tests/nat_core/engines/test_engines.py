@@ -7,6 +7,7 @@ from random import Random
 import pytest
 import torch
 
+from nat_core.decoding.confidence import Outcome
 from nat_core.decoding.job import Job
 from nat_core.decoding.loop import decode, decode_all
 from nat_core.decoding.runtime import Runtime, Scores
@@ -118,7 +119,8 @@ def test_lanes_give_what_one_batch_gives(monkeypatch, decoder):
     examples = [Example((unit[0],), EXAMPLES[0].matches) for unit in tiny.UNITS[:30]]
     together, side_by_side = ([Job(example, runtime.vocabulary, "fr") for example in examples] for _ in "ab")
     [*decode(runtime, together, decoder)]
-    assert sorted(decode_all(runtime, side_by_side, decoder)) == [*range(30)]
+    ended = [at for at, step in decode_all(runtime, side_by_side, decoder) if isinstance(step, Outcome)]
+    assert sorted(ended) == [*range(30)]
     assert runtime.engine.lanes()[0] == 2
     assert [job.text for job in side_by_side] == [job.text for job in together]
 
