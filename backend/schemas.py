@@ -999,14 +999,16 @@ class Analysis(Count):
 
 
 class PretranslationSummary(Reply):
+    """Every segment is in just one of the counts that follow `segments`."""
+
     segments: int
     exact: int
-    exact_to_review: int
+    exact_to_review: int  # ambiguous, or with a finding, and so left as drafts
     repaired: int
     copied: int
     machine: int
     unmatched: int
-    kept: int
+    kept: int  # had a translation already
     locked: int
     notes: list[Advice]
 

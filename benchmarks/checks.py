@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from backend.projects.checking import Checker
 from backend.projects.job import Job
-from backend.qa.checks import Checker
 from tm_store.documents.document import StoredRow
 from tm_store.formats.base import Row
 from tm_store.memory.store import Store

@@ -23,8 +23,9 @@ from sacrebleu import corpus_bleu
 from backend.client import Job
 from backend.models.loading import Models
 from backend.projects.job import Job as BatchJob
-from backend.projects.pretranslation import Options, Pretranslation
+from backend.projects.pretranslation import Pretranslation
 from backend.repair.service import Suggester
+from backend.schemas import PretranslationOptions
 from backend.settings import Settings
 from benchmarks.peer import Peer
 from benchmarks.quality import Row, read_rows
@@ -99,7 +100,7 @@ def pretranslate(store: Store, suggester: Suggester, rows: Sequence[Row]) -> Non
     for memories, requests in documents.items():
         opened = as_opened([DocumentRow(str(at), request.source) for at, request in enumerate(requests)])
         job = BatchJob(opened, "text", requests[0].pair, memories)
-        work = Pretranslation(store, suggester, job, Options(floor=0, machine=True))
+        work = Pretranslation(store, suggester, job, PretranslationOptions(min=0, machine=True))
         if sum(map(len, work.batches(lambda done, total: None))) != len(requests):
             raise SystemExit("Pre-translation left a segment out.")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import sys
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,7 +19,7 @@ from tm_store.documents.document import BANDS, LOWEST_FUZZY, USUAL_FLOOR
 from tm_store.files import write_whole
 
 if TYPE_CHECKING:
-    from backend.projects.pretranslation import Summary
+    from backend.schemas import PretranslationSummary
 
 _COUNTS = {
     "exact": "exact",
@@ -93,8 +93,9 @@ def _weight(text: str) -> tuple[str, float]:
 def run_pretranslate(args: argparse.Namespace) -> int:
     from backend.models.loading import Models
     from backend.projects.job import Job
-    from backend.projects.pretranslation import Options, Pretranslation
+    from backend.projects.pretranslation import Pretranslation
     from backend.repair.service import Suggester
+    from backend.schemas import PretranslationOptions
     from tm_store.formats.registry import check_extension
 
     check_output(args.output)
@@ -103,25 +104,25 @@ def run_pretranslate(args: argparse.Namespace) -> int:
     rows = [*file.rows]
     with settings.open_store() as store, progress_bar("Pre-translating", "segments") as bar:
         job = Job.of_file(store, file, args.memory, args.glossary)
-        options = Options(args.min, args.decoder, args.machine)
+        options = PretranslationOptions(min=args.min, decoder=args.decoder, machine=args.machine)
         work = Pretranslation(store, Suggester(store, Models(settings, store)), job, options)
         for batch in work.batches(bar.update):
             for at, translation in batch.items():
                 rows[at] = replace(rows[at], target=translation.target, state=translation.state)
-                work.summary.count(translation)
+                work.count(translation)
     write_whole(args.output, file.written(rows))
     if not file.bilingual and any(row.state == "draft" for row in rows):
         work.summary.notes.append(
             "This format cannot mark drafts. To review them, open the file in the editor."
         )
     if args.json:
-        print(json.dumps(asdict(work.summary), ensure_ascii=False))
+        print(json.dumps(work.summary.to_json(), ensure_ascii=False))
     else:
         _print_summary(work.summary, args.output)
     return 0
 
 
-def _print_summary(summary: Summary, output: Path) -> None:
+def _print_summary(summary: PretranslationSummary, output: Path) -> None:
     counts = [f"{count:,} {label}" for name, label in _COUNTS.items() if (count := getattr(summary, name))]
     for note in summary.notes:
         print(f"retouche: {note}", file=sys.stderr)
@@ -129,7 +130,7 @@ def _print_summary(summary: Summary, output: Path) -> None:
 
 
 def run_analyze(args: argparse.Namespace) -> int:
-    from backend.projects.analysis import analyse
+    from backend.projects.analysis import analyse, to_csv, to_table
     from backend.projects.job import Job
 
     printed = args.csv == Path("-")
@@ -142,21 +143,21 @@ def run_analyze(args: argparse.Namespace) -> int:
     for note in analysis.notes:
         print(f"retouche: {note}", file=sys.stderr)
     if printed:
-        print(analysis.to_csv().decode().replace("\r\n", "\n"), end="")
+        print(to_csv(analysis).decode().replace("\r\n", "\n"), end="")
         return 0
     if args.csv:
-        write_whole(args.csv, analysis.to_csv())
+        write_whole(args.csv, to_csv(analysis))
     if args.json:
-        print(json.dumps(analysis.to_wire()))
+        print(json.dumps(analysis.to_json()))
     else:
-        for band, *cells in analysis.table():
+        for band, *cells in to_table(analysis):
             print(f"{band:<25}" + "".join(f"{cell:>15}" for cell in cells).rstrip())
     return 0
 
 
 def run_check(args: argparse.Namespace) -> int:
+    from backend.projects.checking import Checker
     from backend.projects.job import Job
-    from backend.qa.checks import Checker
 
     # Only a glossary needs the languages. Without them, the other checks are a little more lenient.
     file = open_named(args, languages_needed=bool(args.glossary))
@@ -169,7 +170,7 @@ def run_check(args: argparse.Namespace) -> int:
     for finding in findings:
         row = job.rows[finding.position].row
         sides = {"key": row.key, "source": row.source.to_wire(), "target": row.target.to_wire()}
-        described.append({"segment": finding.position + 1, **asdict(finding), **sides})
+        described.append({"segment": finding.position + 1, **finding.to_json(), **sides})
         if not args.json:
             where = f"segment {finding.position + 1} “{_one_line(row.source.text, 50)}”"
             print(f"{where}: {finding.code}: {_one_line(finding.message, 300)}")

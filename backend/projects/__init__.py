@@ -1,1 +1,1 @@
-"""Work on whole documents: analysis, pre-translation and quality checks."""
+"""Work on whole documents: analysis, pre-translation and checking."""

@@ -2,10 +2,9 @@
 
 import csv
 import io
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Hashable, Mapping
 
+from backend import schemas
 from backend.projects.job import Job, Progress, searchable
 from backend.repair.suggestion import MATCHES
 from tm_store.documents.document import BANDS, LOWEST_FUZZY, Band, Count, band_of, context_of
@@ -17,55 +16,17 @@ WEIGHTS: Mapping[Band, float] = dict(zip(BANDS, (10, 30, 30, 50, 60, 70, 100, 10
 _UNMATCHED = ("repetitions", "new")
 
 
-@dataclass(frozen=True)
-class Analysis:
-    bands: Mapping[Band, Count]
-    locked: Count  # in no band, and not in the total
-    floor: int
-    weights: Mapping[Band, float]
-    memories: Sequence[str]  # that were searched
-    notes: Sequence[str]
-
-    def to_wire(self) -> dict[str, Any]:
-        bands: list[dict[str, Any]] = [
-            {
-                "band": band,
-                **count._asdict(),
-                "weight": self.weights[band],
-                "weighted_words": round(count.words * self.weights[band] / 100, 2),
-            }
-            for band, count in self.bands.items()
-        ]
-        sums = ("segments", "words", "weighted_words")
-        totals = {figure: round(sum(band[figure] for band in bands), 2) for figure in sums}
-        searched = {"min": self.floor, "memories": [*self.memories], "notes": [*self.notes]}
-        return totals | {"bands": bands, "locked": self.locked._asdict(), **searched}
-
-    def table(self) -> list[list[str]]:
-        """No cell holds a user's text, so a spreadsheet can take none for a formula."""
-        wire = self.to_wire()
-        rows: list[list[str | float]] = [
-            ["Band", "Segments", "Words", "Weight (%)", "Weighted words"],
-            *([*band.values()] for band in wire["bands"]),
-            ["total", wire["segments"], wire["words"], "", wire["weighted_words"]],
-            *([["locked (not in the total)", *self.locked, "", ""]] if self.locked.segments else []),
-        ]
-        return [[cell if isinstance(cell, str) else f"{cell:.12g}" for cell in row] for row in rows]
-
-    def to_csv(self) -> bytes:
-        text = io.StringIO()
-        csv.writer(text).writerows(self.table())
-        return text.getvalue().encode()
-
-
 def analyse(
     store: Store,
     job: Job,
     floor: int = LOWEST_FUZZY,
     weights: Mapping[Band, float] = WEIGHTS,
     progress: Progress | None = None,
-) -> Analysis:
-    """A match under `floor` counts as new. A repetition with an exact match counts as that match."""
+) -> schemas.Analysis:
+    """Counts the job's segments and words in each band. Locked rows are in no band, and not in the total.
+
+    A match under `floor` counts as new. A repetition with an exact match counts as that match.
+    """
     bands, locked = dict.fromkeys(BANDS, Count()), Count()
     inexact: set[Hashable] = set()
     for at, stored in enumerate(job.rows):
@@ -85,11 +46,47 @@ def analyse(
     notes, matched = job.notes, any(count.segments for band, count in bands.items() if band not in _UNMATCHED)
     if not (matched or any(next(store.units(memory, job.pair), None) for memory in job.memories)):
         notes.append(f"No memory of this document has any {job.pair} units, so nothing can match.")
-    return Analysis(bands, locked, floor, {**WEIGHTS, **weights}, job.memories, notes)
+    weighed = [_weighed(band, count, weights.get(band, WEIGHTS[band])) for band, count in bands.items()]
+    return schemas.Analysis(
+        segments=sum(band.segments for band in weighed),
+        words=sum(band.words for band in weighed),
+        weighted_words=round(sum(band.weighted_words for band in weighed), 2),
+        bands=weighed,
+        locked=schemas.Count.of(locked),
+        min=floor,
+        memories=[*job.memories],
+        notes=notes,
+    )
+
+
+def to_table(analysis: schemas.Analysis) -> list[list[str]]:
+    """The analysis as rows of cells. None holds a user's text, so none can be taken for a formula."""
+    rows: list[list[str | float]] = [
+        ["Band", "Segments", "Words", "Weight (%)", "Weighted words"],
+        *(
+            [band.band, band.segments, band.words, band.weight, band.weighted_words]
+            for band in analysis.bands
+        ),
+        ["total", analysis.segments, analysis.words, "", analysis.weighted_words],
+    ]
+    if analysis.locked.segments:
+        rows.append(["locked (not in the total)", analysis.locked.segments, analysis.locked.words, "", ""])
+    return [[cell if isinstance(cell, str) else f"{cell:.12g}" for cell in row] for row in rows]
+
+
+def to_csv(analysis: schemas.Analysis) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerows(to_table(analysis))
+    return text.getvalue().encode()
+
+
+def _weighed(band: Band, count: Count, weight: float) -> schemas.AnalysisBand:
+    weighted_words = round(count.words * weight / 100, 2)
+    return schemas.AnalysisBand.of(count, band=band, weight=weight, weighted_words=weighted_words)
 
 
 def _best_score(store: Store, job: Job, at: int, floor: int) -> int:
-    """Of as many matches as the editor is given, since penalties may put the nearest one second."""
+    """The best score of as many matches as the editor is given: penalties may put the nearest second."""
     source = job.rows[at].row.source
     if not searchable(source):
         return 0

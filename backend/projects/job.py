@@ -1,4 +1,4 @@
-"""What every piece of batch work is given."""
+"""A job: the rows that are analysed, pre-translated or checked, with their memories and glossaries."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -34,7 +34,7 @@ class Job:
 
     @classmethod
     def of(cls, store: Store, document: Document, rows: Sequence[StoredRow]) -> "Job":
-        """A memory or a glossary that has been deleted since is left out, and must not stop the work."""
+        """The job of a stored document. A memory or a glossary that has been deleted since is left out."""
         memories, glossaries = [], []
         # One of another pair has only the name of the one that was deleted.
         for memory in document.memories:
@@ -52,7 +52,7 @@ class Job:
     def of_file(
         cls, store: Store, file: OpenFile, memories: Sequence[str], glossaries: Sequence[str]
     ) -> "Job":
-        """A misspelt name is refused even if no row would have been looked up in it."""
+        """The job of a file. A misspelt name is refused even if no row would have been looked up in it."""
         for memory in memories:
             store.pairs(memory, file.pair)
         for glossary in glossaries:
@@ -71,7 +71,7 @@ class Job:
 
 
 def searchable(segment: Segment) -> bool:
-    """A file may hold a segment that is too long to look up. It must not stop the work on all the others."""
+    """Whether a segment can be looked up. One that is too long must not stop the work on the others."""
     try:
         segment.check()
     except BadSegmentError:

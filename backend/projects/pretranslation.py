@@ -1,13 +1,14 @@
 """Pre-translation: exact matches go in as they are, and fuzzy ones are repaired as drafts."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
+from backend.projects.checking import Checker
 from backend.projects.job import Job, Progress, searchable
-from backend.qa.checks import Checker
 from backend.repair.service import Suggester
 from backend.repair.suggestion import Request, Suggestion
-from tm_store.documents.document import USUAL_FLOOR, Offer, Origin, Translation, carry_over, context_of
+from backend.schemas import PretranslationOptions, PretranslationSummary
+from tm_store.documents.document import Offer, Origin, Translation, carry_over, context_of
 from tm_store.memory.store import Store
 from tm_store.text.segment import Segment
 from tm_store.text.tags import retag, with_codes_of
@@ -21,50 +22,23 @@ Filled = dict[int, Translation]  # by position
 
 
 @dataclass(frozen=True)
-class Options:
-    floor: int = USUAL_FLOOR
-    decoder: str | None = None
-    machine: bool = False  # whether to translate what has no match at the floor
-
-
-@dataclass
-class Summary:
-    """Every segment is in just one of the counts that follow `segments`."""
-
-    segments: int = 0
-    exact: int = 0
-    exact_to_review: int = 0  # ambiguous, or with a finding, and so left as drafts
-    repaired: int = 0
-    copied: int = 0
-    machine: int = 0
-    unmatched: int = 0
-    kept: int = 0  # had a translation already
-    locked: int = 0
-    notes: list[str] = field(default_factory=list)
-
-    def count(self, translation: Translation | None) -> None:
-        """Move one segment out of `unmatched`. None is one that someone else translated meanwhile."""
-        name: str = translation.origin if translation and translation.origin else "kept"
-        if translation and (name, translation.state) == ("exact", "draft"):
-            name = "exact_to_review"
-        setattr(self, name, getattr(self, name) + 1)
-        self.unmatched -= 1
-
-
-@dataclass(frozen=True)
 class _Pending:
+    """A segment that waits for the model."""
+
     request: Request
     match: Match | None
     positions: list[int]  # of the segment and its repetitions
 
 
 class Pretranslation:
+    """Fills in a job's empty rows, and keeps the `summary` of that."""
+
     def __init__(
         self,
         store: Store,
         suggester: Suggester,
         job: Job,
-        options: Options,
+        options: PretranslationOptions,
         decode: Callable[[Sequence[Request]], list[Suggestion]] | None = None,
     ) -> None:
         """`decode` takes the place of `Suggester.suggestions`, where other work shares the model."""
@@ -74,10 +48,29 @@ class Pretranslation:
         self._open = [stored.position for stored in job.rows if stored.status == "empty"]
         locked = sum(stored.row.locked for stored in job.rows)
         kept = len(job.rows) - len(self._open) - locked
-        self.summary = Summary(len(job.rows), unmatched=len(self._open), kept=kept, locked=locked)
+        self.summary = PretranslationSummary(
+            segments=len(job.rows),
+            exact=0,
+            exact_to_review=0,
+            repaired=0,
+            copied=0,
+            machine=0,
+            unmatched=len(self._open),
+            kept=kept,
+            locked=locked,
+            notes=job.notes,
+        )
+
+    def count(self, translation: Translation | None) -> None:
+        """Moves one segment out of `unmatched`. None is one that someone else translated meanwhile."""
+        name: str = translation.origin if translation and translation.origin else "kept"
+        if translation and (name, translation.state) == ("exact", "draft"):
+            name = "exact_to_review"
+        setattr(self.summary, name, getattr(self.summary, name) + 1)
+        self.summary.unmatched -= 1
 
     def batches(self, progress: Progress) -> Iterator[Filled]:
-        """Translations as they are ready. The caller counts in `summary` those that it puts in."""
+        """Translations as they are ready. The caller must `count` those that it puts in."""
         exact, pending = self._look_up(progress)
         yield exact
         # Segments of like length share a batch of the model's with little padding.
@@ -132,7 +125,7 @@ class Pretranslation:
         return Translation(target, "draft" if doubtful else "confirmed", "exact", best.score)
 
     def _shares_its_plural(self, at: int) -> bool:
-        """Russian has two forms for "%d files", and a match out of context could be either."""
+        """Whether two plural forms have this source, as in Russian, so that a match could be for either."""
         job = self._job
         forms = [
             near.row for near in job.rows[max(at - 1, 0) : at + 2] if job.plural_form(near.row) is not None

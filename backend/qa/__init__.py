@@ -1,1 +1,1 @@
-"""Quality checks on translated rows. Each is lenient, since nobody reads a report full of false alarms."""
+"""The quality checks of a target. Each is lenient, since nobody reads a report full of false alarms."""

@@ -5,8 +5,8 @@ from functools import partial
 
 from backend import demo, schemas
 from backend.errors import UserError
+from backend.projects.checking import Checker
 from backend.projects.job import Job
-from backend.qa.checks import Checker
 from backend.server.auth import Access
 from backend.server.routing import Call, Download, Routes, Upload, safe_file_name
 from tm_store.db.keys import Right
@@ -158,7 +158,7 @@ def _rows(document: Document, rows: list[StoredRow]) -> schemas.Rows:
 
 
 def _findings(call: Call, document: Document, stored: StoredRow) -> list[schemas.Finding]:
-    return [*map(schemas.Finding.of, Checker(call.store, Job.of(call.store, document, [])).row(stored))]
+    return Checker(call.store, Job.of(call.store, document, [])).row(stored)
 
 
 @rows_routes.add("GET", "/documents/{id}/rows")

@@ -6,10 +6,10 @@ from functools import partial
 from pathlib import PurePath
 
 from backend import schemas
-from backend.projects.analysis import Analysis, analyse
+from backend.projects.analysis import analyse, to_csv
+from backend.projects.checking import Checker
 from backend.projects.job import Job
-from backend.projects.pretranslation import Options, Pretranslation
-from backend.qa.checks import Checker
+from backend.projects.pretranslation import Pretranslation
 from backend.server.routes.documents import permitted
 from backend.server.routing import Call, Download, Routes, safe_file_name
 from tm_store.documents.document import BANDS, Band, Document, band_of
@@ -24,13 +24,13 @@ def check_document(call: Call, id: int) -> schemas.Findings:
     """Run the quality checks on every row."""
     document = permitted(call, id, "read")
     job = Job.of(call.store, document, Documents(call.store).rows(id))
-    return schemas.Findings.of(findings=Checker(call.store, job).all())
+    return schemas.Findings(findings=Checker(call.store, job).all())
 
 
 @batch_routes.add("POST", "/documents/{id}/analysis", pool="long")
 def analyse_document(call: Call, id: int, asked: schemas.AnalysisOptions) -> schemas.Analysis:
     """Count segments and words by match band. The bands sum to the total; locked rows are counted apart."""
-    return schemas.Analysis.model_validate(_analysis(call, permitted(call, id, "read"), asked).to_wire())
+    return _analysis(call, permitted(call, id, "read"), asked)
 
 
 @batch_routes.add("POST", "/documents/{id}/analysis/csv", pool="long")
@@ -38,7 +38,7 @@ def download_analysis(call: Call, id: int, asked: schemas.AnalysisOptions) -> Do
     """Download the analysis as CSV, with its weights."""
     document = permitted(call, id, "read")
     path = call.folder() / safe_file_name(f"{PurePath(document.name).stem}-analysis.csv")
-    path.write_bytes(_analysis(call, document, asked).to_csv())
+    path.write_bytes(to_csv(_analysis(call, document, asked)))
     return Download(path)
 
 
@@ -52,22 +52,20 @@ def pretranslate_document(
     """
     document, documents = permitted(call, id, "write"), Documents(call.store)
     rows = documents.rows(id)
-    options = Options(asked.floor, asked.decoder, asked.machine)
     scheduled = partial(call.suggester.suggestions, decode=call.workers.scheduler.finish)
     job = Job.of(call.store, document, rows)
-    work = Pretranslation(call.store, call.suggester, job, options, scheduled)
-    work.summary.notes += job.notes
+    work = Pretranslation(call.store, call.suggester, job, asked, scheduled)
     for batch in work.batches(call.progress):
         _, filled = documents.fill(
             id, [(rows[at], translation) for at, translation in batch.items()], document
         )
         positions = {stored.position for stored in filled}
         for at, translation in batch.items():
-            work.summary.count(translation if at in positions else None)
-    return schemas.PretranslationSummary.of(work.summary)
+            work.count(translation if at in positions else None)
+    return work.summary
 
 
-def _analysis(call: Call, document: Document, asked: schemas.AnalysisOptions) -> Analysis:
+def _analysis(call: Call, document: Document, asked: schemas.AnalysisOptions) -> schemas.Analysis:
     job = Job.of(call.store, document, Documents(call.store).rows(document.id))
     return analyse(call.store, job, asked.floor, asked.weights, call.progress)
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from backend.projects.checking import Checker
 from backend.projects.job import Job
-from backend.qa.checks import Checker
 from tm_store.documents.document import Offer, StoredRow, as_opened
 from tm_store.formats.base import Row
 from tm_store.memory.store import Store
