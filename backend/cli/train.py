@@ -27,7 +27,7 @@ _OTHERS = ("preset", "teacher", "full", "from_scratch", "data", "back_translated
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument_group("the TM-LevT paper (docs/presets.md)").add_argument
+    add = parser.add_argument_group("the TM-LevT paper (docs/researchers/presets.md)").add_argument
     add(
         "--preset",
         action="append",
