@@ -6,16 +6,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from tm_store.text.pairing import nests
-from tm_store.text.placeholders import Placeholder, find_placeholders
+from tm_store.text.placeholders import Placeholder, find_placeholders, is_date_format
+from tm_store.text.printf import c_arguments
 from tm_store.text.segment import Code, Segment
 from tm_store.text.tags import CODE_MARK, mark_tags
 
-_PRINTF = re.compile(
-    r"%(?:(?P<position>\d+)\$)?[-+#0']*(?P<width>\*(?:\d+\$)?|\d*)(?:\.(?P<precision>\*(?:\d+\$)?|\d*))?"
-    r"(?P<type><PRI\w+>|(?:hh|ll|I64|[hlLqjzZt])?[diouxXeEfFgGcsp@]|p[ABIRT])"
-)
-# Letters that only strftime has. Each language chooses its own fields for a date.
-_DATE_FIELD = re.compile(r"%[-_^0]?[YyHIMSbBaAkl]")
 _INTEGER = re.compile(r"[diu]$|PRI[diu]")
 _SAME_TYPE = str.maketrans("iXEFG", "dxefg")
 _UNNAMED = {"open": "<{}>", "close": "</{}>", "standalone": "<{}/>"}
@@ -57,7 +52,7 @@ def tag_faults(source: Marked, target: Marked) -> Iterator[str]:
 def placeholder_faults(source: Marked, target: Marked, count_optional: bool) -> Iterator[str]:
     """`count_optional` is for a plural form such as the singular, which may say "one" for its number."""
     wanted, found = ([p for p in side.placeholders if p.syntax != "html"] for side in (source, target))
-    if _is_date(wanted) and found:
+    if is_date_format(wanted) and found:
         return
     if not wanted and "%" in source.prose:  # It is no format string, and its percent sign is prose.
         found = [p for p in found if p.syntax != "printf"]
@@ -65,7 +60,7 @@ def placeholder_faults(source: Marked, target: Marked, count_optional: bool) -> 
     lacking, added = ([a[name] for name in a if name not in b] for a, b in ((own, other), (other, own)))
     if count_optional and len(odd := lacking + added) == 1 and _may_count(odd[0]):
         return
-    positional = {bool(form["position"]) for p in found if (form := _PRINTF.fullmatch(p.text))}
+    positional = {taken[-1].key is not None for p in found if (taken := p.arguments)}
     if lacking or added:
         texts = [Counter(p.text for p in side if p.text != "%%") for side in (wanted, found)]
         if texts[0] == texts[1]:
@@ -84,11 +79,10 @@ def _arguments(placeholders: list[Placeholder]) -> dict[tuple[object, str], str]
     last = braces = 0
     for placeholder in placeholders:
         text = placeholder.text
-        if form := _PRINTF.fullmatch(text):
-            sizes = [size[1:-1] for size in (form["width"], form["precision"]) if size and size[0] == "*"]
-            for position, kind in [*((size, "d") for size in sizes), (form["position"], form["type"])]:
-                last += not position
-                used[int(position or last), kind.translate(_SAME_TYPE)] = text
+        if taken := placeholder.arguments:
+            for position, kind in taken:
+                last += position is None
+                used[last if position is None else position, kind.translate(_SAME_TYPE)] = text
         elif text.startswith(("{}", "{:", "{!")):
             used[f"{{{braces}{text[1:]}", ""] = text
             braces += 1
@@ -97,13 +91,8 @@ def _arguments(placeholders: list[Placeholder]) -> dict[tuple[object, str], str]
     return used
 
 
-def _is_date(placeholders: list[Placeholder]) -> bool:
-    texts = [placeholder.text for placeholder in placeholders]
-    return any(map(_DATE_FIELD.fullmatch, texts)) and "%s" not in texts
-
-
 def _may_count(placeholder: str) -> bool:
-    return not _PRINTF.fullmatch(placeholder) or bool(_INTEGER.search(placeholder))
+    return not c_arguments(placeholder) or bool(_INTEGER.search(placeholder))
 
 
 def _tags(segment: Segment, source: Segment) -> tuple[Code, ...]:

@@ -10,6 +10,7 @@ from nat_core.decoding.constraints import Term, has_term
 from tm_store.text.languages import Pair
 from tm_store.text.literals import find_literals
 from tm_store.text.numbers import source_numbers, target_numbers
+from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Segment
 from tm_store.text.tags import CODE_MARK, Atom, code_problem, split_codes
 
@@ -124,5 +125,8 @@ def _prose(segment: Segment) -> str:
 
 
 def _reorders_arguments(source: Segment, target: Segment) -> bool:
-    positions = re.findall(r"%([0-9]+)\$", target.text)
-    return positions != sorted(positions) and not re.search(r"%[0-9]+\$", source.text)
+    old, new = (
+        [a.key for p in find_placeholders(side.text) for a in p.arguments[-1:] if isinstance(a.key, int)]
+        for side in (source, target)
+    )
+    return not old and new != sorted(new)

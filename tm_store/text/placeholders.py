@@ -4,10 +4,11 @@ Every repetition in these patterns is bounded or possessive, which keeps the sea
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from tm_store.text import printf
 from tm_store.text.pairing import pair_tags
 from tm_store.text.segment import CodeKind
 
@@ -25,24 +26,22 @@ class Placeholder:
     kind: CodeKind = "standalone"
     name: str = ""
 
+    @property
+    def arguments(self) -> list[printf.Argument]:
+        """The arguments that it takes by position, as only C's printf does."""
+        return printf.c_arguments(self.text)
+
 
 _CANDIDATE = re.compile(
     r"""
     (?P<printf>
         %%
       | %[A-Z][A-Z_]{2,40}+[0-9]{0,2}+(?:%(?![\w%]))?      # LibreOffice: %PRODUCTNAME, %NAME%
-      | %(?!L[1-9]|[1-9](?:[A-Za-z]{2}(?<!l[diux])|x%|[^\W_0-9cdfilosuxX]))   # Qt: %L1, %1px, %1x%2
-        (?!-[a-z]{3})                                      # prose: "%-formatting"
-        (?:[0-9]{1,3}\$|\([\w.-]{1,64}+\))?                # position or name
-        [-+\#0'_^]{0,5}+                                   # flags, but not the space of "100% sure"
-        (?:[0-9]{1,4}+|\*(?:[0-9]{1,3}\$)?)?               # width
-        (?:\.(?:[0-9]{1,4}+|\*(?:[0-9]{1,3}\$)?))?         # precision
-        (?:
-            <PRI\w{1,12}+>                                 # gettext's spelling of the inttypes.h macros
-          | (?:hh|ll|I64|[hlLqjzZt])[diouxXn] | [lL][fFeEgG] | l[cs]
-          | p[ABIRT]                                       # binutils
-          | [A-Za-z@]                                      # any letter: strftime and others add their own
-        )
+      | (?!%L[1-9]|%[1-9](?:[A-Za-z]{2}(?<!l[diux])|x%|[^\W_0-9cdfilosuxX]))   # Qt: %L1, %1px, %1x%2
+        (?!%-[a-z]{3})                                     # prose: "%-formatting"
+    """
+    + printf.IN_TEXT.pattern
+    + r"""
     )
   | (?P<qt>%L?[1-9][0-9]?+(?![0-9]))
   | (?P<mustache>\{\{\{[^{}\n]{1,200}+\}\}\}|\{\{[^{}\n]{1,200}+\}\})
@@ -57,7 +56,7 @@ _CANDIDATE = re.compile(
         \}
     )
   | (?P<html>
-        <(?P<slash>/)?(?P<name>[A-Za-z][A-Za-z0-9]{0,9}+)
+        <(?P<slash>/)?(?P<element>[A-Za-z][A-Za-z0-9]{0,9}+)
         (?P<attributes>(?:
             \s{1,20}+[A-Za-z][\w:-]{0,40}+
             (?:\s?=\s?(?:"[^"<]{0,2000}+"|'[^'<]{0,2000}+'|[^\s"'<>]{1,2000}+))?
@@ -71,6 +70,17 @@ _TRIGGER = re.compile(r"[%{<]")
 _URL = re.compile(r"(?:://|\bwww\.|\bmailto:)\S++")
 _PERCENT_ESCAPE = re.compile(r"%(?=[0-9A-Fa-f]{2})")
 _BRACE = re.compile(r"(?P<choice>\{\s{0,20}+\w{1,80}+\s?,\s{0,20}+(?:plural|select|selectordinal)\s?,)|[{}]")
+# Letters that only strftime has.
+_DATE_FIELD = re.compile(r"%[-_^0]?[YyHIMSbBaAkl]")
+
+#: The tags of OmegaT and Okapi, such as `<g1>` and `<x2/>`.
+LETTER_CODE = r"</?(?!h[1-6]>)[a-z]{1,2}[0-9]{1,4}/?>"
+ANY_TAG = r"""</?[A-Za-z](?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+>"""
+#: What other tools hide although it may be prose: any XML, an entity, and Ruby, shell and reST syntax.
+POSSIBLE_PLACEHOLDER = re.compile(
+    rf"(?P<code>{LETTER_CODE})|(?P<tag>{ANY_TAG})|&#?\w{{1,30}};|%\{{\w{{1,80}}\}}|%<\w{{1,80}}>[a-z]"
+    r"|\$[A-Za-z_]\w{0,80}|:[a-z:]{1,30}:`[^`]{1,200}`"
+)
 
 _VOID_TAG = re.compile("area|base|br|col|embed|hr|img|input|link|meta|param|source|track|wbr")
 # Nobody names a command's argument after these, so they are tags even with no partner or attribute.
@@ -98,12 +108,9 @@ def find_placeholders(text: str) -> list[Placeholder]:
         start, end = match.span()
         if match["html"]:
             tags.append(match)
-        elif match["mustache"]:
-            found.append(Placeholder(start, end, text[start:end], "mustache"))
-        elif match["brace"]:
-            found.append(Placeholder(start, end, text[start:end], "brace"))
-        elif match["qt"]:
-            found.append(Placeholder(start, end, text[start:end], "qt"))
+        elif not match["printf"]:
+            syntax: Syntax = "mustache" if match["mustache"] else "brace" if match["brace"] else "qt"
+            found.append(Placeholder(start, end, text[start:end], syntax))
         elif start == previous_end or not _is_percentage(text, start, end):
             found.append(Placeholder(start, end, text[start:end], "printf"))
         previous_end = end
@@ -111,6 +118,12 @@ def find_placeholders(text: str) -> list[Placeholder]:
         found.extend(_real_tags(text, tags))
         found.sort(key=lambda placeholder: placeholder.start)
     return found
+
+
+def is_date_format(placeholders: Iterable[Placeholder]) -> bool:
+    """Whether they are the fields of a date, which each language chooses and orders for itself."""
+    texts = [placeholder.text for placeholder in placeholders]
+    return any(map(_DATE_FIELD.fullmatch, texts)) and "%s" not in texts
 
 
 def _is_percentage(text: str, start: int, end: int) -> bool:
@@ -146,8 +159,8 @@ def _branch_braces(text: str) -> Iterator[int]:
 
 def _real_tags(text: str, candidates: list[re.Match[str]]) -> Iterator[Placeholder]:
     """Tell markup from `<option>` in a usage line or the target in :ref:`label <table>`."""
-    tags = [tag for tag in candidates if _TAG.fullmatch(tag["name"].lower())]
-    spelt = [(_spelt_kind(tag), tag["name"].lower()) for tag in tags]
+    tags = [tag for tag in candidates if _TAG.fullmatch(tag["element"].lower())]
+    spelt = [(_spelt_kind(tag), tag["element"].lower()) for tag in tags]
     closed = pair_tags(spelt)
     for at, (tag, (kind, name)) in enumerate(zip(tags, spelt, strict=True)):
         if kind != "open" or at in closed or "=" in tag["attributes"] or _is_tag_by_itself(name, tag):

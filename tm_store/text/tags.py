@@ -8,15 +8,13 @@ from itertools import accumulate
 from typing import Literal
 
 from tm_store.text.pairing import pair_nested
-from tm_store.text.placeholders import Placeholder, find_placeholders
+from tm_store.text.placeholders import Placeholder, find_placeholders, is_date_format
 from tm_store.text.segment import Code, Segment
 
 AtomKind = Literal["code", "open", "close", "literal", "number"]
 
 CODE_MARK = "\ufffc"  # stands for a code in a plain string
 _KINDS: dict[str, AtomKind] = {"open": "open", "close": "close", "standalone": "code"}
-_ARGUMENT = re.compile(r"%[^$(]*(?:[diouxXeEfFgGcsp@>]|p[A-Z])")
-_DATE_FIELDS = frozenset({"%Y", "%y", "%H", "%M", "%b", "%B", "%A", "%I"})
 
 
 @dataclass(frozen=True)
@@ -41,7 +39,7 @@ def split_codes(segment: Segment) -> list[str | Atom]:
     inline = {end - 1: part for end, part in zip(ends, segment.parts, strict=True) if isinstance(part, Code)}
     # Searched as one text, since an HTML tag is known by its partner, which may lie beyond an inline code.
     found = [p for p in find_placeholders(text) if inline.keys().isdisjoint(range(p.start, p.end))]
-    is_date = any(placeholder.text in _DATE_FIELDS for placeholder in found)
+    is_date = is_date_format(found)
     # By start: the end, the atom, and the name that it shares with its partner.
     atoms: dict[int, tuple[int, Atom, Hashable]] = {}
     for p in found:
@@ -120,7 +118,7 @@ def _name(code: Code | str) -> str:
 
 
 def _takes_next_argument(placeholder: Placeholder) -> bool:
-    return placeholder.syntax == "printf" and bool(_ARGUMENT.fullmatch(placeholder.text))
+    return {argument.key for argument in placeholder.arguments} == {None}
 
 
 def _paired(named: list[tuple[Atom, Hashable]]) -> list[Atom]:

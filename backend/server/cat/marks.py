@@ -1,4 +1,9 @@
-"""A CAT tool's text, read as runs of words and the marks that must come back as they were sent."""
+"""A CAT tool's text, whose marks must come back as they were sent, and its fit to a unit of the memory.
+
+The memory has `%s`, or a code from TMX, where Weblate sends `[X12X]`. `Text` reads such marks. `Fit` respells
+them in a unit's own terms, so that scoring and repair see what they would in the editor, and puts them back
+into the target.
+"""
 
 import html
 import re
@@ -12,24 +17,18 @@ from typing import Literal
 from rapidfuzz.distance import Levenshtein
 
 from tm_store.text.pairing import pair_nested
-from tm_store.text.placeholders import find_placeholders
+from tm_store.text.placeholders import ANY_TAG, LETTER_CODE, POSSIBLE_PLACEHOLDER, find_placeholders
 from tm_store.text.segment import Code, CodeKind, Segment
 from tm_store.text.tokens import MASK, split_words
 
-# A CAT tool's text, read as runs of words and the marks that must come back as they were sent.
-
-
 #: Every dialect has Weblate's wildcards and the letter codes of OmegaT and Okapi.
 Dialect = Literal["plain", "trados", "html"]
-
-LETTER_CODE = r"</?(?!h[1-6]>)[a-z]{1,2}[0-9]{1,4}/?>"
-TAG = r"""</?[A-Za-z](?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+>"""
 
 _COMMON = rf"(?P<wildcard>\[X[0-9]{{1,6}}X\])|(?P<code>{LETTER_CODE})"
 _MARKS: dict[Dialect, re.Pattern[str]] = {
     "plain": re.compile(_COMMON),
     "trados": re.compile(rf"{_COMMON}| ?\b(?P<word>PLACEHOLDER|TAGPAIRSTART|TAGPAIREND)\b ?"),
-    "html": re.compile(rf"{_COMMON}|(?P<tag>{TAG}|<![^<>]*+>)"),
+    "html": re.compile(rf"{_COMMON}|(?P<tag>{ANY_TAG}|<![^<>]*+>)"),
 }
 _WORDS: dict[str, CodeKind] = {"PLACEHOLDER": "standalone", "TAGPAIRSTART": "open", "TAGPAIREND": "close"}
 _LONE_TAG = re.compile(r"<(?:!|(?:br|hr|img|input|wbr)\b)|.*/>\Z", re.IGNORECASE | re.DOTALL)
@@ -37,7 +36,10 @@ _LONE_TAG = re.compile(r"<(?:!|(?:br|hr|img|input|wbr)\b)|.*/>\Z", re.IGNORECASE
 
 @dataclass(frozen=True, eq=False)
 class Mark:
-    """A `wildcard` hides a code of any kind, and a `code` one of its own. The others show what they are."""
+    """A tag or a placeholder as the tool spelt it.
+
+    A `wildcard` hides a code of any kind, and a `code` one of its own. The others show what they are.
+    """
 
     text: str
     kind: CodeKind
@@ -45,12 +47,15 @@ class Mark:
     inline: bool = True  # False if the model knows it as text, as it does `%s`
 
 
-def tag_kind(tag: str) -> CodeKind:
+def _tag_kind(tag: str) -> CodeKind:
     return "close" if tag.startswith("</") else "standalone" if _LONE_TAG.match(tag) else "open"
 
 
 class Text:
-    """Read when first used, which is on a worker's thread and not the server's own."""
+    """What a tool sent, as runs of words and marks.
+
+    It is read when first used, which is on a worker's thread and not the server's own.
+    """
 
     def __init__(self, sent: str, dialect: Dialect = "plain") -> None:
         Segment.of(sent).check()
@@ -117,7 +122,7 @@ class Text:
             elif found.lastgroup == "wildcard":
                 mark = Mark(found[0], "standalone", "wildcard")
             else:
-                mark = Mark(found[0], tag_kind(found[0]), "code" if found["code"] else "tag")
+                mark = Mark(found[0], _tag_kind(found[0]), "code" if found["code"] else "tag")
             yield from self._run(self.sent[done:start])
             yield mark
             done = end
@@ -137,20 +142,10 @@ def _joins(before: str, after: str) -> bool:
     return bool(re.fullmatch(r"\w\w", before[-1:] + after[:1]))
 
 
-# Lets a tool's marks stand for the codes and placeholders of a unit, and puts them into its target.
-# The memory has `%s`, or a code from TMX, where Weblate sends `[X12X]`. The tool's text is respelt in the
-# unit's own terms, so that scoring and repair see what they would in Retouche's editor.
-
-
-# What tools hide besides the placeholders that Retouche knows: any XML, and Ruby, shell and reST syntax.
-_HIDDEN = re.compile(
-    rf"(?P<code>{LETTER_CODE})|(?P<tag>{TAG})|&#?\w{{1,30}};|%\{{\w{{1,80}}\}}|%<\w{{1,80}}>[a-z]"
-    r"|\$[A-Za-z_]\w{0,80}|:[a-z:]{1,30}:`[^`]{1,200}`"
-)
-
-
 @dataclass(frozen=True, eq=False)
 class _Slot:
+    """A code or a placeholder of a unit, which a mark may stand for."""
+
     value: str | Code
     kind: CodeKind
     sure: bool = True  # False if it may be plain text, as `<file>` is
@@ -161,6 +156,8 @@ class _Slot:
 
 
 class Fit:
+    """A tool's text, with each mark matched to the code of a unit's source that it stands for."""
+
     def __init__(self, text: Text, unit_source: Segment) -> None:
         self._text = text
         stand_ins = {mark: slot.value for mark, slot in _pair_off(text, [*_slots(unit_source, text)]).items()}
@@ -213,9 +210,9 @@ def _slots(segment: Segment, text: Text) -> Iterator[str | _Slot]:
             yield _Slot(part, part.kind)
             continue
         spans = [(found.start, found.end, _Slot(found.text, found.kind)) for found in find_placeholders(part)]
-        for found in _HIDDEN.finditer(part):
+        for found in POSSIBLE_PLACEHOLDER.finditer(part):
             if found["code"] or (text.codes and found[0] not in text.words):
-                kind = tag_kind(found[0]) if found.lastgroup else "standalone"
+                kind = _tag_kind(found[0]) if found.lastgroup else "standalone"
                 spans.append((*found.span(), _Slot(found[0], kind, bool(found["code"]))))
         done = 0
         for start, end, slot in sorted(spans, key=lambda span: (span[0], -span[1])):
@@ -226,7 +223,7 @@ def _slots(segment: Segment, text: Text) -> Iterator[str | _Slot]:
 
 
 def _pair_off(text: Text, unit: Sequence[str | _Slot]) -> dict[Mark, _Slot]:
-    """By equal text, then by the words around them, then in order. A close follows its open."""
+    """Each mark's slot: by equal text, by the words around, then in order. A close follows its open."""
     slots = [part for part in unit if isinstance(part, _Slot)]
     closes = {text.marks[a]: text.marks[b] for a, b in pair_nested(mark.kind for mark in text.marks).items()}
     slot_closes = {slots[a]: slots[b] for a, b in pair_nested(slot.kind for slot in slots).items()}

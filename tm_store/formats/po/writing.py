@@ -23,6 +23,7 @@ from tm_store.formats.po.catalogue import (
     stated_rule,
 )
 from tm_store.formats.po.reading import rows_of
+from tm_store.text import printf
 from tm_store.text.placeholders import find_placeholders
 
 # Changes to the text of a PO file, in its own line ends and indents.
@@ -84,20 +85,6 @@ class Splicer:
 #: The type of each argument, by its name or position. None is a string that is not a valid format.
 Arguments = dict[str | int, str] | None
 
-_C = re.compile(
-    r"%(?:(?P<position>[1-9][0-9]{0,3})\$)?[-+ #0'I]*+(?P<width>\*(?:[1-9][0-9]{0,3}\$)?|[0-9]*+)"
-    r"(?:\.(?P<precision>\*(?:[1-9][0-9]{0,3}\$)?|[0-9]*+))?"
-    r"(?:(?P<type><PRI[diouxX]\w+>|(?:hh|ll|[hlLqjzZt])?[diouxXeEfFgGaAcCsSpnm@%]))?"
-)
-_PYTHON = re.compile(
-    r"%(?:\((?P<name>[^()]*+)\))?[-+ #0]*+(?P<width>\*|[0-9]*+)(?:\.(?P<precision>\*|[0-9]*+))?"
-    r"[hlL]?(?P<type>[diouxXeEfgGcrs%])?"
-)
-# The printf of other languages, each of which has letters of its own.
-_PRINTF = re.compile(
-    r"%(?:(?P<position>[1-9][0-9]{0,3})\$|[<{](?P<name>\w++)>?)?(?:[-+ #0,]|'.)*+(?P<width>\*|[0-9]*+)"
-    r"(?:\.(?P<precision>\*|[0-9]*+))?(?P<type>[qlhw]{0,3}[A-Za-z]|[%}<>'])?"
-)
 # In these, an argument that is left over is an error.
 _USE_EVERY_POSITION = ("python", "lua", "ruby", "lisp", "scheme")
 _C_TYPES = str.maketrans("ioxXeEFgGaAqZ", "duuufffffffLz")
@@ -121,18 +108,11 @@ def fits_format(flags: Iterable[str], source: str, target: str, complete: bool) 
     return True
 
 
-def _printf(directives: re.Pattern[str], types: dict[int, int], text: str) -> Arguments:
-    uses: list[tuple[str | int | None, str]] = []
-    for directive in directives.finditer(text):
-        parts = directive.groupdict()
-        if parts["type"] is None:
-            return None
-        for size in (parts["width"], parts["precision"] or ""):
-            if size.startswith("*"):
-                uses.append((int(size[1:-1]) if size[1:] else None, "d"))
-        if parts["type"] not in ("%", "<", ">", "'") and (directives is not _C or parts["type"] != "m"):
-            position = parts.get("position")
-            uses.append((int(position) if position else parts.get("name"), parts["type"].translate(types)))
+def _printf(dialect: re.Pattern[str], types: dict[int, int], text: str) -> Arguments:
+    found = [*dialect.finditer(text)]
+    if not all(directive["type"] for directive in found):
+        return None
+    uses = [(key, kind.translate(types)) for each in found for key, kind in printf.arguments(each)]
     if len({type(name) for name, _ in uses}) > 1:
         return None
     arguments: dict[str | int, str] = {}
@@ -166,12 +146,12 @@ def _lisp(text: str) -> Arguments:
     return dict(enumerate(filter(None, re.findall(r"~(?:~|[0-9,:@]*+([a-z]))", text.lower())), 1))
 
 
-_c = partial(_printf, _C, _C_TYPES)
+_c = partial(_printf, printf.C, _C_TYPES)
 _qt = partial(_named, r"%L?([0-9]{1,2})")
 _SYNTAXES: dict[str, Callable[[str], Arguments]] = {
     "c": _c,
     "objc": _c,
-    "python": partial(_printf, _PYTHON, _PYTHON_TYPES),
+    "python": partial(_printf, printf.PYTHON, _PYTHON_TYPES),
     "python-brace": partial(_named, r"\{\{|\{(\w(?:[^{}]|\{\w*+\})*+)\}|(?P<bad>\{)"),
     "perl-brace": partial(_named, r"\{([A-Za-z_]\w*+)\}"),
     "csharp": partial(_named, r"\{\{|\}\}|\{([0-9]++)(?:[,:][^{}]*+)?\}|(?P<bad>[{}])"),
@@ -185,7 +165,7 @@ _SYNTAXES: dict[str, Callable[[str], Arguments]] = {
     "scheme": _lisp,
     **dict.fromkeys(
         ("awk", "elisp", "gcc-internal", "java-printf", "javascript", "lua", "perl", "php", "ruby", "tcl"),
-        partial(_printf, _PRINTF, str.maketrans("i", "d")),
+        partial(_printf, printf.OTHER, str.maketrans("i", "d")),
     ),
 }
 
