@@ -1,4 +1,9 @@
-"""Tokens: what look-ups compare, and what quotes count."""
+"""Tokens: the words and signs that look-ups compare, their similarity, and the words that a quote counts.
+
+In most scripts a word is a run of letters and digits. Marks such as the vowel signs of Hindi belong to
+their word. Scripts that are written without spaces count by character, or by written syllable.
+Saved indexes hold these tokens, so a change to them needs the indexes rebuilt.
+"""
 
 import re
 import unicodedata
@@ -10,10 +15,10 @@ from rapidfuzz.distance import Levenshtein
 from tm_store.text.placeholders import Placeholder, find_placeholders
 from tm_store.text.segment import Code, Segment
 
-# Where text divides into the words and signs that look-ups count.
-# In most scripts a word is a run of letters and digits. Marks such as the vowel signs of Hindi belong to
-# their word. Scripts that are written without spaces count by character, or by written syllable.
+Token = str | Code | Placeholder
 
+#: What a code or a placeholder is compared as. No text tokenises to this, since it mixes signs and letters.
+MASK = "<code>"
 
 _HAN_AND_KANA = (
     "\u3005-\u3007\u3041-\u309f\u30a1-\u30ff\u3105-\u312f\u31f0-\u31ff\u3400-\u4dbf\u4e00-\u9fff"
@@ -52,17 +57,8 @@ def split_words(text: str) -> list[str]:
 
 
 def spaced_words(text: str) -> list[str]:
-    """Each with the white space before it, so that joining them gives the text."""
+    """Words and signs, each with the white space before it, so that joining them gives the text."""
     return _SPACED_WORD.findall(text)
-
-
-# The similarity of Xu, Crego and Yvon: 1 - word edit distance / longer length, on normalised tokens.
-
-
-Token = str | Code | Placeholder
-
-# No text tokenises to this, since it mixes signs and letters.
-MASK = "<code>"
 
 
 def tokenise(segment: Segment) -> list[Token]:
@@ -99,6 +95,7 @@ def normalised_words(text: str) -> list[str]:
 
 
 def token_similarity(a: Sequence[str], b: Sequence[str]) -> float:
+    """The similarity of Xu, Crego and Yvon: 1 - word edit distance / longer length."""
     longer = max(len(a), len(b))
     # One division, so that 2 tokens of 5 compare equal to a threshold of 0.4.
     return (longer - Levenshtein.distance(a, b)) / longer if longer else 1.0
@@ -106,9 +103,6 @@ def token_similarity(a: Sequence[str], b: Sequence[str]) -> float:
 
 def similarity(a: Segment, b: Segment) -> float:
     return token_similarity(normalised_tokens(a), normalised_tokens(b))
-
-
-# Word counts, as a quote is made from them.
 
 
 # Thai, Lao, Myanmar, Khmer, kana and Han. Korean has spaces, and is counted by them.
@@ -124,7 +118,7 @@ _COUNTED_WORD = re.compile(
 
 
 def count_words(segment: Segment) -> int:
-    """Tags and placeholders are not words. In a script without spaces, each character is one."""
+    """The words that a quote counts: no tag or placeholder, and each character of an unspaced script."""
     # Formatting may change inside a word; a code on its own, such as a line break, stands between two.
     text = "".join([p if isinstance(p, str) else " " * (p.kind == "standalone") for p in segment.parts])
     pieces, done = [], 0

@@ -8,9 +8,6 @@ from typing import Literal
 from tm_store.text.languages import Pair, base_language
 from tm_store.text.segment import Segment
 
-# Translation units, before and after they are stored, and a unit matched against a source.
-
-
 EXACT_SCORE = 100
 IN_CONTEXT_SCORE = 101
 MAX_NAME_CHARS = 200  # of an author or a memory
@@ -139,14 +136,12 @@ class Match:
         }
 
 
-# The language that a unit was first written in, which need not be the source of its pair.
-
-
 #: As a property, it is stored and exported with the others. A unit without it is taken as it stands.
 ORIGINAL_LANGUAGE = "x-origlang"
 
 
 def original_language(unit: Unit) -> str:
+    """The language that a unit was first written in, which need not be the source of its pair."""
     return _stated(unit) or unit.pair.source
 
 
