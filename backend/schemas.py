@@ -311,7 +311,7 @@ class Edit(Reply, frozen=True):
 
 class SuggestionWarning(Reply, frozen=True):
     code: str
-    message: str
+    message: Advice
 
 
 class Suggestion(Reply):

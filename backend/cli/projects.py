@@ -13,7 +13,7 @@ from backend.cli import documents
 from backend.cli.arguments import between
 from backend.cli.documents import add_file, add_glossaries, add_memories, check_output, open_named
 from backend.progress import progress_bar
-from backend.repair.suggestion import DECODERS
+from backend.schemas import DECODERS
 from backend.settings import Settings
 from tm_store.documents.document import BANDS, LOWEST_FUZZY, USUAL_FLOOR
 from tm_store.files import write_whole

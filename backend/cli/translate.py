@@ -10,7 +10,7 @@ from itertools import islice
 
 from backend.cli.terminal import read_lines
 from backend.errors import REFUSALS, UserError
-from backend.repair.suggestion import DECODERS
+from backend.schemas import DECODERS
 from backend.settings import Settings
 
 _LINES = 128  # that are decoded together
@@ -71,7 +71,7 @@ def run(args: argparse.Namespace) -> int:
                         told.add(note)
                         print(f"retouche: line {number}: {note}", file=sys.stderr)
                 if args.json:
-                    print(json.dumps(suggestion.to_wire(), ensure_ascii=False))
+                    print(json.dumps(suggestion.to_json(), ensure_ascii=False))
                 else:
                     for warning in suggestion.warnings:
                         if warning.code == "term":

@@ -17,8 +17,8 @@ from rich.text import Text
 
 from backend.cli.arguments import add_pair, between, optional_pair
 from backend.errors import UserError
-from backend.repair.suggestion import DECODERS, Event
-from backend.replay import Replay, Token
+from backend.replay import Event, Replay, Token
+from backend.schemas import DECODERS
 from backend.settings import Settings
 from tm_store.text.segment import Segment
 
@@ -71,7 +71,7 @@ def _from_here(args: argparse.Namespace) -> Iterator[Event]:
         memories, languages = _job(args, held)
         source, pair = Segment.of(args.text), Pair.of(*languages)
         request = Request(source, pair, tuple(memories), args.decoder, glossaries=tuple(args.glossary))
-        yield from Suggester(store, Models(settings, store)).stream(request)
+        yield from (event.to_json() for event in Suggester(store, Models(settings, store)).stream(request))
 
 
 def _from_server(args: argparse.Namespace) -> Iterator[Event]:

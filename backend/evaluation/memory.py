@@ -16,7 +16,8 @@ from backend.evaluation.split import Split, lot, split_memory
 from backend.evaluation.testset import ALL, direction, mixture, plain_language
 from backend.repair.segmenting import MIN_SIMILARITY
 from backend.repair.service import best_first
-from backend.repair.suggestion import DECODERS, VOTERS
+from backend.repair.suggestion import VOTERS
+from backend.schemas import DECODERS
 from nat_core.evaluation.metrics import MIN_SEGMENTS
 from nat_core.evaluation.scores import band
 from tm_store.memory.store import Store

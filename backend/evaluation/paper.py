@@ -8,7 +8,7 @@ from backend.evaluation.repairers import unaided
 from backend.evaluation.report import Report, Table
 from backend.evaluation.scoring import Score, Scorer
 from backend.evaluation.testset import Slices
-from backend.repair.suggestion import DECODERS
+from backend.schemas import DECODERS
 from nat_core.evaluation.metrics import Difference
 
 BANDS = ("close", "fair")

@@ -18,7 +18,8 @@ from backend.models.loading import Model, Models, load
 from backend.projects.job import Progress
 from backend.repair.repair import Repair, finish
 from backend.repair.service import choose_model
-from backend.repair.suggestion import DECODERS, Request, SuggestionWarning
+from backend.repair.suggestion import Request
+from backend.schemas import DECODERS, SuggestionWarning
 from nat_core.model.config import CONFIG
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment

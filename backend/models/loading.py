@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from backend.errors import REFUSALS, UserError
 from backend.models.catalogue import SHIPPED_GATE, Catalogue, ModelInfo, gate_config, marian_name, retirement
 from backend.models.scopes import Scope
-from backend.repair.suggestion import SuggestionWarning
+from backend.schemas import SuggestionWarning
 from backend.settings import Settings
 from nat_core.errors import ModelError
 from nat_core.model.config import CONFIG
@@ -107,8 +107,8 @@ class Models:
         except Exception as error:
             return _unavailable(error)
         return SuggestionWarning(
-            "no_model",
-            f"There is no repair model for {pair}, so matches are shown as they are. "
+            code="no_model",
+            message=f"There is no repair model for {pair}, so matches are shown as they are. "
             f"`retouche models use --from {pair.source} --to {pair.target}` "
             f"adds {marian_name(pair)}, if that exists.",
         )
@@ -278,5 +278,5 @@ def _cause(error: Exception) -> str:
 
 def _unavailable(error: Exception) -> SuggestionWarning:
     return SuggestionWarning(
-        "model_unavailable", f"{_cause(error)} Until then, matches are shown as they are."
+        code="model_unavailable", message=f"{_cause(error)} Until then, matches are shown as they are."
     )

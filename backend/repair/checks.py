@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from backend.repair.parts import applies
 from backend.repair.source_diff import Change, SourceDiff
-from backend.repair.suggestion import SuggestionWarning
+from backend.schemas import SuggestionWarning
 from nat_core.decoding.constraints import Term, has_term
 from tm_store.text.languages import Pair
 from tm_store.text.literals import find_literals
@@ -37,19 +37,23 @@ def check_target(
     source: Segment, target: Segment, match: tuple[Segment, Segment] | None
 ) -> Iterator[SuggestionWarning]:
     if problem := code_problem(source, target):
-        yield SuggestionWarning("codes", f"The target {problem}.")
+        yield SuggestionWarning(code="codes", message=f"The target {problem}.")
     elif match and _reorders_arguments(*match):
         yield SuggestionWarning(
-            "placeholder_order",
-            "The match reorders its placeholders. These are in the source's order: check each one.",
+            code="placeholder_order",
+            message="The match reorders its placeholders. These are in the source's order: check each one.",
         )
     source_text, target_text = _prose(source), _prose(target)
     numbers = [number[0] for number in source_numbers(source_text)]
     rendered = {original for _, _, original in target_numbers(target_text, numbers)}
     if missing := [number for number in dict.fromkeys(numbers) if number not in rendered]:
-        yield SuggestionWarning("numbers", f"The target does not have the source's {', '.join(missing[:5])}.")
+        yield SuggestionWarning(
+            code="numbers", message=f"The target does not have the source's {', '.join(missing[:5])}."
+        )
     if changed := [found[0] for found in find_literals(source.text) if found[0] not in target.text]:
-        yield SuggestionWarning("literal", f"The target has changed or lost {', '.join(changed[:3])}.")
+        yield SuggestionWarning(
+            code="literal", message=f"The target has changed or lost {', '.join(changed[:3])}."
+        )
 
 
 def check_terms(
@@ -58,7 +62,7 @@ def check_terms(
     for term in terms:
         if applies(term, source.text, language) and has_term(target.text, term) == term.forbidden:
             fault = "has the forbidden" if term.forbidden else "lacks the"
-            yield SuggestionWarning("term", f"The target {fault} term “{term.target}”.")
+            yield SuggestionWarning(code="term", message=f"The target {fault} term “{term.target}”.")
 
 
 def check_answers(
@@ -82,7 +86,7 @@ def check_answers(
     if unanswered:
         named = "; ".join(map(_describe, unanswered[:3]))
         yield SuggestionWarning(
-            "unanswered", f"The target may not follow this change in the source: {named}."
+            code="unanswered", message=f"The target may not follow this change in the source: {named}."
         )
 
 
@@ -94,7 +98,7 @@ def check_length(
     expected = len(source.text.encode()) * min(1.0, ratio)
     if expected > 60 and len(target.text.encode()) < 0.6 * expected:
         yield SuggestionWarning(
-            "short", "The target is much shorter than the source. Something may be left out."
+            code="short", message="The target is much shorter than the source. Something may be left out."
         )
 
 

@@ -12,12 +12,14 @@ from backend.repair.parts import Builder, Part, starts_with
 from backend.repair.segmenting import EMPTY, MAX_CHARS, Fixed, Passage, plan
 from backend.repair.source_diff import SourceDiff
 from backend.repair.spans import read_edits, read_spans
-from backend.repair.suggestion import (
+from backend.repair.suggestion import Request
+from backend.schemas import (
     DECODERS,
+    DiffedMatch,
     Event,
-    Kind,
-    Request,
+    StartEvent,
     Suggestion,
+    SuggestionKind,
     SuggestionWarning,
 )
 from nat_core.decoding.confidence import Outcome
@@ -65,7 +67,7 @@ class Repair:
         self.rounds = 0  # of edits, so far
         self._warnings = [model] if isinstance(model, SuggestionWarning) else []
         self._stop = stop_without_model(request, matches) or "no_model"
-        self._kind: Kind = "exact" if self._stop == "exact" else "copied" if matches else "none"
+        self._kind: SuggestionKind = "exact" if self._stop == "exact" else "copied" if matches else "none"
         self._padded = False
         builder = (self._with_model(model) if isinstance(model, Model) else None) or self._without_model()
         self.parts, self._stream = builder.parts, builder.stream
@@ -87,13 +89,13 @@ class Repair:
     def changed(self) -> bool:
         return any(part.draft.tokens != [*part.draft.original] for part in self.parts)
 
-    def start(self) -> Event:
+    def start(self) -> StartEvent:
         match = None
         if self.sides:
-            diff = SourceDiff(self.sides[0], self.request.source)
-            match = self.matches[0].to_wire() | {"diff": diff.to_wire()}
+            diff = SourceDiff(self.sides[0], self.request.source).runs()
+            match = DiffedMatch.of(self.matches[0], self.matches[0].unit, diff=diff)
         name = self.model.name if self.model else None
-        return {"type": "start", "model": name, "match": match, "tokens": self._stream.match_tokens()}
+        return StartEvent(model=name, match=match, tokens=self._stream.match_tokens())
 
     def settle(self) -> None:
         """Reports the edits that needed no model, and ends the repair if the model has nothing to add."""
@@ -145,16 +147,18 @@ class Repair:
         confidences = [outcome.confidence for outcome in outcomes if outcome.confidence is not None]
         warnings = [*self._warnings]
         if stop in _STOPS:
-            warnings.append(SuggestionWarning(stop, _STOPS[stop]))
+            warnings.append(SuggestionWarning(code=stop, message=_STOPS[stop]))
         elif any(outcome.doubtful for outcome in outcomes):
-            warnings.append(SuggestionWarning("low_confidence", _DOUBTFUL))
+            warnings.append(SuggestionWarning(code="low_confidence", message=_DOUBTFUL))
+        spans = read_spans(self.parts, self._padded, self.request.prefix or EMPTY)
         return Suggestion(
+            target=Segment(tuple(span.code or span.text for span in spans)),
             kind="repaired" if self._kind == "copied" and self.model and self.changed else self._kind,
             stop=stop,
-            spans=read_spans(self.parts, self._padded, self.request.prefix or EMPTY),
+            spans=spans,
             confidence=round(min(confidences), 3) if confidences else None,
-            edits=read_edits(self.parts, self._stream) if self.model and self.matches else (),
-            warnings=tuple(warnings),
+            edits=read_edits(self.parts, self._stream) if self.model and self.matches else [],
+            warnings=warnings,
         )
 
     def _record_drafts(self) -> None:
@@ -170,13 +174,13 @@ class Repair:
         division = plan(request.source, matches, request.prefix or EMPTY, request.pair, vocabulary)
         if division is None or division.match_dropped:
             outcome = "It is translated afresh." if division else "This is the raw match."
-            self._warnings.append(SuggestionWarning("too_long", f"{_TOO_LONG} {outcome}"))
+            self._warnings.append(SuggestionWarning(code="too_long", message=f"{_TOO_LONG} {outcome}"))
         if division is None:
             self._stop = "too_long"
             return None
         if self.decoder == "parallel" and not model.runtime.has_heads:
             self.decoder = "sequential"
-            self._warnings.append(SuggestionWarning("decoder", _NO_HEADS))
+            self._warnings.append(SuggestionWarning(code="decoder", message=_NO_HEADS))
         self.model, self._padded, self._stop = model, division.padded, "done"
         passages = [piece for piece in division.pieces if isinstance(piece, Passage)]
         self._kind = "copied" if any(passage.matches for passage in passages) else "scratch"

@@ -4,15 +4,15 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
-from dataclasses import replace
 
 from backend.errors import UserError
 from backend.models.loading import Model, Models
 from backend.repair import checks
 from backend.repair.repair import Repair, decode, finish, stop_without_model
 from backend.repair.segmenting import MIN_SIMILARITY
-from backend.repair.suggestion import DECODERS, MATCHES, VOTERS, Event, Request, Suggestion, SuggestionWarning
+from backend.repair.suggestion import MATCHES, VOTERS, Request
 from backend.repair.terms import Terminology
+from backend.schemas import DECODERS, DoneEvent, Event, Suggestion, SuggestionWarning
 from nat_core.decoding.constraints import has_term
 from tm_store.memory.store import Store
 from tm_store.text.placeholders import find_placeholders
@@ -63,12 +63,13 @@ class Suggester:
         """A decoded repair's suggestion, with what the checks find. It raises the fault that ended one."""
         repair.decoded.result(timeout=0)
         suggestion = repair.suggestion()
-        return replace(suggestion, warnings=(*suggestion.warnings, *self._check(repair, suggestion)))
+        suggestion.warnings += self._check(repair, suggestion)
+        return suggestion
 
-    def done(self, repair: Repair, began: float) -> Event:
+    def done(self, repair: Repair, began: float) -> DoneEvent:
         """The event that ends a repair's stream. `began` is on the clock of `time.monotonic`."""
         suggestion = self.suggestion(repair)
-        return {"type": "done", **suggestion.to_wire(), "ms": round(1000 * (time.monotonic() - began))}
+        return DoneEvent.of(suggestion, ms=round(1000 * (time.monotonic() - began)))
 
     def matches(self, request: Request) -> list[Match]:
         """The matches that have a say in the repair. The one to repair comes first."""

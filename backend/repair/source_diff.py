@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from backend.repair.parts import plain_tokens
 from backend.repair.stream import inline_code
-from backend.repair.suggestion import Event
+from backend.schemas import DiffRun
 from nat_core.decoding.draft import compare
 from nat_core.model.vocabulary import Token
 from tm_store.text.segment import Segment
@@ -34,15 +34,16 @@ class SourceDiff:
             for span in self._spans
         ]
 
-    def to_wire(self) -> list[Event]:
-        runs: list[tuple[str, Sequence[Token]]] = []
+    def runs(self) -> list[DiffRun]:
+        """Both sources as one text, in runs that are the same, removed or new."""
+        runs: list[tuple[Literal["same", "removed", "new"], Sequence[Token]]] = []
         done = 0
         for span in self._spans:
             runs += [("same", self._new[done : span.at]), ("removed", self._old[span.start : span.end])]
             runs.append(("new", self._new[span.at : span.to]))
             done = span.to
         runs.append(("same", self._new[done:]))
-        return [{"op": op, "text": text} for op, tokens in runs if (text := "".join(map(_native, tokens)))]
+        return [DiffRun(op=op, text=text) for op, tokens in runs if (text := "".join(map(_native, tokens)))]
 
 
 def _tokens(segment: Segment) -> list[Token]:

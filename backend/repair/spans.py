@@ -1,15 +1,11 @@
 """Reads the finished drafts: which words were kept, inserted or typed, which are in doubt, and the edits."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import groupby
 
 from backend.repair.parts import Part
 from backend.repair.stream import Stream, inline_code
-from backend.repair.suggestion import (
-    Edit,
-    Span,
-)
+from backend.schemas import Edit, Span, SpanOrigin
 from nat_core.decoding.draft import compare
 from nat_core.model.encoding import words
 from nat_core.model.vocabulary import Token
@@ -19,11 +15,11 @@ _DOUBTFUL_EDIT = 0.5
 _DOUBTFUL_PIECE = 0.4  # with no match there are no edits to judge, only the model's own probabilities
 
 
-def read_spans(parts: Sequence[Part], padded: bool, prefix: Segment) -> tuple[Span, ...]:
+def read_spans(parts: Sequence[Part], padded: bool, prefix: Segment) -> list[Span]:
     """The target, in runs of like origin and doubt. If `padded`, its first space was only for the model."""
     spans = [span for part in parts for span in _part_spans(part)]
     if padded and spans:
-        spans[0] = replace(spans[0], text=spans[0].text.removeprefix(" "))
+        spans[0] = spans[0].model_copy(update={"text": spans[0].text.removeprefix(" ")})
     marked = [
         span for span in _mark_typed(spans, len(prefix.text) + len(prefix.codes)) if span.text or span.code
     ]
@@ -32,11 +28,15 @@ def read_spans(parts: Sequence[Part], padded: bool, prefix: Segment) -> tuple[Sp
         marked, lambda span: (span.origin, span.doubtful, span.code)
     ):
         alike = [*run]
-        merged += alike if code else [Span("".join(span.text for span in alike), origin, doubtful)]
-    return tuple(merged)
+        merged += (
+            alike
+            if code
+            else [Span(text="".join(span.text for span in alike), origin=origin, doubtful=doubtful)]
+        )
+    return merged
 
 
-def read_edits(parts: Sequence[Part], stream: Stream) -> tuple[Edit, ...]:
+def read_edits(parts: Sequence[Part], stream: Stream) -> list[Edit]:
     """The changes to the match, each with the ids of the pin that rejects it. Typed text is no edit."""
     edits = []
     for part in parts:
@@ -50,8 +50,16 @@ def read_edits(parts: Sequence[Part], stream: Stream) -> tuple[Edit, ...]:
                     _shown([cell.token for cell in cells]),
                 )
                 start, end = stream.id_at(draft, span.start), stream.id_at(draft, span.end)
-                edits.append(Edit(start, end, old, new, confidence and round(confidence, 3)))
-    return tuple(edit for edit in edits if edit.deleted or edit.inserted)
+                edits.append(
+                    Edit(
+                        start=start,
+                        end=end,
+                        deleted=old,
+                        inserted=new,
+                        confidence=confidence and round(confidence, 3),
+                    )
+                )
+    return [edit for edit in edits if edit.deleted or edit.inserted]
 
 
 def _part_spans(part: Part) -> Iterator[Span]:
@@ -69,19 +77,19 @@ def _part_spans(part: Part) -> Iterator[Span]:
     at = 0
     for word in words(tokens):
         doubtful = not doubted.isdisjoint(range(at, at + len(word)))
-        span = Span("".join(token.text for token in word), "inserted" if at in inserted else "kept", doubtful)
-        yield span
+        origin: SpanOrigin = "inserted" if at in inserted else "kept"
+        yield Span(text="".join(token.text for token in word), origin=origin, doubtful=doubtful)
         if code := inline_code(word[0]):
-            yield replace(span, text="", code=code)
+            yield Span(text="", origin=origin, doubtful=doubtful, code=code)
         at += len(word)
 
 
 def _mark_typed(spans: Sequence[Span], remaining: int) -> Iterator[Span]:
     for span in spans:
         if remaining > 0:
-            yield Span(span.text[:remaining], "typed", code=span.code)
+            yield Span(text=span.text[:remaining], origin="typed", code=span.code)
             if span.text[remaining:]:
-                yield replace(span, text=span.text[remaining:])
+                yield span.model_copy(update={"text": span.text[remaining:]})
         else:
             yield span
         remaining -= 1 if span.code else len(span.text)

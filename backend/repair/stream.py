@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import count
 
-from backend.repair.suggestion import Event, Pin
+from backend import schemas
 from nat_core.decoding.draft import Cell, Delete, Draft, Fill, Open, Step
 from nat_core.model.vocabulary import Token
 from tm_store.text.segment import Code
@@ -27,7 +27,7 @@ class Stream:
         starts = self._starts[draft] = [self.match_length]
         self._cells[draft] = [*draft.cells]
         for cell in draft.cells:
-            self.match_length += 2 if _is_spaced_code(cell.token) else 1
+            self.match_length += len(_pieces(cell.token))
             self._ids[cell] = [*range(starts[-1], self.match_length)]
             starts.append(self.match_length)
 
@@ -35,11 +35,11 @@ class Stream:
         """The id of the token at a place in the draft's match, or of the one that follows its last."""
         return self._starts[draft][place]
 
-    def pinned(self, draft: Draft, pins: Sequence[Pin]) -> tuple[tuple[int, int], ...]:
+    def pinned(self, draft: Draft, pins: Sequence[schemas.Pin]) -> tuple[tuple[int, int], ...]:
         """The pins that touch the draft, each as a run of places in its match."""
         ids = self._starts[draft]
 
-        def touches(pin: Pin) -> bool:
+        def touches(pin: schemas.Pin) -> bool:
             if pin.start == pin.end:
                 return ids[0] <= pin.start <= ids[-1]
             return pin.start < ids[-1] and pin.end > ids[0] and len(ids) > 1
@@ -50,45 +50,50 @@ class Stream:
             if touches(pin)
         )
 
-    def match_tokens(self) -> list[Event]:
+    def match_tokens(self) -> list[schemas.Token]:
         return [
-            wire
+            schemas.Token(id=i, text=text, code=code)
             for draft, starts in self._starts.items()
-            for at, token in enumerate(draft.original)
-            for wire in _wire_tokens(range(starts[at], starts[at + 1]), token)
+            for start, token in zip(starts, draft.original, strict=False)
+            for i, (text, code) in enumerate(_pieces(token), start)
         ]
 
-    def events(self, draft: Draft, step: Step) -> Iterator[Event]:
+    def events(self, draft: Draft, step: Step) -> Iterator[schemas.Event]:
         """What the client is told of a step. Each step must come here once, in its order."""
         match step:
             case Delete():
                 gone = dict(step.tokens)
                 self._cells[draft] = [cell for cell in self._cells[draft] if cell not in gone]
-                tokens = [{"id": i, "p": round(p, 4)} for cell, p in step.tokens for i in self._ids[cell]]
-                yield {"type": "delete", "round": step.round, "tokens": tokens}
+                deleted = [
+                    schemas.DeletedToken(id=i, p=round(p, 4))
+                    for cell, p in step.tokens
+                    for i in self._ids[cell]
+                ]
+                yield schemas.DeleteEvent(round=step.round, tokens=deleted)
             case Open():
                 gaps = [self._open(draft, after, slots) for after, slots in step.gaps]
-                yield {"type": "open", "round": step.round, "gaps": gaps}
+                yield schemas.OpenEvent(round=step.round, gaps=gaps)
             case Fill():
-                if spaced := [self._ids[cell] for cell, token, _ in step.tokens if _is_spaced_code(token)]:
+                if spaced := [self._ids[cell] for cell, token, _ in step.tokens if len(_pieces(token)) > 1]:
                     for ids in spaced:
                         ids.append(self._new_id())
-                    gaps = [{"after": space, "ids": [code]} for space, code in spaced]
-                    yield {"type": "open", "round": step.round, "gaps": gaps}
-                tokens = [
-                    wire | {"p": round(p, 4)}
+                    gaps = [schemas.Gap(after=space, ids=[code]) for space, code in spaced]
+                    yield schemas.OpenEvent(round=step.round, gaps=gaps)
+                filled = [
+                    schemas.FilledToken(id=i, text=text, code=code, p=round(p, 4))
                     for cell, token, p in step.tokens
-                    for wire in _wire_tokens(self._ids[cell], token)
+                    for i, (text, code) in zip(self._ids[cell], _pieces(token), strict=True)
                 ]
-                yield {"type": "fill", "round": step.round, "tokens": tokens}
+                yield schemas.FillEvent(round=step.round, tokens=filled)
 
-    def _open(self, draft: Draft, after: Cell | None, slots: Sequence[Cell]) -> Event:
+    def _open(self, draft: Draft, after: Cell | None, slots: Sequence[Cell]) -> schemas.Gap:
         cells = self._cells[draft]
         at = cells.index(after) + 1 if after else 0
         cells[at:at] = slots
-        self._ids |= {slot: [self._new_id()] for slot in slots}
+        ids = [self._new_id() for _ in slots]
+        self._ids |= {slot: [i] for slot, i in zip(slots, ids, strict=True)}
         before = after or self._last_before(draft)
-        return {"after": self._ids[before][-1] if before else None, "ids": [self._ids[s][0] for s in slots]}
+        return schemas.Gap(after=self._ids[before][-1] if before else None, ids=ids)
 
     def _last_before(self, draft: Draft) -> Cell | None:
         earlier = [*self._cells.values()][: [*self._cells].index(draft)]
@@ -103,13 +108,7 @@ def inline_code(token: Token) -> Code | None:
     return handle if isinstance(handle, Code) else None
 
 
-def _is_spaced_code(token: Token) -> bool:
-    return bool(inline_code(token) and token.text)
-
-
-def _wire_tokens(ids: Sequence[int], token: Token) -> list[Event]:
+def _pieces(token: Token) -> list[tuple[str, Code | None]]:
+    """The text and the code of each token that the stream makes of a draft's token."""
     code = inline_code(token)
-    if code is None:
-        return [{"id": ids[0], "text": token.text}]
-    space = [{"id": ids[0], "text": token.text}] if token.text else []
-    return [*space, {"id": ids[-1], "text": "", "code": code.to_wire()}]
+    return [(token.text, None), ("", code)] if code and token.text else [(token.text, code)]

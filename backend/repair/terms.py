@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 
 from backend.repair.parts import applies
 from backend.repair.segmenting import sentences
-from backend.repair.suggestion import Request, SuggestionWarning
+from backend.repair.suggestion import Request
+from backend.schemas import SuggestionWarning
 from nat_core.decoding.constraints import Term, has_term, term_pattern
 from tm_store.glossary.store import Glossaries
 from tm_store.memory.store import Store
@@ -232,4 +233,4 @@ class Terminology:
         for term in (*forbidden, *self._glossaries.banned_in(text, glossaries, pair)):
             if any(not excused.issuperset(range(start, end)) for start, end, _ in text.places(term.target)):
                 faults.append(f"The target has the forbidden term “{term.target}”.")
-        return [SuggestionWarning("term", fault) for fault in dict.fromkeys(faults)]
+        return [SuggestionWarning(code="term", message=fault) for fault in dict.fromkeys(faults)]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from backend.repair.repair import Repair, decode
-from backend.repair.suggestion import PRIORITIES, Priority
+from backend.schemas import PRIORITIES, Priority
 from nat_core.decoding.batching import BatchLimits, next_batch
 
 #: Smaller than a command's batches, since a translator's request may have to wait for a pass to end.

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import closing
 from functools import partial
+from itertools import count
 
 import flask
 from flask_socketio import ConnectionRefusedError, SocketIO
@@ -14,40 +15,36 @@ from backend.errors import REFUSALS, UserError
 from backend.repair.service import Suggester
 from backend.repair.suggestion import Request
 from backend.server.auth import KEYLESS, Access, Auth, header_secret
-from backend.server.faults import describe, log_fault
+from backend.server.faults import describe, log_fault, reworded
 from backend.server.guard import is_local
 from backend.server.metrics import Metrics
 from backend.server.workers import Payload, Workers
 
-PROTOCOL_VERSION = 1
 MAX_IN_FLIGHT = 8
 
 RequestId = str | int
 Credentials = tuple[str | None, bool]  # the key, and whether the client is local
 
 
-class Reply:
-    """The events of one request. Nothing is sent after the `done` or `error` that ends it."""
+class _Reply:
+    """Numbers and sends the events of one request, and nothing after the `done` or `error` that ends it."""
 
     def __init__(self, request: RequestId | None, emit: Callable[[Payload], None]) -> None:
         self.ended = False
         self.outcome = "disconnected"
         self.decoded: Future[None] = Future()
-        self._request = request
-        self._emit = emit
-        self._sent = 0
+        self._request, self._emit, self._numbers = request, emit, count()
 
-    def send(self, payload: Payload) -> None:
+    def send(self, event: schemas.Event) -> None:
         if self.ended:
             return
-        self.ended = payload["type"] in ("done", "error")
-        if self.ended:
-            self.outcome = payload.get("kind") or payload["code"]
-        seq, self._sent = self._sent, self._sent + 1
-        self._emit({"v": PROTOCOL_VERSION, "request": self._request, "seq": seq, **payload})
+        if isinstance(event, schemas.DoneEvent | schemas.ErrorEvent):
+            self.ended, self.outcome = True, event.kind if event.type == "done" else event.code
+        envelope = schemas.Envelope(request=self._request, seq=next(self._numbers))
+        self._emit(envelope.to_json() | event.model_dump(mode="json", context=reworded))
 
     def fail(self, error: Exception, access: Access | None = None) -> None:
-        self.send({"type": "error", **describe(error, access)})
+        self.send(schemas.ErrorEvent.model_validate(describe(error, access)))
 
     def cancel(self) -> None:
         self.fail(UserError("cancelled", "The request was cancelled."))
@@ -66,14 +63,14 @@ class EditStreams:
         socketio: SocketIO,
         suggester: Suggester,
         workers: Workers,
-        admission: Auth | None = None,
+        auth: Auth | None = None,
         metrics: Metrics | None = None,
     ) -> None:
         self._socketio = socketio
         self._suggester = suggester
         self._workers = workers
-        self._replies: dict[str, dict[RequestId, Reply]] = {}
-        self._admission, self._metrics = admission, metrics
+        self._replies: dict[str, dict[RequestId, _Reply]] = {}
+        self._auth, self._metrics = auth, metrics
         self._credentials: dict[str, Credentials] = {}
         socketio.on_event("connect", self._connect)
         socketio.on_event("suggest", self._suggest)
@@ -95,11 +92,11 @@ class EditStreams:
         self._count_connections()
 
     def _admit(self, credentials: Credentials) -> Access:
-        """At every request, since a key can be revoked or lose a right while its socket stays open."""
-        if (admission := self._admission) is None:
+        """Checks and charges the key at every request, since it can be revoked while its socket is open."""
+        if (auth := self._auth) is None:
             return KEYLESS
-        access = self._workers.check(lambda: admission.identify(*credentials))
-        admission.charge(access)
+        access = self._workers.check(lambda: auth.identify(*credentials))
+        auth.charge(access)
         return access
 
     def _count_connections(self) -> None:
@@ -122,7 +119,7 @@ class EditStreams:
         credentials = self._credentials.get(_client(), (None, False))
         self._socketio.start_background_task(self._answer, payload, reply, credentials)
 
-    def _answer(self, payload: Payload, reply: Reply, credentials: Credentials) -> None:
+    def _answer(self, payload: Payload, reply: _Reply, credentials: Credentials) -> None:
         began, access = time.monotonic(), None
         try:
             access = self._admit(credentials)
@@ -161,12 +158,12 @@ class EditStreams:
             self._reply(None).fail(error)
             return None
 
-    def _reply(self, request: RequestId | None) -> Reply:
-        return Reply(request, partial(self._socketio.emit, "edit", to=_client()))
+    def _reply(self, request: RequestId | None) -> _Reply:
+        return _Reply(request, partial(self._socketio.emit, "edit", to=_client()))
 
 
 def _log_unless_refusal(error: Exception) -> None:
-    """Left to the library, a fault would be logged with its message."""
+    """Logs a fault without its message, which the library would include."""
     if isinstance(error, ConnectionRefusedError):
         raise error
     log_fault(error)

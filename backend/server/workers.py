@@ -17,11 +17,11 @@ from gevent.event import Event
 from gevent.lock import BoundedSemaphore
 from gevent.threadpool import ThreadPool
 
+from backend import schemas
 from backend.errors import UserError
 from backend.repair.repair import Repair
 from backend.repair.service import Suggester
 from backend.repair.suggestion import Request
-from backend.server.faults import reworded
 from backend.server.scheduler import Scheduler
 
 #: Of one kind of job: how many one key may have running, how many in all, and how many run for all keys.
@@ -141,7 +141,7 @@ class Workers:
 
     def repair(
         self, suggester: Suggester, request: Request, decoded: Future[None] | None = None, edits: bool = True
-    ) -> Generator[Payload, None, None]:
+    ) -> Generator[schemas.Event, None, None]:
         """The request's events, as the scheduler makes them. Without `edits`, only `start` and `done`.
 
         Decoding runs ahead of the reader. Cancelling `decoded` stops it at any stage, and the stream then
@@ -149,7 +149,7 @@ class Workers:
         """
         began, decoded = time.monotonic(), decoded or Future()
 
-        def begin(mailbox: _Mailbox[Payload | None]) -> Repair | None:
+        def begin(mailbox: _Mailbox[schemas.Event | None]) -> Repair | None:
             if decoded.cancelled():  # While it waited for a thread.
                 return None
             repair = suggester.prepare(request, decoded)
@@ -159,16 +159,14 @@ class Workers:
             self.scheduler.submit(repair)
             return repair
 
-        with self._streams.place(), closing(_Mailbox[Payload | None]()) as mailbox:
+        with self._streams.place(), closing(_Mailbox[schemas.Event | None]()) as mailbox:
             try:
                 if (repair := _run(self._opening, lambda: begin(mailbox))) is None:
                     return
                 while (event := mailbox.get()) is not None:
                     yield event
                 if not decoded.cancelled():
-                    done = _run(self._store, lambda: suggester.done(repair, began))
-                    warnings = [one | {"message": reworded(one["message"])} for one in done["warnings"]]
-                    yield done | {"warnings": warnings}
+                    yield _run(self._store, lambda: suggester.done(repair, began))
             finally:
                 decoded.cancel()
 

@@ -9,7 +9,7 @@ from backend.errors import UserError
 from backend.evaluation.cache import TranslationCache
 from backend.evaluation.shift.pretrained import Pretrained, Translate
 from backend.progress import progress_bar
-from backend.repair.suggestion import DECODERS
+from backend.schemas import DECODERS
 from backend.settings import Settings
 from tm_store.text.languages import Pair
 

@@ -17,6 +17,7 @@ from backend.models.loading import Models
 from backend.repair.segmenting import MIN_SIMILARITY
 from backend.repair.service import Suggester
 from backend.repair.suggestion import MATCHES, Request
+from backend.schemas import DoneEvent
 from backend.server.auth import Access
 from backend.server.cat.marks import Fit, Text
 from backend.server.cat.profiles import HOW_TO_CHOOSE, Served, resolve
@@ -190,9 +191,9 @@ class Repairs:
         except Exception as error:
             if not isinstance(error, REFUSALS):
                 log_fault(error)
-        if done is None or done["stop"] in _STOPS_WITH_THE_RAW_MATCH:
+        if not isinstance(done, DoneEvent) or done.stop in _STOPS_WITH_THE_RAW_MATCH:
             return None
-        return Segment.from_wire(done["target"])
+        return done.target
 
 
 # What the four protocols share: one caller's look-ups, repairs and writes, in the tool's own text.

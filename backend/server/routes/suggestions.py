@@ -18,7 +18,7 @@ def suggest(call: Call, asked: schemas.SuggestRequest) -> schemas.Suggested:
     call.access.require("read", asked.memories)
     call.access.require("read", asked.glossaries, "glossary")
     start, done = call.workers.repair(call.suggester, Request.of(asked), edits=False)
-    return schemas.Suggested(**done, model=start["model"], match=start["match"])
+    return schemas.Suggested.of(done, start)
 
 
 @suggestions_routes.add("POST", "/matches", pool="store")
@@ -35,7 +35,7 @@ def matches(call: Call, asked: schemas.Lookup) -> schemas.Matches:
 def _retagged(source: Segment, match: Match) -> schemas.RetaggedMatch:
     old_source, target = retag(source, match.unit.source, match.unit.target)
     return schemas.RetaggedMatch.of(
-        match, match.unit, diff=SourceDiff(old_source, source).to_wire(), retagged=target
+        match, match.unit, diff=SourceDiff(old_source, source).runs(), retagged=target
     )
 
 

@@ -32,9 +32,8 @@ class Desk:
             memory = f"memory {next(self._names)}"
             unit = self.store.confirm(memory, pair, *map(segment, match))
             options |= {"memories": (memory,), "match": unit.id}
-        self.events = [
-            *self.suggester.stream(Request(segment(source), pair, prefix=segment(prefix), **options))
-        ]
+        request = Request(segment(source), pair, prefix=segment(prefix), **options)
+        self.events = [event.to_json() for event in self.suggester.stream(request)]
         start, *steps, done = self.events
         assert (start["type"], done["type"]) == ("start", "done")
         assert [token["id"] for token in start["tokens"]] == [*range(len(start["tokens"]))]

@@ -2,8 +2,9 @@ from itertools import count
 
 import pytest
 
-from backend.repair.suggestion import Pin, Request
+from backend.repair.suggestion import Request
 from backend.repair.terms import Terminology
+from backend.schemas import Pin
 from nat_core.decoding.constraints import Term
 from tests.backend.repair.conftest import EN_FR
 from tm_store.glossary.store import Glossaries
@@ -71,7 +72,7 @@ def test_no_glossary_makes_a_request_fail(suggest):
         ("A valve", "valve=clapet de fond, !clapet", {}, ["clapet de fond", "!clapets"]),
         ("A valve", "valve=vanne, valve=clapet", {"terms": (Term("vanne", True),)}, ["clapet"]),
         ("A valve", "valve=vanne", {"terms": (Term("clapet", source="Valve"),)}, []),
-        ("A valve", "valve=vanne", {"pinned": (Pin(0, 1, "la vanne"),)}, []),
+        ("A valve", "valve=vanne", {"pinned": (Pin(start=0, end=1, rejected="la vanne"),)}, []),
         ("A valve", "valve=vanne", {"prefix": Segment.of("Un clapet")}, []),
     ],
 )

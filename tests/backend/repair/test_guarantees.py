@@ -8,7 +8,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from backend.repair.parts import starts_with
-from backend.repair.suggestion import Pin
+from backend.schemas import Pin
 from nat_core.decoding.constraints import Term
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Code, Segment
@@ -143,7 +143,7 @@ def test_a_rejected_edit_leaves_the_match_as_it_was_there(erratic, decoder, data
     erratic(source, MATCH, decoder=decoder)
     tokens = [token["text"] for token in erratic.events[0]["tokens"]]
     start, end = sorted(data.draw(st.tuples(*[st.integers(0, len(tokens))] * 2)))
-    again = erratic(source, MATCH, decoder=decoder, pinned=(Pin(start, end, "pompe"),))
+    again = erratic(source, MATCH, decoder=decoder, pinned=(Pin(start=start, end=end, rejected="pompe"),))
     assert "".join(tokens[max(0, start - 1) : end + 1]).strip() in again["target"]
     assert not re.search(r"\bpompe\b", again["target"])
 

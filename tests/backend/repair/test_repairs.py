@@ -4,7 +4,7 @@ import pytest
 
 from backend.errors import UserError
 from backend.repair.checks import check_answers
-from backend.repair.suggestion import Pin
+from backend.schemas import Pin
 from nat_core.decoding.constraints import Term
 from tests.backend.repair.conftest import EN_FR
 from tm_store.text.languages import Pair
@@ -54,7 +54,7 @@ def test_the_frame_of_a_plural_and_rare_characters_survive(suggest):
 
 
 def test_a_pin_cannot_empty_a_translation_from_scratch(suggest):
-    assert suggest("Hello", pinned=(Pin(0, 0),))["target"]
+    assert suggest("Hello", pinned=(Pin(start=0, end=0),))["target"]
 
 
 def test_line_breaks_and_accelerators_survive(suggest):
@@ -202,7 +202,9 @@ def test_rejecting_one_edit_keeps_the_other(suggest):
     match = ("Close the valve and delete the image.", "Fermez la vanne et supprimez l'image.")
     source = "Open the valve and save the image."
     first, second = suggest(source, match)["edits"]
-    done = suggest(source, match, pinned=(Pin(first["start"], first["end"], first["inserted"]),))
+    done = suggest(
+        source, match, pinned=(Pin(start=first["start"], end=first["end"], rejected=first["inserted"]),)
+    )
     assert done["target"] == f"Fermez la vanne et {second['inserted']} l'image."
 
 
@@ -220,8 +222,8 @@ def test_another_word_is_found_for_a_forbidden_term(suggest):
 @pytest.mark.parametrize(
     ("options", "code"),
     [
-        ({"pinned": (Pin(2, 400),)}, "bad_pin"),
-        ({"pinned": (Pin(3, 1),)}, "bad_pin"),
+        ({"pinned": (Pin(start=2, end=400),)}, "bad_pin"),
+        ({"pinned": (Pin(start=3, end=1),)}, "bad_pin"),
         ({"terms": (Term(" "),)}, "bad_term"),
         ({"terms": (Term("%s"),)}, "bad_term"),
         ({"terms": (Term("fiche"), Term("Fiche", forbidden=True))}, "bad_term"),

@@ -84,8 +84,8 @@ class Bench:
     def target(self, name):
         """Checks that the request's events lead to it."""
         done = self.suggester.done(self.repairs[name], time.monotonic())
-        assert replay([*self.events[name], done]) == trimmed(done["target"])
-        return done["target"]
+        assert replay(e.to_json() for e in [*self.events[name], done]) == trimmed(done.target.to_wire())
+        return done.target
 
     def _logged(self, runtime, jobs, decoder):
         names = [next((name for name, t in self.repairs.items() if job in t.jobs), None) for job in jobs]
@@ -178,7 +178,7 @@ def test_a_cancelled_request_leaves_its_batch_before_the_next_pass(bench, decode
 
 @pytest.mark.parametrize("decoder", ["sequential", "parallel"])
 def test_a_fault_in_a_pass_fails_only_its_own_request(bench, suggester, monkeypatch, decoder):
-    alone = suggester.suggestions([request(decoder=decoder)])[0].target.to_wire()
+    alone = suggester.suggestions([request(decoder=decoder)])[0].target
     bench.batches.clear()
     token = Job.token
 
@@ -233,11 +233,11 @@ def test_a_socket_that_cancels_or_leaves_stops_its_decoding(bench, suggester, le
     # The decoder is held up, and so is no look-up or other call.
     assert workers.store(lambda: "rows") == "rows"
     waiting = workers.repair(suggester, request(), edits=False)
-    assert next(waiting)["type"] == "start"
+    assert next(waiting).type == "start"
     client.emit("cancel", {"request": 1}) if leaving == "cancel" else client.disconnect()
     steps = len(bench.log)
     left.set()
-    assert [event["type"] for event in waiting] == ["done"]
+    assert [event.type for event in waiting] == ["done"]
     with_the_next = len(bench.log)
     assert [len(queue) for queue in workers.queues] == [0, 0, 0, 0]
     bench.log.clear()
@@ -250,13 +250,13 @@ def test_look_ups_and_sql_pass_a_queue_of_held_up_repairs(bench, suggester):
     bench.at_step[2] = lambda: released.wait(PATIENCE)
     streams = [workers.repair(suggester, request(), edits=False) for _ in range(20)]
     try:
-        assert {next(stream)["type"] for stream in streams} == {"start"}
+        assert {next(stream).type for stream in streams} == {"start"}
         waiting = [gevent.spawn(list, stream) for stream in streams]
         assert workers.store(lambda: "rows") == "rows"
         assert not any(greenlet.ready() for greenlet in waiting)
     finally:
         released.set()
-    assert [[event["type"] for event in greenlet.get()] for greenlet in waiting] == [["done"]] * 20
+    assert [[event.type for event in greenlet.get()] for greenlet in waiting] == [["done"]] * 20
 
 
 def test_a_cat_tool_gets_no_repair_from_a_decoder_that_is_held_up_past_its_deadline(bench, suggester):

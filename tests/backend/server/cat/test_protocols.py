@@ -4,7 +4,7 @@ import threading
 
 import pytest
 
-from backend.repair.suggestion import SuggestionWarning
+from backend.schemas import SuggestionWarning
 from backend.server.cat import tmserver
 from backend.server.cat.profiles import read_language
 from tests.backend.server.cat.tools import EN_ES, Tools
@@ -216,7 +216,9 @@ def test_a_missing_key_a_rate_limit_and_a_full_queue_are_told_in_each_clients_sh
 
 def test_raw_matches_are_given_while_the_model_loads_and_while_repairs_are_queued(tools, monkeypatch):
     loaded = threading.Event()
-    monkeypatch.setattr(tools.models, "get", lambda *_: loaded.wait() and SuggestionWarning("no_model", ""))
+    monkeypatch.setattr(
+        tools.models, "get", lambda *_: loaded.wait() and SuggestionWarning(code="no_model", message="")
+    )
     monkeypatch.setattr(tmserver, "PATIENCE", 0.1)
     tools.serve("pumps")
     raw = [{"source": CLOSE, "target": CIERRE, "quality": 80, "rank": 80, "origin": "memory"}]
