@@ -8,7 +8,7 @@ from starlette.middleware import Middleware
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 
-from ui.auth import LocalOnly, sign_in_routes
+from ui.auth import Guard, sign_in_routes
 from ui.client import upstream
 from ui.proxy import Relay
 from ui.sessions import Sessions
@@ -27,6 +27,6 @@ app = st.App(
         *sign_in_routes(relay, sessions),
         Mount("/editor", StaticFiles(directory=HERE / "editor")),
     ],
-    middleware=[Middleware(LocalOnly, relay=relay, sessions=sessions)],
+    middleware=[Middleware(Guard, relay=relay, sessions=sessions)],
     lifespan=relay.lifespan,
 )

@@ -1,4 +1,4 @@
-"""Keep other web pages out, and everyone who has not signed in.
+"""Signing in, and the guard that keeps out other web pages and everyone who has not signed in.
 
 The relay and the pages speak to the backend as a local program, so the backend's own guard never sees the
 browser. This one says who is calling in two headers, which they pass on for the backend to judge.
@@ -56,7 +56,7 @@ def sign_in_routes(relay: Relay, sessions: Sessions) -> list[BaseRoute]:
         if not (secret.isascii() and secret.isidentifier()):
             return _page(_PROBLEMS[401], 401)
         remote = {REMOTE: "1"} if REMOTE in request.headers else {}
-        status = await relay.standing({"authorization": f"Bearer {secret}", **remote})
+        status = await relay.auth_status({"authorization": f"Bearer {secret}", **remote})
         if status != 200:
             return _page(_PROBLEMS.get(status, "The backend does not answer. Try again in a moment."), status)
         before, id = cookie_session(request.cookies), sign_in_id(request.cookies)
@@ -90,7 +90,7 @@ def sign_in_routes(relay: Relay, sessions: Sessions) -> list[BaseRoute]:
 
 
 async def _hold_open(page: WebSocket) -> None:
-    """It carries nothing. The guard closes it when its sign-in ends, which is how the page finds out."""
+    """Keep an empty socket open. The guard closes it when its sign-in ends, and so the page finds out."""
     await page.accept()
     await page.receive()
 
@@ -108,16 +108,14 @@ def _page(problem: str = "", status: int = 200) -> Response:
     return HTMLResponse(_PAGE.substitute(problem=escape(problem)), status)
 
 
-# Keep other web pages out, and everyone who has not signed in.
-# The relay and the pages speak to the backend as a local program, so the backend's own guard never sees the
-# browser. This one says who is calling in two headers, which they pass on for the backend to judge.
+# The guard, through which every request passes.
 
 
 _PUBLIC = ("/static/", "/editor/", "/_stcore/health", SIGN_IN, SIGN_OUT)
 _OPENED_BY = "retouche-opened-by"  # See ui/editor/server/sign_in.js.
 
 
-class LocalOnly:
+class Guard:
     """Serves those whom the backend would: everyone with a key, or this machine if there are no keys."""
 
     def __init__(self, app: ASGIApp, relay: Relay, sessions: Sessions) -> None:
@@ -159,9 +157,9 @@ class LocalOnly:
             return None
         if scope["path"].startswith(_PUBLIC):
             # Asked without the key, so that a page's many files do not use up its rate.
-            closed = not local and await self._relay.standing({REMOTE: "1"}) == 403
+            closed = not local and await self._relay.auth_status({REMOTE: "1"}) == 403
             return _forbidden(_NOT_LOCAL) if closed else None
-        status = await self._relay.standing(headers)
+        status = await self._relay.auth_status(headers)
         if status == 401:
             return RedirectResponse(SIGN_IN, 303)
         if status == 403:

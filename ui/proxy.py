@@ -78,7 +78,7 @@ class Relay:
             WebSocketRoute("/socket.io/", self._websocket),
         ]
 
-    async def standing(self, headers: Mapping[str, str]) -> int:
+    async def auth_status(self, headers: Mapping[str, str]) -> int:
         """The status that the backend gives this caller: 200 if it would serve them."""
         try:
             address = await self._address()
@@ -101,7 +101,7 @@ class Relay:
         return await run_in_threadpool(self._upstream.url)
 
     async def _http(self, request: Request) -> Response:
-        """Streamed both ways: a memory can be gigabytes, and a long call reports its progress."""
+        """Pass a request on, streamed both ways: a memory can be gigabytes, and progress must not wait."""
         try:
             address = httpx2.URL(await self._address())
             # Never joined to the address: a "path" such as `@host/api` would then name another server.

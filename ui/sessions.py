@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from hashlib import sha256
 
+from cachetools import LRUCache
 from google.protobuf.message import Message as Protobuf
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -29,28 +30,19 @@ def session_name(authorization: str, sign_in: str) -> str:
     return sha256(f"{authorization}\n{sign_in}".encode(errors="replace")).hexdigest()
 
 
-class _Recent(dict[str, None]):
-    """A set that forgets its oldest members."""
-
-    def add(self, member: str) -> None:
-        self.pop(member, None)
-        self[member] = None
-        if len(self) > _MAX_REMEMBERED:
-            del self[next(iter(self))]
-
-
 class Sessions:
-    """For the event loop's thread."""
+    """The sockets and the file addresses of each sign-in. Use it only on the event loop's thread."""
 
     def __init__(self, relay: Relay) -> None:
         self._relay = relay
-        self._ended, self._addresses = _Recent(), _Recent()
+        self._ended: LRUCache[str, None] = LRUCache(_MAX_REMEMBERED)
+        self._addresses: LRUCache[str, None] = LRUCache(_MAX_REMEMBERED)
         self._sockets: dict[str, set[asyncio.Event]] = {}
         self._key_checks: dict[str, asyncio.Task[None]] = {}
 
     def end(self, session: str) -> None:
-        """Closes its sockets. Its cookies open nothing from now on."""
-        self._ended.add(session)
+        """End a sign-in and close its sockets. Its cookies open nothing from now on."""
+        self._ended[session] = None
         self._close_sockets(session)
 
     def has_ended(self, session: str) -> bool:
@@ -103,20 +95,20 @@ class Sessions:
             ended.set()
 
     async def _check_key(self, session: str, headers: Mapping[str, str]) -> None:
-        """The backend refuses a revoked key at once, but an idle page asks it nothing."""
+        """Close a sign-in's sockets when its key is revoked: an idle page asks the backend nothing."""
         while "authorization" in headers:
             await asyncio.sleep(_KEY_CHECK_SECONDS)
-            if await self._relay.standing(headers) in (401, 403):
+            if await self._relay.auth_status(headers) in (401, 403):
                 self._close_sockets(session)
 
     def _note_addresses(self, session: str, frame: bytes) -> None:
         if _MENTIONS_PRIVATE.search(frame):
             for address in _addresses(ForwardMsg.FromString(frame)):
-                self._addresses.add(session + address)
+                self._addresses[session + address] = None
 
 
 def _addresses(message: Protobuf) -> Iterator[str]:
-    """Only from the fields for addresses: any other may repeat what the user has typed."""
+    """The file addresses in a message's URL fields. Any other field may repeat what the user has typed."""
     for field, value in message.ListFields():
         if isinstance(value, str):
             if field.name.endswith("url") and value.startswith(PRIVATE):

@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from ui.auth import LocalOnly, sign_in_routes
+from ui.auth import Guard, sign_in_routes
 from ui.proxy import Relay
 from ui.sessions import Sessions
 from ui.upstream import open_upstream
@@ -13,5 +13,5 @@ sessions = Sessions(relay)
 app = st.App(
     "download_page.py",
     routes=[*relay.routes(), *sign_in_routes(relay, sessions)],
-    middleware=[Middleware(LocalOnly, relay=relay, sessions=sessions)],
+    middleware=[Middleware(Guard, relay=relay, sessions=sessions)],
 )

@@ -86,7 +86,7 @@ def test_a_utf16_tmx_is_imported_with_a_report_and_can_be_undone(bench):
     bench.press("Undo")
     expect(bench.dialog).to_contain_text(f"{HOSTILE_FILE}.tmx: This removes 33 units")
     bench.press("Undo the import")
-    expect(bench.page.locator(".shelf button").filter(has_text="Step 2")).to_contain_text("0 units")
+    expect(bench.page.locator(".resources button").filter(has_text="Step 2")).to_contain_text("0 units")
 
 
 def test_a_repeated_a_german_and_a_truncated_file_change_nothing(bench, imported):
@@ -169,7 +169,7 @@ def test_an_exported_tmx_adds_nothing_and_a_memory_is_deleted_on_confirmation(be
     bench.shows_as_text(bench.dialog)
     bench.press("Delete for good")
     bench.says(f"{name} is deleted.")
-    expect(bench.page.locator(".shelf")).not_to_contain_text(name)
+    expect(bench.page.locator(".resources")).not_to_contain_text(name)
 
 
 def test_steps_4_6_and_7_a_document_is_analysed_and_pretranslated_from_its_own_memory(bench):

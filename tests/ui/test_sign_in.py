@@ -184,13 +184,13 @@ def test_every_open_tab_leaves_when_its_sign_in_ends(page, started, keys, ending
     page.goto(url)
     page.get_by_role("link", name=f"{memory} manual").click()
     expect(page.get_by_role("region", name="Suggestion")).to_contain_text(memory)
-    shelf = page.context.new_page()
-    shelf.goto(f"{url}/memories")
-    expect(shelf.get_by_text(f"Malfermu la valvon de {memory}.")).to_be_visible()
+    memories = page.context.new_page()
+    memories.goto(f"{url}/memories")
+    expect(memories.get_by_text(f"Malfermu la valvon de {memory}.")).to_be_visible()
 
     ENDINGS[ending](lambda path, form: page.request.post(url + path, form=form), keys)
 
-    for tab in (page, shelf):
+    for tab in (page, memories):
         expect(tab.get_by_label("Your key")).to_be_visible()
 
 

@@ -42,7 +42,7 @@ class Workbench:
         expect(self.page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
     def open(self, name, tab=None):
-        item = self.page.locator(".shelf button").filter(has_text=name)
+        item = self.page.locator(".resources button").filter(has_text=name)
         item.click()
         expect(item).to_have_attribute("aria-current", "true")
         expect(self.page.get_by_role("heading", name=name)).to_be_visible()

@@ -9,11 +9,12 @@ from typing import Literal
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from ui.answers import Analysis, Band, Document, Documents, Holdings, Pretranslated
+from backend.schemas import Analysis, AnalysisBand, Document, DocumentList, PretranslationSummary
 from ui.client import Client
 from ui.views import charts
 from ui.views.downloads import download
 from ui.views.identity import identity, writable_names
+from ui.views.importing import GLOSSARY, MEMORY
 from ui.views.table import table
 from ui.views.uploads import close_upload, open_upload, upload_is_open
 from ui.views.widgets import (
@@ -33,12 +34,12 @@ from ui.views.widgets import (
     title,
 )
 
-# Pre-translating a document, on the analysis page.
+# Pre-translation.
 
 
 def pretranslation(document: Document) -> None:
     key = f"pretranslation-{document.id}"
-    task: Task[Pretranslated] | None = st.session_state.get(key)
+    task: Task[PretranslationSummary] | None = st.session_state.get(key)
     heading("Pre-translation", quiet("Only empty segments are filled. The memory does not grow."))
     floor = st.slider("Repair matches from", 50, 100, 75, format="%d%%")
     with row():
@@ -48,7 +49,8 @@ def pretranslation(document: Document) -> None:
             backend, path = Client(), f"/documents/{document.id}/pretranslate"
             body = {"min": floor, "machine": machine}
             st.session_state[key] = Task(
-                "Pre-translating", lambda progress: backend.follow(Pretranslated, path, {}, body, progress)
+                "Pre-translating",
+                lambda progress: backend.follow(PretranslationSummary, path, {}, body, progress),
             )
             st.rerun()
     if task and busy:
@@ -58,7 +60,7 @@ def pretranslation(document: Document) -> None:
             _summary(task.result())
 
 
-def _summary(summary: Pretranslated) -> None:
+def _summary(summary: PretranslationSummary) -> None:
     drafts = summary.exact_to_review + summary.repaired + summary.copied + summary.machine
     if filled := summary.exact + drafts:
         review = f" Open the editor to review {counted(drafts, 'draft')}." if drafts else ""
@@ -81,14 +83,14 @@ def _summary(summary: Pretranslated) -> None:
         notice(note, "warning")
 
 
-# The analysis page: what a document will cost, and its pre-translation.
+# Choosing a document, and its analysis.
 
 
 NAMES = {"101": "101 (in context)", "repetitions": "Repetitions", "new": "New"}
 
 
 def offer_upload(kind: Literal["primary", "secondary"]) -> None:
-    """A document needs a memory that the key may write to."""
+    """Shows the button, if the key may write to a memory, which a document needs."""
     if (identity().admin or writable_names("memory")) and st.button("Upload a document", type=kind):
         open_upload()
 
@@ -96,11 +98,8 @@ def offer_upload(kind: Literal["primary", "secondary"]) -> None:
 @st.dialog("Upload a document", width="medium", on_dismiss=close_upload)
 def upload() -> None:
     with refusals():
-        backend = Client()
-        memories, glossaries = (
-            [holding.name for holding in backend.get(Holdings, path).holdings]
-            for path in ("/memories", "/glossaries")
-        )
+        memories = [memory.name for memory in MEMORY.read_all()]
+        glossaries = [glossary.name for glossary in GLOSSARY.read_all()]
         file = st.file_uploader("XLIFF, PO, DOCX or plain text")
         query = {
             "memory": st.multiselect(
@@ -118,7 +117,7 @@ def upload() -> None:
         if st.button("Analyse", type="primary", disabled=not (file and query["memory"])) and file:
             file.seek(0)
             with st.spinner("Reading the document…"):
-                added = backend.send(
+                added = Client().send(
                     Document, "POST", "/documents", {"filename": file.name, **query, **options}, file
                 )
             st.query_params["document"] = str(added.id)
@@ -127,7 +126,7 @@ def upload() -> None:
 
 
 def choose(documents: Sequence[Document]) -> Document:
-    """The address holds the choice, so that a reload or a link from the editor finds it."""
+    """Shows the select box. The address holds the choice, for a reload or a link from the editor."""
     by_id = {str(document.id): document for document in documents}
     asked = st.query_params.get("document", "")
     st.session_state["document"] = asked if asked in by_id else next(iter(by_id))
@@ -144,7 +143,7 @@ def choose(documents: Sequence[Document]) -> Document:
 
 
 def analysed(document: Document, floor: int) -> Analysis | None:
-    """It is kept while the user stays on this page, so that a change of weights needs no look-ups."""
+    """The analysis, once it is ready. It is kept on this page, so that new weights need no look-ups."""
     scope = (document.id, document.memories, floor, st.session_state["visit"])
     if st.session_state.get("analysis", (None,))[0] != scope:
         backend, path = Client(), f"/documents/{document.id}/analysis"
@@ -163,7 +162,7 @@ def analysed(document: Document, floor: int) -> Analysis | None:
     return None
 
 
-def choose_weights(bands: Sequence[Band]) -> dict[str, float]:
+def choose_weights(bands: Sequence[AnalysisBand]) -> dict[str, float]:
     with st.popover("Weights"):
         caption("The percentage of the full word rate that each band is paid.")
         with st.container(horizontal=True, width=440):
@@ -215,7 +214,7 @@ def report(document: Document, analysis: Analysis, weights: dict[str, float], to
 
 
 def _as_csv(rows: Iterable[Sequence[str | float]]) -> str:
-    """No cell holds a user's text, so a spreadsheet can take none for a formula."""
+    """The rows as CSV. No cell holds a user's text, so a spreadsheet can take none for a formula."""
     file = io.StringIO()
     csv.writer(file).writerows([c if isinstance(c, str) else f"{c:.12g}" for c in cells] for cells in rows)
     return file.getvalue()
@@ -253,7 +252,7 @@ def page(document: Document) -> None:
 
 
 title("Analysis", "How much of a document your memories cover, and what to quote for it.")
-documents = Client().get(Documents, "/documents").documents
+documents = Client().get(DocumentList, "/documents").documents
 if documents:
     with row():
         document = choose(documents)

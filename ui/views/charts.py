@@ -28,7 +28,7 @@ def bars(title: str, series: Series, x_title: str) -> None:
 
 
 def by_day(title: str, series: Series) -> None:
-    """Days with no work take no room."""
+    """Draws a line over the days. Those with no work take no room."""
     axis = {"labelAngle": 0, "labelOverlap": True, "labelSeparation": 8}
     x = {"field": "x", "type": "ordinal", "sort": None, "title": "Day (UTC)", "axis": axis}
     _draw(title, series, {"mark": {"type": "line", "point": True}, "encoding": _encoding(series, x)})

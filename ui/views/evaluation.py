@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from ui.answers import Evaluation, Holding, Holdings, Pair, ReportTable
+from backend.schemas import Evaluation, LanguagePair, Memory, MemoryList, ReportTable
 from ui.client import Client
 from ui.views import charts
 from ui.views.downloads import download
@@ -36,7 +36,7 @@ def label(system: str) -> str:
     return "Raw match" if system == "copy" else "No match" if system.endswith("no match") else "Repair"
 
 
-def controls(choices: Mapping[str, tuple[Holding, Pair]], busy: bool) -> None:
+def controls(choices: Mapping[str, tuple[Memory, LanguagePair]], busy: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         memory, pair = choices[st.selectbox("Memory", choices, key="evaluated", persist_state="session")]
         period = PERIODS[st.selectbox("Test on", PERIODS, width=200, key="period", persist_state="session")]
@@ -97,7 +97,7 @@ def scores(found: ReportTable) -> None:
     show(table(columns, rows))
 
 
-def page(choices: Mapping[str, tuple[Holding, Pair]]) -> None:
+def page(choices: Mapping[str, tuple[Memory, LanguagePair]]) -> None:
     task: Task[Evaluation] | None = st.session_state.get("evaluation")
     report = None
     with card("controls"):
@@ -127,7 +127,7 @@ def page(choices: Mapping[str, tuple[Holding, Pair]]) -> None:
 title("Evaluation", "Whether repair helps on your own text.")
 choices = {
     f"{memory.name} ({pair.label})": (memory, pair)
-    for memory in Client().get(Holdings, "/memories").holdings
+    for memory in Client().get(MemoryList, "/memories").memories
     for pair in memory.pairs
 }
 if choices:

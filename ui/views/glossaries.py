@@ -1,14 +1,15 @@
 """The glossaries' page."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 from markupsafe import Markup
 
-from ui.answers import Done, Holding, Term, Terms
+from backend.schemas import Glossary, Term, TermPage
 from ui.client import BackendError, Client
 from ui.views.importing import GLOSSARY
-from ui.views.resources import Shelf
+from ui.views.resources import ResourcePage
 from ui.views.table import PAGE_ROWS, Column, Pager, button, clickable, table
 from ui.views.widgets import (
     badge,
@@ -29,7 +30,7 @@ from ui.views.widgets import (
 
 COLUMNS: dict[str, Column] = {"Source": "wide", "Target": "wide", "Note": "wide"}
 
-shelf = Shelf(GLOSSARY)
+frame = ResourcePage(GLOSSARY)
 
 
 @dataclass(frozen=True)
@@ -40,14 +41,14 @@ class Conflict:
     deleted: bool = False
 
 
-def contents(glossary: Holding) -> None:
-    if shelf.tabs(glossary, "Terms", "Imports") == "Terms":
+def contents(glossary: Glossary) -> None:
+    if frame.tabs(glossary, "Terms", "Imports") == "Terms":
         browse(glossary)
     else:
-        shelf.imports(glossary)
+        frame.imports(glossary)
 
 
-def browse(glossary: Holding) -> None:
+def browse(glossary: Glossary) -> None:
     with row():
         search = st.text_input(
             "Search",
@@ -58,10 +59,10 @@ def browse(glossary: Holding) -> None:
         )
         pager = Pager("term-pages", (glossary.name, search))
         query = {"glossary": glossary.name, "search": search, "after": pager.start, "limit": PAGE_ROWS}
-        page = Client().get(Terms, "/terms", query)
+        page = Client().get(TermPage, "/terms", query)
         pager.back_if_empty(page.terms)
         pager.controls(page.next)
-        adding = shelf.writable(glossary) and st.button("Add a term", type="primary")
+        adding = frame.writable(glossary) and st.button("Add a term", type="primary")
     if adding:
         add(glossary)
     if not glossary.size:
@@ -71,18 +72,23 @@ def browse(glossary: Holding) -> None:
     else:
         rows = ([*cells(term, glossary), button("Edit", term.id)] for term in page.terms)
         html = table({**COLUMNS, "": "actions"}, rows)
-        pressed = clickable(html, "terms", shelf.writable(glossary))
+        pressed = clickable(html, "terms", frame.writable(glossary))
         if chosen := next((term for term in page.terms if str(term.id) == pressed), None):
             st.session_state.pop("term-conflict", None)
             edit(chosen, glossary)
 
 
-def cells(term: Term, glossary: Holding) -> list[Markup]:
+def cells(term: Term, glossary: Glossary) -> list[Markup]:
     return [
         text(term.source) if term.source else quiet("Any source"),
         joined([text(term.target), badge("Forbidden", "error") if term.forbidden else ""], " "),
         quiet(lines(text(term.note), term.label if len(glossary.pairs) > 1 else None)),
     ]
+
+
+def wording(term: Term) -> dict[str, Any]:
+    """The fields that an edit replaces."""
+    return term.model_dump(include={"source", "target", "note", "forbidden"})
 
 
 def term_inputs(
@@ -101,7 +107,7 @@ def term_inputs(
 
 
 @st.dialog("Add a term", width="medium")
-def add(glossary: Holding) -> None:
+def add(glossary: Glossary) -> None:
     with st.form("term", border=False):
         term = term_inputs()
         languages = glossary.pairs[0].languages if glossary.pairs else {}
@@ -118,9 +124,9 @@ def add(glossary: Holding) -> None:
 
 
 @st.dialog("Edit the term", width="medium")
-def edit(term: Term, glossary: Holding) -> None:
+def edit(term: Term, glossary: Glossary) -> None:
     with st.form("term", border=False):
-        typed = term_inputs(**term.wording)
+        typed = term_inputs(**wording(term))
         with st.container(horizontal=True):
             saving = st.form_submit_button("Save", type="primary")
             deleting = st.form_submit_button("Delete term")
@@ -136,7 +142,7 @@ def edit(term: Term, glossary: Holding) -> None:
             if saving:
                 save(term, typed)
             if deleting:
-                Client().send(Done, "DELETE", f"/terms/{term.id}", {"revision": term.revision})
+                Client().call("DELETE", f"/terms/{term.id}", {"revision": term.revision})
                 done(f"“{term.target}” is deleted.", lambda: restore(term))
         except BackendError as error:
             sent = conflict.term if conflict and overruling else term
@@ -149,12 +155,12 @@ def edit(term: Term, glossary: Holding) -> None:
 def save(before: Term, typed: dict[str, object]) -> None:
     path = f"/terms/{before.id}"
     saved = Client().send(Term, "PUT", path, body={**typed, "revision": before.revision})
-    back = {**before.wording, "revision": saved.revision}
-    done("The term is saved.", lambda: Client().send(Done, "PUT", path, body=back))
+    back = {**wording(before), "revision": saved.revision}
+    done("The term is saved.", lambda: Client().call("PUT", path, body=back))
 
 
 def restore(term: Term) -> None:
-    Client().send(Done, "POST", f"/terms/{term.id}/restore")
+    Client().call("POST", f"/terms/{term.id}/restore")
 
 
 def find_conflict(read: Term) -> Conflict | None:
@@ -167,8 +173,8 @@ def find_conflict(read: Term) -> Conflict | None:
     return Conflict(now) if now.revision != read.revision else None
 
 
-def show_conflict(conflict: Conflict, glossary: Holding) -> bool:
-    """Returns whether the translator has chosen to overrule it."""
+def show_conflict(conflict: Conflict, glossary: Glossary) -> bool:
+    """Shows the other change, and returns whether the translator has chosen to overrule it."""
     if conflict.deleted:
         notice("Someone has deleted this term since you opened it. Your text is not saved.", "error")
         return st.form_submit_button("Bring it back with my text")
@@ -178,4 +184,4 @@ def show_conflict(conflict: Conflict, glossary: Holding) -> bool:
 
 
 title("Glossaries", "Terms that repairs must use, and terms that they must not.")
-shelf.show(contents)
+frame.show(contents)

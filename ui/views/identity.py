@@ -3,12 +3,9 @@
 import streamlit as st
 from markupsafe import Markup
 
-from ui.answers import Identity
+from backend.schemas import Identity, ResourceKind
 from ui.auth import SIGN_OUT
 from ui.client import Client, session_headers
-
-# Who is signed in, and what their key may do. The backend enforces it; the pages only explain it.
-
 
 WATCH_SIGN_IN = """
 export default async function () {
@@ -18,7 +15,7 @@ export default async function () {
 
 
 def identity() -> Identity:
-    """Asked once for each visit to a page."""
+    """The key's name and rights, asked once for each visit to a page."""
     visit = st.session_state["visit"]
     if st.session_state.get("identity", (None,))[0] != visit:
         st.session_state["identity"] = (visit, Client().get(Identity, "/me"))
@@ -34,9 +31,6 @@ def show_signed_in() -> None:
         st.html(note.format(name, SIGN_OUT))
 
 
-# Which controls the signed-in key can use.
-
-
-def writable_names(holding: str) -> set[str]:
+def writable_names(kind: ResourceKind) -> set[str]:
     """The memories or glossaries that the key has been granted to write to, and so also to create."""
-    return {one.name for one in identity().grants if (one.holding, one.right) == (holding, "write")}
+    return {one.name for one in identity().grants if (one.holding, one.right) == (kind, "write")}

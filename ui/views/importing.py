@@ -1,14 +1,27 @@
-"""Importing files into a memory or a glossary: the form, the progress and the report."""
+"""Importing files into a memory or a glossary: the form, the progress, the report, and undoing it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
 
 import streamlit as st
 from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from ui.answers import Holding, Import, Imported, Imports, Undoing
+from backend.schemas import (
+    GlossaryImport,
+    GlossaryImports,
+    GlossaryList,
+    ImportIssue,
+    ImportReport,
+    MemoryImport,
+    MemoryImports,
+    MemoryList,
+    Resource,
+    ResourceKind,
+    Undo,
+)
 from ui.client import BackendError, Client, Progress
 from ui.views.table import Column, button, clickable, table
 from ui.views.widgets import (
@@ -29,13 +42,17 @@ from ui.views.widgets import (
     text,
 )
 
-# How the page of memories differs from the page of glossaries.
+R = TypeVar("R", bound=Resource)
 
 
 @dataclass(frozen=True)
-class Kind:
-    noun: str  # also the name of the query's field
+class Kind(Generic[R]):
+    """How the page of memories differs from the page of glossaries."""
+
+    noun: ResourceKind  # also the name of the query's field
     entry: str
+    read_all: Callable[[], list[R]]
+    imports: type[MemoryImports | GlossaryImports]
     list_path: str
     upload_path: str
     imports_path: str
@@ -47,6 +64,8 @@ class Kind:
 MEMORY = Kind(
     noun="memory",
     entry="unit",
+    read_all=lambda: Client().get(MemoryList, "/memories").memories,
+    imports=MemoryImports,
     list_path="/memories",
     upload_path="/imports",
     imports_path="/imports",
@@ -57,6 +76,8 @@ MEMORY = Kind(
 GLOSSARY = Kind(
     noun="glossary",
     entry="term",
+    read_all=lambda: Client().get(GlossaryList, "/glossaries").glossaries,
+    imports=GlossaryImports,
     list_path="/glossaries",
     upload_path="/glossaries/import",
     imports_path="/glossaries/imports",
@@ -66,10 +87,7 @@ GLOSSARY = Kind(
 )
 
 
-# Importing files into a memory or a glossary: the form, the progress and the report.
-
-
-Report = tuple[str, Imported | BackendError]  # by the file's name
+Report = tuple[str, ImportReport | BackendError]  # by the file's name
 
 
 @dataclass
@@ -81,7 +99,9 @@ class _Batch:
 
 
 class Importer:
-    def __init__(self, kind: Kind) -> None:
+    """The import that a browser session has running, or has just finished."""
+
+    def __init__(self, kind: Kind[Any]) -> None:
         self._kind, self._key = kind, f"import-{kind.noun}"
 
     @property
@@ -90,7 +110,7 @@ class Importer:
 
     @property
     def name(self) -> str | None:
-        """Of what the last files went into."""
+        """The name of what the last files went into."""
         return self._batch.name if self._batch else None
 
     @property
@@ -99,7 +119,7 @@ class Importer:
         return batch
 
     def settle(self) -> None:
-        """Call it before the page reads its data, which an import that has just ended has changed."""
+        """Note that an import has ended, and free its files. Call it before the page reads its data."""
         if not (batch := self._batch) or batch.settled or not batch.task.finished:
             return
         batch.settled = True
@@ -115,16 +135,18 @@ class Importer:
         if not self.busy:
             st.session_state.pop(self._key, None)
 
-    def inputs(self, holding: Holding | None, verb: str) -> tuple[list[UploadedFile], dict[str, str], bool]:
-        """For a form: the files, how they are to be read, and whether it has been sent."""
-        key = f"{self._key}-{holding.name if holding else ''}"
+    def inputs(self, resource: Resource | None, verb: str) -> tuple[list[UploadedFile], dict[str, str], bool]:
+        """Shows a form's fields. Returns the files, how to read them, and whether it has been sent."""
+        key = f"{self._key}-{resource.name if resource else ''}"
         files = st.file_uploader(
             f"Files: {self._kind.reads}",
             accept_multiple_files=True,
             key=f"{key}-{st.session_state.get(f'{self._key}-round', 0)}",
         )
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            options = language_inputs(key, holding.pairs[0].languages if holding and holding.pairs else None)
+            options = language_inputs(
+                key, resource.pairs[0].languages if resource and resource.pairs else None
+            )
             options["encoding"] = st.text_input("Encoding", placeholder="found from the file").strip()
             if st.checkbox("Quotes are text", help="In a CSV or TSV file, keep the quotes around a cell."):
                 options["quoting"] = "none"
@@ -146,7 +168,7 @@ class Importer:
                 query = {"filename": file.name, kind.noun: name, **options}
                 try:
                     reports.append(
-                        (file.name, backend.follow(Imported, kind.upload_path, query, file, advance))
+                        (file.name, backend.follow(ImportReport, kind.upload_path, query, file, advance))
                     )
                 except BackendError as error:
                     # Its traceback would keep the file in memory.
@@ -170,24 +192,24 @@ class Importer:
             else:
                 self._describe(file, report)
 
-    def _describe(self, file: str, report: Imported) -> None:
+    def _describe(self, file: str, report: ImportReport) -> None:
         heading(file, badge("Imported", "good") if report.added else badge("Nothing new"))
         figures({"Added": report.added, "Duplicates": report.duplicates, "Skipped": report.skipped})
-        remarks = [*report.passed_over, *report.remarks]
-        if not remarks:
+        issues = [*(ImportIssue.of(one, line=0, skipped=True) for one in report.passed_over), *report.remarks]
+        if not issues:
             return
         rows = (
             [
-                badge("Skipped", "warning") if remark.skipped else badge("Note"),
-                f"{remark.line:,}" if remark.line else "",
-                text(remark.reason if remark.file in ("", file) else f"{remark.file}: {remark.reason}"),
+                badge("Skipped", "warning") if issue.skipped else badge("Note"),
+                f"{issue.line:,}" if issue.line else "",
+                text(issue.reason if issue.file in ("", file) else f"{issue.file}: {issue.reason}"),
             ]
-            for remark in remarks
+            for issue in issues
         )
-        with st.container(height=240 if len(remarks) > 6 else "content", border=False):
+        with st.container(height=240 if len(issues) > 6 else "content", border=False):
             show(table({"What": "narrow", "Line": "number", "Reason": "wide"}, rows))
         for reason, count in (report.reasons | report.notes).items():
-            if (unlisted := count - sum(remark.reason == reason for remark in remarks)) > 0:
+            if (unlisted := count - sum(issue.reason == reason for issue in issues)) > 0:
                 caption(f"And {counted(unlisted, f'more {self._kind.entry}')}: {reason}")
 
 
@@ -205,8 +227,11 @@ _COLUMNS: Mapping[str, Column] = {
 }
 
 
-def list_imports(kind: Kind, holding: Holding, writable: bool) -> None:
-    imports = Client().get(Imports, kind.imports_path, {kind.noun: holding.name}).imports
+def list_imports(kind: Kind[Any], resource: Resource, writable: bool) -> None:
+    reply: MemoryImports | GlossaryImports = Client().get(
+        kind.imports, kind.imports_path, {kind.noun: resource.name}
+    )
+    imports: Sequence[MemoryImport | GlossaryImport] = reply.imports
     if not imports:
         return
     heading("All imports")
@@ -224,17 +249,17 @@ def list_imports(kind: Kind, holding: Holding, writable: bool) -> None:
     if chosen := next((one for one in imports if str(one.id) == pressed), None):
         path = f"{kind.imports_path}/{chosen.id}"
         with refusals():
-            plan = Client().get(Undoing, f"{path}/undo")
+            plan = Client().get(Undo, f"{path}/undo")
             consequence = f"{_files(chosen)}: {plan.message}"
             confirm("Undo this import?", consequence, "Undo the import", lambda: _undo(kind, path, plan))
 
 
-def _files(one: Import) -> str:
+def _files(one: MemoryImport | GlossaryImport) -> str:
     more = f" and {len(one.files) - 3:,} more" if len(one.files) > 3 else ""
     return ", ".join(one.files[:3]) + more
 
 
-def _undo(kind: Kind, path: str, plan: Undoing) -> str:
-    undone = Client().send(Undoing, "DELETE", path, {"removed": plan.removed})
+def _undo(kind: Kind[Any], path: str, plan: Undo) -> str:
+    undone = Client().send(Undo, "DELETE", path, {"removed": plan.removed})
     Importer(kind).forget()
     return undone.message

@@ -1,16 +1,15 @@
-"""The memories' page."""
+"""The memories' page: browsing, editing and deleting a memory's units, and their history."""
 
 from collections.abc import Sequence
 
 import streamlit as st
 from markupsafe import Markup
-from pydantic_core import to_jsonable_python
 
-from ui.answers import Change, Done, History, Holding, Unit, Units, Version
+from backend.schemas import Change, History, Memory, Unit, UnitPage, UnitVersion
 from ui.client import Client
-from ui.markers import Markers, codes_of
+from ui.markers import Markers
 from ui.views.importing import MEMORY
-from ui.views.resources import Shelf
+from ui.views.resources import ResourcePage
 from ui.views.table import PAGE_ROWS, Pager, button, clickable, table
 from ui.views.widgets import (
     badge,
@@ -28,9 +27,6 @@ from ui.views.widgets import (
     title,
 )
 
-# A memory's units: browsing, editing and deleting them, and their history.
-
-
 _ACTIONS = {
     "edit": badge("Edited", "close"),
     "delete": badge("Deleted", "error"),
@@ -38,7 +34,7 @@ _ACTIONS = {
 }
 
 
-def browse(memory: Holding, writable: bool) -> None:
+def browse(memory: Memory, writable: bool) -> None:
     if not memory.size:
         empty("This memory is empty", "Add files under Imports, or confirm segments in the editor.")
         return
@@ -52,7 +48,7 @@ def browse(memory: Holding, writable: bool) -> None:
         )
         pager = Pager("unit-pages", (memory.name, search))
         query = {"memory": memory.name, "search": search, "after": pager.start, "limit": PAGE_ROWS}
-        page = Client().get(Units, "/units", query)
+        page = Client().get(UnitPage, "/units", query)
         pager.back_if_empty(page.units)
         pager.controls(page.next)
     if not page.units:
@@ -68,7 +64,7 @@ def browse(memory: Holding, writable: bool) -> None:
         _edit(chosen)
 
 
-def memory_history(memory: Holding, writable: bool) -> None:
+def memory_history(memory: Memory, writable: bool) -> None:
     pager = Pager("change-pages", memory.name)
     query = {"memory": memory.name, "before": pager.start, "limit": PAGE_ROWS + 1}
     changes = Client().get(History, "/history", query).changes
@@ -80,7 +76,7 @@ def memory_history(memory: Holding, writable: bool) -> None:
     _changes(changes[:PAGE_ROWS], "memory-changes", writable)
 
 
-def _signature(unit: Unit, memory: Holding) -> Markup:
+def _signature(unit: Unit, memory: Memory) -> Markup:
     pair = unit.label if len(memory.pairs) > 1 else None
     return quiet(lines(local_time(unit.changed or unit.created), unit.author and text(unit.author), pair))
 
@@ -92,7 +88,7 @@ def _edit(unit: Unit) -> None:
     with st.form("unit", border=False):
         with st.container(horizontal=True):
             typed = {name: st.text_area(name.title(), markers.write(own)) for name, (own, _) in sides.items()}
-        if codes := codes_of(unit.source) or codes_of(unit.target):
+        if codes := unit.source.codes or unit.target.codes:
             caption(
                 f"{markers.marker(codes[0])} and the like are tags. Move them as you need, but keep them all."
             )
@@ -102,7 +98,10 @@ def _edit(unit: Unit) -> None:
     with st.container(), refusals():
         if saving:
             changed = {
-                name: to_jsonable_python(markers.read(typed[name], own, other))
+                name: [
+                    part if isinstance(part, str) else part.to_wire()
+                    for part in markers.read(typed[name], own, other)
+                ]
                 for name, (own, other) in sides.items()
                 if typed[name] != markers.write(own)
             }
@@ -115,7 +114,7 @@ def _edit(unit: Unit) -> None:
                 else "The memory had that unit, so the two are one."
             )
         if deleting:
-            Client().send(Done, "DELETE", path, {"revision": unit.revision})
+            Client().call("DELETE", path, {"revision": unit.revision})
             done("The unit is deleted. You can restore it under History.")
     with refusals():
         if changes := Client().get(History, f"{path}/history").changes:
@@ -127,7 +126,7 @@ def _changes(changes: Sequence[Change], key: str, writable: bool = True) -> None
     rows = (
         [
             lines(
-                _ACTIONS.get(change.action, change.action),
+                _ACTIONS[change.action],
                 quiet(lines(local_time(change.date), change.author and text(change.author))),
             ),
             _version(change.before),
@@ -141,29 +140,26 @@ def _changes(changes: Sequence[Change], key: str, writable: bool = True) -> None
     pressed = clickable(html, key, writable)
     if chosen := next((change for change in changes if str(change.id) == pressed), None):
         with above, refusals():
-            Client().send(Done, "POST", f"/units/{chosen.unit}/restore", body={"change": chosen.id})
+            Client().call("POST", f"/units/{chosen.unit}/restore", body={"change": chosen.id})
             done("The unit is as it was before that change.")
 
 
-def _version(version: Version | None) -> Markup:
+def _version(version: UnitVersion | None) -> Markup:
     return lines(quiet(segment(version.source)), segment(version.target)) if version else Markup()
 
 
-# The memories' page.
+frame = ResourcePage(MEMORY)
 
 
-shelf = Shelf(MEMORY)
-
-
-def contents(memory: Holding) -> None:
-    match shelf.tabs(memory, "Units", "Imports", "History"):
+def contents(memory: Memory) -> None:
+    match frame.tabs(memory, "Units", "Imports", "History"):
         case "Units":
-            browse(memory, shelf.writable(memory))
+            browse(memory, frame.writable(memory))
         case "Imports":
-            shelf.imports(memory)
+            frame.imports(memory)
         case "History":
-            memory_history(memory, shelf.writable(memory))
+            memory_history(memory, frame.writable(memory))
 
 
 title("Memories", "Your past translations, which every match comes from.")
-shelf.show(contents)
+frame.show(contents)

@@ -7,7 +7,7 @@ from functools import partial
 import streamlit as st
 from markupsafe import Markup
 
-from ui.answers import Done, Models, Served, Training, Trainings, Verdict
+from backend.schemas import ModelList, ModelStatus, Training, Trainings, TrainingVerdict
 from ui.client import BackendError, Client
 from ui.views import charts
 from ui.views.identity import identity
@@ -34,7 +34,7 @@ from ui.views.widgets import (
     title,
 )
 
-# Training on the models' page: starting a job, watching it, and judging and promoting its model.
+# Training: starting a job, watching it, and judging and promoting its model.
 
 
 _REFRESH_SECONDS = 2
@@ -49,7 +49,7 @@ _STATES = {
 }
 
 
-def trainings(models: Models) -> None:
+def trainings(models: ModelList) -> None:
     jobs = Client().get(Trainings, "/trainings").trainings
     alive = next((job for job in jobs if job.alive), None)
     with card("training"):
@@ -77,7 +77,7 @@ def trainings(models: Models) -> None:
 
 
 @st.dialog("New training")
-def _start(models: Models) -> None:
+def _start(models: ModelList) -> None:
     served = {one.label for one in models.models if one.state != "retired"}
     pairs = {pair.label: pair for pair in models.used if pair.label in served}
     if not pairs:
@@ -96,14 +96,14 @@ def _start(models: Models) -> None:
             st.rerun()
 
 
-def _controls(job: Training, models: Models, busy: bool) -> None:
+def _controls(job: Training, models: ModelList, busy: bool) -> None:
     def act(action: str) -> str:
-        Client().send(Done, "POST", f"/trainings/{job.id}/{action}")
+        Client().call("POST", f"/trainings/{job.id}/{action}")
         whom = f"{job.label} work that uses {' and '.join(job.memories)}"
         return f"The model from training {job.id} now serves {whom}." if action == "promote" else ""
 
     def discard() -> str:
-        Client().send(Done, "DELETE", f"/trainings/{job.id}")
+        Client().call("DELETE", f"/trainings/{job.id}")
         return f"Training {job.id} is discarded."
 
     verdict = job.verdict
@@ -169,7 +169,7 @@ def _ended(job: Training) -> None:
     _curves(job)
 
 
-def _verdict(verdict: Verdict) -> None:
+def _verdict(verdict: TrainingVerdict) -> None:
     rival = "the model in use" if verdict.rival_in_use else "the model that was in use"
     units = counted(verdict.units, "held-out unit")
     if verdict.better:
@@ -239,7 +239,7 @@ def _list(jobs: Sequence[Training]) -> None:
         st.rerun()
 
 
-# The models' page: what serves each pair and each client's memories, and training.
+# The table of models.
 
 
 STATES = {
@@ -258,21 +258,21 @@ COLUMNS: dict[str, Column] = {
 }
 
 
-def describe(served: Served) -> Markup:
-    if served.message:
-        return quiet(text(served.message))
-    if served.learnt_from:
-        return text(f"Your own, trained on {' and '.join(served.learnt_from)}")
+def describe(status: ModelStatus) -> Markup:
+    if status.message:
+        return quiet(text(status.message))
+    if status.learnt_from:
+        return text(f"Your own, trained on {' and '.join(status.learnt_from)}")
     kinds = {"adapter": "trained to repair", "gate": "a translator that copies from matches"}
-    return text(f"{'Your own' if served.own else 'Shipped'}, {kinds.get(served.method or '')}")
+    return text(f"{'Your own' if status.own else 'Shipped'}, {kinds.get(status.method or '')}")
 
 
-def audience(served: Served, memories: list[str]) -> Markup:
-    """`memories` are those of its pair."""
-    if served.state == "retired":
+def audience(status: ModelStatus, memories: list[str]) -> Markup:
+    """Whom the model serves. `memories` are those of its pair."""
+    if status.state == "retired":
         return quiet("Nobody")
-    if served.memories:
-        return text(f"Only work that uses {' and '.join(served.memories)}")
+    if status.memories:
+        return text(f"Only work that uses {' and '.join(status.memories)}")
     return lines("The whole pair", quiet(text(", ".join(memories))) if memories else None)
 
 
@@ -283,44 +283,44 @@ def lacking() -> Markup:
     return joined(["Matches are shown as they are.", advice], " ")
 
 
-def reset(served: Served) -> None:
+def reset(status: ModelStatus) -> None:
     def act() -> str:
         # With no model to name, a folder is damaged, and it may be any of the pair's.
-        Client().send(Done, "DELETE", "/models", {**served.languages, "untrained": bool(served.model)})
-        return f"Your own model for {served.label} is set aside."
+        Client().call("DELETE", "/models", {**status.languages, "untrained": bool(status.model)})
+        return f"Your own model for {status.label} is set aside."
 
-    others = "Models that were trained on memories stay." if served.model else "So are its trained models."
+    others = "Models that were trained on memories stay." if status.model else "So are its trained models."
     consequence = (
-        f"{served.label} will be served as it was when Retouche was installed, with no model if none is "
+        f"{status.label} will be served as it was when Retouche was installed, with no model if none is "
         f"shipped for it. Yours is set aside in the data folder, not deleted. {others}"
     )
     confirm("Go back to the shipped model?", consequence, "Go back", act)
 
 
-def set_aside(served: Served) -> None:
-    name = f"The model of {' and '.join(served.learnt_from)}"
+def set_aside(status: ModelStatus) -> None:
+    name = f"The model of {' and '.join(status.learnt_from)}"
 
     def act() -> str:
-        Client().send(Done, "DELETE", "/models", {**served.languages, "memory": served.learnt_from})
+        Client().call("DELETE", "/models", {**status.languages, "memory": status.learnt_from})
         return f"{name} is set aside."
 
     consequence = f"{name} will serve nobody. It is kept in the data folder, not deleted."
     confirm("Set this model aside?", consequence, "Set aside", act)
 
 
-def share(served: Served) -> None:
+def share(status: ModelStatus) -> None:
     """Gives it the whole pair, or takes that back."""
-    names, whole_pair = " and ".join(served.learnt_from), bool(served.memories)
+    names, whole_pair = " and ".join(status.learnt_from), bool(status.memories)
     whom = "the whole pair" if whole_pair else f"only work that uses {names}"
 
     def act() -> str:
-        body = {**served.languages, "memories": served.learnt_from, "whole_pair": whole_pair}
-        Client().send(Done, "PATCH", "/models", body=body)
+        body = {**status.languages, "memories": status.learnt_from, "whole_pair": whole_pair}
+        Client().call("PATCH", "/models", body=body)
         return f"The model of {names} now serves {whom}."
 
     if whole_pair:
         consequence = (
-            f"It can repeat wording from {names} to anyone who translates {served.label}, in other clients' "
+            f"It can repeat wording from {names} to anyone who translates {status.label}, in other clients' "
             "work too, and to keys that may not read those memories."
         )
         confirm("Let this model serve the whole pair?", consequence, "Serve the whole pair", act)
@@ -329,17 +329,17 @@ def share(served: Served) -> None:
         confirm("Keep this model to its memories?", consequence, "Keep to its memories", act)
 
 
-def actions(served: Served) -> dict[str, Callable[[Served], None]]:
-    if not (identity().admin and served.own):
+def actions(status: ModelStatus) -> dict[str, Callable[[ModelStatus], None]]:
+    if not (identity().admin and status.own):
         return {}
-    if not served.learnt_from:
+    if not status.learnt_from:
         return {"Back to shipped": reset}
-    if served.state == "retired":
+    if status.state == "retired":
         return {"Set aside": set_aside}
-    return {"Share" if served.memories else "Stop sharing": share, "Set aside": set_aside}
+    return {"Share" if status.memories else "Stop sharing": share, "Set aside": set_aside}
 
 
-def pairs(models: Models) -> None:
+def pairs(models: ModelList) -> None:
     used = {pair.label: pair.memories for pair in models.used}
     labels = [*dict.fromkeys(one.label for one in models.models)]
     rows, buttons = [], dict[str, Callable[[], None]]()
@@ -366,7 +366,7 @@ title(
     "What repairs each language pair. A model that you train serves only work that uses its memories.",
 )
 outcome()
-models = Client().get(Models, "/models")
+models = Client().get(ModelList, "/models")
 with card("pairs"):
     pairs(models)
 if identity().admin:

@@ -6,7 +6,6 @@ from time import monotonic
 
 import streamlit as st
 
-from ui.answers import Done
 from ui.auth import SIGN_IN
 from ui.client import BackendError, Client, OfflineError
 from ui.views.identity import show_signed_in
@@ -28,7 +27,7 @@ export default function () {
 def wait_for_backend(since: float) -> None:
     if monotonic() > since + 1:  # Not at once, or a page that fails by itself would spin.
         try:
-            Client().get(Done, "/me")
+            Client().call("GET", "/me")
         except OfflineError:
             return
         except BackendError:

@@ -1,14 +1,15 @@
 """The frame of the memories' and the glossaries' page: the list, and beside it the one that is open."""
 
 from collections.abc import Callable, Sequence
+from typing import Generic
 
 import streamlit as st
 from markupsafe import Markup
 
-from ui.answers import Done, Holding, Holdings, Pair
+from backend.schemas import LanguagePair, Resource
 from ui.client import Client, link
 from ui.views.identity import identity, writable_names
-from ui.views.importing import MEMORY, Importer, Kind, list_imports
+from ui.views.importing import Importer, Kind, R, list_imports
 from ui.views.table import clickable
 from ui.views.widgets import (
     badge,
@@ -28,71 +29,71 @@ from ui.views.widgets import (
 )
 
 
-class Shelf:
-    def __init__(self, kind: Kind) -> None:
+class ResourcePage(Generic[R]):
+    def __init__(self, kind: Kind[R]) -> None:
         self._kind, self._importer = kind, Importer(kind)
         self._held = False  # on an import's progress, and then on its report
 
-    def show(self, contents: Callable[[Holding], None]) -> None:
+    def show(self, contents: Callable[[R], None]) -> None:
         noun = self._kind.noun
         self._held = self._importer.busy
         self._importer.settle()
-        holdings = Client().get(Holdings, self._kind.list_path).holdings
+        resources = self._kind.read_all()
         if self._held:
-            self._open(next((one.name for one in holdings if one.name == self._importer.name), None))
+            self._open(next((one.name for one in resources if one.name == self._importer.name), None))
         asked = st.query_params.get(noun)
-        opened = next((holding for holding in holdings if holding.name == asked), None)
-        if holdings and not opened and "new" not in st.query_params:
-            opened = holdings[0]
+        opened = next((resource for resource in resources if resource.name == asked), None)
+        if resources and not opened and "new" not in st.query_params:
+            opened = resources[0]
         # Any other key can make only what it has been granted by name.
-        creates = identity().admin or bool(writable_names(noun) - {one.name for one in holdings})
-        if holdings and not (opened or creates or self._held):
-            opened = holdings[0]
+        creates = identity().admin or bool(writable_names(noun) - {one.name for one in resources})
+        if resources and not (opened or creates or self._held):
+            opened = resources[0]
         side, main = st.columns([1, 3])
         with side:
             if creates and st.button(f"New {noun}", width="stretch", disabled=self._importer.busy):
                 self._switch(None)
-            self._list(holdings, opened)
+            self._list(resources, opened)
         with main, card("open"):
             if opened:
                 self._header(opened)
                 outcome()
                 contents(opened)
             elif creates or self._held:
-                self._new(holdings)
+                self._new(resources)
             else:
                 outcome()
                 empty(f"No {noun} to show", "An administrator can give your key the right to read one.")
 
-    def tabs(self, holding: Holding, *labels: str) -> str:
-        """Returns the open one. The second is for importing, with which an empty holding begins."""
-        importing = not holding.size or self._importer.name == holding.name
-        key = f"tab-{self._kind.noun}-{holding.name}"
+    def tabs(self, resource: Resource, *labels: str) -> str:
+        """Shows tabs, and returns the open one. An empty resource opens at the second, for importing."""
+        importing = not resource.size or self._importer.name == resource.name
+        key = f"tab-{self._kind.noun}-{resource.name}"
         if self._held or key not in st.session_state:
             st.session_state[key] = labels[importing]
         st.tabs(labels, key=key, on_change="rerun")
         return str(st.session_state[key])
 
-    def writable(self, holding: Holding) -> bool:
-        return identity().may_write(self._kind.noun, holding.name)
+    def writable(self, resource: Resource) -> bool:
+        return identity().may_write(self._kind.noun, resource.name)
 
-    def imports(self, holding: Holding) -> None:
-        if writable := self.writable(holding):
-            self._import_form(holding)
+    def imports(self, resource: Resource) -> None:
+        if writable := self.writable(resource):
+            self._import_form(resource)
         else:
             caption(f"Your key may read this {self._kind.noun}, but not add to it.")
-        list_imports(self._kind, holding, writable)
+        list_imports(self._kind, resource, writable)
 
-    def _import_form(self, holding: Holding) -> None:
+    def _import_form(self, resource: Resource) -> None:
         # A form cannot be sent while a file is still on its way.
         with st.form("import", border=False):
-            files, options, pressed = self._importer.inputs(holding, "Import")
+            files, options, pressed = self._importer.inputs(resource, "Import")
         with st.container(key="report"):
             if pressed and files:
-                self._importer.start(holding.name, files, options)
+                self._importer.start(resource.name, files, options)
             elif pressed:
                 notice("Add a file first.", "error")
-            elif self._importer.name == holding.name:
+            elif self._importer.name == resource.name:
                 self._importer.report()
 
     def _open(self, name: str | None) -> None:
@@ -103,25 +104,25 @@ class Shelf:
         self._open(name)
         st.rerun()
 
-    def _list(self, holdings: Sequence[Holding], opened: Holding | None) -> None:
+    def _list(self, resources: Sequence[Resource], opened: Resource | None) -> None:
         item = Markup('<li><button value="{}" aria-current="{}"><strong>{}</strong>{}</button></li>')
         items = joined(
             item.format(
-                holding.name,
-                str(holding is opened).lower(),
-                text(holding.name),
-                quiet(" · ".join([counted(holding.size, self._kind.entry), *_labels(holding.pairs)])),
+                resource.name,
+                str(resource is opened).lower(),
+                text(resource.name),
+                quiet(" · ".join([counted(resource.size, self._kind.entry), *_labels(resource.pairs)])),
             )
-            for holding in holdings
+            for resource in resources
         )
-        if not holdings:
+        if not resources:
             caption(f"You have no {self._kind.noun} yet.")
         elif name := clickable(
-            Markup('<ul class="shelf">{}</ul>').format(items), "shelf", not self._importer.busy
+            Markup('<ul class="resources">{}</ul>').format(items), "resources", not self._importer.busy
         ):
             self._switch(name)
 
-    def _new(self, holdings: Sequence[Holding]) -> None:
+    def _new(self, resources: Sequence[Resource]) -> None:
         kind = self._kind
         heading(f"New {kind.noun}")
         outcome()
@@ -134,7 +135,7 @@ class Shelf:
                 self._importer.report()
             elif not name:
                 notice(f"Give the {kind.noun} a name.", "error")
-            elif any(holding.name == name for holding in holdings):
+            elif any(resource.name == name for resource in resources):
                 notice(f"{name} exists already. Open it to import into it, or give another name.", "error")
             elif files:
                 self._importer.start(name, files, options)
@@ -143,44 +144,44 @@ class Shelf:
             else:
                 with refusals():
                     body = {"name": name, "from": options["from"], "to": options["to"]}
-                    Client().send(Done, "POST", kind.list_path, body=body)
+                    Client().call("POST", kind.list_path, body=body)
                     self._switch(name)
 
-    def _header(self, holding: Holding) -> None:
-        kind, size = self._kind, counted(holding.size, self._kind.entry)
+    def _header(self, resource: Resource) -> None:
+        kind, size = self._kind, counted(resource.size, self._kind.entry)
 
         def delete() -> str:
-            Client().send(Done, "DELETE", kind.list_path, {"name": holding.name})
+            Client().call("DELETE", kind.list_path, {"name": resource.name})
             self._importer.forget()
-            return f"{holding.name} is deleted."
+            return f"{resource.name} is deleted."
 
         with row():
-            pairs = (badge(label, "close") for label in _labels(holding.pairs))
-            heading(holding.name, *pairs, quiet(size), "" if self.writable(holding) else badge("Read-only"))
-            with st.popover("Export", disabled=not holding.size):
-                self._exports(holding)
-            deleting = self.writable(holding) and st.button(
+            pairs = (badge(label, "close") for label in _labels(resource.pairs))
+            heading(resource.name, *pairs, quiet(size), "" if self.writable(resource) else badge("Read-only"))
+            with st.popover("Export", disabled=not resource.size):
+                self._exports(resource)
+            deleting = self.writable(resource) and st.button(
                 f"Delete {kind.noun}", disabled=self._importer.busy
             )
         if deleting:
-            learnt = " So will any model or training that learnt from it." if kind is MEMORY else ""
+            learnt = " So will any model or training that learnt from it." if kind.noun == "memory" else ""
             consequence = (
-                f"{holding.name} and its {size} will be gone for good.{learnt} "
+                f"{resource.name} and its {size} will be gone for good.{learnt} "
                 "To keep a copy, export it first."
             )
             confirm(f"Delete this {kind.noun}?", consequence, "Delete for good", delete)
 
-    def _exports(self, holding: Holding) -> None:
-        """Links, so that a file is built only when it is asked for, and never passes through this page."""
+    def _exports(self, resource: Resource) -> None:
+        """Shows links, so that a file is built only when asked for, and never passes through this page."""
         kind, languages = self._kind, {}
-        if len(holding.pairs) > 1:
-            by_label = {pair.label: pair.languages for pair in holding.pairs}
+        if len(resource.pairs) > 1:
+            by_label = {pair.label: pair.languages for pair in resource.pairs}
             languages = by_label.get(st.selectbox("Languages", ["All", *by_label]), {})
-        for extension in kind.writes if languages or len(holding.pairs) == 1 else kind.writes[:1]:
-            query = {kind.noun: holding.name, "format": extension, **languages}
+        for extension in kind.writes if languages or len(resource.pairs) == 1 else kind.writes[:1]:
+            query = {kind.noun: resource.name, "format": extension, **languages}
             st.link_button(extension.upper(), link(kind.export_path, query), width="stretch")
 
 
-def _labels(pairs: Sequence[Pair], most: int = 3) -> list[str]:
+def _labels(pairs: Sequence[LanguagePair], most: int = 3) -> list[str]:
     more = [f"{len(pairs) - most} more"] if len(pairs) > most else []
     return [*(pair.label for pair in pairs[:most]), *more]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import streamlit as st
 
-from ui.answers import Documents, Holdings, Saving, Savings
+from backend.schemas import DocumentList, MemoryList, Saving, Savings
 from ui.client import Client
 from ui.views import charts
 from ui.views.table import table
@@ -15,8 +15,8 @@ PER_SEGMENT = "Characters edited per segment"
 
 
 def choose_scope(backend: Client) -> dict[str, object]:
-    memories = [memory.name for memory in backend.get(Holdings, "/memories").holdings]
-    documents = {one.title: one.id for one in backend.get(Documents, "/documents").documents}
+    memories = [memory.name for memory in backend.get(MemoryList, "/memories").memories]
+    documents = {one.title: one.id for one in backend.get(DocumentList, "/documents").documents}
     with row():
         memory = st.selectbox(
             "Memory", memories, None, placeholder="All memories", label_visibility="collapsed"
@@ -28,7 +28,7 @@ def choose_scope(backend: Client) -> dict[str, object]:
 
 
 def saved(saving: Saving) -> str:
-    """As a share of the editing that the raw matches needed."""
+    """The editing saved, as a share of what the raw matches needed."""
     if not saving.match_distance:
         return "none"
     return f"{1 - saving.repair_distance / saving.match_distance:.0%}".replace("-", "−")

@@ -11,9 +11,9 @@ import streamlit as st
 from markupsafe import Markup
 from streamlit.delta_generator import DeltaGenerator
 
-from ui.answers import Segment
+from backend.schemas import Segment
 from ui.client import BackendError, Progress
-from ui.markers import MarkerError, parts_of
+from ui.markers import MarkerError
 from ui.views.uploads import upload_is_open
 
 # Pieces of HTML in which users' text is only ever text.
@@ -30,7 +30,7 @@ def joined(pieces: Iterable[str], separator: str = "") -> Markup:
 
 
 def text(words: str) -> Markup:
-    """Keeps its spaces and line breaks, and its direction to itself."""
+    """A user's text, which keeps its spaces and line breaks, and its direction to itself."""
     # st.html would take the indentation out of a text of several lines.
     return Markup('<bdi class="text">{}</bdi>').format(joined(words.split("\n"), "&#10;"))
 
@@ -48,9 +48,9 @@ def badge(words: str, tone: Tone = "plain") -> Markup:
 
 
 def segment(value: Segment) -> Markup:
-    """Its codes are chips, as in the editor."""
-    chip = Markup('<span class="chip" data-kind="{0.kind}" data-label="{0.code}" title="{0.native}"></span>')
-    parts = joined(part if isinstance(part, str) else chip.format(part) for part in parts_of(value))
+    """A segment whose codes are chips, as in the editor."""
+    chip = Markup('<span class="chip" data-kind="{0.kind}" data-label="{0.id}" title="{0.native}"></span>')
+    parts = joined(part if isinstance(part, str) else chip.format(part) for part in value.parts)
     return Markup('<div class="text" dir="auto">{}</div>').format(joined(parts.split("\n"), "&#10;"))
 
 
@@ -59,7 +59,7 @@ def counted(number: int, noun: str) -> str:
 
 
 def local_time(moment: datetime | None) -> str:
-    """In the browser's time zone."""
+    """A date and time in the browser's time zone."""
     if moment is None:
         return ""
     try:
@@ -69,7 +69,7 @@ def local_time(moment: datetime | None) -> str:
     return f"{shown.day} {shown:%b %Y, %H:%M}"
 
 
-# What every page is made of. Each of these shows the words that it is given as text.
+# Elements that are put on the page.
 
 
 def show(html: Markup) -> None:
@@ -144,7 +144,7 @@ def outcome() -> None:
 
 
 def confirm(question: str, consequence: str, verb: str, act: Callable[[], str]) -> None:
-    """`question` and `verb` are read as Markdown. `act` returns what to say when it is done."""
+    """Ask in a dialog before `act`, which returns what to say then. `question` and `verb` are Markdown."""
 
     @st.dialog(question)
     def ask() -> None:
@@ -179,7 +179,7 @@ _REFRESH_SECONDS = 0.5
 
 
 class Task(Generic[T]):
-    """Keep it in the session's state."""
+    """Runs `work` on a thread. Keep it in the session's state."""
 
     def __init__(self, label: str, work: Callable[[Progress], T]) -> None:
         self._label, self._share = label, 0.0
@@ -192,11 +192,11 @@ class Task(Generic[T]):
         return self._future.done()
 
     def result(self) -> T:
-        """Raises what the work raised."""
+        """What the work returned. Raises what it raised."""
         return self._future.result()
 
     def show_progress(self) -> None:
-        """Runs the page again when it has finished, unless that would disturb an upload."""
+        """Shows a bar, and runs the page again at its end, unless that would disturb an upload."""
 
         @st.fragment(run_every=_REFRESH_SECONDS)
         def bar() -> None:
