@@ -1,9 +1,10 @@
 """A client for a running Retouche. It imports nothing else of Retouche's, so a plugin may copy this one file.
 
-It needs `pip install requests websocket-client`.
+It needs `pip install certifi httpx2 websocket-client`.
 """
 
 import json
+import ssl
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, fields
@@ -11,7 +12,7 @@ from pathlib import Path
 from typing import Any, Literal, Self, TypedDict, TypeVar
 
 import certifi
-import requests
+import httpx2
 import websocket
 
 
@@ -28,7 +29,7 @@ T = TypeVar("T")
 
 
 class RetoucheError(Exception):
-    """`code` is the server's, such as `unknown_memory`, or else `unreachable`."""
+    """A call that failed. `code` is the server's, such as `unknown_memory`, or else `unreachable`."""
 
     def __init__(self, code: str, message: str) -> None:
         super().__init__(message)
@@ -85,13 +86,16 @@ class Client:
         timeout: float = 120,
         ca_file: str | None = None,
     ) -> None:
-        """`ca_file` vouches for a server whose certificate is your own."""
+        """Calls the server at `url`. `ca_file` vouches for a server whose certificate is your own."""
         self._url, self._key, self._timeout = url.rstrip("/"), key, timeout
-        self._http = requests.Session()
-        self._http.trust_env = False  # A proxy from the environment would be sent the text.
-        self._http.verify, self._tls = ca_file or True, {"ca_certs": ca_file or certifi.where()}
-        if key:
-            self._http.headers["Authorization"] = f"Bearer {key}"
+        self._tls = ssl.create_default_context(cafile=ca_file or certifi.where())
+        self._http = httpx2.Client(
+            headers={"Authorization": f"Bearer {key}"} if key else None,
+            verify=self._tls,
+            timeout=timeout,
+            follow_redirects=True,
+            trust_env=False,  # A proxy from the environment would be sent the text.
+        )
 
     def close(self) -> None:
         self._http.close()
@@ -107,7 +111,7 @@ class Client:
         return [_build(Match, match) for match in self.call("POST", "/matches", json=body)["matches"]]
 
     def suggest(self, source: Segment, job: Job, **options: Any) -> Suggestion:
-        """`options` are further fields of the request, such as `prefix` or `decoder`.
+        """Repair the best match. `options` are further fields of the request, such as `prefix` or `decoder`.
 
         If nobody is waiting for the answer, give `priority="prefetch"` or `"batch"`.
         """
@@ -127,18 +131,16 @@ class Client:
     def import_file(self, path: Path, memory: str, **options: str) -> dict[str, Any]:
         with path.open("rb") as file:
             query = {"filename": path.name, "memory": memory, **options}
-            return self.call("POST", "/imports", params=query, data=file, timeout=None)
+            return self.call("POST", "/imports", params=query, content=file, timeout=None)
 
     def call(self, method: str, path: str, **arguments: Any) -> dict[str, Any]:
-        """Any route under /api/v1 that answers with JSON. `arguments` go to `requests`."""
+        """Any route under /api/v1 that answers with JSON. `arguments` go to `httpx2`."""
         try:
-            answer = self._http.request(
-                method, f"{self._url}/api/v1{path}", **{"timeout": self._timeout, **arguments}
-            )
+            answer = self._http.request(method, f"{self._url}/api/v1{path}", **arguments)
             body: dict[str, Any] = answer.json()
-        except requests.RequestException as error:
+        except (httpx2.RequestError, httpx2.InvalidURL, json.JSONDecodeError) as error:
             raise self._unreachable() from error
-        if not answer.ok:
+        if answer.is_error:
             raise RetoucheError(body["error"]["code"], body["error"]["message"])
         return body
 
@@ -152,12 +154,12 @@ class Client:
                 return
 
     def _events(self, request: Mapping[str, Any]) -> Iterator[Event]:
-        # Socket.IO's packets, on one thread. python-socketio's client reads, writes and delivers on several,
-        # which swaps events and now and then breaks a TLS connection.
+        # Socket.IO's packets, on one thread. The clients of python-socketio and websockets read and write on
+        # several, which now and then breaks a TLS connection.
         address = f"{self._url.replace('http', 'ws', 1)}/socket.io/?EIO=4&transport=websocket"
         # The library takes a proxy from the environment unless it is given one, with a list of exceptions.
         direct = {"http_proxy_host": "localhost", "http_no_proxy": ["*"]}
-        options: dict[str, Any] = {"sslopt": self._tls, "suppress_origin": True, **direct}
+        options: dict[str, Any] = {"sslopt": {"context": self._tls}, "suppress_origin": True, **direct}
         try:
             with closing(websocket.create_connection(address, self._timeout, **options)) as socket:
                 while packet := str(socket.recv()):
@@ -180,5 +182,5 @@ class Client:
 
 
 def _build(shape: type[T], wire: Mapping[str, Any]) -> T:
-    """A later server may send more fields."""
+    """Read the fields that `shape` has: a later server may send more."""
     return shape(**{field.name: wire[field.name] for field in fields(shape)})  # type: ignore[arg-type]

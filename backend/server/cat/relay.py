@@ -5,7 +5,7 @@ from urllib.parse import quote, urlencode
 from wsgiref.types import WSGIApplication
 
 import flask
-import requests
+import httpx2
 from gevent.threadpool import ThreadPool
 from werkzeug.exceptions import BadGateway
 
@@ -15,34 +15,40 @@ from backend.server.routing import safe_file_name
 
 MAX_BODY_BYTES = 200_000_000
 
-_SECONDS = (5, 600)  # to connect, and to answer: a file may be imported
+_TIMEOUT = httpx2.Timeout(600, connect=5)  # A file may be imported.
 
 
 class Upstream:
+    """The server that the relay calls, with the key that it adds."""
+
     def __init__(self, url: str, key: str | None) -> None:
         self.url = url.rstrip("/")
-        self._headers = {"Authorization": f"Bearer {key}"} if key else {}
+        self._client = httpx2.Client(
+            headers={"Authorization": f"Bearer {key}"} if key else None,
+            timeout=_TIMEOUT,
+            # A kept connection may be closed just as a write is sent, which could not safely be sent again.
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=0),
+            trust_env=False,  # A proxy from the environment would be sent the key and the text.
+        )
 
-    def send(self, method: str, path: str, body: bytes = b"", kind: str = "") -> requests.Response | None:
-        """It blocks. None if the server does not answer."""
-        with requests.Session() as session:
-            session.trust_env = False  # A proxy from the environment would be sent the key and the text.
-            headers = self._headers | ({"Content-Type": kind} if kind else {})
-            try:
-                return session.request(
-                    method,
-                    self.url + path,
-                    data=body,
-                    headers=headers,
-                    timeout=_SECONDS,
-                    allow_redirects=False,
-                )
-            except requests.RequestException:
-                return None
+    def send(self, method: str, path: str, body: bytes = b"", kind: str = "") -> httpx2.Response | None:
+        """Pass a call on, and wait for its answer. None if the server gives none."""
+        try:
+            address = httpx2.URL(self.url)
+            return self._client.request(
+                method,
+                address,
+                content=body,
+                headers={b"Content-Type": kind.encode("latin-1")} if kind else None,
+                # Apart from the URL, which httpx2 limits to less than a long segment needs.
+                extensions={"target": address.raw_path.rstrip(b"/") + path.encode()},
+            )
+        except (httpx2.RequestError, httpx2.InvalidURL):
+            return None
 
 
 def create_relay(upstream: Upstream) -> WSGIApplication:
-    """It has the server's own CAT routes, so that it passes just those, and fails in each client's shape."""
+    """The relay's application. It has the server's CAT routes: it passes just those, and fails as they do."""
     app = flask.Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_BODY_BYTES
     for blueprint in BLUEPRINTS:
@@ -75,7 +81,7 @@ def create_relay(upstream: Upstream) -> WSGIApplication:
 
 
 def _path(request: flask.Request) -> str:
-    """With none of the caller's text in the path, where a proxy would follow `../` to another route."""
+    """The path and query to send. The caller's text leaves the path, where a proxy would follow `../`."""
     path, values, query = request.path, request.view_args or {}, request.query_string.decode("latin-1")
     query = quote(query, safe="%&=+", encoding="latin-1")
     if text := values.get("text"):
