@@ -206,6 +206,15 @@ class LanguagePair(Reply):
     source_language: str = _language("from", "source")
     target_language: str = _language("to", "target")
 
+    @property
+    def languages(self) -> dict[str, str]:
+        """The pair as a request names it."""
+        return {"from": self.source_language, "to": self.target_language}
+
+    @property
+    def label(self) -> str:
+        return f"{self.source_language} → {self.target_language}"
+
 
 # Matches and suggestions.
 
@@ -470,6 +479,10 @@ class Memory(Reply):
     name: str
     pairs: list[LanguagePair]
     units: int
+
+    @property
+    def size(self) -> int:
+        return self.units
 
 
 class MemoryList(Reply):
@@ -756,6 +769,13 @@ class Glossary(Reply):
     pairs: list[LanguagePair]
     terms: int
 
+    @property
+    def size(self) -> int:
+        return self.terms
+
+
+Resource = Memory | Glossary
+
 
 class GlossaryList(Reply):
     glossaries: list[Glossary]
@@ -870,6 +890,11 @@ class Document(LanguagePair):
     created: datetime
     changed: datetime
     restored: str | None  # new at each restore of a backup
+
+    @property
+    def title(self) -> str:
+        """A name that tells it from any other document, though two may share a `name`."""
+        return f"{self.name} ({self.label}, no. {self.id})"
 
 
 class DocumentList(Reply):
@@ -1128,6 +1153,10 @@ class Training(LanguagePair):
     raw_bleu: float | None
     verdict: TrainingVerdict | None
     error: Advice
+
+    @property
+    def alive(self) -> bool:
+        return self.state in ("running", "stopping")
 
 
 class Trainings(Reply):
