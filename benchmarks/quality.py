@@ -20,11 +20,12 @@ from typing import Any
 
 from backend.models.catalogue import SHIPPED_GATE, T5_SMALL, gate_config
 from backend.models.loading import Models
-from backend.repair.checks import check_answers
+from backend.qa.suggestions import check_changes
 from backend.repair.masking import Masking
 from backend.repair.repair import Repair, finish
 from backend.repair.segmenting import peel
 from backend.repair.service import Suggester
+from backend.repair.source_diff import changes
 from backend.repair.suggestion import Request
 from backend.settings import Settings
 from nat_core.evaluation.scores import Result, score, score_bands
@@ -144,7 +145,9 @@ def false_alarms(suggester: Suggester, rows: Sequence[Row]) -> dict[str, int]:
             sides = (match.unit.source, match.unit.target)
             counts["segments"] += 1
             for name, target in (("references", Segment.of(row.reference)), ("raw_matches", sides[1])):
-                counts[name] += any(check_answers(row.request.source, target, sides, row.request.pair))
+                counts[name] += any(
+                    check_changes(row.request.source, target, row.request.pair, sides, changes)
+                )
     return counts
 
 

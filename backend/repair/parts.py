@@ -9,7 +9,7 @@ from backend.repair.segmenting import Fixed, Passage
 from backend.repair.stream import Stream
 from backend.repair.suggestion import Request
 from nat_core.decoding.confidence import Outcome
-from nat_core.decoding.constraints import Steering, Term, has_term, term_pattern
+from nat_core.decoding.constraints import Steering
 from nat_core.decoding.draft import Draft
 from nat_core.decoding.job import Job
 from nat_core.model.example import Symbol, Text, symbols
@@ -18,7 +18,7 @@ from tm_store.text.languages import Pair
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Segment
 from tm_store.text.tags import Atom, code_problem, split_codes
-from tm_store.text.term_matching import may_inflect
+from tm_store.text.term_matching import Term
 
 
 @dataclass(eq=False)
@@ -119,16 +119,19 @@ class Builder:
         terms = []
         for term in self._request.terms:
             if term.forbidden or term.source.strip():
-                belongs = applies(term, passage.source.text, self._request.pair.source)
+                belongs = term.applies(passage.source.text, self._request.pair.source)
             else:
                 belongs = self._claims(term, match, is_last)
             # A sentence that has not changed, and obeys the term already, is not opened for its sake.
-            if belongs and not (_is_settled(passage) and has_term(match, term) != term.forbidden):
+            if belongs and not (_is_settled(passage) and self._has(match, term) != term.forbidden):
                 terms.append(term)
         return terms
 
+    def _has(self, target: str, term: Term) -> bool:
+        return bool(term.target_spans(target, self._request.pair.target))
+
     def _claims(self, term: Term, match: str, is_last: bool) -> bool:
-        if term in self._unplaced and (is_last or has_term(match, term)):
+        if term in self._unplaced and (is_last or self._has(match, term)):
             self._unplaced.remove(term)
             return True
         return False
@@ -138,20 +141,7 @@ class Builder:
         match = "".join(token.text for token in job.draft.original)
         terms = (Term(pin.rejected.strip(), forbidden=True) for pin in self._request.pinned)
         telling = (term for term in terms if sum(map(str.isalpha, term.target)) >= 4)
-        return [term for term in telling if not has_term(match, term) and self._pins(self.parts[-1])]
-
-
-def applies(term: Term, source: str, language: str = "") -> bool:
-    """A term that names its source is for segments that have it, perhaps inflected: "cars", not "carry"."""
-    if not term.source.strip():
-        return True
-    base = _last_word(term.source)
-    found = term_pattern(term.source, endings=r"\w{1,3}").finditer(source)
-    return any(may_inflect(_last_word(words[0]), base, language.partition("-")[0]) for words in found)
-
-
-def _last_word(text: str) -> str:
-    return re.split(r"\W", text.strip().lower())[-1]
+        return [term for term in telling if not self._has(match, term) and self._pins(self.parts[-1])]
 
 
 def starts_with(segment: Segment, prefix: Segment) -> bool:

@@ -10,7 +10,7 @@ from functools import partial
 from backend.models.loading import Model
 from backend.repair.parts import Builder, Part, starts_with
 from backend.repair.segmenting import EMPTY, MAX_CHARS, Fixed, Passage, plan
-from backend.repair.source_diff import SourceDiff
+from backend.repair.source_diff import diff_runs
 from backend.repair.spans import read_edits, read_spans
 from backend.repair.suggestion import Request
 from backend.schemas import (
@@ -23,11 +23,11 @@ from backend.schemas import (
     SuggestionWarning,
 )
 from nat_core.decoding.confidence import Outcome
-from nat_core.decoding.constraints import Term
 from nat_core.decoding.draft import Step
 from nat_core.decoding.job import Job
 from tm_store.text.segment import Segment
 from tm_store.text.tags import retag, with_codes_of
+from tm_store.text.term_matching import Term
 from tm_store.text.unit import Match
 
 _STOPS = {
@@ -92,7 +92,7 @@ class Repair:
     def start(self) -> StartEvent:
         match = None
         if self.sides:
-            diff = SourceDiff(self.sides[0], self.request.source).runs()
+            diff = diff_runs(self.sides[0], self.request.source)
             match = DiffedMatch.of(self.matches[0], self.matches[0].unit, diff=diff)
         name = self.model.name if self.model else None
         return StartEvent(model=name, match=match, tokens=self._stream.match_tokens())

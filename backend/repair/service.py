@@ -7,13 +7,15 @@ from concurrent.futures import Future
 
 from backend.errors import UserError
 from backend.models.loading import Model, Models
-from backend.repair import checks
+from backend.qa.suggestions import as_warning, check_changes, check_length, check_target
+from backend.qa.terms import glossary_faults, term_faults
 from backend.repair.repair import Repair, decode, finish, stop_without_model
 from backend.repair.segmenting import MIN_SIMILARITY
+from backend.repair.source_diff import changes
 from backend.repair.suggestion import MATCHES, VOTERS, Request
-from backend.repair.terms import Terminology
+from backend.repair.terms import glossary_terms
 from backend.schemas import DECODERS, DoneEvent, Event, Suggestion, SuggestionWarning
-from nat_core.decoding.constraints import has_term
+from tm_store.glossary.store import Glossaries
 from tm_store.memory.store import Store
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.unit import Match
@@ -26,7 +28,7 @@ class Suggester:
 
     def __init__(self, store: Store, models: Models) -> None:
         self._store, self._models = store, models
-        self._terminology = Terminology(store)
+        self._glossaries = Glossaries(store)
 
     def stream(self, request: Request) -> Iterator[Event]:
         """The events of one request, decoded on the caller's thread and only as far as it reads."""
@@ -55,7 +57,7 @@ class Suggester:
         _validate(request)
         matches = self.matches(request)
         best = matches[0] if matches else None
-        terms = self._terminology.constraints(request, best) if request.glossaries else ()
+        terms = glossary_terms(self._glossaries, request, best) if request.glossaries else ()
         model = choose_model(request, matches, lambda: self._models.get(request.pair, request.memories))
         return Repair(request, matches, model, terms, decoded)
 
@@ -89,17 +91,20 @@ class Suggester:
         return [chosen, *(match for match in found if match.unit.id != request.match)][:VOTERS]
 
     def _check(self, repair: Repair, suggestion: Suggestion) -> list[SuggestionWarning]:
-        request, sides, target = repair.request, repair.sides, suggestion.target
         if suggestion.kind == "none":
             return []
-        warnings = [*checks.check_target(request.source, target, sides if repair.changed else None)]
-        warnings += checks.check_terms(request.source, target, request.terms, request.pair.source)
+        request, sides, target = repair.request, repair.sides, suggestion.target
+        source, pair = request.source, request.pair
+        warnings = [*check_target(source, target, pair, sides, repair.changed)]
+        warnings += map(as_warning, term_faults(request.terms, source, target, pair))
         if repair.model:
-            warnings += checks.check_length(request.source, target, sides)
+            warnings += check_length(source, target, sides)
         if sides and suggestion.kind in ("repaired", "copied"):
-            warnings += checks.check_answers(request.source, target, sides, request.pair)
-        warnings += self._terminology.check(request.source, target, request.glossaries, request.pair)
-        return [*dict.fromkeys(warnings)] if request.glossaries else warnings
+            warnings += check_changes(source, target, pair, sides, changes)
+        warnings += map(
+            as_warning, glossary_faults(self._glossaries, request.glossaries, source, target, pair)
+        )
+        return [*dict.fromkeys(warnings)]
 
 
 def best_first(nearest: Sequence[Match]) -> list[Match]:
@@ -137,7 +142,7 @@ def _validate(request: Request) -> None:
         )
     for term in request.terms:
         for other in required if term.forbidden and not term.source else ():
-            if has_term(other.target, term):
+            if term.target_spans(other.target, request.pair.target):
                 raise UserError(
                     "bad_term", f"{other.target!r} is required, but {term.target!r} is forbidden."
                 )

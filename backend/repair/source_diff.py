@@ -1,9 +1,10 @@
-"""How the new source differs from the match's, word by word."""
+"""How a segment differs from its match's, word by word."""
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Literal, NamedTuple
+from typing import Literal
 
+from backend.qa.suggestions import Change
 from backend.repair.parts import plain_tokens
 from backend.repair.stream import inline_code
 from backend.schemas import DiffRun
@@ -13,41 +14,34 @@ from tm_store.text.segment import Segment
 from tm_store.text.tokens import needs_script_rules, spaced_words
 
 
-class Change(NamedTuple):
-    removed: str
-    added: str
-    place: float  # of its middle in the match's source, from 0 to 1
+def changes(old: Segment, new: Segment) -> list[Change]:
+    """The words that were removed and added at each place, for the checks."""
+    before, after = _tokens(old), _tokens(new)
+    return [
+        Change(
+            _words(before[span.start : span.end]),
+            _words(after[span.at : span.to]),
+            (span.start + span.end) / 2 / max(1, len(before)),
+        )
+        for span in compare(before, after).edits
+    ]
 
 
-class SourceDiff:
-    def __init__(self, old: Segment, new: Segment) -> None:
-        self._old, self._new = _tokens(old), _tokens(new)
-        self._spans = compare(self._old, self._new).edits
-
-    def changes(self) -> list[Change]:
-        return [
-            Change(
-                _words(self._old[span.start : span.end]),
-                _words(self._new[span.at : span.to]),
-                (span.start + span.end) / 2 / max(1, len(self._old)),
-            )
-            for span in self._spans
-        ]
-
-    def runs(self) -> list[DiffRun]:
-        """Both sources as one text, in runs that are the same, removed or new."""
-        runs: list[tuple[Literal["same", "removed", "new"], Sequence[Token]]] = []
-        done = 0
-        for span in self._spans:
-            runs += [("same", self._new[done : span.at]), ("removed", self._old[span.start : span.end])]
-            runs.append(("new", self._new[span.at : span.to]))
-            done = span.to
-        runs.append(("same", self._new[done:]))
-        return [DiffRun(op=op, text=text) for op, tokens in runs if (text := "".join(map(_native, tokens)))]
+def diff_runs(old: Segment, new: Segment) -> list[DiffRun]:
+    """Both sources as one text, in runs that are the same, removed or new."""
+    before, after = _tokens(old), _tokens(new)
+    runs: list[tuple[Literal["same", "removed", "new"], Sequence[Token]]] = []
+    done = 0
+    for span in compare(before, after).edits:
+        runs += [("same", after[done : span.at]), ("removed", before[span.start : span.end])]
+        runs.append(("new", after[span.at : span.to]))
+        done = span.to
+    runs.append(("same", after[done:]))
+    return [DiffRun(op=op, text=text) for op, tokens in runs if (text := "".join(map(_native, tokens)))]
 
 
 def _tokens(segment: Segment) -> list[Token]:
-    """In scripts that have no spaces, or have marks within words, the words are those that look-ups count."""
+    """Words, signs and codes. In scripts with no spaces, the words are those that look-ups count."""
     tokens: list[Token] = []
     for is_code, group in groupby(plain_tokens(segment), lambda token: bool(token.symbol)):
         run = list(group)

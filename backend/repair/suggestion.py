@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from backend import schemas
-from nat_core.decoding.constraints import Term
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
+from tm_store.text.term_matching import Term
 from tm_store.text.unit import Context, Match
 
 MATCHES = 3  # among which the one to repair is chosen

@@ -1,7 +1,7 @@
 """Suggestions and matches for one segment."""
 
 from backend import schemas
-from backend.repair.source_diff import SourceDiff
+from backend.repair.source_diff import diff_runs
 from backend.repair.suggestion import Request
 from backend.server.routing import Call, Routes
 from tm_store.text.placeholders import find_placeholders
@@ -34,9 +34,7 @@ def matches(call: Call, asked: schemas.Lookup) -> schemas.Matches:
 
 def _retagged(source: Segment, match: Match) -> schemas.RetaggedMatch:
     old_source, target = retag(source, match.unit.source, match.unit.target)
-    return schemas.RetaggedMatch.of(
-        match, match.unit, diff=SourceDiff(old_source, source).runs(), retagged=target
-    )
+    return schemas.RetaggedMatch.of(match, match.unit, diff=diff_runs(old_source, source), retagged=target)
 
 
 placeholders_routes = Routes("placeholders")

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from backend.cli.main import main
-from backend.repair.source_diff import SourceDiff
+from backend.repair.source_diff import diff_runs
 from tests.backend.api import open_api
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
@@ -62,6 +62,6 @@ def test_the_routes_give_context_matches_and_runs_to_highlight(api):
     ],
 )
 def test_the_source_diff_shows_whole_characters_and_words_in_any_script(old, new, removed, added):
-    runs = SourceDiff(Segment.of(old), Segment.of(new)).to_wire()
+    runs = diff_runs(Segment.of(old), Segment.of(new)).to_wire()
     assert [run["text"] for run in runs if run["op"] != "same"] == [removed, added]
     assert "".join(run["text"] for run in runs if run["op"] != "removed") == new

@@ -2,16 +2,17 @@ from itertools import count
 
 import pytest
 
+from backend.qa.terms import glossary_faults
 from backend.repair.suggestion import Request
-from backend.repair.terms import Terminology
+from backend.repair.terms import glossary_terms
 from backend.schemas import Pin
-from nat_core.decoding.constraints import Term
 from tests.backend.repair.conftest import EN_FR
 from tm_store.glossary.store import Glossaries
 from tm_store.memory.store import Store
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.term import TermEntry
+from tm_store.text.term_matching import Term
 
 VALVE = ("Close the valve.", "Fermez la vanne.")
 names = count()
@@ -78,15 +79,15 @@ def test_no_glossary_makes_a_request_fail(suggest):
 )
 def test_only_safe_terms_reach_the_decoder(store, source, terms, steering, expected):
     request = Request(Segment.of(source), EN_FR, glossaries=glossary(store, terms), **steering)
-    found = Terminology(store).constraints(request, None)
+    found = glossary_terms(Glossaries(store), request, None)
     assert ["!" * term.forbidden + term.target for term in found] == expected
 
 
 def test_hundreds_of_terms_are_all_checked_but_few_are_placed(store):
     words = [f"{a}{b}o" for a in "bcdfghjklm" for b in "nprstvwxyz"]
     source, names = Segment.of(" ".join(words)), glossary(store, ", ".join(f"{w}={w}que" for w in words))
-    assert len(Terminology(store).constraints(Request(source, EN_FR, glossaries=names), None)) == 3
-    assert len(Terminology(store).check(source, Segment.of("rien"), names, EN_FR)) == 100
+    assert len(glossary_terms(Glossaries(store), Request(source, EN_FR, glossaries=names), None)) == 3
+    assert len([*glossary_faults(Glossaries(store), names, source, Segment.of("rien"), EN_FR)]) == 100
 
 
 @pytest.mark.parametrize(
@@ -109,10 +110,9 @@ def test_hundreds_of_terms_are_all_checked_but_few_are_placed(store):
         ),
     ],
 )
-def test_the_check(store, source, target, language, terms, faults):
+def test_a_target_is_checked_against_its_glossary(store, source, target, language, terms, faults):
     pair = Pair("en", language)
-    cautions = Terminology(store).check(
-        Segment.of(source), Segment.of(target), glossary(store, terms, pair), pair
-    )
-    assert len(cautions) == len(faults)
-    assert all(fault in caution.message for fault, caution in zip(faults, cautions, strict=True))
+    names = glossary(store, terms, pair)
+    found = [*glossary_faults(Glossaries(store), names, Segment.of(source), Segment.of(target), pair)]
+    assert len(found) == len(faults)
+    assert all(words in fault.message for words, fault in zip(faults, found, strict=True))

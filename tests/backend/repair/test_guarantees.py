@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from backend.repair.parts import starts_with
 from backend.schemas import Pin
-from nat_core.decoding.constraints import Term
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Code, Segment
+from tm_store.text.term_matching import Term
 
 DECODERS = pytest.mark.parametrize("decoder", ["sequential", "parallel"])
 quick = settings(derandomize=True, max_examples=40, deadline=None)

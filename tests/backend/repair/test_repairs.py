@@ -3,12 +3,13 @@
 import pytest
 
 from backend.errors import UserError
-from backend.repair.checks import check_answers
+from backend.qa.suggestions import check_changes
+from backend.repair.source_diff import changes
 from backend.schemas import Pin
-from nat_core.decoding.constraints import Term
 from tests.backend.repair.conftest import EN_FR
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Code, Segment
+from tm_store.text.term_matching import Term
 
 DECODERS = pytest.mark.parametrize("decoder", ["sequential", "parallel"])
 VALVE = ("Close the valve.", "Fermez la vanne.")
@@ -178,7 +179,7 @@ def test_an_added_negation_is_translated_or_flagged(suggest):
 )
 def test_source_changes_that_the_target_ignores_are_flagged(source, target, flagged):
     match = (Segment.of("Close the file."), Segment.of("Fermer le fichier."))
-    assert bool([*check_answers(Segment.of(source), Segment.of(target), match, EN_FR)]) == flagged
+    assert bool([*check_changes(Segment.of(source), Segment.of(target), EN_FR, match, changes)]) == flagged
 
 
 @pytest.mark.parametrize("typed", ["Veuillez", "Veuillez ", "Veuillez ouv"])
