@@ -52,7 +52,7 @@ def run_list(_args: argparse.Namespace) -> int:
         cells = [
             status.pair.source,
             status.pair.target,
-            status.listing.name if status.listing else status.message,
+            status.info.name if status.info else status.message,
         ]
         if names := ", ".join(status.scope.names):
             cells.append(
@@ -72,13 +72,13 @@ def run_use(args: argparse.Namespace) -> int:
     with settings.open_store() as store, scratch_folder() as scratch:
         catalogue = Catalogue(settings, store)
         folder = args.model or write_gate(scratch, pair, portable(args.backbone or marian_name(pair)))
-        listing = catalogue.at(folder)
-        if (own := Pair(listing.config.source, listing.config.target)) != pair:
+        info = catalogue.at(folder)
+        if (own := Pair(info.config.source, info.config.target)) != pair:
             raise UserError("bad_model", f"{folder} was trained for {own}, not {pair}.")
         scope = _scope(args, folder, store)
-        load(listing)  # Nothing changes unless the model loads.
+        load(info)  # Nothing changes unless the model loads.
         catalogue.install(pair, folder, scope)
-    print(_serving(pair, listing.name, scope.names, scope.whole_pair))
+    print(_serving(pair, info.name, scope.names, scope.whole_pair))
     return 0
 
 

@@ -29,6 +29,8 @@ T5_TASKS = {
 
 @dataclass(frozen=True)
 class ModelInfo:
+    """What is known of a model without loading it."""
+
     config: ModelConfig
     folder: Path
     own: bool  # the user's, not shipped
@@ -141,7 +143,7 @@ def retirement(missing: Sequence[str]) -> str:
 
 
 def _standing(scope: Scope, memories: Sequence[str], shared: bool) -> tuple[int, ...] | None:
-    """The lowest serves the request, and None never does. A tie goes to the memories that it names first."""
+    """A model's rank for a request: the lowest serves it, and None never. Memories named first win a tie."""
     if not scope.memories:
         return (2,)
     if {*scope.names} <= {*memories}:
@@ -162,7 +164,7 @@ def gate_config(pair: Pair, backbone: str) -> ModelConfig:
 
 
 def task(pair: Pair, backbone: str) -> str:
-    """T5 is told which way to translate. A Marian model knows only one."""
+    """The words that tell T5 which way to translate. A Marian model knows only one way, and needs none."""
     if _is_marian(backbone):
         return ""
     if pair.base not in T5_TASKS:
@@ -186,7 +188,7 @@ def portable(backbone: str) -> str:
 
 
 def _config(folder: Path) -> ModelConfig:
-    """Every request asks for it, so it is read again only when the file has changed."""
+    """A folder's config. Every request asks for it, so it is read again only when the file has changed."""
     try:
         status = (folder / CONFIG).stat()
     except OSError:

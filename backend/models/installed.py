@@ -128,6 +128,6 @@ def model_folders(home: Path) -> list[Path]:
 
 
 def _set_aside(folder: Path) -> Path:
-    """Hours of training may be in it."""
+    """Renames a model out of use. It is not deleted, since hours of training may be in it."""
     places = (folder.with_suffix(f".old{number}") for number in count(1))
     return folder.rename(next(place for place in places if not place.exists()))

@@ -35,6 +35,8 @@ _TRAINED_LOADED = 4
 
 @dataclass(frozen=True)
 class Model:
+    """A model that is loaded, and ready to decode."""
+
     name: str
     runtime: Runtime
     generalist: BareBackbone | None = None
@@ -47,20 +49,20 @@ class Model:
 
 
 class BareBackbone:
-    """The bare backbone, for text outside its adapter's domain. A server loads it as it starts."""
+    """The backbone without its adapter, for text outside the adapter's domain. It loads on first use."""
 
-    def __init__(self, listing: ModelInfo, domain: Domain) -> None:
-        self.domain, self._listing = domain, listing
+    def __init__(self, info: ModelInfo, domain: Domain) -> None:
+        self.domain, self._info = domain, info
         self._lock, self._tried = threading.Lock(), False
         self._model: Model | None = None
 
     def model(self) -> Model | None:
-        """None if it cannot be loaded, which leaves the adapter."""
+        """Loads it, once. None if it cannot be loaded, which leaves the adapter."""
         with self._lock, suppress(ModelError):
             if not self._tried:
-                self._tried, config = True, self._listing.config
+                self._tried, config = True, self._info.config
                 bare = gate_config(Pair(config.source, config.target), config.backbone)
-                self._model = replace(load(ModelInfo(bare, SHIPPED_GATE, own=False)), name=self._listing.name)
+                self._model = replace(load(ModelInfo(bare, SHIPPED_GATE, own=False)), name=self._info.name)
         return self._model
 
 
@@ -83,13 +85,15 @@ class Status:
     """A model in use, or why there is none."""
 
     pair: Pair
-    listing: ModelInfo | None
+    info: ModelInfo | None
     scope: Scope
     state: str
     message: str = ""
 
 
 class Models:
+    """The loaded models of one process, which any thread may ask for."""
+
     def __init__(self, settings: Settings, store: Store | None = None) -> None:
         self.catalogue = Catalogue(settings, store)
         self.unloads = 0  # how often a model has been let go
@@ -102,8 +106,8 @@ class Models:
         """The model for a request that names `memories`, or why there is none. A new one serves at once."""
         pair = pair.base
         try:
-            if listing := self.catalogue.find(pair, memories):
-                return self._loaded(pair, listing)
+            if info := self.catalogue.find(pair, memories):
+                return self._loaded(pair, info)
         except Exception as error:
             return _unavailable(error)
         return SuggestionWarning(
@@ -139,10 +143,10 @@ class Models:
         trained = (status for pair in pairs for status in self._trained(pair))
         return whole + [one for one in trained if not one.scope.whole_pair]
 
-    def _loaded(self, pair: Pair, listing: ModelInfo) -> Model | SuggestionWarning:
-        key, version = (pair, listing.folder), _version(listing)
+    def _loaded(self, pair: Pair, info: ModelInfo) -> Model | SuggestionWarning:
+        key, version = (pair, info.folder), _version(info)
         with self._lock:
-            slot = self._slots[key] = self._slots.pop(key, _Slot(bool(listing.scope.memories)))
+            slot = self._slots[key] = self._slots.pop(key, _Slot(bool(info.scope.memories)))
         with slot.lock:
             last = slot.attempt
             failed_long_ago = (
@@ -152,7 +156,7 @@ class Models:
             )
             if last is None or last.version != version or failed_long_ago:
                 self.tidy()
-                last = slot.attempt = _Attempt(version, _load(listing), time.monotonic())
+                last = slot.attempt = _Attempt(version, _load_or_warn(info), time.monotonic())
             return last.result
 
     def _has_room(self) -> bool:
@@ -161,8 +165,8 @@ class Models:
 
     def _whole(self, pair: Pair) -> Status | None:
         try:
-            listing = self.catalogue.find(pair)
-            return self._status(pair, listing) if listing else None
+            info = self.catalogue.find(pair)
+            return self._status(pair, info) if info else None
         except (OSError, *REFUSALS) as error:
             return Status(pair, None, Scope(), "unavailable", _unavailable(error).message)
 
@@ -185,14 +189,14 @@ class Models:
                 statuses.append(Status(pair, None, scope, "unavailable", _unavailable(error).message))
         return statuses
 
-    def _status(self, pair: Pair, listing: ModelInfo) -> Status:
-        slot = self._slots.get((pair, listing.folder))
+    def _status(self, pair: Pair, info: ModelInfo) -> Status:
+        slot = self._slots.get((pair, info.folder))
         attempt = slot.attempt if slot else None
-        if attempt is None or attempt.version != _version(listing):
-            return Status(pair, listing, listing.scope, "loading" if slot and slot.lock.locked() else "idle")
+        if attempt is None or attempt.version != _version(info):
+            return Status(pair, info, info.scope, "loading" if slot and slot.lock.locked() else "idle")
         if isinstance(attempt.result, SuggestionWarning):
-            return Status(pair, listing, listing.scope, "unavailable", attempt.result.message)
-        return Status(pair, listing, listing.scope, "ready")
+            return Status(pair, info, info.scope, "unavailable", attempt.result.message)
+        return Status(pair, info, info.scope, "ready")
 
 
 def configured_device() -> torch.device:
@@ -207,41 +211,41 @@ def configured_device() -> torch.device:
         return _cpu_instead(error)
 
 
-def load(listing: ModelInfo) -> Model:
-    """Raises a `ModelError`, whatever the fault: torch, ONNX Runtime and the hub each have their own."""
+def load(info: ModelInfo) -> Model:
+    """Loads a model, on the CPU if a GPU that nobody asked for fails. Any fault becomes a `ModelError`."""
     try:
         device = configured_device()
         try:
-            return _load_on(device, listing)
+            return _load_on(device, info)
         except Exception as error:
             if _asked_device() or device.type == "cpu":
                 raise
-            return _load_on(_cpu_instead(error), listing)
+            return _load_on(_cpu_instead(error), info)
     except ModelError:
         raise
     except Exception as error:
         raise ModelError("model_unavailable", _cause(error)) from error
 
 
-def _load_on(device: torch.device, listing: ModelInfo) -> Model:
+def _load_on(device: torch.device, info: ModelInfo) -> Model:
     from nat_core.loading import load_runtime
     from nat_core.model.domain import Domain
 
-    runtime = load_runtime(listing.config, listing.folder, device, _is_tuned())
-    domain = Domain.read(listing.folder, runtime.vocabulary)
-    return Model(listing.name, runtime, BareBackbone(listing, domain) if domain else None)
+    runtime = load_runtime(info.config, info.folder, device, _is_tuned())
+    domain = Domain.read(info.folder, runtime.vocabulary)
+    return Model(info.name, runtime, BareBackbone(info, domain) if domain else None)
 
 
-def _load(listing: ModelInfo) -> Model | SuggestionWarning:
+def _load_or_warn(info: ModelInfo) -> Model | SuggestionWarning:
     try:
-        return load(listing)
+        return load(info)
     except ModelError as error:
         return _unavailable(error)
 
 
-def _version(listing: ModelInfo) -> tuple[ModelInfo, int]:
-    """Whom a model serves is no reason to load it again."""
-    return replace(listing, scope=Scope()), (listing.folder / CONFIG).stat().st_mtime_ns
+def _version(info: ModelInfo) -> tuple[ModelInfo, int]:
+    """What changes when a model must be loaded again. Whom it serves is no part of that."""
+    return replace(info, scope=Scope()), (info.folder / CONFIG).stat().st_mtime_ns
 
 
 def _asked_device() -> str | None:

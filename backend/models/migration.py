@@ -26,13 +26,13 @@ class _Model:
     sources: frozenset[int]
 
     def continues(self, other: "_Model") -> bool:
-        """Its scores name only its last memories, but it lists every source of the model it began as."""
+        """Whether it began as `other`. Its scores name only its last memories, but it lists every source."""
         earlier = other.pair == self.pair and other.written < self.written
         return earlier and bool(other.sources) and other.sources <= self.sources
 
 
 def migrate(home: Path, installed: Installed) -> list[tuple[Pair, Path]]:
-    """Returns the trained models that stood for their whole pair, each in its new folder."""
+    """Writes the missing scopes. Returns the models that stood for their whole pair, in their new folders."""
     unscoped = [folder for folder in model_folders(home) if not (folder / SCOPE).exists()]
     runs = [path.parent for path in home.glob(f"*/*/{RUN}") if not path.with_name(SCOPE).exists()]
     if not (unscoped or runs or any(_misplaced(installed))):

@@ -1,5 +1,7 @@
 """Divides a segment and its match into passages that are repaired one by one and then rejoined."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,139 +18,8 @@ from tm_store.text.sentences import sentence_gaps
 from tm_store.text.tags import CODE_MARK, Atom, TextTag, code_problem, mark_tags, retag, split_codes
 from tm_store.text.tokens import similarity
 
-# Cuts a paragraph into pieces that the model can take, and pairs them with the match's.
-
-
-MIN_SIMILARITY = 0.4
+MIN_SIMILARITY = 0.4  # of a match, or of one of its sentences, that is worth repairing
 _LESSER_BREAKS = tuple(map(re.compile, (r"(?<=[;:,])\s+", r"[ \t]+", r"(?<=\ufffc)|(?=\ufffc)", r"")))
-
-
-class Sentence(NamedTuple):
-    lead: str
-    segment: Segment
-
-
-def sentences(segment: Segment, language: str) -> list[Sentence]:
-    """Lines and sentences. The first has no lead, and nothing is cut inside a code or a literal."""
-    flat = _Flat(segment)
-    return flat.cut(sentence_gaps(flat.text, language))
-
-
-def shortened(sentence: Sentence, fits: Callable[[Segment], bool]) -> Iterator[Sentence]:
-    """Halves a sentence, at a clause if it can, until every piece fits."""
-    flat = _Flat(sentence.segment)
-    length = len(flat.text)
-    if length < 2 or fits(sentence.segment):
-        yield sentence
-        return
-    central = (
-        [found.span() for found in flat.breaks(pattern) if length / 5 <= found.start() <= 4 * length / 5]
-        for pattern in _LESSER_BREAKS
-    )
-    spans = next(filter(None, central), [(length // 2, length // 2)])
-    left, right = flat.cut([min(spans, key=lambda span: abs(span[0] - length / 2))])
-    yield from shortened(Sentence(sentence.lead, left.segment), fits)
-    yield from shortened(right, fits)
-
-
-def pair_off(new: Sequence[Segment], old: Sequence[Segment]) -> dict[int, tuple[int, float]]:
-    """By each new sentence's place: that of its old one, if any, and their similarity. Order is kept."""
-    Chain = tuple[float, tuple[tuple[int, int, float], ...]]
-    previous: list[Chain] = [(0.0, ())] * (len(old) + 1)
-    # Far-apart sentences are not compared, which keeps a paragraph of a thousand short lines quick.
-    reach = 12 + min(12, abs(len(new) - len(old)))
-    for i, sentence in enumerate(new):
-        row: list[Chain] = [(0.0, ())]
-        for j, candidate in enumerate(old):
-            best = max(row[j], previous[j + 1], key=lambda chain: chain[0])
-            alike = similarity(sentence, candidate) if abs(i - j) <= reach else 0.0
-            if alike >= MIN_SIMILARITY and previous[j][0] + alike > best[0]:
-                best = previous[j][0] + alike, (*previous[j][1], (i, j, alike))
-            row.append(best)
-        previous = row
-    return {i: (j, alike) for i, j, alike in previous[-1][1]}
-
-
-class _Flat:
-    """A segment as one string, in which each code is one character."""
-
-    def __init__(self, segment: Segment) -> None:
-        self._items: list[str | Code] = []
-        text = []
-        marked = mark_tags(segment, segment)
-        tags = {code.native: code for code in marked.codes if isinstance(code, TextTag)}
-        for part in split_codes(marked):
-            self._items += [part.code or tags.get(part.text, part.text)] if isinstance(part, Atom) else part
-            text.append(CODE_MARK if isinstance(part, Atom) else part)
-        self.text = "".join(text)
-
-    def breaks(self, pattern: re.Pattern[str]) -> list[re.Match[str]]:
-        inside = {
-            at for literal in find_literals(self.text) for at in range(literal.start() + 1, literal.end())
-        }
-        found = pattern.finditer(self.text)
-        return [f for f in found if f.start() > 0 and f.end() < len(self.text) and f.start() not in inside]
-
-    def cut(self, spans: Sequence[tuple[int, int]]) -> list[Sentence]:
-        starts, ends = [(0, 0), *spans], [*(start for start, _ in spans), len(self.text)]
-        return [
-            Sentence(self.text[lead:start], Segment(tuple(self._items[start:end])))
-            for (lead, start), end in zip(starts, ends, strict=True)
-        ]
-
-
-# What surrounds a segment's words: white space, and tags that enclose the whole of it.
-
-
-class Trimmed(NamedTuple):
-    before: str
-    core: Segment
-    after: str
-
-
-def trim(segment: Segment) -> Trimmed:
-    parts: list[str | Code] = [*segment.parts]
-    before = after = ""
-    if parts and isinstance(first := parts[0], str):
-        parts[0] = first.lstrip()
-        before = first[: len(first) - len(first.lstrip())]
-    if parts and isinstance(last := parts[-1], str):
-        parts[-1] = last.rstrip()
-        after = last[len(last.rstrip()) :]
-    return Trimmed(before, Segment(tuple(parts)), after)
-
-
-class Peeled(NamedTuple):
-    head: Segment  # the opening tags, with the white space before each
-    lead: str
-    core: Segment
-    tail: Segment
-    layers: int
-
-
-def peel(segment: Segment, most_layers: int = 8) -> Peeled:
-    """A sentence in `<b>…</b>` is translated as a bare sentence, so its tags cannot drift."""
-    lead, core, after = trim(segment)
-    head: list[str | Code] = []
-    tail: list[str | Code] = [after]
-    layers = 0
-    while layers < most_layers and _is_enclosed(parts := split_codes(core)):
-        first, *inner, last = (part if isinstance(part, str) else part.code or part.text for part in parts)
-        head += [lead, first]
-        lead, core, after = trim(Segment(tuple(inner)))
-        tail[:0] = [after, last]
-        layers += 1
-    return Peeled(Segment(tuple(head)), lead, core, Segment(tuple(tail)), layers)
-
-
-def _is_enclosed(parts: list[str | Atom]) -> bool:
-    closes = pair_nested(part.kind if isinstance(part, Atom) else "text" for part in parts)
-    return closes.get(0) == len(parts) - 1 and any(isinstance(p, str) and p.strip() for p in parts)
-
-
-# Divides a segment and its match into passages that are repaired one by one and then rejoined.
-
-
 MAX_CHARS = 700  # of a source that is translated in one piece; the model was trained on none longer
 _MAX_TOKENS = 200
 EMPTY = Segment(())
@@ -156,7 +27,7 @@ EMPTY = Segment(())
 
 @dataclass(frozen=True)
 class Fixed:
-    """Needs no model: the match has `old` here, and the target is to have `new`."""
+    """A stretch that needs no model: the match has `old` here, and the target is to have `new`."""
 
     old: Segment
     new: Segment
@@ -164,6 +35,8 @@ class Fixed:
 
 @dataclass(frozen=True)
 class Passage:
+    """A stretch of the source that the model can take whole, with its share of the matches."""
+
     lead: str
     source: Segment
     matches: tuple[Earlier, ...]
@@ -181,7 +54,7 @@ class Plan:
 def plan(
     source: Segment, matches: Sequence[Earlier], prefix: Segment, pair: Pair, vocabulary: Vocabulary
 ) -> Plan | None:
-    """None if the segment is too long to repair, and its raw match would break nothing."""
+    """Divides the segment. None if it is too long to repair, and its raw match would break nothing."""
     new = peel(source)
     typed = _after(prefix, new.head)
     if typed is None or (new.layers and _closes_more_than_it_opens(mark_tags(typed, source))):
@@ -193,7 +66,7 @@ def plan(
 
     lead = old_target.lead if olds and old_source.lead == new.lead else new.lead
     if typed.parts:
-        lead, core, after = trim(typed)
+        lead, core, after = _trim(typed)
         typed = mark_tags(Segment((*core.parts, after)), source)
     padded = not (lead or new.layers)
     fits = _window(vocabulary, _MAX_TOKENS, MAX_CHARS)
@@ -255,13 +128,13 @@ def _divide(
     translated = sentences(old_target, pair.target)
     if len(old) != len(translated):
         return [Passage("", source, usable)] if whole_fits else None
-    partners = pair_off([sentence.segment for sentence in new], [sentence.segment for sentence in old])
+    partners = _pair_off([sentence.segment for sentence in new], [sentence.segment for sentence in old])
     pieces: list[Fixed | Passage] = []
     used = 0
     for at, sentence in enumerate(new):
         place, alike = partners.get(at, (-1, 0.0))
         if place < 0 or not (fits(sentence.segment) and match_fits(translated[place].segment)):
-            pieces += (Passage(lead, piece, ()) for lead, piece in shortened(sentence, fits))
+            pieces += (Passage(lead, piece, ()) for lead, piece in _shortened(sentence, fits))
             continue
         pieces += map(_removed, translated[used:place])
         lead = translated[place].lead if old[place].lead == sentence.lead else sentence.lead
@@ -280,7 +153,7 @@ def _scratch(source: Segment, language: str, fits: Callable[[Segment], bool]) ->
     return [
         Passage(lead, piece, ())
         for sentence in sentences(source, language)
-        for lead, piece in shortened(sentence, fits)
+        for lead, piece in _shortened(sentence, fits)
     ]
 
 
@@ -321,3 +194,129 @@ def _characters(segment: Segment) -> list[str | Code]:
 def _closes_more_than_it_opens(typed: Segment) -> bool:
     kinds = [code.kind for code in typed.codes]
     return kinds.count("close") > len(pair_nested(kinds))
+
+
+# What surrounds a segment's words: white space, and tags that enclose the whole of it.
+
+
+class _Trimmed(NamedTuple):
+    before: str
+    core: Segment
+    after: str
+
+
+def _trim(segment: Segment) -> _Trimmed:
+    parts: list[str | Code] = [*segment.parts]
+    before = after = ""
+    if parts and isinstance(first := parts[0], str):
+        parts[0] = first.lstrip()
+        before = first[: len(first) - len(first.lstrip())]
+    if parts and isinstance(last := parts[-1], str):
+        parts[-1] = last.rstrip()
+        after = last[len(last.rstrip()) :]
+    return _Trimmed(before, Segment(tuple(parts)), after)
+
+
+class Peeled(NamedTuple):
+    head: Segment  # the opening tags, with the white space before each
+    lead: str
+    core: Segment
+    tail: Segment
+    layers: int
+
+
+def peel(segment: Segment, most_layers: int = 8) -> Peeled:
+    """Takes off the tags that enclose a segment. It is translated bare, so that they cannot drift."""
+    lead, core, after = _trim(segment)
+    head: list[str | Code] = []
+    tail: list[str | Code] = [after]
+    layers = 0
+    while layers < most_layers and _is_enclosed(parts := split_codes(core)):
+        first, *inner, last = (part if isinstance(part, str) else part.code or part.text for part in parts)
+        head += [lead, first]
+        lead, core, after = _trim(Segment(tuple(inner)))
+        tail[:0] = [after, last]
+        layers += 1
+    return Peeled(Segment(tuple(head)), lead, core, Segment(tuple(tail)), layers)
+
+
+def _is_enclosed(parts: list[str | Atom]) -> bool:
+    closes = pair_nested(part.kind if isinstance(part, Atom) else "text" for part in parts)
+    return closes.get(0) == len(parts) - 1 and any(isinstance(p, str) and p.strip() for p in parts)
+
+
+# Sentences, and their partners in the match.
+
+
+class Sentence(NamedTuple):
+    lead: str
+    segment: Segment
+
+
+def sentences(segment: Segment, language: str) -> list[Sentence]:
+    """Lines and sentences. The first has no lead, and nothing is cut inside a code or a literal."""
+    flat = _Flat(segment)
+    return flat.cut(sentence_gaps(flat.text, language))
+
+
+def _shortened(sentence: Sentence, fits: Callable[[Segment], bool]) -> Iterator[Sentence]:
+    """Halves a sentence, at a clause if it can, until every piece fits."""
+    flat = _Flat(sentence.segment)
+    length = len(flat.text)
+    if length < 2 or fits(sentence.segment):
+        yield sentence
+        return
+    central = (
+        [found.span() for found in flat.breaks(pattern) if length / 5 <= found.start() <= 4 * length / 5]
+        for pattern in _LESSER_BREAKS
+    )
+    spans = next(filter(None, central), [(length // 2, length // 2)])
+    left, right = flat.cut([min(spans, key=lambda span: abs(span[0] - length / 2))])
+    yield from _shortened(Sentence(sentence.lead, left.segment), fits)
+    yield from _shortened(right, fits)
+
+
+def _pair_off(new: Sequence[Segment], old: Sequence[Segment]) -> dict[int, tuple[int, float]]:
+    """By each new sentence's place: that of its old one, if any, and their similarity. Order is kept."""
+    Chain = tuple[float, tuple[tuple[int, int, float], ...]]
+    previous: list[Chain] = [(0.0, ())] * (len(old) + 1)
+    # Far-apart sentences are not compared, which keeps a paragraph of a thousand short lines quick.
+    reach = 12 + min(12, abs(len(new) - len(old)))
+    for i, sentence in enumerate(new):
+        row: list[Chain] = [(0.0, ())]
+        for j, candidate in enumerate(old):
+            best = max(row[j], previous[j + 1], key=lambda chain: chain[0])
+            alike = similarity(sentence, candidate) if abs(i - j) <= reach else 0.0
+            if alike >= MIN_SIMILARITY and previous[j][0] + alike > best[0]:
+                best = previous[j][0] + alike, (*previous[j][1], (i, j, alike))
+            row.append(best)
+        previous = row
+    return {i: (j, alike) for i, j, alike in previous[-1][1]}
+
+
+class _Flat:
+    """A segment as one string, in which each code is one character."""
+
+    def __init__(self, segment: Segment) -> None:
+        self._items: list[str | Code] = []
+        text = []
+        marked = mark_tags(segment, segment)
+        tags = {code.native: code for code in marked.codes if isinstance(code, TextTag)}
+        for part in split_codes(marked):
+            self._items += [part.code or tags.get(part.text, part.text)] if isinstance(part, Atom) else part
+            text.append(CODE_MARK if isinstance(part, Atom) else part)
+        self.text = "".join(text)
+
+    def breaks(self, pattern: re.Pattern[str]) -> list[re.Match[str]]:
+        inside = {
+            at for literal in find_literals(self.text) for at in range(literal.start() + 1, literal.end())
+        }
+        found = pattern.finditer(self.text)
+        return [f for f in found if f.start() > 0 and f.end() < len(self.text) and f.start() not in inside]
+
+    def cut(self, spans: Sequence[tuple[int, int]]) -> list[Sentence]:
+        starts, ends = [(0, 0), *spans], [*(start for start, _ in spans), len(self.text)]
+        return [
+            Sentence(self.text[lead:start], Segment(tuple(self._items[start:end])))
+            for (lead, start), end in zip(starts, ends, strict=True)
+        ]

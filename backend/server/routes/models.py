@@ -56,7 +56,7 @@ def reset_model(call: Call, asked: schemas.ModelRemoval) -> schemas.Done:
 
 def _model_status(call: Call, status: Status) -> schemas.ModelStatus | None:
     """None if the model is another client's."""
-    pair, listing, scope = status.pair, status.listing, status.scope
+    pair, info, scope = status.pair, status.info, status.scope
     readable = [name for name in scope.names if call.access.allows("read", name)]
     # The right to a name says nothing of a deleted memory that had it.
     if (readable != scope.names and not scope.whole_pair) or (
@@ -65,9 +65,9 @@ def _model_status(call: Call, status: Status) -> schemas.ModelStatus | None:
         return None
     return schemas.ModelStatus.of(
         status,
-        model=listing.name if listing else None,
-        method=listing.method if listing else None,
-        own=listing.own if listing else bool(call.models.catalogue.installed.folders(pair)),
+        model=info.name if info else None,
+        method=info.method if info else None,
+        own=info.own if info else bool(call.models.catalogue.installed.folders(pair)),
         memories=[] if scope.whole_pair else readable,
         learnt_from=readable,
     )
@@ -167,10 +167,10 @@ def _training(call: Call, job: Job) -> schemas.Training:
 
 def _digest_in_use(call: Call, job: Job) -> str:
     try:
-        listing = call.models.catalogue.find(job.order.pair, [*job.order.memories, *job.scope.names])
+        info = call.models.catalogue.find(job.order.pair, [*job.order.memories, *job.scope.names])
     except REFUSALS:
         return ""
-    return digest(listing.folder) if listing else ""
+    return digest(info.folder) if info else ""
 
 
 evaluations_routes = Routes("evaluations")
