@@ -17,7 +17,8 @@ import torch
 from backend.models.catalogue import T5_SMALL, task
 from backend.models.loading import configured_device
 from backend.settings import Settings
-from backend.training.data import Corpus
+from backend.training.data import Corpus, Preparation
+from backend.training.progress import Display
 from nat_core.loading import load_model
 from nat_core.model.config import ModelConfig
 from nat_core.model.encoding import Formatter
@@ -53,15 +54,17 @@ def main() -> None:
     )
     torch.manual_seed(recipe.seed)
     model = load_model(config, None, processes.device)
-    with tempfile.TemporaryDirectory() as home:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         settings = Settings(Path(home), f"sqlite:///{Path(home) / 'corpus.db'}")
         with settings.open_store() as store:
             memories = [path.name.split(".")[0] for path in files]
             for memory, path in zip(memories, files, strict=True):
                 import_files(store, [path], memory, pair)
-            examples = Corpus(store, memories, pair, processes).training(model.vocabulary, args.units)
-    curriculum = Curriculum(examples, Formatter(model.vocabulary, config.task), recipe, pair.target)
-    steps = Trainer(model, curriculum, recipe, processes).steps()
+            corpus = Corpus(store, memories, pair, most=args.units)
+            preparation = Preparation(corpus, Path(home) / "data", processes, Display(False))
+            dataset, _ = preparation.datasets(model.vocabulary)
+        sampler = Curriculum(dataset, Formatter(model.vocabulary, config.task), recipe, pair.target)
+    steps = Trainer(model, sampler, recipe, processes).steps()
     first = [next(steps) for _ in range(UNTIMED_STEPS)][-1]
     began, began_cpu = time.monotonic(), time.process_time()
     *_, last = steps

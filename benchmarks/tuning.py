@@ -11,6 +11,8 @@ from dataclasses import replace
 from backend.models.loading import Model, Models
 from backend.settings import Settings
 from backend.training.data import Corpus
+from backend.training.progress import Display
+from backend.training.validator import Validator
 from nat_core.evaluation.scores import score_bands
 from nat_core.evaluation.trials import deletion_scores
 from nat_core.training.processes import Processes
@@ -35,8 +37,9 @@ def main() -> None:
         raise SystemExit(model.message)
     runtime, config = model.runtime, model.runtime.config
     with settings.open_store() as store, Processes(runtime.engine.device) as processes:
-        corpus = Corpus(store, args.memory, pair, processes)
-        matched = [example for example in corpus.held_out(runtime.vocabulary) if example.matches]
+        held_out = Corpus(store, args.memory, pair).held_out(runtime.vocabulary, processes)
+        validator = Validator(held_out, processes, Display(processes.leads))
+        matched = [example for example in held_out if example.matches]
         examples, others = matched[: args.units], matched[args.units :]
         if args.fit_vote:
             if not (seen := [*hesitations(runtime, others)]):
@@ -47,7 +50,7 @@ def main() -> None:
         for changes in args.settings:
             runtime.config = replace(config, tuning=replace(config.tuning, **changes))
             began = time.monotonic()
-            trials = corpus.trials(runtime, examples, args.decoder)
+            trials = validator.trials(runtime, examples, args.decoder)
             report = {"settings": changes, "seconds": round(time.monotonic() - began)}
             report |= score_bands([trial.result for trial in trials])
             report["deletion"] = deletion_scores([trial for trial in trials if trial.result.band == "close"])

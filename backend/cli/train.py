@@ -1,4 +1,4 @@
-"""`retouche train`."""
+"""`retouche train`: its options, the refusals that need no torch, and its summary."""
 
 from __future__ import annotations
 
@@ -15,18 +15,62 @@ from backend.errors import UserError
 from backend.settings import Settings
 
 if TYPE_CHECKING:
+    from backend.training.config import TrainingConfig
     from backend.training.job_folder import JobLog
+    from tm_store.text.languages import Pair
 
-
-# The options of `retouche train` for the paper's systems and for long runs.
-
-
-RECIPE = ("examples", "accumulate", "precision", "warm_up", "dropout")
+_LONG_RECIPE = ("examples", "accumulate", "precision", "warm_up", "dropout")
+_RECIPE = ("steps", "batch_tokens", "learning_rate", "scratch_share", "seed", *_LONG_RECIPE)
 _SIZES = ("vocabulary_size", "width", "layers")
 _OTHERS = ("preset", "teacher", "full", "from_scratch", "data", "back_translated", "average", "tensorboard")
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
+    summary = "teach the model from your memories; it is used only if it does better on held-out units"
+    parser = commands.add_parser("train", help=summary, description=summary)
+    parser.add_argument(
+        "--memory", required=True, action="append", help="a memory to learn from; may be repeated"
+    )
+    parser.add_argument("--from", dest="source", metavar="LANGUAGE", required=True)
+    parser.add_argument("--to", dest="target", metavar="LANGUAGE", required=True)
+    parser.add_argument(
+        "--steps", type=_number(int, 1), help="default: about two passes, 2,500 steps at most"
+    )
+    parser.add_argument(
+        "--output", type=Path, metavar="FOLDER", help="write the model here and do not install it"
+    )
+    parser.add_argument("--backbone", help="a T5 or Marian model, by hub name or folder")
+    parser.add_argument("--fresh", action="store_true", help="start a new adapter instead of the one in use")
+    parser.add_argument(
+        "--restart", action="store_true", help="discard an unfinished run instead of resuming it"
+    )
+    parser.add_argument("--gate", action="store_true", help="fit the copy gate instead of an adapter")
+    parser.add_argument(
+        "--no-source-diff", action="store_true", help="hide the match's source, as in the paper"
+    )
+    parser.add_argument("--batch-tokens", type=_number(int, 1), help="in each process (default: 700)")
+    parser.add_argument(
+        "--learning-rate", type=_number(float, 0, 1), help="default: 0.002, or 0.0006 to continue"
+    )
+    parser.add_argument(
+        "--scratch-share", type=_number(float, 0, 0.99), help="examples with no match (default: 0.12)"
+    )
+    parser.add_argument(
+        "--validate-every", type=_number(int, 1), metavar="STEPS", help="default: 500, or a tenth of a job"
+    )
+    parser.add_argument("--seed", type=_number(int, 0, 2**32), help="default: 1")
+    parser.add_argument(
+        "--job",
+        type=Path,
+        metavar="FOLDER",
+        help="keep the log, the checkpoint and the model here, and judge but do not install it",
+    )
+    parser.add_argument("--json", action="store_true", help="print the scores as JSON")
+    _add_research_arguments(parser)
+    parser.set_defaults(run=run)
+
+
+def _add_research_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the TM-LevT paper (docs/researchers/presets.md)").add_argument
     add(
         "--preset",
@@ -36,13 +80,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a system, such as tm-levt, levt or ar; or `paper`, for its sizes and schedule; or one of each",
     )
     add("--teacher", type=Path, metavar="FOLDER", help="the model that kd and kd-tm learn from")
-    add("--examples", type=number(int, 1), metavar="N", help="see exactly this many, instead of --steps")
+    add("--examples", type=_number(int, 1), metavar="N", help="see exactly this many, instead of --steps")
     add = parser.add_argument_group("long runs").add_argument
     add("--full", action="store_true", help="train every weight of the backbone instead of an adapter")
     add("--from-scratch", action="store_true", help="train a new model with a new vocabulary, for any pair")
-    add("--vocabulary-size", type=number(int, 50, 1_000_000), metavar="N", help="default: 32000")
-    add("--width", type=number(int, 64, 8192), metavar="N", help="a multiple of 64 (default: 512)")
-    add("--layers", type=number(int, 1, 100), metavar="N", help="on each side (default: 6)")
+    add("--vocabulary-size", type=_number(int, 50, 1_000_000), metavar="N", help="default: 32000")
+    add("--width", type=_number(int, 64, 8192), metavar="N", help="a multiple of 64 (default: 512)")
+    add("--layers", type=_number(int, 1, 100), metavar="N", help="on each side (default: 6)")
     add("--data", type=Path, metavar="FOLDER", help="prepare the examples here, or read those that are here")
     add(
         "--back-translated",
@@ -51,15 +95,39 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="MEMORY",
         help="also learn from this memory, whose sources a machine wrote; may be repeated",
     )
-    add("--accumulate", type=number(int, 1), metavar="N", help="batches that each process takes for a step")
+    add("--accumulate", type=_number(int, 1), metavar="N", help="batches that each process takes for a step")
     add("--precision", choices=("auto", "float32", "bfloat16", "int8"), help="default: the fastest here")
-    add("--warm-up", type=number(int, 1), metavar="STEPS", help="default: 30, or 4000 from scratch")
-    add("--dropout", type=number(float, 0, 0.9), help="default: 0, or 0.1 from scratch")
-    add("--average", type=number(int, 2), metavar="N", help="try the mean of the last N validations' weights")
+    add("--warm-up", type=_number(int, 1), metavar="STEPS", help="default: 30, or 4000 from scratch")
+    add("--dropout", type=_number(float, 0, 0.9), help="default: 0, or 0.1 from scratch")
+    add(
+        "--average", type=_number(int, 2), metavar="N", help="try the mean of the last N validations' weights"
+    )
     add("--tensorboard", type=Path, metavar="FOLDER", help="log the curves here")
 
 
-def check(args: argparse.Namespace) -> None:
+def _number(kind: Callable[[str], float], lowest: float, highest: float = math.inf) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not lowest <= (value := kind(text)) <= highest:
+            limits = f"at least {lowest}" if highest == math.inf else f"from {lowest} to {highest}"
+            raise argparse.ArgumentTypeError(f"must be {limits}")
+        return value
+
+    return number
+
+
+def run(args: argparse.Namespace) -> int:
+    from backend.training.job_folder import open_job
+
+    if args.job and (args.output or args.gate or "WORLD_SIZE" in os.environ):
+        raise UserError("bad_request", "--job cannot be used with --output, --gate or torchrun.")
+    # Before Python 3.13, argparse makes an empty list of `--memory=--`.
+    args.memory = ["--" if name == [] else name for name in args.memory]
+    _check(args)
+    with open_job(args.job) if args.job else nullcontext() as job:
+        return _train(args, job)
+
+
+def _check(args: argparse.Namespace) -> None:
     """Refuses what would be ignored or would fail late, before torch has to load."""
     from nat_core.training.recipe import PAPER, SYSTEMS
 
@@ -71,7 +139,7 @@ def check(args: argparse.Namespace) -> None:
     systems = {*args.preset} - {PAPER}
     scratch = args.from_scratch or PAPER in args.preset
     distils = any(SYSTEMS[name].distilled for name in systems)
-    given = [name for name in (*_OTHERS, *RECIPE, *_SIZES) if getattr(args, name)]
+    given = [name for name in (*_OTHERS, *_LONG_RECIPE, *_SIZES) if getattr(args, name)]
     faults = {
         f"--gate cannot be used with --{''.join(given[:1]).replace('_', '-')}.": args.gate and given,
         "--preset takes one system, with or without `paper`.": len(systems) > 1,
@@ -95,26 +163,6 @@ def check(args: argparse.Namespace) -> None:
         _check_teacher(args)
 
 
-def ordered(args: argparse.Namespace) -> dict[str, Any]:
-    """As fields of an `Order`."""
-    from nat_core.model.backbone.blank import Sizes
-    from nat_core.training.recipe import PAPER, SYSTEMS
-
-    paper = PAPER in args.preset
-    system = next((name for name in args.preset if name != PAPER), "tm-levt" if paper else "")
-    sizes = Sizes(**{name: getattr(args, name) for name in _SIZES if getattr(args, name)})
-    return {
-        "preset": SYSTEMS.get(system),
-        "paper_settings": paper,
-        "sizes": sizes if paper or args.from_scratch else None,
-        "average": args.average or 0,
-        **{
-            name: getattr(args, name)
-            for name in ("full", "teacher", "back_translated", "data", "tensorboard")
-        },
-    }
-
-
 def _check_teacher(args: argparse.Namespace) -> None:
     from nat_core.model.config import read_config
     from tm_store.text.languages import Pair
@@ -124,75 +172,35 @@ def _check_teacher(args: argparse.Namespace) -> None:
         raise UserError("bad_model", f"The teacher translates {config.source}-{config.target}, not {pair}.")
 
 
-def number(kind: Callable[[str], float], lowest: float, highest: float = math.inf) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not lowest <= (value := kind(text)) <= highest:
-            limits = f"at least {lowest}" if highest == math.inf else f"from {lowest} to {highest}"
-            raise argparse.ArgumentTypeError(f"must be {limits}")
-        return value
+def _config(args: argparse.Namespace, pair: Pair, job: JobLog | None) -> TrainingConfig:
+    from backend.training.config import TrainingConfig
+    from nat_core.model.backbone.blank import Sizes
+    from nat_core.training.recipe import PAPER, SYSTEMS
 
-    return number
-
-
-# `retouche train`.
-
-
-_RECIPE = ("steps", "batch_tokens", "learning_rate", "scratch_share", "seed", *RECIPE)
-
-
-def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
-    summary = "teach the model from your memories; it is used only if it does better on held-out units"
-    parser = commands.add_parser("train", help=summary, description=summary)
-    parser.add_argument(
-        "--memory", required=True, action="append", help="a memory to learn from; may be repeated"
+    paper = PAPER in args.preset
+    system = next((name for name in args.preset if name != PAPER), "tm-levt" if paper else "")
+    sizes = Sizes(**{name: getattr(args, name) for name in _SIZES if getattr(args, name)})
+    return TrainingConfig(
+        args.memory,
+        pair,
+        {name: getattr(args, name) for name in _RECIPE if getattr(args, name) is not None},
+        backbone=args.backbone,
+        fresh=args.fresh,
+        source_diff=not args.no_source_diff,
+        output=args.output,
+        restart=args.restart,
+        validate_every=args.validate_every,
+        job=job,
+        preset=SYSTEMS.get(system),
+        paper_settings=paper,
+        full=args.full,
+        sizes=sizes if paper or args.from_scratch else None,
+        teacher=args.teacher,
+        back_translated=args.back_translated,
+        data=args.data,
+        average=args.average or 0,
+        tensorboard=args.tensorboard,
     )
-    parser.add_argument("--from", dest="source", metavar="LANGUAGE", required=True)
-    parser.add_argument("--to", dest="target", metavar="LANGUAGE", required=True)
-    parser.add_argument("--steps", type=number(int, 1), help="default: about two passes, 2,500 steps at most")
-    parser.add_argument(
-        "--output", type=Path, metavar="FOLDER", help="write the model here and do not install it"
-    )
-    parser.add_argument("--backbone", help="a T5 or Marian model, by hub name or folder")
-    parser.add_argument("--fresh", action="store_true", help="start a new adapter instead of the one in use")
-    parser.add_argument(
-        "--restart", action="store_true", help="discard an unfinished run instead of resuming it"
-    )
-    parser.add_argument("--gate", action="store_true", help="fit the copy gate instead of an adapter")
-    parser.add_argument(
-        "--no-source-diff", action="store_true", help="hide the match's source, as in the paper"
-    )
-    parser.add_argument("--batch-tokens", type=number(int, 1), help="in each process (default: 700)")
-    parser.add_argument(
-        "--learning-rate", type=number(float, 0, 1), help="default: 0.002, or 0.0006 to continue"
-    )
-    parser.add_argument(
-        "--scratch-share", type=number(float, 0, 0.99), help="examples with no match (default: 0.12)"
-    )
-    parser.add_argument(
-        "--validate-every", type=number(int, 1), metavar="STEPS", help="default: 500, or a tenth of a job"
-    )
-    parser.add_argument("--seed", type=number(int, 0, 2**32), help="default: 1")
-    parser.add_argument(
-        "--job",
-        type=Path,
-        metavar="FOLDER",
-        help="keep the log, the checkpoint and the model here, and judge but do not install it",
-    )
-    parser.add_argument("--json", action="store_true", help="print the scores as JSON")
-    add_arguments(parser)
-    parser.set_defaults(run=run)
-
-
-def run(args: argparse.Namespace) -> int:
-    from backend.training.job_folder import open_job
-
-    if args.job and (args.output or args.gate or "WORLD_SIZE" in os.environ):
-        raise UserError("bad_request", "--job cannot be used with --output, --gate or torchrun.")
-    # Before Python 3.13, argparse makes an empty list of `--memory=--`.
-    args.memory = ["--" if name == [] else name for name in args.memory]
-    check(args)
-    with open_job(args.job) if args.job else nullcontext() as job:
-        return _train(args, job)
 
 
 def _train(args: argparse.Namespace, job: JobLog | None) -> int:
@@ -207,32 +215,16 @@ def _train(args: argparse.Namespace, job: JobLog | None) -> int:
 
         from backend.models.catalogue import T5_SMALL
         from backend.models.loading import configured_device
-        from backend.training.config import TrainingConfig
-        from backend.training.data import Corpus
-        from backend.training.run import AdapterRun, train_gate
+        from backend.training.gate import train_gate
+        from backend.training.run import TrainingRun
         from nat_core.training.processes import Processes
 
         with Processes(configured_device()) as processes:
-            corpus = Corpus(store, args.memory, pair, processes, job.count if job else None)
             if args.gate:
-                report = train_gate(
-                    corpus, pair, args.backbone or T5_SMALL, args.output, args.seed or 1, processes
-                )
+                backbone, seed = args.backbone or T5_SMALL, args.seed or 1
+                report = train_gate(store, args.memory, pair, backbone, args.output, seed, processes)
             else:
-                order = TrainingConfig(
-                    args.memory,
-                    pair,
-                    {name: getattr(args, name) for name in _RECIPE if getattr(args, name) is not None},
-                    backbone=args.backbone,
-                    fresh=args.fresh,
-                    source_diff=not args.no_source_diff,
-                    output=args.output,
-                    restart=args.restart,
-                    validate_every=args.validate_every,
-                    job=job,
-                    **ordered(args),
-                )
-                report = AdapterRun(order, settings, corpus, processes).run()
+                report = TrainingRun(_config(args, pair, job), settings, store, processes).run()
     if processes.leads:
         print(json.dumps(report, ensure_ascii=False) if args.json else _summary(report, job is None))
     return 0

@@ -14,25 +14,25 @@ from tm_store.text.segment import Segment
 from tm_store.text.tags import code_problem, retag
 from tm_store.text.unit import Match, Unit
 
-MIN_HELD_OUT = 20  # with fewer, a win would be luck
+_MIN_HELD_OUT = 20  # with fewer, a win would be luck
 
 
-def require_held_out(splits: Iterable[Split], otherwise: str = "choose more memories") -> None:
-    require_count(sum(len(split.held_out) for split in splits), otherwise)
+def require_held_out(splits: Iterable[Split]) -> None:
+    require_count(sum(len(split.held_out) for split in splits))
 
 
-def require_count(held_out: int, otherwise: str) -> None:
+def require_count(held_out: int, otherwise: str = "choose more memories") -> None:
     """Refuses a number of held-out units that is too small to judge a model by."""
-    if held_out < MIN_HELD_OUT:
+    if held_out < _MIN_HELD_OUT:
         raise UserError(
             "too_few_units",
-            f"Only {held_out} units can be held out, and {MIN_HELD_OUT} are needed to judge a new model. "
-            f"Train when the memory has about {12 * MIN_HELD_OUT} units, or {otherwise}.",
+            f"Only {held_out} units can be held out, and {_MIN_HELD_OUT} are needed to judge a new model. "
+            f"Train when the memory has about {12 * _MIN_HELD_OUT} units, or {otherwise}.",
         )
 
 
-def fuzzy_matches(store: Store, split: Split, unit: Unit, most: int = MATCHES) -> list[Match]:
-    """With similarity from 0.4 to under 1, which leaves out the unit itself."""
+def _fuzzy_matches(store: Store, split: Split, unit: Unit, most: int = MATCHES) -> list[Match]:
+    """The best matches with similarity from 0.4 to under 1, which leaves out the unit itself."""
     for limit in (most + 1, 64):
         found = store.nearest(unit.source, [split.memory], split.pair, limit, MIN_SIMILARITY, split.excluded)
         fuzzy = [match for match in found if match.similarity < 1]
@@ -44,15 +44,18 @@ def fuzzy_matches(store: Store, split: Split, unit: Unit, most: int = MATCHES) -
 def build_examples(
     store: Store, split: Split, units: Iterable[Unit], covers: Callable[[str], bool], most: int = MATCHES
 ) -> Iterator[Example]:
-    """Leaves out units that are too long, and those whose codes the decoder would not be allowed to write."""
+    """Each unit, masked, with its `most` best matches.
+
+    It leaves out units that are too long, and those whose codes the decoder would not be allowed to write.
+    """
     for unit in units:
         layers = peel(unit.source).layers
         source, target = _inside(*retag(unit.source, unit.source, unit.target), layers)
         if not _fits(unit) or target.blank or code_problem(source, target):
             continue
-        matches = [match for match in fuzzy_matches(store, split, unit, most) if _fits(match.unit)]
+        matches = [match for match in _fuzzy_matches(store, split, unit, most) if _fits(match.unit)]
         try:
-            masking = Masking(source, earlier(matches, layers), split.pair, covers)
+            masking = Masking(source, _inner_matches(matches, layers), split.pair, covers)
         except TooManyCodesError:
             continue
         example = replace(masking.example, reference=masking.target(target))
@@ -60,12 +63,12 @@ def build_examples(
             yield example
 
 
-def earlier(matches: Sequence[Match], layers: int = 0) -> list[Earlier]:
+def _inner_matches(matches: Sequence[Match], layers: int = 0) -> list[Earlier]:
     return [(*_inside(m.unit.source, m.unit.target, layers), m.similarity) for m in matches]
 
 
 def _inside(source: Segment, target: Segment, layers: int) -> tuple[Segment, Segment]:
-    """Without the outer tags, which a repair also keeps from the model."""
+    """Both sides without the outer tags, which a repair also keeps from the model."""
     peeled = peel(source, layers)
     return peeled.core, peel(target, peeled.layers).core
 

@@ -17,19 +17,19 @@ from pydantic import BaseModel, ValidationError
 from backend.errors import REFUSALS, UserError
 from nat_core.model.config import CONFIG
 
-# The folder through which a background run and the backend speak. Either can die and find it again.
-
-
 MODEL = "model"
+_POLL_SECONDS = 0.2
+_COUNT_SECONDS = 2
+_LOSS_POINTS = 200
 
 
 def digest(model: Path) -> str:
-    """Tells one model folder from another. Each run leaves its own calibration in the config."""
+    """A hash that tells one model folder from another: each run leaves its own calibration in the config."""
     return hashlib.sha256((model / CONFIG).read_bytes()).hexdigest()
 
 
 def main_scores(report: dict[str, Any]) -> dict[str, Any]:
-    """Of a new model's first decoder, on all the held-out units; empty if there were none."""
+    """The scores of a new model's first decoder on all the held-out units; empty if there were none."""
     return next((scores["all"] for scores in report["held_out"].values()), {})
 
 
@@ -83,6 +83,8 @@ class Event(BaseModel):
 
 @dataclass(frozen=True)
 class JobFolder:
+    """A job's files: its log of events, its lock, its stop file and its model."""
+
     path: Path
 
     @property
@@ -91,7 +93,7 @@ class JobFolder:
 
     @property
     def stop(self) -> Path:
-        """Made to ask the run to stop, and left until it is resumed."""
+        """The file that asks the run to stop. It is left until the job is resumed."""
         return self.path / "stop"
 
     @property
@@ -99,7 +101,7 @@ class JobFolder:
         return self.path / MODEL
 
     def lock(self) -> FileLock:
-        """The run holds it while it lives. Unlike a process number, it means nothing after a crash."""
+        """The lock that the run holds while it lives. Unlike a process number, it ends with a crash."""
         return FileLock(self.path / "running.lock")
 
     def running(self) -> bool:
@@ -122,20 +124,15 @@ class JobFolder:
         return events
 
 
-# A background run's own side of its folder: it writes the log, and stops when asked.
-
-
-_POLL_SECONDS = 0.2
-_COUNT_SECONDS = 2
-
-
 class JobLog:
+    """A background run's own side of its folder: it writes the log, and stops when asked."""
+
     def __init__(self, folder: JobFolder) -> None:
         self.folder = folder
         self._unsaved = threading.Lock()
         self._counted = 0.0
 
-    def count(self, done: int, total: int) -> None:
+    def count(self, done: int, total: int | None) -> None:
         if time.monotonic() > self._counted + _COUNT_SECONDS:
             self._counted = time.monotonic()
             self.folder.append(Event(done=done, total=total))
@@ -163,6 +160,7 @@ class JobLog:
 
 @contextmanager
 def open_job(path: Path) -> Iterator[JobLog]:
+    """Holds a job's lock while the block runs, and logs any error that ends it."""
     folder, ended = JobFolder(path), threading.Event()
     try:
         path.mkdir(parents=True, exist_ok=True)
@@ -185,18 +183,15 @@ def open_job(path: Path) -> Iterator[JobLog]:
             ended.set()
 
 
-# What a job's log amounts to: where it stands, and its curves.
-
-
 #: `interrupted` is a run that died with no word: killed, out of memory, or the computer was shut down.
 #: `retired` is one that learnt from a memory that no longer exists.
 State = Literal["running", "stopping", "stopped", "interrupted", "failed", "finished", "retired"]
 
-_LOSS_POINTS = 200
-
 
 @dataclass
 class Status:
+    """What a job's log amounts to: where it stands, and its curves."""
+
     state: State = "running"
     activity: str = ""
     step: int = 0

@@ -2,23 +2,25 @@
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from tqdm import tqdm
-
 from backend.errors import UserError
+from backend.progress import Bar, Item, progress_bar
 from backend.training.job_folder import Event, JobLog
 from nat_core.training.losses import WEIGHTS
 from nat_core.training.trainer import Progress
 
-# A run's curves, for TensorBoard.
+_LINE_STEPS = 20
 
 
 class Board:
+    """A run's curves, for TensorBoard."""
+
     def __init__(self, folder: Path) -> None:
         if not find_spec("tensorboard"):
             raise UserError("missing_extra", "--tensorboard needs that package: pip install tensorboard")
@@ -39,13 +41,9 @@ class Board:
             self._writer.close()
 
 
-# What the trainer says: a bar on a terminal, a line now and then in a log, a job's events, and curves.
-
-
-_LINE_STEPS = 20
-
-
 class Display:
+    """Reports a run's progress. Of several processes, only the one that `speaks` prints."""
+
     def __init__(self, speaks: bool, job: JobLog | None = None, board: Board | None = None) -> None:
         self._speaks, self._job, self._board = speaks, job, board
 
@@ -72,25 +70,38 @@ class Display:
 
     def say(self, message: str) -> None:
         if self._speaks:
-            tqdm.write(message, file=sys.stderr)
+            print(message, file=sys.stderr)
 
-    def follow(self, steps: Iterator[Progress], done: int, total: int) -> Iterator[Progress]:
+    def bar(self, title: str, unit: str, total: int, done: int = 0) -> AbstractContextManager[Bar]:
+        return progress_bar(title, unit, total, done, hidden=not self._speaks)
+
+    def count(self, bar: Bar, items: Iterable[Item]) -> Iterator[Item]:
+        """Yields the items, and counts them on the bar and in a job's log."""
+        for item in bar.track(items):
+            yield item
+            if self._job:
+                self._job.count(bar.done + 1, bar.total)
+
+    def follow(self, steps: Iterator[Progress], done: int, total: int) -> Generator[Progress, None, None]:
+        """Yields the trainer's steps, and reports each."""
         recent: defaultdict[str, list[float]] = defaultdict(list)
-        hidden = None if self._speaks else True
-        for progress in tqdm(
-            steps, desc="Training", initial=done, total=total, unit=" steps", disable=hidden
-        ):
-            for name, loss in progress.losses.items():
-                recent[name].append(loss)
-            if progress.step % _LINE_STEPS == 0 or progress.step in (done + 1, total):
-                losses = ", ".join(f"{name} {fmean(values):.3f}" for name, values in recent.items())
-                pace = f"{progress.examples} examples in {progress.seconds:.0f} s"
-                self.say(f"Step {progress.step} of {total}, {pace}. Losses: {losses}.")
-                recent.clear()
-            whole = sum(WEIGHTS[name] * loss for name, loss in progress.losses.items())
-            self.log(Event(step=progress.step, loss=whole, seconds=progress.seconds))
-            if self._board:
-                self._board.add(progress.step, "loss", progress.losses)
-                run = {"examples": progress.examples, "seconds": progress.seconds, "rate": progress.rate}
-                self._board.add(progress.step, "run", run)
-            yield progress
+        with self.bar("Training", "steps", total, done) as bar:
+            for progress in steps:
+                bar.advance()
+                for name, loss in progress.losses.items():
+                    recent[name].append(loss)
+                if progress.step % _LINE_STEPS == 0 or progress.step in (done + 1, total):
+                    losses = ", ".join(f"{name} {fmean(values):.3f}" for name, values in recent.items())
+                    pace = f"{progress.examples} examples in {progress.seconds:.0f} s"
+                    self.say(f"Step {progress.step} of {total}, {pace}. Losses: {losses}.")
+                    recent.clear()
+                self._plot(progress)
+                yield progress
+
+    def _plot(self, progress: Progress) -> None:
+        whole = sum(WEIGHTS[name] * loss for name, loss in progress.losses.items())
+        self.log(Event(step=progress.step, loss=whole, seconds=progress.seconds))
+        if self._board:
+            self._board.add(progress.step, "loss", progress.losses)
+            run = {"examples": progress.examples, "seconds": progress.seconds, "rate": progress.rate}
+            self._board.add(progress.step, "run", run)

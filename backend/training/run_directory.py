@@ -10,43 +10,47 @@ from backend.errors import UserError
 from backend.models.scopes import RUN, MemoryId, Scope, read_scope, write_scope
 from backend.training.config import Start, TrainingConfig
 from backend.training.job_folder import digest
-from nat_core.files import write_json
 from nat_core.model.config import FULL_RANK, OWN_BACKBONE
 from nat_core.training.processes import Processes
-from nat_core.training.recipe import Recipe
 from nat_core.training.trainer import CHECKPOINT
+from tm_store.files import write_whole
 
 _MAY_DIFFER = ("steps", "examples", "precision")
-# A run from an earlier release does not name the settings that came later.
-_UNNAMED: dict[str, Any] = asdict(Recipe()) | {
-    "full": False,
-    "system": "retouche",
-    "sizes": None,
-    "teacher": None,
-    "back_translated": [],
-}
 
 
 class RunDirectory:
     def __init__(self, path: Path, restart: bool, processes: Processes) -> None:
         self.path, self._processes = path, processes
         self.data, self.distilled, self.snapshots = path / "data", path / "distilled", path / "snapshots"
-        self.earlier: dict[str, Any] = {}  # the settings of the unfinished run that is to go on
+        self.unfinished: dict[str, Any] = {}  # the settings of the unfinished run that is to go on
         if (path / CHECKPOINT).is_file() and (path / RUN).is_file() and not restart:
-            self.earlier = json.loads((path / RUN).read_text(encoding="utf-8"))
+            self.unfinished = json.loads((path / RUN).read_text(encoding="utf-8"))
 
-    def candidate(self, name: str) -> Path:
-        """For a model that is yet to be judged. Each process has its own, as machines may share no disk."""
+    def own(self, name: str) -> Path:
+        """A folder of this process alone, since the machines of a run may share no disk."""
         return self.path / f"candidate-{self._processes.rank}" / name
 
+    def is_shared(self) -> bool:
+        """Whether every process sees the folder that the first one has claimed."""
+        claimed = self.path / RUN
+        return len({*self._processes.gather([claimed.stat().st_mtime_ns if claimed.exists() else 0])}) == 1
+
     def claim(
-        self, order: TrainingConfig, start: Start, memories: frozenset[MemoryId]
+        self, config: TrainingConfig, start: Start, memories: frozenset[MemoryId]
     ) -> frozenset[MemoryId]:
-        """Returns `memories`, which the run is to learn from, with those that its checkpoint has learnt."""
-        identity = _identity(order, start, self._processes.count)
-        if self.earlier:
-            earlier = _UNNAMED | self.earlier
-            differences = [name for name, value in identity.items() if earlier.get(name) != value]
+        """Takes the folder for this run, unless it holds an unfinished one with other settings.
+
+        Returns `memories`, which the run is to learn from, with those that its checkpoint has learnt.
+        """
+        identity = _identity(config, start, self._processes.count)
+        if self.unfinished:
+            if identity.keys() - self.unfinished.keys():
+                raise UserError(
+                    "unfinished_run",
+                    f"An unfinished run in {self.path} was begun by an earlier release, and cannot be "
+                    "resumed. Add --restart to discard it.",
+                )
+            differences = [name for name, value in identity.items() if self.unfinished[name] != value]
             learnt = read_scope(self.path)
             if any(memory.name in learnt.names for memory in memories - learnt.memories):
                 differences.append("a memory that has been deleted since")
@@ -58,19 +62,23 @@ class RunDirectory:
                     "Repeat its command to resume it, or add --restart to discard it.",
                 )
         self._processes.wait()
-        if self._processes.leads and not self.earlier:
-            if order.restart:
+        if self._processes.leads and not self.unfinished:
+            if config.restart:
                 (self.path / CHECKPOINT).unlink(missing_ok=True)
-            shutil.rmtree(self.snapshots, ignore_errors=True)
+            spent = [self.snapshots]
+            if read_scope(self.data).memories - memories:  # Deleting their memory would no longer find them.
+                spent += [self.data, self.distilled]
+            for folder in spent:
+                shutil.rmtree(folder, ignore_errors=True)
             write_scope(self.path, Scope(memories))
-            write_json(self.path / RUN, identity)
+            write_whole(self.path / RUN, json.dumps(identity, indent=2).encode())
         self._processes.wait()
         return memories
 
     def clear(self) -> None:
-        """When the model is safely in its folder."""
+        """Deletes the checkpoint and the working files, once the model is safely in its folder."""
         self._processes.wait()
-        spent = [self.candidate("")]
+        spent = [self.own("")]
         if self._processes.leads:
             (self.path / CHECKPOINT).unlink(missing_ok=True)
             spent += [self.data, self.distilled, self.snapshots, self.path / OWN_BACKBONE]
@@ -78,19 +86,20 @@ class RunDirectory:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _identity(order: TrainingConfig, start: Start, processes: int) -> dict[str, Any]:
-    config, recipe = start.config, start.recipe
+def _identity(config: TrainingConfig, start: Start, processes: int) -> dict[str, Any]:
+    """The settings that must be the same for a run to be resumed."""
+    model_config, recipe = start.model_config, start.recipe
     identity = {name: value for name, value in asdict(recipe).items() if name not in _MAY_DIFFER}
     if recipe.prepared:
         identity["accumulate"] *= processes  # Only the batches in a step count, not who takes them.
     return identity | {
-        "memories": sorted(set(order.memories)),
-        "backbone": config.backbone,
-        "source_diff": config.source_diff,
+        "memories": sorted(set(config.memories)),
+        "backbone": model_config.backbone,
+        "source_diff": model_config.source_diff,
         "fresh": not start.origin,
-        "full": config.rank == FULL_RANK,
-        "system": config.system.name,
-        "sizes": order.sizes and asdict(order.sizes),
-        "teacher": order.teacher and digest(order.teacher),
-        "back_translated": sorted(set(order.back_translated)),
+        "full": model_config.rank == FULL_RANK,
+        "system": model_config.system.name,
+        "sizes": config.sizes and asdict(config.sizes),
+        "teacher": config.teacher and digest(config.teacher),
+        "back_translated": sorted(set(config.back_translated)),
     }

@@ -8,9 +8,6 @@ from random import Random
 
 from nat_core.model.example import Example, Match, Text, spell
 
-# Word pairs mined from the memories, and the two kinds of example that they make possible.
-
-
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _LONGEST = 16  # words; longer units cost much and say little about which word is which
 _LEAST_COUNT = 3
@@ -85,11 +82,6 @@ def _swap(text: Text, old: str, new: str) -> Text:
     return tuple(_WORD.sub(swapped, part) if isinstance(part, str) else part for part in text)
 
 
-# Teaches a French model to keep the match's mood.
-# Software says "Fermer le fichier" where a manual says "Fermez la vanne". A model that has read only software
-# answers every instruction with an infinitive, so some examples are put in the imperative, match and all.
-
-
 _IRREGULAR = {
     "ouvrir": "ouvrez",
     "choisir": "choisissez",
@@ -109,13 +101,19 @@ _SECOND_VERB = re.compile(r"(?:\bet|\bou|\bpuis|,) (?:\w{1,3}[ '’])?\w+(?:er|i
 
 
 class FrenchMood:
+    """Puts examples in the imperative, match and all, to teach a French model to keep the match's mood.
+
+    Software says "Fermer le fichier" where a manual says "Fermez la vanne". A model that has read only
+    software answers every instruction with an infinitive.
+    """
+
     def __init__(self, references: Iterable[Text]) -> None:
         # "Fichier" ends like a verb too, so a word counts only if the corpus has its imperative.
         stems = {stem for text in references for stem in re.findall(r"\b(\w+)ez\b", spell(text).lower())}
         self._imperatives = {f"{stem}er": f"{stem}ez" for stem in stems} | _IRREGULAR
 
     def imperative(self, example: Example) -> Example:
-        """Unchanged, unless the reference and the match both open with an infinitive."""
+        """The example in the imperative, if its reference and its match both open with an infinitive."""
         if not example.matches:
             return example
         match = example.matches[0]

@@ -4,6 +4,7 @@ import io
 import json
 import mmap
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +28,8 @@ _TEXT, _INDEX, _LABEL, _BEGUN = "examples.jsonl", "index.bin", "shelf.json", "be
 
 
 class Dataset:
+    """The examples of a folder. Its `label` says what they are, and its `index` how long."""
+
     def __init__(self, folder: Path) -> None:
         try:
             self.label: dict[str, Any] = json.loads((folder / _LABEL).read_text(encoding="utf-8"))
@@ -52,17 +55,21 @@ class Dataset:
     def __getitem__(self, at: int) -> Example:
         ends = self.index["end"]
         source, matches, reference = json.loads(self._text[int(ends[at - 1]) if at else 0 : int(ends[at])])
-        precedents = tuple(Match(_text(old), _text(new), similarity) for old, new, similarity in matches)
-        return Example(_text(source), precedents, _text(reference))
+        found = tuple(Match(_text(old), _text(new), similarity) for old, new, similarity in matches)
+        return Example(_text(source), found, _text(reference))
 
     def __iter__(self) -> Iterator[Example]:
         return (self[at] for at in range(len(self)))
 
+    def memories(self) -> list[range]:
+        """The places of each memory's examples."""
+        return [range(*bounds) for bounds in pairwise([0, *self.label.get("ends", [len(self)])])]
+
 
 class DatasetWriter:
-    """The processes take the numbered chunks in turn, so the result is the same however many they are.
+    """Writes a dataset in numbered chunks. The processes take them in turn, and their number changes nothing.
 
-    `label` says what goes on the shelf. Chunks that were left under another label are not used.
+    `label` says what the dataset holds. Chunks that were left under another label are not used.
     """
 
     def __init__(self, folder: Path, label: Mapping[str, Any], processes: Processes) -> None:
@@ -87,19 +94,23 @@ class DatasetWriter:
         numpy.savez(content, text=numpy.frombuffer(b"".join(lines), numpy.uint8), index=index)
         write_whole(self._path(chunk), content.getvalue())
 
-    def finish(self, chunks: int) -> Dataset:
+    def finish(self, ends: Sequence[int]) -> Dataset:
+        """Joins the chunks. Each of `ends` is the number of chunks up to the end of one memory."""
         self._processes.wait()
         if self._processes.leads:
             try:
-                examples = self._join(chunks)
+                written = self._join(ends[-1])
             except OSError as error:
                 raise ModelError("cannot_write", f"Cannot write {self._folder}: {error.strerror}.") from error
-            write_json(self._folder / _LABEL, self._label | {"format": _FORMAT, "examples": examples})
+            sizes = {"examples": written[-1], "ends": [written[end] for end in ends]}
+            write_json(self._folder / _LABEL, self._label | {"format": _FORMAT, **sizes})
             self._drop_chunks()
         self._processes.wait()
         return Dataset(self._folder)
 
-    def _join(self, chunks: int) -> int:
+    def _join(self, chunks: int) -> list[int]:
+        """Returns how many examples there are before each chunk, and in all."""
+        written = [0]
         with (self._folder / _TEXT).open("wb") as text, (self._folder / _INDEX).open("wb") as entries:
             for chunk in range(chunks):
                 with numpy.load(self._path(chunk)) as arrays:
@@ -107,7 +118,8 @@ class DatasetWriter:
                     index["end"] += text.tell()
                     entries.write(index.tobytes())
                     text.write(arrays["text"].tobytes())
-            return entries.tell() // ENTRY.itemsize
+                written.append(written[-1] + len(index))
+        return written
 
     def _path(self, chunk: int) -> Path:
         return self._folder / f"{chunk}.chunk"
@@ -118,6 +130,7 @@ class DatasetWriter:
 
 
 def measure(examples: Sequence[Example], vocabulary: Vocabulary, back_translated: bool = False) -> Index:
+    """The index of some examples, with their token counts."""
     index = numpy.zeros(len(examples), ENTRY)
     index["back_translated"] = back_translated
     for at, example in enumerate(examples):

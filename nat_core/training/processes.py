@@ -1,6 +1,7 @@
 """The processes of one training run: this one alone, or all that `torchrun` started."""
 
 import os
+from copy import copy
 from datetime import timedelta
 from inspect import signature
 from itertools import zip_longest
@@ -37,13 +38,19 @@ class Processes:
     def leads(self) -> bool:
         return self.rank == 0
 
+    def alone(self) -> Self:
+        """This process as if it were the only one, for work that it shares with no other."""
+        alone = copy(self)
+        alone.count, alone.rank = 1, 0
+        return alone
+
     def wait(self) -> None:
-        """Until every process has come this far."""
+        """Waits until every process has come this far."""
         if self.count > 1:
             distributed.barrier()
 
     def share(self, module: nn.Module) -> nn.Module:
-        """Its backward pass will average the gradients of all processes, which must hold equal weights."""
+        """Wraps a module to average the gradients of all processes, which must hold equal weights."""
         if self.count == 1:
             return module
         # The buffers are the frozen backbone, and must not be sent at each step. torch renamed that option.

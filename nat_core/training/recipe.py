@@ -1,12 +1,10 @@
-"""The trainer's settings, and the systems of the TM-LevT paper as presets of them."""
+"""The trainer's settings, and the systems of the TM-LevT paper as presets. This imports no torch."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from nat_core.model.config import SHIPPED, System, Tuning, read_config
-
-# The trainer's settings.
 
 
 @dataclass(frozen=True)
@@ -44,8 +42,8 @@ class Recipe:
     depth_decay: float = 0.8  # of a slot's weight in the loss, for each slot before it in its gap
 
     # For long runs.
-    prepared: bool = False  # examples are read from disk, and come round in plain epochs
-    examples: int = 0  # if set, the run sees exactly this many prepared ones
+    prepared: bool = False  # the sampler is `Epochs`, not `Curriculum`; runs and scores store this name
+    examples: int = 0  # if set, the run sees exactly this many
     accumulate: int = 1  # batches that each process takes for one step
     precision: Literal["auto", "float32", "bfloat16", "int8"] = "auto"
     schedule: Literal["linear", "inverse_sqrt"] = "linear"
@@ -60,9 +58,6 @@ class Recipe:
         return min(1.0, (step + 1) / min(self.warm_up, max(1, self.steps // 5)), remaining)
 
 
-# The systems and the settings of the TM-LevT paper (Xu, Crego and Yvon), as data. This imports no torch.
-
-
 Distilled = Literal["references", "references and matches"]
 
 
@@ -71,14 +66,19 @@ class Preset:
     """How a system decodes, and where its training departs from the `Recipe`'s defaults."""
 
     system: System
-    tuning: Tuning
+    own_tuning: Tuning | None = None
     changes: Mapping[str, Any] = field(default_factory=dict)
     source_diff: bool = False
     distilled: Distilled | None = None  # what a teacher's translations replace
 
     @property
+    def tuning(self) -> Tuning:
+        """Its own, or else that of the shipped models. Nothing in theirs depends on the language."""
+        return self.own_tuning or read_config(SHIPPED / "en-fr").tuning
+
+    @property
     def recipe(self) -> dict[str, Any]:
-        """A system is trained for the way that it decodes, unless its changes say otherwise."""
+        """Its fields of a `Recipe`: it is trained for the way that it decodes, but for its `changes`."""
         system = self.system
         return {
             "causal_loss": system.causal,
@@ -93,9 +93,9 @@ class Preset:
         return replace(self, system=system, changes={**self.changes, **(changes or {})})
 
 
-# A new adapter decodes as the shipped ones do. Nothing in their tuning depends on the language.
-RETOUCHE = Preset(System(), read_config(SHIPPED / "en-fr").tuning, source_diff=True)
+RETOUCHE = Preset(System(), source_diff=True)
 
+# The systems of Xu, Crego and Yvon.
 _TM_LEVT = Preset(
     System("tm-levt", causal=False, safeguards=False),
     Tuning(keep_bias=0.0, fill_passes=1, max_rounds=10),

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import count, islice
@@ -20,9 +20,6 @@ from nat_core.training.dataset import MATCHES, Dataset, Index
 from nat_core.training.losses import Lesson
 from nat_core.training.recipe import Recipe
 
-# Which examples each step sees. It is a function of the seed alone, so a resumed run sees the same ones.
-
-
 _WINDOW = 1024  # examples that are sorted by length together
 _MATCH_ODDS = (0.75, 0.15, 0.1)  # users repair the best match, so it is seen most
 _INSTRUCTION_WEIGHT = 4  # one unit in twenty can change its mood, which is too few to learn from
@@ -38,13 +35,15 @@ class Turn(NamedTuple):
 
 
 class Sampler(Protocol):
+    """Draws each step's batches from a dataset."""
+
     def target_pieces(self) -> set[int]: ...
 
     def turns(self, batches: int, own: range, start: int) -> Iterator[Turn]:
-        """From step `start` on. A step has that many batches, of which this process takes those in `own`."""
+        """This process's batches from step `start` on. A step has `batches`, and it takes those in `own`."""
 
 
-class Variations:
+class _Variations:
     """Makes lessons of examples, and varies some to show what memories mostly lack."""
 
     def __init__(
@@ -56,7 +55,7 @@ class Variations:
         self._lexicon = Lexicon(examples if recipe.term_share or recipe.twin_share else ())
 
     def lesson(self, example: Example, random: Random) -> Lesson:
-        """Of an example with one match or none."""
+        """The lesson of an example with one match or none."""
         recipe, matches, lot = self._recipe, example.matches, random.random()
         if lot < recipe.term_share:
             example = self._lexicon.with_term(example, random)
@@ -71,21 +70,22 @@ class Variations:
 
 
 class Curriculum:
-    """Draws from every memory, small ones more often than their size alone would give."""
+    """The default sampler: small memories and short units come round more often than their share.
 
-    def __init__(
-        self, memories: Mapping[str, Sequence[Example]], formatter: Formatter, recipe: Recipe, language: str
-    ) -> None:
+    It holds all the examples in memory.
+    """
+
+    def __init__(self, dataset: Dataset, formatter: Formatter, recipe: Recipe, language: str) -> None:
         self._formatter, self._recipe = formatter, recipe
-        self._examples = [example for examples in memories.values() for example in examples]
-        self._variations = Variations(self._examples, formatter, recipe, language)
+        self._examples = [*dataset]
+        self._variations = _Variations(self._examples, formatter, recipe, language)
         mood = self._variations.mood
         weights = [
-            len(examples) ** -0.5
+            len(places) ** -0.5
             * min(1.0, _TYPICAL_LENGTH / _length(example.reference)) ** 0.7
             * (_INSTRUCTION_WEIGHT if mood and mood.imperative(example) is not example else 1)
-            for examples in memories.values()
-            for example in examples
+            for places in dataset.memories()
+            for example in self._examples[places.start : places.stop]
         ]
         matched = {True: 0.0, False: 0.0}
         for example, weight in zip(self._examples, weights, strict=True):
@@ -102,7 +102,7 @@ class Curriculum:
         ]
 
     def target_pieces(self) -> set[int]:
-        return pieces_of(self._examples, self._formatter.vocabulary)
+        return _pieces_of(self._examples, self._formatter.vocabulary)
 
     def turns(self, batches: int, own: range, start: int) -> Iterator[Turn]:
         for group in islice(self.groups(batches), start, None):
@@ -133,7 +133,7 @@ class Curriculum:
 
 
 def lesson(example: Example, formatter: Formatter, in_source: bool = True, as_draft: bool = True) -> Lesson:
-    """The flags say where the match is to stand."""
+    """An example as token ids. The flags say where the match is to stand."""
     match = example.matches[0] if example.matches else None
     sentence = formatter.vocabulary.sentence
     return Lesson(
@@ -143,7 +143,7 @@ def lesson(example: Example, formatter: Formatter, in_source: bool = True, as_dr
     )
 
 
-def pieces_of(examples: Iterable[Example], vocabulary: Vocabulary) -> set[int]:
+def _pieces_of(examples: Iterable[Example], vocabulary: Vocabulary) -> set[int]:
     """The pieces of the references, and those that an added token could be mistaken for."""
     pieces = {token.id for example in examples for token in vocabulary.sentence(example.reference)}
     return pieces | {piece for blend in vocabulary.blends for piece in blend}
@@ -193,7 +193,7 @@ def _cost(lesson: Lesson) -> int:
 
 
 def _split(lessons: Sequence[Lesson], tokens: int) -> Iterator[list[Lesson]]:
-    """Into runs of nearly equal cost, so that no step is taken on a small remainder."""
+    """Splits them into runs of nearly equal cost, so that no step is taken on a small remainder."""
     total = sum(map(_cost, lessons))
     runs = max(1, round(total / tokens))
     groups: list[list[Lesson]] = [[] for _ in range(runs)]
@@ -204,16 +204,11 @@ def _split(lessons: Sequence[Lesson], tokens: int) -> Iterator[list[Lesson]]:
     return filter(None, groups)
 
 
-# The paper's order of examples: shuffled epochs of the units, and of the units with each of their matches.
-# It is planned from a shelf's token counts and the seed alone. So every system gets the same batches, each
-# process reads only its own, and a resumed run finds its place without reading any text.
-
-
 # A draw is an example's place times WAYS, plus 0 for no match or 1 to 3 for one of its matches.
 Draws = NDArray[numpy.int64]
 WAYS = 1 + MATCHES
 _LEAST_WINDOW = 1024  # draws that are sorted by length together
-_SAMPLE = 50_000  # examples that stand for a large shelf where words are counted
+_SAMPLE = 50_000  # examples that stand for a large dataset where words are counted
 
 
 class _Deck:
@@ -255,34 +250,40 @@ def plan(index: Index, recipe: Recipe, batches: int) -> Iterator[Draws]:
 
 
 class Epochs:
-    def __init__(self, shelf: Dataset, formatter: Formatter, recipe: Recipe, language: str) -> None:
-        self._shelf, self._formatter, self._recipe = shelf, formatter, recipe
-        self._variations = Variations(self._sample, formatter, recipe, language)
+    """The paper's sampler: shuffled epochs of the units, and of the units with each of their matches.
+
+    It follows a `plan` from the token counts and the seed alone. So every system gets the same batches, each
+    process reads only its own, and a resumed run finds its place without reading any text.
+    """
+
+    def __init__(self, dataset: Dataset, formatter: Formatter, recipe: Recipe, language: str) -> None:
+        self._dataset, self._formatter, self._recipe = dataset, formatter, recipe
+        self._variations = _Variations(self._sample, formatter, recipe, language)
 
     @cached_property
     def _sample(self) -> list[Example]:
-        shelf = self._shelf
-        return [shelf[at] for at in range(0, len(shelf), -(-len(shelf) // _SAMPLE))]
+        dataset = self._dataset
+        return [dataset[at] for at in range(0, len(dataset), -(-len(dataset) // _SAMPLE))]
 
     def target_pieces(self) -> set[int]:
-        return pieces_of(self._sample, self._formatter.vocabulary)
+        return _pieces_of(self._sample, self._formatter.vocabulary)
 
     def turns(self, batches: int, own: range, start: int) -> Iterator[Turn]:
-        steps = enumerate(plan(self._shelf.index, self._recipe, batches))
+        steps = enumerate(plan(self._dataset.index, self._recipe, batches))
         for step, draws in islice(steps, start, None):
             yield Turn([self._batch(draws[at::batches], f"{step} {at}") for at in own], len(draws))
 
     def _batch(self, draws: Draws, name: str) -> list[Lesson]:
         random, lessons = Random(f"{self._recipe.seed} batch {name}"), []
         for place, way in (divmod(draw, WAYS) for draw in draws.tolist()):
-            example = self._shelf[place]
+            example = self._dataset[place]
             example = replace(example, matches=example.matches[way - 1 : way] if way else ())
             lesson = self._variations.lesson(example, random)
-            lessons.append(self._tagged(lesson) if self._shelf.index["back_translated"][place] else lesson)
+            lessons.append(self._tagged(lesson) if self._dataset.index["back_translated"][place] else lesson)
         return lessons
 
     def _tagged(self, lesson: Lesson) -> Lesson:
-        """The placeholder is in no other encoder input, so it can stand for a machine's source."""
+        """Marks a machine's source with the placeholder, which is in no other encoder input."""
         ids, marks = lesson.encoding
         tag = self._formatter.vocabulary.placeholder
         return lesson._replace(encoding=Encoding([tag, *ids], [Mark.PLAIN, *marks]))

@@ -29,9 +29,6 @@ from nat_core.training.processes import Processes
 from nat_core.training.recipe import Recipe
 from nat_core.training.sampler import Sampler
 
-# The optimisation loop, with checkpoints that survive a kill.
-
-
 CHECKPOINT = "checkpoint.pt"
 _NARROW = 256  # under this width, a CPU spends more on setting up each product than fewer bits save
 _PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "int8": torch.int8}
@@ -56,7 +53,7 @@ class _Loss(nn.Module):
     def forward(
         self, batch: list[Lesson], step: int, number: int, pieces: set[int] | None
     ) -> tuple[Tensor, dict[str, float]]:
-        """The batch's chances hang on its number in the step, whichever process has it."""
+        """The weighted loss and its parts. Chance hangs on the batch's number, whichever process has it."""
         if not batch:  # The other processes wait for this one's gradients all the same.
             return 0 * self.model.input_marks.sum(), {}
         recipe = self._recipe
@@ -72,8 +69,10 @@ class _Loss(nn.Module):
 
 
 class Trainer:
-    def __init__(self, model: TmLevT, curriculum: Sampler, recipe: Recipe, processes: Processes) -> None:
-        self._model, self._curriculum, self._recipe, self._processes = model, curriculum, recipe, processes
+    """Takes optimisation steps on a sampler's batches, and saves and resumes its state."""
+
+    def __init__(self, model: TmLevT, sampler: Sampler, recipe: Recipe, processes: Processes) -> None:
+        self._model, self._sampler, self._recipe, self._processes = model, sampler, recipe, processes
         heads = {*model.delete_head.parameters(), *model.gap_head.parameters()}
         main = {*model.thawed} or {*model.parameters()} - heads
         groups = [[p for p in model.parameters() if (p in main) == is_main] for is_main in (True, False)]
@@ -87,9 +86,9 @@ class Trainer:
         """Takes the steps that remain, and yields after each."""
         recipe, processes, first = self._recipe, self._processes, self.progress.step
         # A table that is trained has to learn which pieces are never wanted.
-        pieces = None if self._model.thawed else self._curriculum.target_pieces()
+        pieces = None if self._model.thawed else self._sampler.target_pieces()
         own = range(processes.rank * recipe.accumulate, (processes.rank + 1) * recipe.accumulate)
-        turns = self._curriculum.turns(processes.count * recipe.accumulate, own, first)
+        turns = self._sampler.turns(processes.count * recipe.accumulate, own, first)
         for turn in islice(turns, max(0, recipe.steps - first)):
             began = time.monotonic()
             batches = zip(own, turn.batches, strict=True)
@@ -164,15 +163,14 @@ def _precision(model: TmLevT, recipe: Recipe) -> torch.dtype:
     return torch.int8 if native == torch.float32 and has_int8(model.device) and not model.thawed else native
 
 
-# Keeps the weights of the last few validations on disk, and takes their mean.
-
-
 class Snapshots:
+    """Keeps the weights of the last few validations on disk, and takes their mean."""
+
     def __init__(self, folder: Path, most: int) -> None:
         self._folder, self._most = folder, most
 
     def take(self, model: nn.Module, step: int) -> None:
-        """Any of a later step goes too: its run was killed, and went on from an earlier checkpoint."""
+        """Saves the weights, and drops the oldest, with any that a killed run left from a later step."""
         weights = {name: value.detach().cpu() for name, value in model.named_parameters()}
         write_whole(self._path(step), save(weights))
         kept = [taken for taken in self.steps() if taken <= step][-self._most :]
@@ -193,11 +191,8 @@ class Snapshots:
         return self._folder / f"{step}.safetensors"
 
 
-# Writes a trained model's folder.
-
-
 def save_model(model: TmLevT, config: ModelConfig, folder: Path) -> None:
-    """The config comes last, so a folder that has one is whole."""
+    """Writes a trained model's folder. The config comes last, so a folder that has one is whole."""
     if is_blank(config.backbone):
         own = (folder / OWN_BACKBONE).resolve()
         for name in (CONFIG, PIECES):

@@ -7,7 +7,6 @@ from backend.models.catalogue import SHIPPED
 from backend.models.loading import BareBackbone, Models, load
 from backend.repair.suggestion import Request
 from backend.settings import Settings
-from backend.training.data import Corpus
 from backend.training.progress import Display
 from backend.training.validator import Validator
 from nat_core.errors import ModelError
@@ -59,10 +58,13 @@ def test_a_server_has_the_backbone_ready_before_it_is_asked(suggest, monkeypatch
 
 def test_the_model_in_use_is_judged_with_its_backbone(suggest):
     served = suggest(NEWS)["target"]
-    corpus = Corpus(suggest.store, [], EN_FR, Processes(torch.device("cpu")))
-    judge = Validator(corpus, [Example((NEWS,), (), (served,))], Display(False, None, None))
+    validator = Validator([Example((NEWS,), (), (served,))], Processes(torch.device("cpu")), Display(False))
     listing = suggest.models.catalogue.find(EN_FR)
-    assert judge.rival(listing, {})["chrf"] == 100 > judge.figures(listing.config, listing.folder)["chrf"]
+    assert (
+        validator.rival(listing, {})["chrf"]
+        == 100
+        > validator.figures(listing.config, listing.folder)["chrf"]
+    )
 
 
 def test_a_domain_is_what_its_sources_have_more_of(suggest, tmp_path):

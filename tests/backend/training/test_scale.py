@@ -124,36 +124,20 @@ def test_the_mean_is_kept_only_if_it_scores_better(retouche, manual, tmp_path, m
     assert (tmp_path / "mean" / ADAPTER).read_bytes() == weights["last"] != weights["mean"]
 
 
-def test_a_run_that_an_earlier_release_began_resumes(retouche, manual, home, tmp_path, monkeypatch):
+def test_a_run_resumes_without_its_examples_but_not_without_its_settings(
+    retouche, manual, home, tmp_path, monkeypatch
+):
     manual(FEW)
-    command = (*TRAIN, "--backbone", tiny.t5(), "--output", tmp_path, "--steps", 2)
+    command, directory = (*TRAIN, "--backbone", tiny.t5(), "--output", tmp_path), home / "training" / "en_fr"
     monkeypatch.setattr(RunDirectory, "clear", lambda self: None)
-    retouche(*command)
-    assert read_config(tmp_path).tuning.shared_pass
-    released = {
-        "batch_tokens": 400,
-        "learning_rate": 0.002,
-        "head_learning_rate": 0.001,
-        "warm_up": 30,
-        "decay_share": 0.6,
-        "seed": 1,
-        "scratch_share": 0.12,
-        "tagged_share": 0.05,
-        "imperative_share": 0.0,
-        "self_prediction_after": 150,
-        "gap_share": 0.5,
-        "fill_share": 0.65,
-        "final_deletion_share": 0.2,
-        "finished_share": 0.12,
-        "memories": ["manual"],
-        "backbone": str(tiny.t5()),
-        "source_diff": True,
-        "fresh": True,
-    }
-    (home / "training" / "en_fr" / "run.json").write_text(json.dumps(released))
+    retouche(*command, "--steps", 2)
+    shutil.rmtree(directory / "data")  # The last release kept none for the default recipe.
     assert "other settings (accumulate)" in retouche(*command, "--accumulate", 2, status=2).err
     assert "Resuming at step 2 of 3" in retouche(*command, "--steps", 3).err
-    assert not read_config(tmp_path).tuning.shared_pass
+    settings = json.loads((directory / "run.json").read_bytes())
+    del settings["early_gap_weight"]
+    (directory / "run.json").write_text(json.dumps(settings))
+    assert "begun by an earlier release" in retouche(*command, status=2).err
 
 
 @pytest.mark.parametrize(

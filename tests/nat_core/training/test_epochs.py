@@ -18,7 +18,7 @@ from nat_core.training.recipe import Recipe
 from nat_core.training.sampler import WAYS, Epochs, plan
 from nat_core.training.trainer import Snapshots
 from tests import tiny
-from tests.nat_core.training.test_trainer import CPU, EXAMPLES
+from tests.nat_core.training.test_trainer import CPU, EXAMPLES, write_dataset
 
 
 @pytest.fixture(scope="module")
@@ -26,18 +26,10 @@ def pieces():
     return Vocabulary(outline_backbone(str(tiny.t5()))[0])
 
 
-def shelve(folder, examples, vocabulary, back_translated=0):
-    """In two chunks, of which the first is that many back-translated examples."""
-    writer = DatasetWriter(folder, {}, Processes(CPU))
-    for chunk, part in enumerate((examples[:back_translated], examples[back_translated:])):
-        writer.write(chunk, part, measure(part, vocabulary, back_translated=chunk == 0))
-    return writer.finish(2)
-
-
-def test_a_shelf_gives_back_its_examples(tmp_path, pieces):
+def test_a_dataset_gives_back_its_examples(tmp_path, pieces):
     code = Symbol("code", 3, "%s", ordered=True)
     odd = Example(("Line\nbreak\u2028 ", code), (Match((code,), ('"é"\xa0', code), 0.5),) * 3, ("日本", code))
-    assert [*shelve(tmp_path, [odd, *EXAMPLES[:5]], pieces, 2)] == [odd, *EXAMPLES[:5]]
+    assert [*write_dataset(tmp_path, [odd, *EXAMPLES[:5]], pieces, 2)] == [odd, *EXAMPLES[:5]]
     assert not [*tmp_path.glob("*.chunk")]
 
 
@@ -51,8 +43,8 @@ def test_preparation_keeps_its_chunks_unless_they_are_of_other_examples(tmp_path
 
 
 @pytest.mark.parametrize("name", ["examples.jsonl", "index.bin", "shelf.json"])
-def test_a_shelf_that_was_copied_in_part_is_refused(tmp_path, pieces, name):
-    shelve(tmp_path, EXAMPLES[:5], pieces)
+def test_a_dataset_that_was_copied_in_part_is_refused(tmp_path, pieces, name):
+    write_dataset(tmp_path, EXAMPLES[:5], pieces)
     (tmp_path / name).write_bytes((tmp_path / name).read_bytes()[: -ENTRY.itemsize])
     with pytest.raises(ModelError, match="Delete it to prepare them again"):
         Dataset(tmp_path)
@@ -74,15 +66,15 @@ def test_a_plan_has_exactly_the_examples_asked_for_in_fair_turns_and_even_batche
 
 
 def test_a_process_can_take_up_its_own_batches_at_any_step(tmp_path, pieces):
-    course = Epochs(shelve(tmp_path, EXAMPLES, pieces), Formatter(pieces, ""), Recipe(), "fr")
-    *_, whole = islice(course.turns(2, range(2), 0), 4)
-    assert next(course.turns(2, range(1, 2), 3)) == (whole.batches[1:], sum(map(len, whole.batches)))
+    sampler = Epochs(write_dataset(tmp_path, EXAMPLES, pieces), Formatter(pieces, ""), Recipe(), "fr")
+    *_, whole = islice(sampler.turns(2, range(2), 0), 4)
+    assert next(sampler.turns(2, range(1, 2), 3)) == (whole.batches[1:], sum(map(len, whole.batches)))
 
 
 def test_back_translated_sources_are_tagged(tmp_path, pieces):
     recipe = Recipe(examples=10, scratch_share=1, tagged_share=0)
-    course = Epochs(shelve(tmp_path, EXAMPLES[:10], pieces, 3), Formatter(pieces, ""), recipe, "fr")
-    (((batch,), _),) = course.turns(1, range(1), 0)
+    sampler = Epochs(write_dataset(tmp_path, EXAMPLES[:10], pieces, 3), Formatter(pieces, ""), recipe, "fr")
+    (((batch,), _),) = sampler.turns(1, range(1), 0)
     tagged = [lesson.reference for lesson in batch if lesson.encoding.ids[0] == pieces.placeholder]
     assert sorted(tagged) == sorted([t.id for t in pieces.sentence(e.reference)] for e in EXAMPLES[:3])
 

@@ -23,8 +23,7 @@ from nat_core.training.recipe import SYSTEMS, Recipe, paper_settings
 from nat_core.training.sampler import Epochs
 from nat_core.training.trainer import Trainer, save_model
 from tests import tiny
-from tests.nat_core.training.test_epochs import shelve
-from tests.nat_core.training.test_trainer import CPU, EXAMPLES, trainer
+from tests.nat_core.training.test_trainer import CPU, EXAMPLES, trainer, write_dataset
 
 EDITS = {"delete", "gap", "fill", "final_delete"}
 
@@ -35,13 +34,13 @@ def erratic():
 
 
 @pytest.fixture(scope="module")
-def shelf(tmp_path_factory):
-    return shelve(tmp_path_factory.mktemp("shelf"), EXAMPLES, erratic().vocabulary)
+def dataset(tmp_path_factory):
+    return write_dataset(tmp_path_factory.mktemp("dataset"), EXAMPLES, erratic().vocabulary)
 
 
-def epochs(shelf, name):
+def epochs(dataset, name):
     recipe = Recipe(**SYSTEMS[name].recipe, steps=1, examples=8)
-    return Epochs(shelf, Formatter(erratic().vocabulary, "", source_diff=False), recipe, "fr"), recipe
+    return Epochs(dataset, Formatter(erratic().vocabulary, "", source_diff=False), recipe, "fr"), recipe
 
 
 def runtime_of(name, **changes):
@@ -70,30 +69,30 @@ def decoded(runtime, example, decoder="sequential", steering=None):
         ("no-final-deletion", True, True, EDITS - {"final_delete"}),
     ],
 )
-def test_what_a_system_is_shown_and_taught(shelf, name, in_source, as_draft, losses):
-    course, recipe = epochs(shelf, name)
-    (((batch,), _),) = course.turns(1, range(1), 0)
+def test_what_a_system_is_shown_and_taught(dataset, name, in_source, as_draft, losses):
+    sampler, recipe = epochs(dataset, name)
+    (((batch,), _),) = sampler.turns(1, range(1), 0)
     assert sum(Mark.TARGET in lesson.encoding.marks for lesson in batch) == 4 * in_source
     assert sum(lesson.draft is not None for lesson in batch) == 4 * as_draft
     assert not any({Mark.SAME, Mark.REMOVED} & {*lesson.encoding.marks} for lesson in batch)
-    (progress,) = Trainer(trainer(tiny.t5(), recipe)[0], course, recipe, Processes(CPU)).steps()
+    (progress,) = Trainer(trainer(tiny.t5(), recipe)[0], sampler, recipe, Processes(CPU)).steps()
     assert progress.losses.keys() == losses
 
 
-def test_the_systems_see_the_same_references_in_the_same_batches(shelf):
+def test_the_systems_see_the_same_references_in_the_same_batches(dataset):
     seen = [
-        [lesson.reference for lesson in next(epochs(shelf, name)[0].turns(1, range(1), 0)).batches[0]]
+        [lesson.reference for lesson in next(epochs(dataset, name)[0].turns(1, range(1), 0)).batches[0]]
         for name in SYSTEMS.keys() - {"retouche", "teacher"}
     ]
     assert all(references == seen[0] for references in seen)
 
 
-def test_self_prediction_changes_only_what_follows_the_first_deletion(shelf):
+def test_self_prediction_changes_only_what_follows_the_first_deletion(dataset):
     def losses(name):
-        course, recipe = epochs(shelf, name)
+        sampler, recipe = epochs(dataset, name)
         model = trainer(tiny.t5(), recipe)[0]
         torch.nn.init.constant_(model.delete_head.output.bias, 5.0)  # It would delete everything.
-        return next(Trainer(model, course, recipe, Processes(CPU)).steps()).losses
+        return next(Trainer(model, sampler, recipe, Processes(CPU)).steps()).losses
 
     own, oracle = losses("tm-levt"), losses("no-self-prediction")
     assert own["delete"] == oracle["delete"]
@@ -190,10 +189,13 @@ def test_full_training_moves_every_weight_and_its_folder_holds_them(backbone, tm
         Recipe(steps=2, dropout=0.1),
     )
     model, untrained = (load_model(config, None, CPU) for _ in range(2))
-    course = Epochs(
-        shelve(tmp_path, EXAMPLES[:40], model.vocabulary), Formatter(model.vocabulary, ""), recipe, "fr"
+    sampler = Epochs(
+        write_dataset(tmp_path, EXAMPLES[:40], model.vocabulary),
+        Formatter(model.vocabulary, ""),
+        recipe,
+        "fr",
     )
-    *_, _last = Trainer(model, course, recipe, Processes(CPU)).steps()
+    *_, _last = Trainer(model, sampler, recipe, Processes(CPU)).steps()
     assert {"embeddings.table", "encoder.attention.0.qkv.weight"} <= model.state_dict().keys()
     assert not any(map(torch.equal, model.thawed, untrained.thawed))
     save_model(model, config, tmp_path)

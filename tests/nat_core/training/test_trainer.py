@@ -1,7 +1,9 @@
 import json
 from collections import Counter
 from itertools import islice
+from pathlib import Path
 from random import Random
+from tempfile import TemporaryDirectory
 
 import pytest
 import torch
@@ -17,6 +19,7 @@ from nat_core.model.example import Example, Match, spell, symbols
 from nat_core.model.weights import save_weights
 from nat_core.training.augmentation import FrenchMood
 from nat_core.training.calibration import calibrate
+from nat_core.training.dataset import DatasetWriter, measure
 from nat_core.training.processes import Processes
 from nat_core.training.recipe import Recipe
 from nat_core.training.sampler import Curriculum, with_tags
@@ -30,11 +33,25 @@ EXAMPLES = [
 ]
 
 
+def write_dataset(folder, examples, vocabulary, back_translated=0):
+    """Of two memories, of which the first is that many back-translated examples."""
+    writer = DatasetWriter(folder, {}, Processes(CPU))
+    for chunk, part in enumerate((examples[:back_translated], examples[back_translated:])):
+        writer.write(chunk, part, measure(part, vocabulary, back_translated=chunk == 0))
+    return writer.finish([1, 2])
+
+
+def curriculum(vocabulary, recipe):
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        return Curriculum(
+            write_dataset(Path(folder), EXAMPLES, vocabulary), Formatter(vocabulary, ""), recipe, "fr"
+        )
+
+
 def trainer(backbone, recipe):
     torch.manual_seed(0)
     model = load_model(ModelConfig("en", "fr", str(backbone), "", rank=4), None, CPU)
-    curriculum = Curriculum({"manual": EXAMPLES}, Formatter(model.vocabulary, ""), recipe, "fr")
-    return model, Trainer(model, curriculum, recipe, Processes(CPU))
+    return model, Trainer(model, curriculum(model.vocabulary, recipe), recipe, Processes(CPU))
 
 
 @pytest.mark.parametrize("backbone", [tiny.t5, tiny.marian])
@@ -74,12 +91,22 @@ def test_a_damaged_checkpoint_is_named(tmp_path):
 def test_the_curriculum_mixes_in_examples_with_no_match_and_sees_every_unit():
     model, _ = trainer(tiny.t5(), Recipe())
     recipe = Recipe(scratch_share=0.3, tagged_share=0)
-    groups = Curriculum({"manual": EXAMPLES}, Formatter(model.vocabulary, ""), recipe, "fr").groups(2)
+    groups = curriculum(model.vocabulary, recipe).groups(2)
     lessons = [lesson for group in islice(groups, 60) for batch in group for lesson in batch]
     assert sum(lesson.draft is None for lesson in lessons) / len(lessons) == pytest.approx(0.3, abs=0.05)
     times = Counter(tuple(lesson.reference) for lesson in lessons)
     assert len(times) == len(EXAMPLES)
     assert max(times.values()) - min(times.values()) <= 1
+
+
+def test_the_curriculum_gives_a_small_memory_more_than_its_share(tmp_path):
+    vocabulary, recipe = trainer(tiny.t5(), Recipe())[0].vocabulary, Recipe(tagged_share=0)
+    dataset = write_dataset(tmp_path, EXAMPLES[:272], vocabulary, 16)
+    assert dataset.memories() == [range(16), range(16, 272)]
+    groups = Curriculum(dataset, Formatter(vocabulary, ""), recipe, "en").groups(1)
+    seen = [lesson.reference for (batch,) in islice(groups, 100) for lesson in batch]
+    small = [[token.id for token in vocabulary.sentence(example.reference)] for example in EXAMPLES[:16]]
+    assert sum(reference in small for reference in seen) / len(seen) == pytest.approx(4 / (4 + 16), abs=0.03)
 
 
 def test_made_up_tags_go_round_cognates_and_change_no_text():
