@@ -108,14 +108,14 @@ def run_list(args: argparse.Namespace) -> int:
 
 def run_export(args: argparse.Namespace) -> int:
     from tm_store.documents.store import Documents
-    from tm_store.formats.registry import FORMATS, check_extension, export_name
+    from tm_store.formats.registry import DOCUMENT_FORMATS, check_extension
 
     with Settings.from_environment().open_store() as store:
         documents = Documents(store)
         document = documents.get(args.id)
-        output = args.output or _unused(export_name(document))
+        output = args.output or _unused(document.export_name)
         check_output(output)
-        check_extension(output, FORMATS[document.format])
+        check_extension(output, DOCUMENT_FORMATS[document.format])
         write_whole(output, documents.written(document))
     print(f"Wrote {output}.", file=sys.stderr)
     return 0

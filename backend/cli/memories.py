@@ -79,7 +79,7 @@ def run_import(args: argparse.Namespace) -> int:
     from tqdm import tqdm
 
     from tm_store.formats.base import ReadOptions
-    from tm_store.formats.registry import gather
+    from tm_store.formats.gathering import gather
     from tm_store.memory.importing import import_gathered, index_after_import
 
     pair = optional_pair(args)

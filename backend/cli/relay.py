@@ -70,6 +70,8 @@ def _server(url: str) -> str:
 
 
 def _key(file: Path | None) -> str | None:
+    from tm_store.formats.textfile import marked_encoding
+
     key = os.environ.get("RETOUCHE_KEY", "")
     if file:
         try:
@@ -77,7 +79,7 @@ def _key(file: Path | None) -> str | None:
         except OSError as error:
             raise UserError("bad_file", f"{file} cannot be read: {error.strerror}.") from error
         # PowerShell's `>` writes UTF-16.
-        key = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", "replace")
+        key = data.decode(marked_encoding(data) or "utf-8", "replace").removeprefix("\ufeff")
     if (file or key) and not re.fullmatch(r"[!-~]{1,200}", key.strip()):
         raise UserError("bad_key", f"{file or 'RETOUCHE_KEY'} must hold the key and nothing else.")
     return key.strip() or None

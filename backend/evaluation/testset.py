@@ -7,7 +7,7 @@ from pathlib import Path
 
 from backend.errors import UserError
 from tm_store.errors import BadLanguageError
-from tm_store.formats.textfile import MAX_LINE_CHARS, TextFile
+from tm_store.formats.textfile import MAX_LINE_CHARS, TextFile, legacy_encodings
 from tm_store.text.languages import base_language
 
 # A test set, its slices, and what a system made of it.
@@ -125,9 +125,7 @@ def mixture(test_set: TestSet) -> list[str]:
 def read_lines(path: Path) -> list[str]:
     """An empty line is an empty segment. A lone CR ends a line only in a file with no LF, as in `wc -l`."""
     try:
-        file = TextFile(path)
-        file.fall_back_to_windows()
-        text = "".join(file.lines())
+        text = "".join(TextFile(path, legacy=legacy_encodings()).lines())
     except OSError as error:
         raise UserError("bad_file", f"Cannot read {path}: {error.strerror}.") from error
     lines = text.split("\n" if "\n" in text else "\r")

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple, get_args
 
 from tm_store.formats.base import Row, State
+from tm_store.formats.registry import file_name
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.tokens import count_words
@@ -45,6 +46,11 @@ class Document:
     # All that were attached when a row changed. Their wording may be in the rows once they are detached.
     used_memories: tuple[str, ...] = ()
     used_glossaries: tuple[str, ...] = ()
+
+    @property
+    def export_name(self) -> str:
+        """What to call the file that it is written to."""
+        return file_name(self.name, self.format, self.extension)
 
     @property
     def total(self) -> Count:

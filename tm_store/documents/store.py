@@ -19,7 +19,7 @@ from tm_store.errors import BadFileError, BadMemoryNameError
 from tm_store.files import scratch_folder
 from tm_store.formats import text
 from tm_store.formats.base import OpenOptions, Row
-from tm_store.formats.registry import FORMATS, OpenFile
+from tm_store.formats.registry import DOCUMENT_FORMATS, OpenFile
 from tm_store.formats.tags import check_tags, in_doubt
 from tm_store.glossary import store as glossary_sections
 from tm_store.memory import holds
@@ -149,23 +149,23 @@ class Documents:
         doubtful = {
             at: row
             for at, row in enumerate(rows)
-            if row.state == "confirmed" and in_doubt(document.format, row)
+            if row.state == "confirmed" and in_doubt(DOCUMENT_FORMATS[document.format], row)
         }
         with _on_disk(original) as path:
             if doubtful:
-                check_tags(document.format, path, doubtful, _options(document))
-            return FORMATS[document.format].write(path, rows, _options(document))
+                check_tags(DOCUMENT_FORMATS[document.format], path, doubtful, _options(document))
+            return DOCUMENT_FORMATS[document.format].write_document(path, rows, _options(document))
 
     def _check_tags(self, document_id: int, save: Save) -> None:
         """It may parse the file, so it is kept out of the transaction that writes."""
         document = self.get(document_id)
         row = replace(self.row(document_id, save.position).row, target=save.target)
-        if in_doubt(document.format, row):
+        if in_doubt(DOCUMENT_FORMATS[document.format], row):
             with self._database.snapshot() as connection:
                 read_document(connection, document_id)
                 original = _original(connection, document_id)
             with _on_disk(original) as path:
-                check_tags(document.format, path, {save.position: row}, _options(document))
+                check_tags(DOCUMENT_FORMATS[document.format], path, {save.position: row}, _options(document))
 
     def _edit(self, document_id: int, change: Callable[[Editing], list[StoredRow]]) -> Saved:
         with self._database.writing() as connection:

@@ -1,1 +1,1 @@
-"""Readers and writers of memory files, one module a format."""
+"""Files of memories, glossaries and documents: `base` is their interface, and `registry` lists them."""

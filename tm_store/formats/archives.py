@@ -1,4 +1,4 @@
-"""Zip files, which DOCX and XLSX files are too, opened so that a bomb is refused before it is unpacked."""
+"""Opening zips with limits that refuse a bomb, and finding the files in them and in folders."""
 
 import gzip
 import re
@@ -12,9 +12,6 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from tm_store.errors import BadFileError
 
-# Zip files, which DOCX and XLSX files are too, opened so that a bomb is refused before it is unpacked.
-
-
 MAX_MEMBERS = 50_000
 MAX_UNPACKED_BYTES = 8_000_000_000
 #: TMX in UTF-16 packs to about a thirtieth, and deflate's own ceiling is a thousandth.
@@ -25,7 +22,7 @@ _ENCRYPTED = 0x1
 
 @contextmanager
 def open_archive(path: Path, max_bytes: int = MAX_UNPACKED_BYTES) -> Iterator[ZipFile]:
-    """Damage that is found while the block reads a member is a `BadFileError` too."""
+    """Open a zip that is within the limits. Damage that the block meets is a `BadFileError` too."""
     try:
         with ZipFile(path) as archive:
             _check(path, archive, max_bytes)
@@ -79,7 +76,7 @@ class Found:
 
 
 class Unpacker:
-    """`wanted` says by its name whether a file in a folder or a zip is worth a look."""
+    """Finds the files at a path. `wanted` says by name whether one in a folder or zip is worth a look."""
 
     def __init__(self, scratch: Callable[[], Path], wanted: Callable[[Path], bool]) -> None:
         self._scratch, self._wanted = scratch, wanted

@@ -1,18 +1,23 @@
-"""What every format is given, and what it reads into and writes from."""
+"""The interface of every file format: what it is given, what it reads into, and what it writes from.
+
+A format may serve as a memory, a glossary or a document, or as several. To add one, make a `Format` or a
+`DocumentFormat`, list it in `registry.FORMATS`, and give it a contract test with a sample file.
+"""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import BinaryIO, Literal, NamedTuple
 
 from tm_store.errors import BadFileError
 from tm_store.text.languages import Pair, base_language
 from tm_store.text.segment import Segment
-from tm_store.text.term import TermEntry
-from tm_store.text.unit import Entry
+from tm_store.text.term import GlossaryTerm, TermEntry
+from tm_store.text.unit import Entry, Unit
 
-# What every reader is given and what it yields.
+# Memories
 
 
 Quoting = Literal["auto", "none", "spreadsheet"]
@@ -58,93 +63,35 @@ def closest_languages(tags: Collection[str], wanted: str, other_side: str) -> li
     return [tag for tag in tags if tag != other_side and base_language(tag) == base]
 
 
+def parse_date(text: str | None, layout: str | None = None) -> datetime | None:
+    """A date in ISO 8601, or in a `strptime` layout, in UTC. One that names no zone is taken to be in it.
+
+    None if it is malformed, which is no reason to lose a translation.
+    """
+    if not text:
+        return None
+    try:
+        date = datetime.strptime(text, layout) if layout else datetime.fromisoformat(text.strip())
+        return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
+    except (ValueError, OverflowError):
+        return None
+
+
 def list_languages(tags: Iterable[str]) -> str:
     return ", ".join(sorted(set(tags)))
 
 
-# What every document format is read into, and written back from.
-
-
-MAX_DOCUMENT_BYTES = 200_000_000
-MAX_ROWS = 200_000
-
-State = Literal["empty", "draft", "confirmed"]
-
-
-@dataclass(frozen=True, slots=True)
-class Row:
-    """One segment of a document. An inline code has the same id in the source and in the target."""
-
-    #: Where it is in the file, in the format's own terms. It is stored with the work, so that writing back
-    #: does not depend on a later version dividing the file in the same way.
-    anchor: str
-    source: Segment
-    target: Segment = Segment(())  # noqa: RUF009  # Frozen.
-    state: State = "empty"
-    locked: bool = False  # or untranslatable
-    key: str = ""  # a name that tells equal sources apart, such as a `msgctxt` or a `resname`
-    note: str = ""  # for the translator
-
-
 @dataclass(frozen=True)
-class Contents:
-    """The languages are normalised tags, or None where the file names none."""
+class MemoryExport:
+    """The units to write, which are all for one of `pairs`. A writer may go through them more than once."""
 
-    rows: Sequence[Row]
-    source_language: str | None = None
-    target_language: str | None = None
-
-
-@dataclass(frozen=True)
-class OpenOptions:
-    pair: Pair | None = None
-    encoding: str | None = None
+    units: Callable[[], Iterable[Unit]]
+    pairs: Sequence[Pair]
+    #: Whether creation dates are worth keeping where they alone would take further columns.
+    dated: bool = True
 
 
-@dataclass(frozen=True)
-class DocumentFormat:
-    name: str
-    read: Callable[[Path, OpenOptions], Contents]
-    #: Given the original file, all of its rows as they are now, and options with a pair. A row that has not
-    #: changed leaves its part of the file as it was.
-    write: Callable[[Path, Sequence[Row], OpenOptions], bytes]
-
-
-# What the formats without a bilingual structure of their own share: plain text, DOCX and, in part, PO.
-
-
-class Anchor(NamedTuple):
-    """A sentence's place: its paragraph's number, and its bounds in the format's own units."""
-
-    paragraph: int
-    start: int
-    end: int
-
-    @classmethod
-    def parse(cls, anchor: str) -> "Anchor":
-        return cls(*map(int, anchor.split(":")))
-
-    def __str__(self) -> str:
-        return f"{self.paragraph}:{self.start}:{self.end}"
-
-
-def is_translated(row: Row) -> bool:
-    """Whether the row's target takes the place of its source in a file that has room for only one."""
-    return bool(row.target.text.strip()) and row.target != row.source
-
-
-def read_bytes(path: Path) -> bytes:
-    if (size := path.stat().st_size) > MAX_DOCUMENT_BYTES:
-        raise BadFileError(f"{path} has {size:,} bytes; the limit is {MAX_DOCUMENT_BYTES:,}.")
-    return path.read_bytes()
-
-
-def check_row_count(path: Path, count: int) -> None:
-    if count > MAX_ROWS:
-        raise BadFileError(f"{path} has more than {MAX_ROWS:,} segments, which is the limit. Split it.")
-
-
-# What every reader of glossaries yields, and how files say that a term is not to be used.
+# Glossaries
 
 
 _FORBIDDING = re.compile(
@@ -188,3 +135,131 @@ def read_flag(text: str) -> bool | None:
 
 def _plain(status: str) -> str:
     return " ".join(re.sub("[-_]", " ", status[:100]).casefold().split())
+
+
+# Documents
+
+
+MAX_DOCUMENT_BYTES = 200_000_000
+MAX_ROWS = 200_000
+
+State = Literal["empty", "draft", "confirmed"]
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """One segment of a document. An inline code has the same id in the source and in the target."""
+
+    #: Where it is in the file, in the format's own terms. It is stored with the work, so that writing back
+    #: does not depend on a later version dividing the file in the same way.
+    anchor: str
+    source: Segment
+    target: Segment = Segment(())  # noqa: RUF009  # Frozen.
+    state: State = "empty"
+    locked: bool = False  # or untranslatable
+    key: str = ""  # a name that tells equal sources apart, such as a `msgctxt` or a `resname`
+    note: str = ""  # for the translator
+
+
+@dataclass(frozen=True)
+class Contents:
+    """The languages are normalised tags, or None where the file names none."""
+
+    rows: Sequence[Row]
+    source_language: str | None = None
+    target_language: str | None = None
+    #: If it had to be detected. It is stored with the work, as a later detection might differ.
+    encoding: str | None = None
+
+
+@dataclass(frozen=True)
+class OpenOptions:
+    pair: Pair | None = None
+    encoding: str | None = None
+
+
+class Anchor(NamedTuple):
+    """A sentence's place: its paragraph's number, and its bounds in the format's own units."""
+
+    paragraph: int
+    start: int
+    end: int
+
+    @classmethod
+    def parse(cls, anchor: str) -> "Anchor":
+        return cls(*map(int, anchor.split(":")))
+
+    def __str__(self) -> str:
+        return f"{self.paragraph}:{self.start}:{self.end}"
+
+
+def is_translated(row: Row) -> bool:
+    """Whether the row's target takes the place of its source in a file that has room for only one."""
+    return bool(row.target.text.strip()) and row.target != row.source
+
+
+def check_size(path: Path, limit: int = MAX_DOCUMENT_BYTES) -> None:
+    if (size := path.stat().st_size) > limit:
+        raise BadFileError(f"{path} has {size:,} bytes; the limit is {limit:,}.")
+
+
+def read_bytes(path: Path) -> bytes:
+    """The whole file, unless it is larger than a document may be."""
+    check_size(path)
+    return path.read_bytes()
+
+
+def check_row_count(path: Path, count: int) -> None:
+    if count > MAX_ROWS:
+        raise BadFileError(f"{path} has more than {MAX_ROWS:,} segments, which is the limit. Split it.")
+
+
+# The interface
+
+
+MemoryReader = Callable[[Path, ReadOptions], Iterator[Record | ImportIssue]]
+MemoryWriter = Callable[[BinaryIO, MemoryExport], int]
+GlossaryReader = Callable[[Path, ReadOptions], Iterator[TermRecord | ImportIssue]]
+GlossaryWriter = Callable[[BinaryIO, Sequence[GlossaryTerm], Pair], int]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format:
+    """A kind of file, with a function for each job that it can do. A writer says how many it wrote."""
+
+    name: str
+    #: In lower case. An export has the first.
+    extensions: tuple[str, ...] = ()
+    #: Whether a file that starts with this text is in the format, whatever its extension.
+    recognises: Callable[[str], bool] = lambda head: False
+    #: Whether one file holds several language pairs, as opposed to the two columns of a table.
+    multilingual: bool = False
+    read_memory: MemoryReader | None = None
+    write_memory: MemoryWriter | None = None
+    read_glossary: GlossaryReader | None = None
+    write_glossary: GlossaryWriter | None = None
+
+
+@dataclass(frozen=True)
+class TagRules:
+    """How a well-formed file restricts inline codes. Its writer closes, moves or drops one out of place."""
+
+    #: Given what `write_document` is, the rows whose codes would be written otherwise than they stand.
+    mended_rows: Callable[[Path, Sequence[Row], OpenOptions], Iterable[Row]]
+    advice: str  # for the translator
+    #: Whether leaving out a single tag, or changing their order, can break the file.
+    strict_singles: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class DocumentFormat(Format):
+    """A format whose files are translated row by row, and written back. Its `name` is stored with them."""
+
+    read_document: Callable[[Path, OpenOptions], Contents]
+    #: Given the original file, all of its rows as they are now, and options with a pair. A row that has not
+    #: changed leaves its part of the file as it was.
+    write_document: Callable[[Path, Sequence[Row], OpenOptions], bytes]
+    #: Whether the file keeps a target beside its source, with a state.
+    bilingual: bool = False
+    #: None where a code's markup is written as text, wherever it stands.
+    tag_rules: TagRules | None = None

@@ -13,6 +13,7 @@ from lxml import etree
 from tm_store.errors import BadFileError, BadLanguageError, NoUnitsError
 from tm_store.formats.base import (
     ASK_FOR_PAIR,
+    Format,
     ImportIssue,
     ReadOptions,
     TermRecord,
@@ -22,10 +23,9 @@ from tm_store.formats.base import (
     prefers,
     read_flag,
 )
-from tm_store.formats.registry import GLOSSARY_ROOTS, xml_root
 from tm_store.formats.tables.columns import heading_language
 from tm_store.formats.textfile import TextFile
-from tm_store.formats.xmlstream import local_name, stream_elements
+from tm_store.formats.xmlstream import local_name, stream_elements, xml_root
 from tm_store.text.languages import Pair, base_language, normalise_language
 from tm_store.text.term import MAX_NOTE_CHARS, GlossaryTerm, TermEntry
 
@@ -33,6 +33,7 @@ from tm_store.text.term import MAX_NOTE_CHARS, GlossaryTerm, TermEntry
 MAX_CONCEPT_ENTRIES = 2_500
 
 _XML = "{http://www.w3.org/XML/1998/namespace}"
+_ROOTS = ("martif", "tbx", "TBX", "mtf")
 _CONCEPTS = ("entry", "conceptGrp", "conceptEntry", "termEntry")
 _LANGUAGES = ("{*}langSet", "{*}langSec", "{*}langGroup", "{*}languageGrp")
 _NOTE = re.compile(r"(usage ?)?notes?|definition|explanation|(transfer)?comments?(all)?")
@@ -52,7 +53,7 @@ class _Designation:
 def read_tbx(path: Path, options: ReadOptions) -> Iterator[TermRecord | ImportIssue]:
     file = TextFile(path, options.encoding)
     root = xml_root(file.head())
-    if root not in GLOSSARY_ROOTS:
+    if root not in _ROOTS:
         found = f"its root element is <{root[:50]}>" if root else "it is not XML"
         raise BadFileError(f"{path} is not a TBX glossary: {found}.")
     pair = options.pair or _only_pair(file, root, options.usual_pair)
@@ -71,13 +72,13 @@ def read_tbx(path: Path, options: ReadOptions) -> Iterator[TermRecord | ImportIs
         raise _no_terms(path, pair, languages)
 
 
-def write_tbx(file: BinaryIO, terms: Sequence[GlossaryTerm], language: str) -> int:
-    """As TBX 2008, which every tool reads, with one concept for each source. `language` is the sources'."""
+def write_tbx(file: BinaryIO, terms: Sequence[GlossaryTerm], pair: Pair) -> int:
+    """Write the terms as TBX 2008, which every tool reads, with one concept for each source."""
     concepts: defaultdict[tuple[Pair, str | int], list[GlossaryTerm]] = defaultdict(list)
     for term in terms:
         concepts[term.pair, term.source or term.id].append(term)
     file.write(
-        f'<?xml version="1.0" encoding="UTF-8"?>\n<martif type="TBX" xml:lang="{language}">\n'
+        f'<?xml version="1.0" encoding="UTF-8"?>\n<martif type="TBX" xml:lang="{pair.source}">\n'
         "<martifHeader><fileDesc><sourceDesc><p>Exported from Retouche</p></sourceDesc></fileDesc>"
         "</martifHeader>\n<text><body>\n".encode()
     )
@@ -216,3 +217,13 @@ def _no_terms(path: Path, pair: Pair | None, languages: Iterable[str]) -> NoUnit
     if not (found := list_languages(languages)):
         return NoUnitsError(f"{path} holds no terms.")
     return NoUnitsError(f"{path} holds no terms for {pair or 'two languages'}. Its languages are: {found}.")
+
+
+TBX = Format(
+    name="tbx",
+    extensions=(".tbx", ".tbxm", ".xml"),
+    recognises=lambda head: xml_root(head) in _ROOTS,
+    multilingual=True,
+    read_glossary=read_tbx,
+    write_glossary=write_tbx,
+)

@@ -1,6 +1,5 @@
-"""Plain text as a document: a row for each sentence."""
+"""Plain text as a document, with a row for each sentence, and segments that came without a file."""
 
-import codecs
 import json
 import re
 from collections.abc import Iterator, Sequence
@@ -15,17 +14,18 @@ from tm_store.formats.base import (
     OpenOptions,
     Row,
     check_row_count,
+    check_size,
     is_translated,
     read_bytes,
 )
-from tm_store.formats.textfile import TextFile, assume_windows
+from tm_store.formats.textfile import TextFile, legacy_encodings
 from tm_store.text.segment import Segment
 from tm_store.text.sentences import UNSPACED, Span, gap_between, sentence_spans
 
-# Telling a line end that closes a paragraph from one that only wraps it, and wrapping a translation.
+# Wrapped lines
 
 
-LINE_END = re.compile(r"\r\n?|\n")
+_LINE_END = re.compile(r"\r\n?|\n")
 
 #: Nobody wraps prose narrower or wider than this, in columns.
 _WIDTHS = range(40, 133)
@@ -39,7 +39,7 @@ _CLOSED = re.compile(r"[.!?:;…。！？：؟।][\"'”’»)」』\s]{0,4}$")
 _WORD = re.compile(f" *+(?:{UNSPACED.pattern}[、。，！？：；）」』]*|(?:(?!{UNSPACED.pattern})[^ ])+)")
 
 
-def paragraph_spans(text: str) -> Iterator[Span]:
+def _paragraph_spans(text: str) -> Iterator[Span]:
     """Each line, or run of wrapped lines, without its indent and bullet. A tab divides it, as in a table."""
     seen_wrapping = False
     for block in _blocks(text):
@@ -56,7 +56,7 @@ def paragraph_spans(text: str) -> Iterator[Span]:
                 yield from (cell.span() for cell in cells)
 
 
-def unwrap(text: str) -> str:
+def _unwrap(text: str) -> str:
     def joint(found: re.Match[str]) -> str:
         beside = text[found.start() - 1 : found.start()] + text[found.end() : found.end() + 1]
         return "" if len(UNSPACED.findall(beside)) == 2 else " "
@@ -64,12 +64,12 @@ def unwrap(text: str) -> str:
     return _SOFT_BREAK.sub(joint, text)
 
 
-def rewrap(translation: str, text: str, start: int, end: int) -> str:
+def _rewrap(translation: str, text: str, start: int, end: int) -> str:
     """Give a translation the width and the indent of the paragraph `text[start:end]`, if that is wrapped."""
-    first, *others = LINE_END.split(text[start:end])
+    first, *others = _LINE_END.split(text[start:end])
     if not others:
         return translation
-    column = _columns(LINE_END.split(text[max(start - _WIDTHS.stop, 0) : start])[-1])
+    column = _columns(_LINE_END.split(text[max(start - _WIDTHS.stop, 0) : start])[-1])
     width = max(column + _columns(first), *map(_columns, others))
     indent = others[0].removesuffix(others[0].lstrip())
     pieces: list[str] = []
@@ -89,7 +89,7 @@ def _blocks(text: str) -> Iterator[list[re.Match[str]]]:
         if line[0].isspace():
             continue
         if len(block) == _MAX_BLOCK or (
-            block and not LINE_END.fullmatch(text, block[-1].end(), line.start())
+            block and not _LINE_END.fullmatch(text, block[-1].end(), line.start())
         ):
             yield block
             block = []
@@ -139,42 +139,43 @@ def _columns(text: str) -> int:
     return len(text.expandtabs()) + (0 if text.isascii() else len(UNSPACED.findall(text)))
 
 
-# Plain text as a document: a row for each sentence.
+# Text files
 
 
 def _read(path: Path, options: OpenOptions) -> Contents:
-    text, _ = _decode(path, read_bytes(path), options)
+    check_size(path)
+    text, file = _decode(path, options)
     language = options.pair.source if options.pair else None
     rows = []
-    for paragraph, (offset, limit) in enumerate(paragraph_spans(text)):
+    for paragraph, (offset, limit) in enumerate(_paragraph_spans(text)):
         for start, end in sentence_spans(text[offset:limit], language):
-            sentence = unwrap(text[offset + start : offset + end])
+            sentence = _unwrap(text[offset + start : offset + end])
             if any(map(str.isalnum, sentence)):
                 rows.append(Row(str(Anchor(paragraph, offset + start, offset + end)), Segment.of(sentence)))
                 check_row_count(path, len(rows))
     if not rows:
         raise NoUnitsError(f"{path} has no text to translate.")
-    return Contents(rows)
+    return Contents(rows, encoding=file.detected)
 
 
 def _write(path: Path, rows: Sequence[Row], options: OpenOptions) -> bytes:
     original = read_bytes(path)
     if not any(map(is_translated, rows)):
         return original
-    text, encoding = _decode(path, original, options)
-    first_end = LINE_END.search(text)
+    text, file = _decode(path, options)
+    first_end = _LINE_END.search(text)
     line_end = first_end[0] if first_end else "\n"
     pieces, done = [], 0
     for _, group in groupby(((Anchor.parse(row.anchor), row) for row in rows), lambda at: at[0].paragraph):
         sentences = list(group)
         if any(is_translated(row) for _, row in sentences):
             start, end = sentences[0][0].start, sentences[-1][0].end
-            translation = rewrap(_join(text, sentences), text, start, end)
-            pieces += [text[done:start], line_end.join(LINE_END.split(translation))]
+            translation = _rewrap(_join(text, sentences), text, start, end)
+            pieces += [text[done:start], line_end.join(_LINE_END.split(translation))]
             done = end
     translated = "".join([*pieces, text[done:]])
     try:
-        return translated.encode(encoding)
+        return translated.encode(file.encoding)
     except UnicodeEncodeError:
         return translated.encode()
 
@@ -184,31 +185,27 @@ def _join(text: str, sentences: Sequence[tuple[Anchor, Row]]) -> str:
     pieces: list[str] = []
     done, after_translation = sentences[0][0].start, False
     for anchor, row in sentences:
-        gap = unwrap(text[done : anchor.start])
+        gap = _unwrap(text[done : anchor.start])
         pieces.append(gap_between(pieces[-1], gap) if after_translation else gap)
         done, after_translation = anchor.end, is_translated(row)
         pieces.append(row.target.native if after_translation else row.source.text)
     return "".join(pieces)
 
 
-def _decode(path: Path, original: bytes, options: OpenOptions) -> tuple[str, str]:
-    """The text, with its byte-order mark if it has one, and the encoding that gives the same bytes again."""
-    file = TextFile(path, options.encoding)
-    if file.fall_back_to_windows() and options.pair:
-        assume_windows(path, options.pair.source)
-    text, encoding = "".join(file.chunks()), codecs.lookup(file.encoding).name.removesuffix("-sig")
+def _decode(path: Path, options: OpenOptions) -> tuple[str, TextFile]:
+    """The text, with its byte-order mark if it has one, and the file that it was read from."""
+    languages = [options.pair.source] if options.pair else []
+    file = TextFile(path, options.encoding, legacy_encodings(*languages))
+    text = file.mark + file.text()
     if "\0" in text:
         raise BadFileError(f"{path} is not plain text: it holds NUL characters.")
-    if encoding in ("utf-16", "utf-32"):
-        encoding += "-le" if original.startswith(codecs.BOM_LE) else "-be"
-    marked = encoding.startswith("utf") and original.startswith("\ufeff".encode(encoding))
-    return "\ufeff" * marked + text, encoding
+    return text, file
 
 
-TEXT = DocumentFormat("text", _read, _write)
+TEXT = DocumentFormat(name="text", extensions=(".txt", ".text"), read_document=_read, write_document=_write)
 
 
-# A document that came as segments and not as a file. It is written out as text, a segment a line.
+# Pasted segments, which are written out as text, one on each line
 
 
 def pack(rows: Sequence[Row]) -> bytes:
@@ -229,4 +226,4 @@ def _write_pasted(_original: Path, rows: Sequence[Row], _options: OpenOptions) -
     return "".join(f"{(row.source if row.target.blank else row.target).native}\n" for row in rows).encode()
 
 
-PASTED = DocumentFormat("pasted", _read_pasted, _write_pasted)
+PASTED = DocumentFormat(name="pasted", read_document=_read_pasted, write_document=_write_pasted)

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import astuple
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import lru_cache
 from importlib.metadata import PackageNotFoundError, version
 from itertools import count, zip_longest
@@ -16,14 +16,17 @@ from lxml import etree
 from tm_store.errors import BadFileError, BadLanguageError, NoUnitsError
 from tm_store.formats.base import (
     ASK_FOR_PAIR,
+    Format,
     ImportIssue,
+    MemoryExport,
     ReadOptions,
     Record,
     closest_languages,
     list_languages,
+    parse_date,
 )
 from tm_store.formats.textfile import TextFile
-from tm_store.formats.xmlstream import ILLEGAL_IN_XML, local_name, stream_elements, unqualified
+from tm_store.formats.xmlstream import ILLEGAL_IN_XML, local_name, stream_elements, unqualified, xml_root
 from tm_store.text.languages import Pair, base_language, normalise_language
 from tm_store.text.pairing import pair_tags
 from tm_store.text.segment import Code, CodeKind, Segment
@@ -398,9 +401,9 @@ _ATTRIBUTES = {"unit": _COMMON | STAMPS | {"tuid", "segtype"}, "source": _COMMON
 _SEGTYPES = ("block", "paragraph", "sentence", "phrase")
 
 
-def write_tmx(file: BinaryIO, units: Iterable[Unit], pairs: Sequence[Pair]) -> int:
-    """Write the units, which are all for one of `pairs`, and say how many there were."""
-    sources = {pair.source for pair in pairs}
+def write_tmx(file: BinaryIO, export: MemoryExport) -> int:
+    """Write the units, and say how many there were."""
+    sources = {pair.source for pair in export.pairs}
     header = {
         "creationtool": TOOL,
         "creationtoolversion": _tool_version(),
@@ -413,7 +416,7 @@ def write_tmx(file: BinaryIO, units: Iterable[Unit], pairs: Sequence[Pair]) -> i
     file.write(b'<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n')
     file.write(etree.tostring(etree.Element("header", header)) + b"\n<body>\n")
     count = 0
-    for unit in units:
+    for unit in export.units():
         file.write(etree.tostring(_tu(unit), encoding="utf-8") + b"\n")
         count += 1
     file.write(b"</body>\n</tmx>\n")
@@ -545,7 +548,7 @@ def _entry(
     source = _read_tuv(source_tuv, "source", numbering, stamps, properties)
     target = _read_tuv(target_tuv, "target", numbering, stamps, properties)
     author, creator = _people(stamps.get("creationid"), stamps.get("changeid"), "changedate" in stamps)
-    created, changed = _date(stamps.get("creationdate")), _date(stamps.get("changedate"))
+    created, changed = parse_date(stamps.get("creationdate")), parse_date(stamps.get("changedate"))
     return Entry(pair, source, target, author, created, changed, creator, *read_contexts(properties))
 
 
@@ -581,12 +584,11 @@ def _people(creationid: str | None, changeid: str | None, changed: bool) -> tupl
     return author, None if creator == author else creator
 
 
-def _date(text: str | None) -> datetime | None:
-    """A malformed date is no reason to lose a translation."""
-    if not text:
-        return None
-    try:
-        date = datetime.fromisoformat(text.strip())
-        return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        return None
+TMX = Format(
+    name="tmx",
+    extensions=(".tmx", ".xml"),
+    recognises=lambda head: xml_root(head) == "tmx",
+    multilingual=True,
+    read_memory=read_tmx,
+    write_memory=write_tmx,
+)

@@ -1,6 +1,9 @@
-"""XML that is changed in place: each element knows where it stands, and every other byte is left alone."""
+"""XML that is changed in place: each element knows where it stands, and every other byte is left alone.
 
-import codecs
+The splicing is done by hand, because a library that writes a tree out again changes quotes, references,
+namespaces and white space. Expat is given the file in UTF-8, as it reads no double-byte encoding.
+"""
+
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cached_property
@@ -11,11 +14,9 @@ from xml.sax import saxutils
 from xml.sax.saxutils import escape
 
 from tm_store.errors import BadFileError
-from tm_store.formats.textfile import TextFile
+from tm_store.formats.base import check_size
+from tm_store.formats.textfile import UNICODE_ENCODINGS, TextFile, marked_encoding, undecodable
 from tm_store.formats.xmlstream import ILLEGAL_IN_XML
-
-# An XML element that knows where it stands in its file, and the changes that can be made to it.
-
 
 _ATTRIBUTE = re.compile(rb"""\s+([^\s=]+)\s*=\s*("[^"]*"|'[^']*')""")
 _START_TAG = re.compile(rb"""(<[^\s/>]+(?:\s+[^\s=>]+\s*=\s*(?:"[^"]*"|'[^']*'))*+)[^>]*>""")
@@ -168,16 +169,11 @@ class Element:
         return found
 
 
-# XML that is changed in place: each element knows where it stands, and every other byte is left alone.
-
-
 MAX_DEPTH = 200
 #: Of an element that is held in memory, and of any one tag or comment.
 MAX_ELEMENT_BYTES = 10_000_000
 
 _CHUNK = 1 << 18
-# UTF-32's little-endian mark begins with UTF-16's, so it is tried first.
-_MARKED = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8")
 _LATE_DECLARATION = re.compile(rb"\A(?:\xef\xbb\xbf)*+\s+<\?xml\s[^>]*>")
 _CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 _REFERENCE = re.compile(rb"&#(?:x([0-9A-Fa-f]{1,8})|([0-9]{1,8}));")
@@ -193,24 +189,19 @@ class XmlFile:
     def __init__(self, data: bytes, name: str, encoding: str = "utf-8") -> None:
         self.name = name
         self._data = data
-        marked = next((each for each in _MARKED if data.startswith("\ufeff".encode(each))), None)
-        self._encoding = marked or codecs.lookup(encoding).name.removesuffix("-sig")
+        self._encoding = marked_encoding(data) or encoding
         try:
             text = data.decode(self._encoding)
         except UnicodeError as error:
             valid = data[: getattr(error, "start", 0)].decode(self._encoding, "replace")
-            reason = f"The text is not valid {self._encoding.upper()}."
-            advice = "Save it as UTF-8, or name its encoding with --encoding."
-            raise self.error(valid.count("\n") + 1, f"{reason} {advice}") from error
+            raise self.error(valid.count("\n") + 1, undecodable(self._encoding)) from error
         self.source = data if self._encoding == "utf-8" else text.encode(errors="surrogatepass")
         self.newline = "\r\n" if text[: text.find("\n") + 1].endswith("\r\n") else "\n"
 
     @classmethod
     def open(cls, path: Path, encoding: str | None, max_bytes: int) -> "XmlFile":
-        size = path.stat().st_size
-        if size > max_bytes:
-            raise BadFileError(f"{path} has {size:,} bytes; the limit is {max_bytes:,}.")
-        if size == 0:
+        check_size(path, max_bytes)
+        if path.stat().st_size == 0:
             raise BadFileError(f"{path} is empty.")
         return cls(path.read_bytes(), str(path), TextFile(path, encoding).encoding)
 
@@ -242,7 +233,7 @@ class XmlFile:
 
     def cdata(self, text: str) -> str:
         """Text as a CDATA section, or escaped if that cannot hold it."""
-        if "]]>" in text or "\r" in text or not (self._encoding in _MARKED or text.isascii()):
+        if "]]>" in text or "\r" in text or not (self._encoding in UNICODE_ENCODINGS or text.isascii()):
             return self.escape(text)
         return "<![CDATA[" + _allowed(text).replace("\n", self.newline) + "]]>"
 
@@ -272,7 +263,7 @@ class XmlFile:
             held = found[0].encode(self._encoding, "replace").decode(self._encoding, "replace") == found[0]
             return found[0] if held else f"&#{ord(found[0])};"
 
-        if self._encoding not in _MARKED:
+        if self._encoding not in UNICODE_ENCODINGS:
             markup = re.sub("[^\x00-\x7f]", spell, markup)
         return markup.encode(self._encoding)
 

@@ -1,4 +1,8 @@
-"""Streaming XML from an untrusted file, past the illegal characters that CAT tools write."""
+"""Streaming XML from an untrusted file, past the illegal characters that CAT tools write.
+
+The parser is given text that has been mended, and not the file's own bytes. It would stop at the first such
+character, and its own way to recover also hides a file that is cut short.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -25,6 +29,8 @@ _SUSPECT = re.compile(f"[{_ILLEGAL_RANGES}]|{_REFERENCES.pattern}")
 _CONTROL_BYTES = bytes(set(range(32)) - set(b"\t\n\r"))
 _FIRST_SURROGATE = r"&#(?:x[Dd][89ABab]\w\w|55\d{3}|56[0-2]\d\d|563[01]\d);"
 _UNFINISHED_REFERENCES = re.compile(rf"(?:{_FIRST_SURROGATE})?(?:&#?\w*)?\Z")
+_PROLOGUE = re.compile(r"<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|<![^<>]*+>?|[\s\]>]++", re.DOTALL)
+_ROOT = re.compile(r"<(?:[\w.-]+:)?([\w.-]+)[\s/>]")
 
 
 def stream_elements(
@@ -68,6 +74,15 @@ def stream_elements(
         raise file.error(error.lineno or line, reason) from error
     if found != root:
         raise file.error(1, f"The root element is <{found}>, not <{root}>.")
+
+
+def xml_root(head: str) -> str | None:
+    """The local name of the first element in the start of a file, or None if that is not XML."""
+    position = 0
+    while skipped := _PROLOGUE.match(head, position):
+        position = skipped.end()
+    root = _ROOT.match(head, position)
+    return root[1] if root else None
 
 
 def local_name(element: etree._Element) -> str:

@@ -1,7 +1,7 @@
 """Importing files into a glossary: all of them, or nothing. An import can be undone."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,11 +9,8 @@ from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
 
 from tm_store.db.schema import deleted_terms, glossary_imports, glossary_sections, imported_terms, terms
 from tm_store.errors import BadFileError, NoUnitsError
-from tm_store.formats.base import ImportIssue, ReadOptions, TermRecord
-from tm_store.formats.registry import GLOSSARY_ROOTS, check_importable, xml_root
-from tm_store.formats.tables.terms import read_text, read_workbook
-from tm_store.formats.tbx import read_tbx
-from tm_store.formats.textfile import TextFile
+from tm_store.formats.base import ImportIssue, ReadOptions
+from tm_store.formats.registry import glossary_reader
 from tm_store.glossary.store import Glossaries, find_sections
 from tm_store.memory.import_log import Import, ImportLog, Undoing
 from tm_store.memory.import_report import ImportReport
@@ -25,11 +22,6 @@ MAX_IMPORT_TERMS = 1_000_000
 MAX_IMPORT_CHARS = 500_000_000
 
 _BATCH_TERMS = 800  # Each is a parameter of one query, and old SQLite builds allow 999.
-_READERS: dict[str, Callable[[Path, ReadOptions], Iterator[TermRecord | ImportIssue]]] = {
-    **dict.fromkeys((".tbx", ".tbxm", ".xml"), read_tbx),
-    **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".utf8"), read_text),
-    **dict.fromkeys((".xlsx", ".xlsm"), read_workbook),
-}
 
 
 def import_glossary(
@@ -67,14 +59,9 @@ def import_glossary(
 
 
 def _read_file(path: Path, options: ReadOptions, report: ImportReport) -> Iterator[tuple[Pair, TermEntry]]:
-    reader = _READERS.get(path.suffix.lower())
-    if not check_importable(path) or reader is None:
-        raise BadFileError(f"{path} is not a glossary file that can be imported: {', '.join(_READERS)}.")
     own, found = ImportReport(), False
     try:
-        if reader is read_text and xml_root(TextFile(path, options.encoding).head()) in GLOSSARY_ROOTS:
-            reader = read_tbx
-        for item in reader(path, options):
+        for item in glossary_reader(path)(path, options):
             if isinstance(item, ImportIssue):
                 own.record(path, item)
                 continue

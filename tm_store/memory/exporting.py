@@ -10,29 +10,22 @@ from tm_store.db import schema
 from tm_store.db.sections import find_sections
 from tm_store.errors import BadFileError
 from tm_store.files import replacing
-from tm_store.formats.tables.units import write_tsv, write_xlsx
-from tm_store.formats.tmx import write_tmx
+from tm_store.formats.base import MemoryExport
+from tm_store.formats.registry import MEMORY_EXPORTS, choose_export
 from tm_store.memory.store import Store, read_units
 from tm_store.text.languages import Pair
-
-_DELIMITERS = {".tsv": "\t", ".csv": ","}
-EXTENSIONS = (".tmx", *_DELIMITERS, ".xlsx")
 
 
 def export_memory(store: Store, memory: str, path: Path, pair: Pair | None = None) -> int:
     """Write the memory, or its units for `pair`, in the format of the extension. Returns how many units."""
-    extension = path.suffix.lower()
-    if extension not in EXTENSIONS:
-        raise BadFileError(f"{path} must end in one of {', '.join(EXTENSIONS)}, which sets the format.")
+    found, write = choose_export(path, MEMORY_EXPORTS)
     with store.database.snapshot() as snapshot, replacing(path) as unfinished, unfinished.open("wb") as file:
         sections = find_sections(snapshot, [memory], pair)
         pairs, units = [section.pair for section in sections], partial(read_units, snapshot, sections)
-        if extension == ".tmx":
-            return write_tmx(file, units(), pairs)
-        if extension == ".xlsx":
-            return write_xlsx(file, units, _one_pair(memory, pairs))
+        if found.multilingual:
+            return write(file, MemoryExport(units, pairs))
         dated = _has_imported_dates(snapshot, memory)
-        return write_tsv(file, units, _one_pair(memory, pairs), _DELIMITERS[extension], dated)
+        return write(file, MemoryExport(units, [_one_pair(memory, pairs)], dated))
 
 
 def _has_imported_dates(connection: Connection, memory: str) -> bool:

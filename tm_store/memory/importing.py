@@ -16,7 +16,7 @@ from tm_store.errors import (
     StoreError,
 )
 from tm_store.formats.base import ImportIssue, Quoting, ReadOptions, Record
-from tm_store.formats.registry import Gathered, MemoryFile, gather
+from tm_store.formats.gathering import Gathered, MemoryFile, gather
 from tm_store.memory.import_log import MemoryImports
 from tm_store.memory.import_report import ImportReport
 from tm_store.memory.staging import BATCH_UNITS, Staging, staging

@@ -11,7 +11,7 @@ from xml.sax.saxutils import unescape
 from backend.errors import UserError
 from tm_store.errors import BadLanguageError
 from tm_store.formats.base import ImportIssue
-from tm_store.formats.textfile import TextFile
+from tm_store.formats.textfile import TextFile, legacy_encodings
 from tm_store.formats.xmlstream import stream_elements
 from tm_store.text.languages import base_language
 
@@ -113,16 +113,14 @@ def _keys(lines: Sequence[Line]) -> Iterator[tuple[str, str, int]]:
 
 def _open(path: Path) -> TextFile:
     try:
-        file = TextFile(path)
-        file.fall_back_to_windows()
+        return TextFile(path, legacy=legacy_encodings())
     except OSError as error:
         raise UserError("bad_input", f"Cannot read {path}: {error.strerror}.") from error
-    return file
 
 
 def _sgml_lines(file: TextFile, side: Side) -> Iterator[tuple[str, str, Line]]:
     """No XML parser reads these files: `&` and `<` stand bare in the text."""
-    content = "".join(file.chunks())
+    content = file.text()
     whole: dict[str, str] = {}
     document: dict[str, str] = {}
     opened: re.Match[str] | None = None

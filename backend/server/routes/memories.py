@@ -6,7 +6,7 @@ from backend import schemas
 from backend.server.routing import Call, Download, Routes, Upload, safe_file_name
 from backend.training import retirement
 from tm_store.formats.base import ReadOptions
-from tm_store.formats.registry import gather
+from tm_store.formats.gathering import gather
 from tm_store.memory.exporting import export_memory
 from tm_store.memory.import_log import MemoryImports
 from tm_store.memory.importing import import_gathered, index_after_import

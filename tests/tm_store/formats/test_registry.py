@@ -7,7 +7,7 @@ from tests.tm_store.samples import EN_FR, tmx, tu
 from tests.tm_store.workbooks import workbook, zipped
 from tm_store.errors import StoreError
 from tm_store.formats.base import ReadOptions, Record
-from tm_store.formats.registry import gather
+from tm_store.formats.gathering import gather
 from tm_store.text.languages import Pair
 
 EN, FR = "Open\n\nClose, now\n", "Ouvrir\r\n\r\nFermer, là\r\n\r\n"

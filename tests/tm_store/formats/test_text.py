@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from tests.tm_store.formats.translating import FRENCH, into, saver, shouted, translate
 from tm_store.errors import BadFileError, NoUnitsError
 from tm_store.formats.base import OpenOptions
+from tm_store.formats.registry import open_file
 from tm_store.formats.text import TEXT
 
 WRAPPED = """\
@@ -23,11 +24,11 @@ def save(tmp_path_factory):
 
 
 def sources(path, options=FRENCH):
-    return [row.source.text for row in TEXT.read(path, options).rows]
+    return [row.source.text for row in TEXT.read_document(path, options).rows]
 
 
 def written(path, *targets, options=FRENCH):
-    return TEXT.write(path, translate(TEXT.read(path, options).rows, *targets), options)
+    return TEXT.write_document(path, translate(TEXT.read_document(path, options).rows, *targets), options)
 
 
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
@@ -49,11 +50,13 @@ def test_a_translation_that_the_encoding_cannot_hold_makes_it_utf8(save):
     assert written(save("Café.\nTea.".encode("cp1252")), None, "Чай.") == "Café.\nЧай.".encode()
 
 
-def test_a_code_page_other_than_the_western_one_has_to_be_named(save):
+def test_a_code_page_is_that_of_the_source_language_unless_it_is_named(save):
     path = save("Откройте кран.".encode("cp1251"))
-    with pytest.raises(BadFileError, match="--encoding"):
-        sources(path, into("en", "ru"))
+    assert sources(path, into("en", "ru")) == ["Откройте кран."]
     assert sources(path, OpenOptions(encoding="cp1251")) == ["Откройте кран."]
+    assert open_file(path, "ru", "en").encoding == "cp1251"
+    with pytest.raises(BadFileError, match="--encoding"):
+        sources(path, into("en", "hi"))
 
 
 def test_a_wrapped_paragraph_is_read_as_sentences_and_wrapped_again(save):
@@ -131,6 +134,6 @@ def test_a_file_with_nothing_to_read_says_why(save, content, error, message):
 def test_every_word_is_translated_once_and_in_its_place(save, words):
     text = "".join([*words, "End"])
     path = save(text)
-    rows = TEXT.read(path, FRENCH).rows
-    result = TEXT.write(path, translate(rows, *(shouted(row.source) for row in rows)), FRENCH)
+    rows = TEXT.read_document(path, FRENCH).rows
+    result = TEXT.write_document(path, translate(rows, *(shouted(row.source) for row in rows)), FRENCH)
     assert "".join(result.decode().split()) == "".join(text.upper().split())

@@ -8,7 +8,8 @@ from tests.tm_store.samples import EN_FR, seeded, texts
 from tests.tm_store.workbooks import workbook
 from tm_store.errors import StoreError
 from tm_store.formats.base import ReadOptions
-from tm_store.glossary.exporting import EXTENSIONS, export_glossary
+from tm_store.formats.registry import GLOSSARY_EXPORTS
+from tm_store.glossary.exporting import export_glossary
 from tm_store.glossary.importing import import_glossary
 from tm_store.glossary.store import Glossaries
 from tm_store.memory.store import Store
@@ -134,7 +135,7 @@ entries = st.builds(TermEntry, sides, sides, st.booleans(), texts) | st.builds(
 regions = st.sampled_from([Pair("en", "fr-FR"), Pair("en", "fr-CA")])
 
 
-@pytest.mark.parametrize("extension", EXTENSIONS)
+@pytest.mark.parametrize("extension", GLOSSARY_EXPORTS)
 @settings(seeded, max_examples=15)
 @given(rows=st.lists(st.tuples(regions, entries), min_size=1, max_size=4))
 @example(rows=[(EN_FR, TermEntry("# a", "b; c", note="=1\n  2")), (EN_FR, TermEntry("en", "fr"))])

@@ -3,9 +3,10 @@ import pytest
 from tests.tm_store.samples import EN_FR
 from tm_store.backup import back_up, restore
 from tm_store.db import erasure
+from tm_store.formats.registry import MEMORY_EXPORTS
 from tm_store.memory import store as store_module
 from tm_store.memory.editing import delete_memory
-from tm_store.memory.exporting import EXTENSIONS, export_memory
+from tm_store.memory.exporting import export_memory
 from tm_store.memory.store import Store
 from tm_store.text.segment import Segment
 
@@ -33,7 +34,7 @@ def interrupt(request, store, url, tmp_path, monkeypatch):
     return lambda: monkeypatch.setattr(store_module, "unit_from_row", change_then_read)
 
 
-@pytest.mark.parametrize("extension", EXTENSIONS)
+@pytest.mark.parametrize("extension", MEMORY_EXPORTS)
 def test_every_format_holds_the_memory_as_it_was_when_the_export_began(store, interrupt, tmp_path, extension):
     interrupt()
     assert export_memory(store, "m", tmp_path / f"m{extension}") == 5

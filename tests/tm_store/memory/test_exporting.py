@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 from tests.tm_store.samples import EN_FR, seeded, segments, texts, tmx, tu
 from tm_store.errors import StoreError
-from tm_store.memory import exporting
+from tm_store.formats.registry import MEMORY_EXPORTS
+from tm_store.formats.tmx import TMX
 from tm_store.memory.exporting import export_memory
 from tm_store.memory.importing import import_files
 from tm_store.memory.store import Store
@@ -33,7 +34,7 @@ def content(store, memory):
     return [(side.shape, side.native) for unit in store.units(memory) for side in (unit.source, unit.target)]
 
 
-@pytest.mark.parametrize("extension", exporting.EXTENSIONS)
+@pytest.mark.parametrize("extension", MEMORY_EXPORTS)
 @settings(seeded, max_examples=15)
 @given(rows=st.lists(st.tuples(sides, sides), min_size=1, max_size=4))
 @example(rows=plain(("a\tb\nc", "d")))
@@ -103,7 +104,7 @@ def test_a_failed_export_keeps_the_earlier_file(store, tmp_path, monkeypatch):
         raise OSError(28, "No space left on device")
 
     store.create_memory("m", EN_FR)
-    monkeypatch.setattr(exporting, "write_tmx", fill_the_disk)
+    monkeypatch.setitem(MEMORY_EXPORTS, ".tmx", (TMX, fill_the_disk))
     path = tmp_path / "backups" / "m.tmx"
     path.parent.mkdir()
     path.write_text("yesterday")

@@ -186,7 +186,7 @@ def open_catalogue(path: Path, encoding: str | None) -> Catalogue:
     if original[:4] in MO_BYTE_ORDERS:
         raise BadFileError(f"{path} is a compiled catalogue. Name it .mo to import it.")
     file = TextFile(path, encoding or declared_encoding(original))
-    text, encoding = "".join(file.chunks()), codecs.lookup(file.encoding).name.removesuffix("-sig")
+    text, encoding = file.text(), file.encoding
     try:
         messages = list(parse(text, encoding))
     except GrammarError as error:

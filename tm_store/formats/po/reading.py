@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
 from tm_store.errors import BadFileError, NoUnitsError
@@ -18,6 +17,7 @@ from tm_store.formats.base import (
     State,
     check_row_count,
     closest_languages,
+    parse_date,
     read_bytes,
 )
 from tm_store.formats.po.catalogue import (
@@ -35,7 +35,7 @@ from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Segment
 from tm_store.text.unit import MAX_NAME_CHARS, Context, Entry, first_written_in
 
-# A catalogue's entries as rows: one for each entry, or for each of its plural forms.
+# As a document: a row for each entry, or for each of its plural forms
 
 
 def read_document(path: Path, options: OpenOptions) -> Contents:
@@ -99,7 +99,7 @@ def _comments(message: Message) -> Iterator[str]:
         yield " ".join(references)
 
 
-# A catalogue's finished translations as units of a memory.
+# As a memory: its finished translations
 
 
 _DATE = re.compile(r"(\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d)?)?) ?([+-]\d\d:?\d\d)?")
@@ -180,8 +180,5 @@ def _translator(header: Header) -> str | None:
 
 
 def _revision_date(header: Header) -> datetime | None:
-    if found := _DATE.match(header.get("po-revision-date", "")):
-        with suppress(ValueError, OverflowError):
-            date = datetime.fromisoformat(found[1] + (found[2] or ""))
-            return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
-    return None
+    found = _DATE.match(header.get("po-revision-date", ""))
+    return parse_date(found[1] + (found[2] or "")) if found else None

@@ -14,7 +14,7 @@ from tm_store.formats.base import (
     list_languages,
 )
 from tm_store.formats.tables.columns import tag_language
-from tm_store.formats.textfile import MAX_LINE_CHARS, TextFile, assume_windows
+from tm_store.formats.textfile import MAX_LINE_CHARS, TextFile, legacy_encodings
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.unit import Entry
@@ -81,10 +81,12 @@ def _only_pair(files: Mapping[str, Path], in_order: bool, usual: Pair | None) ->
 
 
 def _read(source: Path, target: Path, pair: Pair, options: ReadOptions) -> Iterator[Record | ImportIssue]:
-    files = [TextFile(path, options.encoding) for path in (source, target)]
-    for file, language in zip(files, (pair.source, pair.target), strict=True):
-        if file.fall_back_to_windows():
-            yield assume_windows(file.path, language)
+    files = [
+        TextFile(path, options.encoding, legacy_encodings(language))
+        for path, language in ((source, pair.source), (target, pair.target))
+    ]
+    for file in files:
+        yield from file.issues()
     # Empty lines at the end are only how an editor saved the file.
     counts = [max((n for n, line in enumerate(_lines(file), 1) if line.strip()), default=0) for file in files]
     totals = counts if counts[0] == counts[1] else [sum(1 for _ in _lines(file)) for file in files]

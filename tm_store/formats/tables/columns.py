@@ -7,16 +7,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from babel import Locale, localedata
 
 from tm_store.errors import BadFileError, BadLanguageError, NoUnitsError
 from tm_store.formats.base import ASK_FOR_PAIR, ImportIssue, ReadOptions, closest_languages, list_languages
-from tm_store.formats.tables.delimited import Row
 from tm_store.text.languages import Pair, base_language, normalise_language
 
-# What the heading of a column says: a language, the side of a translation, or some detail of it.
+# What a heading says: a language, the side of a translation, or some detail of it
 
 
 Side = Literal["source", "target"]
@@ -131,7 +130,7 @@ def _subtags() -> frozenset[str]:
     return frozenset(subtag.casefold() for subtag in _variety_names("en").values())
 
 
-# Which columns of a table hold the source and the target, and in which languages.
+# Tables and their layout
 
 
 # The last column of our exports. It carries what plain cells would lose, and its heading says that formulas
@@ -142,6 +141,19 @@ SAMPLE_ROWS = 200
 _ROWS_TO_SEARCH = 10
 # Indonesian and Norwegian, but far more often the heading of a column of numbers.
 _DOUBTFUL = ("id", "no")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> list[int]:
+        """The columns that hold something."""
+        return [column for column, cell in enumerate(self.cells) if cell.strip()]
+
+    def cell(self, column: int | None) -> str:
+        return self.cells[column] if column is not None and column < len(self.cells) else ""
 
 
 @dataclass(frozen=True)
@@ -215,6 +227,10 @@ def find_columns(path: Path | str, rows: Sequence[Row], options: ReadOptions) ->
     if pair is None:
         raise BadFileError(f"{path} has no header row that names its two languages. {ASK_FOR_PAIR}")
     return Columns(pair, source, target, header)
+
+
+def header_languages(header: Row, expected: Pair | None) -> list[str]:
+    return [tag for tag in _languages(header, expected) if tag not in _DOUBTFUL]
 
 
 def _language_columns(

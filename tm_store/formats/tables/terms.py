@@ -2,18 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from tm_store.errors import BadLanguageError
 from tm_store.formats.base import ImportIssue, ReadOptions, TermRecord, forbids, read_flag
-from tm_store.formats.tables.columns import OWN_COLUMN, Table, heading_language, heading_role
-from tm_store.formats.tables.delimited import Row
-from tm_store.formats.tables.units import open_table
-from tm_store.formats.tables.xlsx import read_sheets
+from tm_store.formats.tables.columns import OWN_COLUMN, Row, Table, heading_language, heading_role
+from tm_store.formats.tables.delimited import open_table, write_table
+from tm_store.formats.tables.xlsx import read_sheets, write_workbook
 from tm_store.text.languages import Pair
 from tm_store.text.term import GlossaryTerm, TermEntry
 
@@ -21,24 +21,32 @@ _SYNONYMS = re.compile(r"[;|；\n]")
 _MAX_SYNONYMS = 50
 
 
-def read_text(path: Path, options: ReadOptions) -> Iterator[TermRecord | ImportIssue]:
-    table, remarks = open_table(
+def read_tsv_terms(path: Path, options: ReadOptions) -> Iterator[TermRecord | ImportIssue]:
+    table, issues = open_table(
         path, options, partial(_is_comment, path.suffix.lower() not in (".csv", ".tsv"))
     )
-    yield from remarks
+    yield from issues
     # With no header, any row may have a comment that the others lack.
     yield from _read_terms(table if table.columns.header else replace(table, width=None))
 
 
-def read_workbook(path: Path, options: ReadOptions) -> Iterator[TermRecord | ImportIssue]:
+def read_xlsx_terms(path: Path, options: ReadOptions) -> Iterator[TermRecord | ImportIssue]:
     return read_sheets(path, options, _read_terms)
 
 
-def term_header(pair: Pair) -> list[str]:
+def write_tsv_terms(file: BinaryIO, terms: Sequence[GlossaryTerm], pair: Pair, delimiter: str = "\t") -> int:
+    return write_table(file, _header(pair), (_row(term, pair) for term in terms), delimiter)
+
+
+def write_xlsx_terms(file: BinaryIO, terms: Sequence[GlossaryTerm], pair: Pair) -> int:
+    return write_workbook(file, _header(pair), (_row(term, pair) for term in terms))
+
+
+def _header(pair: Pair) -> list[str]:
     return [pair.source, pair.target, "note", "forbidden", OWN_COLUMN]
 
 
-def term_row(term: GlossaryTerm, pair: Pair) -> list[str]:
+def _row(term: GlossaryTerm, pair: Pair) -> list[str]:
     regions = "" if term.pair == pair else f"{term.pair.source} {term.pair.target}"
     return [term.source, term.target, term.note, "yes" if term.forbidden else "", regions]
 

@@ -1,45 +1,28 @@
-"""Memories as tables: TSV, CSV and XLSX."""
+"""Memories as tables: TSV, CSV and XLSX.
 
-import csv
-import io
+The first columns of a row are for people. The last holds, as JSON, what they cannot: inline codes, regions,
+the creator, properties and contexts.
+"""
+
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import astuple, replace
-from datetime import UTC, datetime
-from itertools import filterfalse, islice
 from pathlib import Path
 from typing import Any, BinaryIO, get_args
 
 from tm_store.errors import StoreError
-from tm_store.formats.base import ImportIssue, ReadOptions, Record
+from tm_store.formats.base import ImportIssue, MemoryExport, ReadOptions, Record, parse_date
 from tm_store.formats.tables.columns import (
     OWN_COLUMN,
-    SAMPLE_ROWS,
     Table,
-    find_columns,
-    find_header,
     heading_role,
-    own_column,
 )
-from tm_store.formats.tables.delimited import (
-    Dialect,
-    Row,
-    has_spreadsheet_quoting,
-    read_rows,
-    sample_rows,
-    usual_width,
-)
+from tm_store.formats.tables.delimited import FORMULA, open_table, write_table
 from tm_store.formats.tables.xlsx import read_sheets, write_workbook
-from tm_store.formats.textfile import TextFile, assume_windows
 from tm_store.text.languages import Pair
 from tm_store.text.segment import UNSTORABLE, Segment
 from tm_store.text.unit import MAX_NAME_CHARS, Context, Entry, Property, PropertyKind, Side, Unit
-
-# A unit as a row of a table, and back.
-# The first columns are for people. The last holds, as JSON, what they cannot: inline codes, regions, the
-# creator, properties and contexts.
-
 
 #: Excel's cells hold 32,767 UTF-16 units, and a character may take two.
 MAX_CELL_CHARS = 16_000
@@ -49,11 +32,45 @@ _NOT_IN_NAMES = re.compile("[\x00-\x1f\x7f\ufffe\uffff]+")
 _DAMAGE = (ValueError, TypeError, RecursionError, StoreError)
 
 
-def unit_header(pair: Pair) -> list[str]:
+def read_tsv(path: Path, options: ReadOptions) -> Iterator[Record | ImportIssue]:
+    table, issues = open_table(path, options)
+    yield from issues
+    yield from _read_units(table)
+
+
+def write_tsv(file: BinaryIO, export: MemoryExport, delimiter: str = "\t") -> int:
+    """Write the units, and say how many. If a source and a target are all that each has, in two columns."""
+    units, (pair,) = export.units, export.pairs
+    plain = not export.dated and all(_is_plain(unit, pair) for unit in units())
+    columns = slice(2 if plain else None)
+    return write_table(
+        file, _unit_header(pair)[columns], (_unit_row(unit, pair)[columns] for unit in units()), delimiter
+    )
+
+
+def _is_plain(unit: Unit, pair: Pair) -> bool:
+    """Whether its source and target, by themselves, read back as all of it."""
+    source, target, author, _, *rest = _unit_row(unit, pair)
+    if author or any(rest) or (source, target) == (pair.source, pair.target):
+        return False
+    return not any("\t" in cell or FORMULA.match(cell) for cell in (source, target))
+
+
+def read_xlsx(path: Path, options: ReadOptions) -> Iterator[Record | ImportIssue]:
+    return read_sheets(path, options, _read_units)
+
+
+def write_xlsx(file: BinaryIO, export: MemoryExport) -> int:
+    """Write the units, and say how many there were."""
+    (pair,) = export.pairs
+    return write_workbook(file, _unit_header(pair), (_unit_row(unit, pair) for unit in export.units()))
+
+
+def _unit_header(pair: Pair) -> list[str]:
     return [pair.source, pair.target, "author", "created", "changed", OWN_COLUMN]
 
 
-def unit_row(unit: Unit, pair: Pair) -> list[str]:
+def _unit_row(unit: Unit, pair: Pair) -> list[str]:
     details: dict[str, object] = {
         "codes": [unit.source.to_wire(), unit.target.to_wire()]
         if unit.source.codes or unit.target.codes
@@ -74,7 +91,7 @@ def unit_row(unit: Unit, pair: Pair) -> list[str]:
     return [_shown(unit.source), _shown(unit.target), unit.author or "", *dates, *pieces]
 
 
-def read_units(table: Table) -> Iterator[Record | ImportIssue]:
+def _read_units(table: Table) -> Iterator[Record | ImportIssue]:
     columns = table.columns
     headings = columns.header.cells if columns.header else []
     roles = {heading_role(heading): column for column, heading in reversed(list(enumerate(headings)))}
@@ -91,8 +108,8 @@ def read_units(table: Table) -> Iterator[Record | ImportIssue]:
             Segment.of(row.cell(columns.source)),
             Segment.of(row.cell(columns.target)),
             author[:MAX_NAME_CHARS] or None,
-            _date(row.cell(roles.get("created"))),
-            _date(row.cell(roles.get("changed"))),
+            parse_date(row.cell(roles.get("created"))),
+            parse_date(row.cell(roles.get("changed"))),
         )
         if columns.own is not None and row.cell(columns.own).strip():
             own = row.cell(columns.own) + "".join(cell.lstrip("\r\n") for cell in row.cells[len(headings) :])
@@ -107,15 +124,6 @@ def read_units(table: Table) -> Iterator[Record | ImportIssue]:
 def _shown(segment: Segment) -> str:
     native = segment.native
     return native if len(native) <= MAX_CELL_CHARS else segment.text
-
-
-def _date(text: str) -> datetime | None:
-    """ISO 8601 only: 01/02/2024 could be either of two days."""
-    try:
-        date = datetime.fromisoformat(text.strip())
-        return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        return None
 
 
 def _with_details(entry: Entry, own: Any, keep_regions: bool) -> Entry:
@@ -158,119 +166,3 @@ def _text(value: object) -> str:
     if not isinstance(value, str) or UNSTORABLE.search(value.replace("\x00", "")):
         raise ValueError(value)
     return value
-
-
-# Tables of text: tab-separated, or CSV with commas or semicolons.
-
-
-FORMULA = re.compile(r"'*+(?:\s*+[=+@-]|[\t\r])")
-
-
-def read_tsv(path: Path, options: ReadOptions) -> Iterator[Record | ImportIssue]:
-    table, remarks = open_table(path, options)
-    yield from remarks
-    yield from read_units(table)
-
-
-def write_tsv(
-    file: BinaryIO, units: Callable[[], Iterable[Unit]], pair: Pair, delimiter: str = "\t", dated: bool = True
-) -> int:
-    """Write the units, and say how many. Unless `dated`, creation dates alone do not earn further columns."""
-    plain = not dated and all(_is_plain(unit, pair) for unit in units())
-    columns = slice(2 if plain else None)
-    return write_table(
-        file, unit_header(pair)[columns], (unit_row(unit, pair)[columns] for unit in units()), delimiter
-    )
-
-
-def _is_plain(unit: Unit, pair: Pair) -> bool:
-    """Whether its source and target, by themselves, read back as all of it."""
-    source, target, author, _, *rest = unit_row(unit, pair)
-    if author or any(rest) or (source, target) == (pair.source, pair.target):
-        return False
-    return not any("\t" in cell or FORMULA.match(cell) for cell in (source, target))
-
-
-def open_table(
-    path: Path, options: ReadOptions, is_comment: Callable[[Row], bool] = lambda row: False
-) -> tuple[Table, list[ImportIssue]]:
-    """The table, and what was assumed in order to read it."""
-    file = TextFile(path, options.encoding)
-    is_legacy = file.fall_back_to_windows()
-    dialect = _find_dialect(file, options)
-    sample = list(islice(filterfalse(is_comment, read_rows(file, dialect)), SAMPLE_ROWS))
-    columns = find_columns(path, sample, options)
-    remarks = [assume_windows(path, columns.pair.source, columns.pair.target)] if is_legacy else []
-    rows = read_rows(file, dialect, options.progress)
-    if columns.own is not None:
-        rows = map(_unescaped, rows)
-    else:
-        rows = filterfalse(is_comment, rows)
-        if dialect.quoted and dialect.delimiter == "\t" and options.quoting == "auto":
-            reason = "Quotes around cells were removed. To keep them, use --quoting none."
-            remarks.append(ImportIssue(1, reason, skipped=False))
-    width = max(usual_width(sample)[0], len(columns.header.cells) if columns.header else columns.target + 1)
-    return Table(columns, sample, rows, width), remarks
-
-
-def write_table(file: BinaryIO, header: Sequence[str], rows: Iterable[Sequence[str]], delimiter: str) -> int:
-    """Returns how many rows. Import drops the apostrophe before a formula if the header has `OWN_COLUMN`."""
-    # Excel opens a .csv on a double click, and takes it for UTF-8 only if it has a byte-order mark.
-    text = io.TextIOWrapper(file, encoding="utf-8" if delimiter == "\t" else "utf-8-sig", newline="")
-
-    def write(cells: Sequence[str]) -> None:
-        # csv quotes a lone CR only if its line ending has one, so the ending is swapped afterwards.
-        row = io.StringIO()
-        escaped = ["'" + cell if FORMULA.match(cell) else cell for cell in cells]
-        csv.writer(row, delimiter=delimiter, lineterminator="\r\n").writerow(escaped)
-        text.write(row.getvalue()[:-2] + "\n")
-
-    write(header)
-    count = 0
-    for cells in rows:
-        write(cells)
-        count += 1
-    text.detach()
-    return count
-
-
-def _unescaped(row: Row) -> Row:
-    return Row(
-        row.line, [cell[1:] if cell[:1] == "'" and FORMULA.match(cell) else cell for cell in row.cells]
-    )
-
-
-def _find_dialect(file: TextFile, options: ReadOptions) -> Dialect:
-    lines = list(islice(filter(str.strip, file.lines()), SAMPLE_ROWS))
-    is_csv = file.path.suffix.lower() == ".csv"
-    samples = {delimiter: sample_rows(lines, delimiter) for delimiter in "\t;,"}
-    headers = {d: find_header(rows, options.pair or options.usual_pair) for d, rows in samples.items()}
-    # Commas are everywhere in prose, so with no header to go by, only a .csv is split on them.
-    likeliest = max(samples, key=lambda d: usual_width(samples[d])[1]) if is_csv else "\t"
-    delimiter = next((d for d in (likeliest, *samples) if headers[d] and _fits(samples, d)), likeliest)
-    header = headers[delimiter]
-
-    if options.quoting != "auto":
-        quoted = options.quoting == "spreadsheet"
-    else:
-        quoted = delimiter != "\t" or has_spreadsheet_quoting(file, expected=own_column(header) is not None)
-    padded = delimiter != "\t" and header is not None and all(c.startswith(" ") for c in header.cells[1:])
-    return Dialect(delimiter, quoted, padded)
-
-
-def _fits(samples: dict[str, list[Row]], delimiter: str) -> bool:
-    """Whether the delimiter splits most rows, and not just a translation such as "English, French"."""
-    rows = samples[delimiter]
-    return 2 * sum(len(row.cells) > 1 for row in rows) >= sum(len(row.cells) > 1 for row in samples["\t"])
-
-
-# Memories as workbooks.
-
-
-def read_xlsx(path: Path, options: ReadOptions) -> Iterator[Record | ImportIssue]:
-    return read_sheets(path, options, read_units)
-
-
-def write_xlsx(file: BinaryIO, units: Callable[[], Iterable[Unit]], pair: Pair) -> int:
-    """Write the units, and say how many there were."""
-    return write_workbook(file, unit_header(pair), (unit_row(unit, pair) for unit in units()))

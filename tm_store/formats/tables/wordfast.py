@@ -2,13 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
 
 from tm_store.errors import BadLanguageError, NoUnitsError
-from tm_store.formats.base import ImportIssue, ReadOptions, Record, closest_languages, list_languages
-from tm_store.formats.textfile import TextFile, assume_windows
+from tm_store.formats.base import (
+    ImportIssue,
+    ReadOptions,
+    Record,
+    closest_languages,
+    list_languages,
+    parse_date,
+)
+from tm_store.formats.textfile import TextFile, legacy_encodings
 from tm_store.text.languages import Pair, normalise_language
 from tm_store.text.segment import Code, Segment
 from tm_store.text.unit import MAX_NAME_CHARS, Entry, Property, first_written_in
@@ -25,8 +31,8 @@ def is_wordfast(head: str) -> bool:
 
 
 def read_wordfast(path: Path, options: ReadOptions) -> Iterator[Record | ImportIssue]:
-    file = TextFile(path, options.encoding)
-    is_legacy = file.fall_back_to_windows()
+    file = TextFile(path, options.encoding, legacy_encodings(*_languages(path, options)))
+    yield from file.issues()
     languages: set[str] = set()
     found = False
     for line, text in enumerate(file.lines(options.progress), 1):
@@ -45,13 +51,20 @@ def read_wordfast(path: Path, options: ReadOptions) -> Iterator[Record | ImportI
             if entry is None:
                 yield ImportIssue(line, f"The unit is {own}.")
                 continue
-            if is_legacy and not found:
-                yield assume_windows(path, own.source, own.target)
             found = True
             yield Record(line, entry)
     if languages and not found:
         held = list_languages(languages)
         raise NoUnitsError(f"{path} holds no units for {options.pair}. Its languages are: {held}.")
+
+
+def _languages(path: Path, options: ReadOptions) -> set[str]:
+    """The pair's, or else those of the first units, which can be read before the encoding is known."""
+    if options.pair:
+        return {options.pair.source, options.pair.target}
+    rows = (line.split("\t") for line in TextFile(path, options.encoding).head().split("\n"))
+    pairs = (_pair(fields[3], fields[5]) for fields in rows if len(fields) >= _FIELDS)
+    return {tag for pair in pairs if pair for tag in (pair.source, pair.target)}
 
 
 def _entry(fields: list[str], own: Pair, options: ReadOptions) -> Entry | None:
@@ -70,7 +83,14 @@ def _entry(fields: list[str], own: Pair, options: ReadOptions) -> Entry | None:
     if uses.isdecimal() and uses.strip("0"):
         properties.append(Property("usagecount", uses, "attribute"))
     author = " ".join(_segment(user).text.split())[:MAX_NAME_CHARS] or None
-    entry = Entry(pair, _segment(source), _segment(target), author, _date(date), properties=tuple(properties))
+    entry = Entry(
+        pair,
+        _segment(source),
+        _segment(target),
+        author,
+        parse_date(date.strip().replace("~", "T")),
+        properties=tuple(properties),
+    )
     return first_written_in(own.source, entry)
 
 
@@ -87,13 +107,6 @@ def _pair(source: str, target: str) -> Pair | None:
         # "FR-01" is French of no country in particular.
         return Pair.of(*(normalise_language(tag).removesuffix("-01") for tag in (source, target)))
     except BadLanguageError:
-        return None
-
-
-def _date(text: str) -> datetime | None:
-    try:
-        return datetime.fromisoformat(text.strip().replace("~", "T")).replace(tzinfo=UTC)
-    except ValueError:
         return None
 
 

@@ -1,4 +1,8 @@
-"""Excel workbooks, read and written as rows of text."""
+"""Excel workbooks, read and written as rows of text.
+
+XlsxWriter writes them. They are read by hand, because python-calamine gives no number formats, so that "12%"
+and "007" would be imported as 0.12 and 7, and because it holds a whole sheet in memory.
+"""
 
 import posixpath
 import re
@@ -9,46 +13,41 @@ from datetime import datetime, time
 from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import IO, BinaryIO, TypeVar
-from xml.sax.saxutils import escape as escape_xml
-from zipfile import ZIP_DEFLATED, ZipFile
+from typing import BinaryIO, TypeVar
+from zipfile import ZipFile
 
 from lxml import etree
 from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
-from openpyxl.utils import get_column_letter
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
+from xlsxwriter import Workbook as WorkbookWriter
+from xlsxwriter.exceptions import FileCreateError
 
 from tm_store.errors import BadFileError, NoUnitsError
+from tm_store.files import scratch_folder
 from tm_store.formats.archives import open_archive
 from tm_store.formats.base import ImportIssue, ReadOptions
-from tm_store.formats.tables.columns import SAMPLE_ROWS, Table, find_columns, find_header
-from tm_store.formats.tables.delimited import Row
+from tm_store.formats.tables.columns import SAMPLE_ROWS, Row, Table, find_columns, find_header
 from tm_store.formats.textfile import TextFile
-from tm_store.formats.xmlstream import ILLEGAL_IN_XML, local_name, stream_elements
+from tm_store.formats.xmlstream import local_name, stream_elements
 
-# The text of a cell: its escapes, and numbers and dates as a person sees them.
+# The text of a cell
 
 
 _ESCAPES = re.compile(r"(?:_x[0-9A-Fa-f]{4}_)+")
-_TO_ESCAPE = re.compile(rf"_(?=x[0-9A-Fa-f]{{4}})|{ILLEGAL_IN_XML.pattern}")
 _PLAIN_FORMAT = re.compile(
     r"(?P<thousands>#,##)?(?P<digits>0{1,20})(?:\.(?P<decimals>0{1,20}))?(?P<percent> ?%)?"
 )
 
 
-def escape(text: str) -> str:
-    return _TO_ESCAPE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
-
-
-def unescape(text: str) -> str:
+def _unescape(text: str) -> str:
     def characters(run: re.Match[str]) -> str:
         return bytes.fromhex(re.sub("[_x]", "", run[0])).decode("utf-16-be", "replace")
 
     return _ESCAPES.sub(characters, text) if "_x" in text else text
 
 
-def show_number(value: str, number_format: str, epoch: datetime) -> str:
-    """A date comes in ISO 8601, since what Excel shows depends on the reader's locale."""
+def _show_number(value: str, number_format: str, epoch: datetime) -> str:
+    """The number as a person sees it. A date is in ISO 8601, as what Excel shows depends on the locale."""
     try:
         number = float(value)
         if is_date_format(number_format):
@@ -87,7 +86,7 @@ class Sheet:
 
 
 @contextmanager
-def open_workbook(path: Path) -> Iterator["Workbook"]:
+def _open_workbook(path: Path) -> Iterator["Workbook"]:
     with path.open("rb") as file:
         if file.read(len(_OLE)) == _OLE:
             raise BadFileError(f"{path} has a password, or is an old .xls. Save it as .xlsx without one.")
@@ -158,8 +157,8 @@ class Workbook:
         if kind == "b":
             return "TRUE" if value in ("1", "true") else "FALSE"
         if kind == "n":
-            return show_number(value, self._formats.get(_index(cell.get("s")) or 0, ""), self._epoch)
-        return unescape(value)
+            return _show_number(value, self._formats.get(_index(cell.get("s")) or 0, ""), self._epoch)
+        return _unescape(value)
 
     def _relations(self, part: str) -> dict[str, tuple[str, str]]:
         """The kind and the part that each id stands for."""
@@ -221,7 +220,7 @@ class Workbook:
 def _rich_text(string: etree._Element) -> str:
     """Without its formatting, and without the readings that Japanese Excel adds in <rPh>."""
     runs = [run for run in string.iter("{*}t") if not run.getparent().tag.endswith("rPh")]
-    return "".join([unescape(run.text or "") for run in runs])
+    return "".join([_unescape(run.text or "") for run in runs])
 
 
 def _index(digits: str | None) -> int | None:
@@ -246,7 +245,7 @@ def read_sheets(
     path: Path, options: ReadOptions, read: Callable[[Table], Iterator[Item | ImportIssue]]
 ) -> Iterator[Item | ImportIssue]:
     """What `read` makes of each sheet. Beside one that has a header, a sheet with none is taken for notes."""
-    with open_workbook(path) as workbook:
+    with _open_workbook(path) as workbook:
         samples = {sheet: list(islice(workbook.rows(sheet), SAMPLE_ROWS)) for sheet in workbook.sheets}
         samples = {sheet: sample for sheet, sample in samples.items() if sample}
         expected = options.pair or options.usual_pair
@@ -280,95 +279,31 @@ def read_sheets(
             raise NoUnitsError(" ".join(refusals[:5]) or f"{path} has no cells with anything in them.")
 
 
-# Streaming rows of text into a workbook.
+# Writing
 
 
 MAX_SHEET_ROWS = 1_048_576
 
-_SCHEMAS = "http://schemas.openxmlformats.org"
-_MAIN = f'xmlns="{_SCHEMAS}/spreadsheetml/2006/main"'
-_RELATION = f"{_SCHEMAS}/officeDocument/2006/relationships"
-_CONTENT = "application/vnd.openxmlformats-officedocument.spreadsheetml"
-_DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
-
-# Format 49 is Text, so that a cell does not become a formula when it is edited either.
-_PLAIN, _HEADING = 1, 2
-_STYLES = f"""<styleSheet {_MAIN}>
-<fonts count="2"><font><sz val="11"/><name val="Calibri"/></font>
-<font><b/><sz val="11"/><name val="Calibri"/></font></fonts>
-<fills count="2"><fill><patternFill patternType="none"/></fill>
-<fill><patternFill patternType="gray125"/></fill></fills>
-<borders count="1"><border><left/><right/><top/><bottom/><diagonal/></border></borders>
-<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>
-<cellXfs count="3"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>
-<xf numFmtId="49" fontId="0" fillId="0" borderId="0" xfId="0" applyNumberFormat="1"/>
-<xf numFmtId="49" fontId="1" fillId="0" borderId="0" xfId="0" applyNumberFormat="1" applyFont="1"/></cellXfs>
-<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>
-</styleSheet>"""
-_SHEET_START = f"""{_DECLARATION}<worksheet {_MAIN}>
-<sheetViews><sheetView workbookViewId="0">
-<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>
-<cols><col min="1" max="2" width="60" customWidth="1" style="{_PLAIN}"/>
-<col min="3" max="6" width="22" customWidth="1" style="{_PLAIN}"/></cols><sheetData>"""
-
 
 def write_workbook(file: BinaryIO, header: Sequence[str], rows: Iterable[Sequence[str]]) -> int:
-    """Rows that one sheet cannot hold go on to the next, under the same header. Returns how many rows."""
-    remaining, count, sheets = iter(rows), 0, 0
-    with ZipFile(file, "w", ZIP_DEFLATED) as archive:
-        while (first := list(islice(remaining, 1))) or not sheets:
-            sheets += 1
-            with archive.open(f"xl/worksheets/sheet{sheets}.xml", "w") as part:
-                count += _write_sheet(part, header, islice(chain(first, remaining), MAX_SHEET_ROWS - 1))
-        for name, content in _package(range(1, sheets + 1)).items():
-            archive.writestr(name, _DECLARATION + content)
+    """Write the rows, and say how many. What one sheet cannot hold goes on in the next, under the header."""
+    remaining, count = iter(rows), 0
+    with scratch_folder() as scratch:
+        options = {"constant_memory": True, "tmpdir": str(scratch), "use_zip64": True}
+        try:
+            with WorkbookWriter(file, options) as book:
+                # "@" is Text, so that a cell does not become a formula when it is edited either.
+                plain, bold = (book.add_format({"num_format": "@", "bold": bold}) for bold in (False, True))
+                while (first := list(islice(remaining, 1))) or not book.worksheets():
+                    sheet = book.add_worksheet()
+                    sheet.freeze_panes(1, 0)
+                    sheet.set_column("A:B", 60, plain)
+                    sheet.set_column("C:F", 22, plain)
+                    for line, cells in enumerate(islice(chain([header], first, remaining), MAX_SHEET_ROWS)):
+                        for column, text in enumerate(cells):
+                            if text:
+                                sheet.write_string(line, column, text, plain if line else bold)
+                    count += line
+        except FileCreateError as error:
+            raise error.args[0] from error  # The OSError, such as a full disk, that callers explain.
     return count
-
-
-def _write_sheet(part: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[str]]) -> int:
-    part.write(_SHEET_START.encode() + _row(1, header, _HEADING))
-    number = 1
-    for number, cells in enumerate(rows, 2):
-        part.write(_row(number, cells, _PLAIN))
-    part.write(b"</sheetData></worksheet>")
-    return number - 1
-
-
-def _row(number: int, cells: Sequence[str], style: int) -> bytes:
-    # An XML parser would turn a bare CR into LF.
-    texts = (escape_xml(escape(cell)).replace("\r", "&#13;") for cell in cells)
-    filled = [
-        f'<c r="{get_column_letter(column)}{number}" s="{style}" t="inlineStr">'
-        f'<is><t xml:space="preserve">{text}</t></is></c>'
-        for column, text in enumerate(texts, 1)
-        if text
-    ]
-    return f'<row r="{number}">{"".join(filled)}</row>'.encode()
-
-
-def _package(sheets: range) -> dict[str, str]:
-    """The parts that make a workbook of the sheets."""
-    parts = [*(("worksheet", f"worksheets/sheet{n}.xml") for n in sheets), ("styles", "styles.xml")]
-    types = "".join(
-        f'<Override PartName="/xl/{name}" ContentType="{_CONTENT}.{kind}+xml"/>'
-        for kind, name in (("sheet.main", "workbook.xml"), *parts)
-    )
-    tabs = "".join(f'<sheet name="Sheet{n}" sheetId="{n}" r:id="rId{n}"/>' for n in sheets)
-    return {
-        "[Content_Types].xml": f'<Types xmlns="{_SCHEMAS}/package/2006/content-types">'
-        '<Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
-        f'<Default Extension="xml" ContentType="application/xml"/>{types}</Types>',
-        "_rels/.rels": _relations([("officeDocument", "xl/workbook.xml")]),
-        "xl/_rels/workbook.xml.rels": _relations(parts),
-        "xl/workbook.xml": f'<workbook {_MAIN} xmlns:r="{_RELATION}">'
-        f"<bookViews><workbookView/></bookViews><sheets>{tabs}</sheets></workbook>",
-        "xl/styles.xml": _STYLES,
-    }
-
-
-def _relations(parts: Sequence[tuple[str, str]]) -> str:
-    relations = "".join(
-        f'<Relationship Id="rId{n}" Type="{_RELATION}/{kind}" Target="{name}"/>'
-        for n, (kind, name) in enumerate(parts, 1)
-    )
-    return f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">{relations}</Relationships>'

@@ -17,6 +17,7 @@ from tm_store.formats.base import (
     ReadOptions,
     Record,
     Row,
+    parse_date,
 )
 from tm_store.formats.xliff.parsing import (
     Languages,
@@ -32,7 +33,7 @@ from tm_store.formats.xmlspans import XmlFile
 from tm_store.text.languages import Pair
 from tm_store.text.unit import MAX_NAME_CHARS, Context, Entry, Property, first_written_in
 
-# An XLIFF file as a document to translate.
+# As a document
 
 
 def read_document(path: Path, options: OpenOptions) -> Contents:
@@ -99,19 +100,17 @@ def _name(text: str) -> str | None:
 
 
 def _date(text: str) -> datetime | None:
-    with suppress(ValueError, OverflowError, OSError):
-        if text.isdigit():  # Phrase counts milliseconds.
+    date = None
+    if text.isdigit():  # Phrase counts milliseconds.
+        with suppress(ValueError, OverflowError, OSError):
             date = datetime.fromtimestamp(int(text) // 1000, UTC)
-        elif "/" in text:  # Trados puts the month first in every country.
-            date = datetime.strptime(text, "%m/%d/%Y %H:%M:%S")
-        else:
-            date = datetime.fromisoformat(text)
-        if date.year > 1970:  # Tools write the start of their calendar for "never".
-            return date.astimezone(UTC) if date.tzinfo else date.replace(tzinfo=UTC)
-    return None
+    else:  # Trados puts the month first in every country.
+        date = parse_date(text, "%m/%d/%Y %H:%M:%S" if "/" in text else None)
+    # Tools write the start of their calendar for "never".
+    return date if date and date.year > 1970 else None
 
 
-# An XLIFF file as a memory: its finished translations.
+# As a memory: its finished translations
 
 
 MAX_MEMORY_BYTES = 500_000_000

@@ -44,7 +44,7 @@ def path(tmp_path_factory):
 
 
 def sources(path):
-    return [row.source.native for row in DOCX.read(path, FRENCH).rows]
+    return [row.source.native for row in DOCX.read_document(path, FRENCH).rows]
 
 
 def coded(source, target):
@@ -55,9 +55,9 @@ def coded(source, target):
 
 def write(path, *targets, options=FRENCH):
     """Translate the file in place, and give its main part."""
-    rows = DOCX.read(path, options).rows
+    rows = DOCX.read_document(path, options).rows
     segments = [coded(r.source, t) if isinstance(t, str) else t for r, t in zip(rows, targets, strict=False)]
-    path.write_bytes(DOCX.write(path, translate(rows, *segments), options))
+    path.write_bytes(DOCX.write_document(path, translate(rows, *segments), options))
     return members(path)["word/document.xml"].decode()
 
 
@@ -115,7 +115,7 @@ def text_of(xml):
 def test_sentences_have_few_codes_and_survive_translation(path, content, rows):
     save_document(path, paragraph(*content))
     assert sources(path) == rows
-    targets = [shouted(row.source) for row in DOCX.read(path, FRENCH).rows]
+    targets = [shouted(row.source) for row in DOCX.read_document(path, FRENCH).rows]
     xml = write(path, *targets)
     assert not re.search("[a-z]", text_of(xml).replace("May", ""))
     assert "".join(sources(path)) == "".join(target.native for target in targets).replace("THE<br/>", "THE")
@@ -140,7 +140,7 @@ def test_nothing_is_lost_with_the_codes_that_a_target_lacks(path):
 
 def test_the_ends_of_a_bookmark_cannot_change_places(path):
     save_document(path, paragraph("A ", bookmark("x", "b"), " c"))
-    start, end = DOCX.read(path, FRENCH).rows[0].source.codes
+    start, end = DOCX.read_document(path, FRENCH).rows[0].source.codes
     assert re.findall(r"bookmark(\w+)", write(path, Segment(("A ", end, "b", start, " c")))) == [
         "Start",
         "End",
@@ -209,7 +209,7 @@ CONTENT = st.recursive(
 def test_no_order_of_codes_corrupts_the_file_or_loses_an_object(path, content, random):
     save_document(path, paragraph("Go ", *content, field_mark("end")))
     before, targets = members(path)["word/document.xml"].decode(), []
-    for row in DOCX.read(path, FRENCH).rows:
+    for row in DOCX.read_document(path, FRENCH).rows:
         parts = [*row.source.codes * 2, Code("99", "open", "<u>"), "x", "y"]
         targets.append(Segment(("§", *random.sample(parts, random.randint(0, len(parts))))))
     after = write(path, *targets)

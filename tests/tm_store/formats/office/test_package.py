@@ -59,15 +59,17 @@ SHARED = {
 
 
 def translated(path, result):
-    rows = DOCX.read(path, FRENCH).rows
-    result.write_bytes(DOCX.write(path, translate(rows, *(shouted(row.source) for row in rows)), FRENCH))
+    rows = DOCX.read_document(path, FRENCH).rows
+    result.write_bytes(
+        DOCX.write_document(path, translate(rows, *(shouted(row.source) for row in rows)), FRENCH)
+    )
     return result
 
 
 @pytest.mark.parametrize("variety", [{}, {"strict": True}, {"main": "text/Main2.xml"}])
 def test_every_part_with_text_is_read_in_order(tmp_path, variety):
     path = save_document(tmp_path / "a.docx", BODY, **variety, **STORIES)
-    rows = DOCX.read(path, FRENCH).rows
+    rows = DOCX.read_document(path, FRENCH).rows
     assert [(row.source.native, row.note) for row in rows] == [
         ("Open the <b>red</b> <a>valve</a><note/> at <img/>.", ""),
         ("Hot", "Text box"),
@@ -78,14 +80,16 @@ def test_every_part_with_text_is_read_in_order(tmp_path, variety):
         ("Page <field/>", "Footer"),
         ("Too long.", "Comment"),
     ]
-    again = DOCX.read(translated(path, tmp_path / "b.docx"), FRENCH).rows
+    again = DOCX.read_document(translated(path, tmp_path / "b.docx"), FRENCH).rows
     assert [row.source for row in again] == [shouted(row.source) for row in rows]
 
 
 def test_parts_with_no_translation_keep_their_bytes(tmp_path):
     path = save_document(tmp_path / "a.docx", BODY, **STORIES)
     before = members(path)
-    path.write_bytes(DOCX.write(path, translate(DOCX.read(path, FRENCH).rows, None, "Chaud"), FRENCH))
+    path.write_bytes(
+        DOCX.write_document(path, translate(DOCX.read_document(path, FRENCH).rows, None, "Chaud"), FRENCH)
+    )
     after = members(path)
     assert list(after) == list(before)
     assert [name for name in before if before[name] != after[name]] == ["word/document.xml"]
@@ -96,11 +100,11 @@ def test_parts_with_no_translation_keep_their_bytes(tmp_path):
 @pytest.mark.parametrize("name", SHARED)
 def test_real_documents_are_read_and_written_back(shared, tmp_path, name):
     path = shared / "formats" / "other" / f"okapi__{name}.docx"
-    rows = DOCX.read(path, FRENCH).rows
+    rows = DOCX.read_document(path, FRENCH).rows
     paragraphs = {row.anchor.partition(":")[0] for row in rows}
     assert (len(paragraphs), len(rows), rows[0].source.native) == SHARED[name]
-    assert DOCX.write(path, rows, FRENCH) == path.read_bytes()
-    again = DOCX.read(translated(path, tmp_path / "a.docx"), FRENCH).rows
+    assert DOCX.write_document(path, rows, FRENCH) == path.read_bytes()
+    again = DOCX.read_document(translated(path, tmp_path / "a.docx"), FRENCH).rows
     assert [row.source for row in again] == [shouted(row.source) for row in rows]
 
 
@@ -112,7 +116,7 @@ def test_libreoffice_opens_the_translations(shared, tmp_path):
     subprocess.run([*command, *results], check=True, capture_output=True, timeout=PATIENCE)
     assert len(results) == len(SHARED) + 1
     for result in results:
-        opened = DOCX.read(result, FRENCH).rows
+        opened = DOCX.read_document(result, FRENCH).rows
         parts = members(result.with_suffix(".odt"))
         text = (parts["content.xml"] + parts["styles.xml"]).decode()
         # Nothing in the body refers to the endnote or the comment.
@@ -133,7 +137,7 @@ def test_libreoffice_opens_the_translations(shared, tmp_path):
 def test_other_kinds_of_file_are_named(tmp_path, content, message):
     (tmp_path / "a.docx").write_bytes(content)
     with pytest.raises(BadFileError, match=message):
-        DOCX.read(tmp_path / "a.docx", FRENCH)
+        DOCX.read_document(tmp_path / "a.docx", FRENCH)
 
 
 @pytest.mark.parametrize(
@@ -156,7 +160,7 @@ def test_a_package_that_cannot_be_read_says_why(tmp_path, main, message):
             if content:
                 archive.writestr(name, content)
     with pytest.raises(BadFileError, match=message):
-        DOCX.read(path, FRENCH)
+        DOCX.read_document(path, FRENCH)
 
 
 @pytest.mark.parametrize("damage", [lambda data: data.replace(b"pixels", b"pixies"), lambda data: data[9:]])
@@ -166,4 +170,4 @@ def test_damage_outside_the_text_is_found_on_opening(tmp_path, damage):
         archive.writestr("word/media/a.png", "pixels")
     path.write_bytes(b"PK" + damage(path.read_bytes())[2:])
     with pytest.raises(BadFileError, match="is damaged"):
-        DOCX.read(path, FRENCH)
+        DOCX.read_document(path, FRENCH)

@@ -48,11 +48,11 @@ def save(tmp_path_factory):
 
 
 def rows_of(path, options=FRENCH):
-    return PO.read(path, options).rows
+    return PO.read_document(path, options).rows
 
 
 def written(path, *targets, state="confirmed", options=FRENCH):
-    content = PO.write(path, translate(rows_of(path, options), *targets, state=state), options)
+    content = PO.write_document(path, translate(rows_of(path, options), *targets, state=state), options)
     msgfmt(content)
     return content
 
@@ -110,7 +110,9 @@ def test_a_template_gets_the_header_and_the_plural_forms_of_its_language(save):
 
 def test_a_template_that_is_labelled_english_does_not_impose_english_plurals(save):
     path = save(header("Language: en", TWO_FORMS) + FILES + 'msgstr[0] ""\nmsgstr[1] ""\n')
-    contents = PO.read(save(written(path, "%d a", "%d b", "%d c", options=into("sr-Latn"))), OpenOptions())
+    contents = PO.read_document(
+        save(written(path, "%d a", "%d b", "%d c", options=into("sr-Latn"))), OpenOptions()
+    )
     assert (contents.target_language, len(contents.rows)) == ("sr-Latn", 3)
 
 
@@ -191,7 +193,7 @@ def test_escaped_bytes_are_letters_of_the_charset_even_after_it_changes(save, ch
 )
 def test_a_file_that_gettext_would_misread_is_mended_only_with_a_change(save, head, encoding):
     path = save((head + 'msgid "Tea"\nmsgstr "Thé"\n' + OPEN).encode(encoding))
-    assert PO.write(path, rows_of(path), FRENCH) == path.read_bytes()
+    assert PO.write_document(path, rows_of(path), FRENCH) == path.read_bytes()
     assert "Thé\0".encode() in msgfmt(written(path, None, "Ouvrir"))
 
 
@@ -245,20 +247,20 @@ SHARED = {
 @pytest.mark.parametrize("name", SHARED)
 def test_real_catalogues_are_read_and_written_back(shared, save, name):
     path = shared / "formats" / "po" / f"{name}.po"
-    contents = PO.read(path, OpenOptions())
+    contents = PO.read_document(path, OpenOptions())
     rows, options = contents.rows, into(contents.target_language or "fr")
     entries = sum(not row.key.endswith(("[1]", "[2]")) for row in rows)
     states = Counter(row.state for row in rows)
     found = (entries, contents.target_language, states["confirmed"], states["draft"], states["empty"])
     assert found == SHARED[name]
     rows = rows_of(path, options)
-    assert PO.write(path, rows, options) == path.read_bytes()
+    assert PO.write_document(path, rows, options) == path.read_bytes()
 
     rows = translate(
         rows,
         *(row.source.text.replace("e", "€") if "%" not in row.source.text else row.source for row in rows),
     )
-    content = PO.write(path, rows, options)
+    content = PO.write_document(path, rows, options)
     again = rows_of(save(content), options)
     assert [(r.source, r.target, r.state, r.note) for r in again] == [
         (r.source, r.target, r.state, r.note) for r in rows

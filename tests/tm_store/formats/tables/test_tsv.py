@@ -111,11 +111,42 @@ def test_a_row_split_by_a_stray_delimiter_is_skipped(read):
     assert read("en,fr\nOpen,Ouvrir\nYes, please,Oui\n", "a.csv") == [("Open", "Ouvrir"), 3]
 
 
-def test_a_legacy_encoding_outside_western_europe_must_be_named(read):
-    content, pair = "en\tru\nOpen\tОткрыть\n".encode("cp1251"), Pair("en", "ru")
+@pytest.mark.parametrize(
+    ("language", "encoding", "target"),
+    [
+        ("fr", "cp1252", "L’œil coûte 5 €"),
+        ("pl", "cp1250", "Zamknąć zawór ciśnieniowy"),
+        ("ru", "cp1251", "Откройте кран"),
+        ("ja", "cp932", "バルブを開く"),
+        ("zh", "gb18030", "打开阀门"),
+    ],
+)
+def test_a_legacy_encoding_is_chosen_by_the_languages_of_the_header(write, language, encoding, target):
+    path = write("a.csv", f"en;{language}\nOpen;{target}\n".encode(encoding))
+    note, record = read_tsv(path, ReadOptions())
+    assert record.entry.target.text == target
+    assert (note.skipped, note.reason.startswith("The file is not UTF-8, so it was read as")) == (False, True)
+
+
+def test_no_encoding_is_guessed_for_languages_that_share_none(read):
     with pytest.raises(StoreError, match="--encoding"):
+        read("fr\tpl\nTrès\tBardzo\n".encode("cp1252"), pair=None)
+
+
+def test_a_legacy_encoding_is_found_however_late_it_shows(read):
+    content = ("Open\tOuvrir\n" * 10_000 + "Heart\tCœur\n").encode("cp1252")
+    assert read(content)[-1] == ("Heart", "Cœur")
+
+
+def test_utf8_that_is_thick_with_symbols_is_utf8(read):
+    assert read("\x1b[1m©\x1b[0m\t\x1b[1mété\x1b[0m\n") == [("\x1b[1m©\x1b[0m", "\x1b[1mété\x1b[0m")]
+
+
+def test_an_encoding_that_is_unusual_for_the_languages_must_be_named(read):
+    content, pair = "en\tth\nOpen\tเปิด\n".encode("cp874"), Pair("en", "th")
+    with pytest.raises(StoreError, match=r"line 2: .*--encoding"):
         read(content, pair=pair)
-    assert read(content, pair=pair, encoding="cp1251") == [("Open", "Открыть")]
+    assert read(content, pair=pair, encoding="cp874") == [("Open", "เปิด")]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tests.tm_store.samples import EN_FR, bold, seeded, segments, texts
-from tm_store.formats.base import ReadOptions, Record
+from tm_store.formats.base import MemoryExport, ReadOptions, Record
 from tm_store.formats.tables.units import read_tsv, read_xlsx, write_tsv, write_xlsx
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Code, Segment
@@ -47,7 +47,7 @@ units = st.builds(
 
 def export(path, units, pair=EN_FR):
     with path.open("wb") as file:
-        FORMATS[path.suffix][0](file, lambda: units, pair)
+        FORMATS[path.suffix][0](file, MemoryExport(lambda: units, [pair]))
     return path
 
 

@@ -6,7 +6,7 @@ from openpyxl import load_workbook
 from tests.tm_store.samples import EN_FR
 from tests.tm_store.workbooks import raw_workbook, workbook, zipped
 from tm_store.errors import StoreError
-from tm_store.formats.base import ReadOptions, Record
+from tm_store.formats.base import MemoryExport, ReadOptions, Record
 from tm_store.formats.tables import xlsx
 from tm_store.formats.tables.units import read_xlsx, write_xlsx
 from tm_store.text.segment import Segment
@@ -108,9 +108,10 @@ def test_an_export_is_all_text_and_goes_on_to_further_sheets(read, tmp_path, mon
     path = tmp_path / "out.xlsx"
     with path.open("wb") as file:
         units = [Unit(1, "m", EN_FR, *map(Segment.of, row)) for row in rows]
-        assert write_xlsx(file, lambda: units, EN_FR) == 4
+        assert write_xlsx(file, MemoryExport(lambda: units, [EN_FR])) == 4
     sheets = load_workbook(path).worksheets
     assert [sheet.max_row for sheet in sheets] == [3, 3]
-    assert [row[:2] for row in sheets[0].values] == [("en", "fr"), *rows[:2]]
+    # openpyxl leaves a CR as Excel spells it.
+    assert [row[:2] for row in sheets[0].values] == [("en", "fr"), rows[0], ("'-v", "a_x000D_\nb")]
     assert {c.data_type for sheet in sheets for row in sheet for c in row if c.value} == {"s"}
     assert read(path.read_bytes(), None) == rows

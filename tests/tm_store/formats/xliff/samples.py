@@ -66,7 +66,7 @@ class Sample:
         path.write_bytes(xml.encode() if isinstance(xml, str) else xml)
 
     def read(self, pair=None):
-        return XLIFF.read(self.path, OpenOptions(pair))
+        return XLIFF.read_document(self.path, OpenOptions(pair))
 
     @property
     def rows(self):
@@ -74,7 +74,7 @@ class Sample:
 
     def write(self, rows):
         """The file becomes what was written."""
-        self.path.write_bytes(XLIFF.write(self.path, rows, OpenOptions(EN_FR)))
+        self.path.write_bytes(XLIFF.write_document(self.path, rows, OpenOptions(EN_FR)))
         return self.path.read_bytes()
 
     def translate(self, *targets, state="confirmed"):
