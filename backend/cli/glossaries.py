@@ -80,15 +80,14 @@ def _run(action: Action, args: argparse.Namespace) -> int:
 
 
 def _import(glossaries: Glossaries, args: argparse.Namespace) -> None:
-    from tqdm import tqdm
-
+    from backend.progress import progress_bar
     from tm_store.formats.base import ReadOptions
     from tm_store.formats.registry import check_importable
     from tm_store.glossary.importing import import_glossary
 
     size = sum(map(check_importable, args.files))
-    with tqdm(total=size, desc="Importing", unit="B", unit_scale=True, leave=False, disable=None) as bar:
-        options = ReadOptions(optional_pair(args), None, args.encoding, args.quoting, bar.update)
+    with progress_bar("Importing", "bytes", size) as bar:
+        options = ReadOptions(optional_pair(args), None, args.encoding, args.quoting, bar.advance)
         report = import_glossary(glossaries, args.files, args.glossary, options)
     if args.json:
         print(json.dumps(report.to_wire(), ensure_ascii=False))

@@ -76,8 +76,7 @@ def agree_to_undo(statement: str, asking: bool) -> None:
 
 
 def run_import(args: argparse.Namespace) -> int:
-    from tqdm import tqdm
-
+    from backend.progress import progress_bar
     from tm_store.formats.base import ReadOptions
     from tm_store.formats.gathering import gather
     from tm_store.memory.importing import import_gathered, index_after_import
@@ -85,12 +84,12 @@ def run_import(args: argparse.Namespace) -> int:
     pair = optional_pair(args)
     with gather(args.files, pair) as gathered, Settings.from_environment().open_store() as store:
         size = sum(file.size for file in gathered.files)
-        with tqdm(total=size, desc="Reading", unit="B", unit_scale=True, leave=False, disable=None) as bar:
+        with progress_bar("Reading", "bytes", size) as bar:
 
             def advance(step: int) -> None:
-                bar.update(step)
-                if bar.disable is False and bar.n >= size:
-                    bar.set_description("Saving")
+                bar.advance(step)
+                if bar.done >= size:
+                    bar.rename("Saving")
 
             options = ReadOptions(pair, None, args.encoding, args.quoting, advance)
             report = import_gathered(store, gathered, args.memory, options, args.author)
@@ -100,7 +99,7 @@ def run_import(args: argparse.Namespace) -> int:
         else:
             print_report(report, args.memory)
         sys.stdout.flush()
-        with tqdm(desc="Building the look-up index…", bar_format="{desc}", leave=False, disable=None):
+        with progress_bar("Building the look-up index"):
             index_after_import(store, args.memory)
     return 0
 
