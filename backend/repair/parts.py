@@ -2,19 +2,21 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import partial
 
 from backend.errors import UserError
 from backend.repair.masking import Masking, unmask
+from backend.repair.rules import propose
 from backend.repair.segmenting import Fixed, Passage
 from backend.repair.stream import Stream
 from backend.repair.suggestion import Request
 from nat_core.decoding.confidence import Outcome
-from nat_core.decoding.constraints import Steering
+from nat_core.decoding.constraints import TermConstraint
 from nat_core.decoding.draft import Draft
 from nat_core.decoding.job import Job
-from nat_core.model.example import Symbol, Text, symbols
+from nat_core.model.example import Example, Symbol, Text, symbols
 from nat_core.model.vocabulary import Token, Vocabulary
-from tm_store.text.languages import Pair
+from tm_store.text.languages import Language, Pair
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Segment
 from tm_store.text.tags import Atom, code_problem, split_codes
@@ -28,6 +30,18 @@ class Part:
     draft: Draft
     job: Job | None = None  # if the model has work to do on the draft
     outcome: Outcome | None = None
+
+
+def new_job(example: Example, vocabulary: Vocabulary, language: str, lead: str = " ") -> Job:
+    """A job with what the decoder cannot know: the language, the placeholders, and what rules propose."""
+    return Job(
+        example,
+        vocabulary,
+        lead=lead,
+        sign_space=Language.of(language).space_before_punctuation,
+        find_codes=_placeholder_spans,
+        proposal=propose(example),
+    )
 
 
 def plain_tokens(segment: Segment) -> list[Token]:
@@ -76,7 +90,7 @@ class Builder:
 
     def add_passage(self, passage: Passage, vocabulary: Vocabulary, pair: Pair, is_last: bool) -> None:
         masking = Masking(passage.source, passage.matches, pair, vocabulary.covers)
-        job = Job(masking.example, vocabulary, pair.target, passage.lead, _placeholder_spans)
+        job = new_job(masking.example, vocabulary, pair.target, passage.lead)
         part = self._add(job.draft)
         if passage.finished:
             job.draft.rewrite(plain_tokens(Segment((passage.lead, *passage.typed.parts))))
@@ -86,14 +100,15 @@ class Builder:
             return  # The translator has rejected this new sentence.
         terms = (*self._terms(passage, is_last), *self._rejected_words(job))
         prefix = masking.target(_completed(passage.typed, masking.example.source))
-        steering = Steering(prefix, pins if passage.matches else (), terms)
+        pins = pins if passage.matches else ()
+        steered = prefix or pins or terms
         unchanged = [old for source, old, _ in passage.matches[:1] if source == passage.source]
-        if not steering and unchanged and not code_problem(passage.source, unchanged[0]):
+        if not steered and unchanged and not code_problem(passage.source, unchanged[0]):
             return
-        if not steering and not _has_letters(masking.example.source):
+        if not steered and not _has_letters(masking.example.source):
             job.draft.rewrite(plain_tokens(Segment((passage.lead, *unmask(masking.example.source).parts))))
             return
-        job.steer(steering, self._finish_words)
+        job.constrain(prefix, pins, [_constraint(term, pair.target) for term in terms], self._finish_words)
         part.job = job
 
     def check_pins(self) -> None:
@@ -158,6 +173,11 @@ def _is_settled(passage: Passage) -> bool:
 
 def _has_letters(text: Text) -> bool:
     return any(character.isalpha() for part in text if isinstance(part, str) for character in part)
+
+
+def _constraint(term: Term, language: str) -> TermConstraint:
+    in_target = partial(term.target_spans, language=language)
+    return TermConstraint(term.target, term.forbidden, in_target, term.source_spans)
 
 
 def _placeholder_spans(text: str) -> list[tuple[int, int]]:

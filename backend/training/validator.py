@@ -8,6 +8,7 @@ from typing import Any
 
 from backend.models.catalogue import ModelInfo
 from backend.models.loading import load
+from backend.repair.parts import new_job
 from backend.training.progress import Display
 from nat_core.decoding.runtime import Runtime
 from nat_core.evaluation.scores import score, score_bands
@@ -47,7 +48,9 @@ class Validator:
         share, trials = examples[processes.rank :: processes.count], []
         with self._display.bar(f"Validating ({decoder})", "units", len(share)) as bar:
             for start in range(0, len(share), _CHUNK):
-                trials += run_trials(runtime, share[start : start + _CHUNK], decoder)
+                chunk = share[start : start + _CHUNK]
+                jobs = [new_job(example, runtime.vocabulary, runtime.config.target) for example in chunk]
+                trials += run_trials(runtime, jobs, decoder)
                 bar.update(len(trials))
         return processes.gather(trials)
 

@@ -1,15 +1,13 @@
 """The evidence about a finished draft, and the logistic models that turn it into probabilities."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import exp, log, log1p
 
 from nat_core.decoding.draft import Span, compare
 from nat_core.decoding.job import Job
+from nat_core.model.config import Calibration
 from nat_core.model.vocabulary import Token
-
-# The evidence about a finished draft, and the logistic models that turn it into probabilities.
-
 
 Features = dict[str, float]
 
@@ -21,12 +19,46 @@ class Evidence:
     edits: list[tuple[Span, Features]]
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """What is known about a draft once the last edit is made."""
+
+    stop: str
+    evidence: Evidence
+    confidence: float | None = None
+    edit_confidence: dict[Span, float] = field(default_factory=dict)
+    doubtful: bool = False  # its confidence is under the threshold
+    withdrawn: tuple[Span, ...] = ()  # edits that were taken back, as too doubtful
+
+
+def assess(job: Job, calibration: Calibration | None, may_withdraw: bool) -> Outcome:
+    """The outcome of a finished job.
+
+    Its edits are taken back if the repair is doubtful or ran away, and the raw match would break nothing.
+    """
+    facts = _evidence(job)
+    outcome = Outcome(job.stop, facts)
+    if calibration and not job.took_proposal:
+        if job.example.matches:
+            confidence = probability(calibration.repair, facts.whole)
+            by_edit = {span: probability(calibration.edit, features) for span, features in facts.edits}
+            outcome = Outcome(job.stop, facts, confidence, by_edit, confidence < calibration.threshold)
+        else:
+            outcome = Outcome(job.stop, facts, probability(calibration.scratch, facts.whole))
+    suspect = outcome.doubtful or job.stop == "length"
+    if not (may_withdraw and suspect and facts.edits and not job.steered and job.match_is_harmless):
+        return outcome
+    job.draft.rewrite(job.draft.original)
+    stop = "length" if job.stop == "length" else "low_confidence"
+    return replace(outcome, stop=stop, edit_confidence={}, withdrawn=tuple(span for span, _ in facts.edits))
+
+
 def probability(weights: Mapping[str, float], features: Features) -> float:
     logit = sum(weights.get(name, 0.0) * value for name, value in features.items())
     return 1 / (1 + exp(-max(-30.0, min(30.0, logit))))
 
 
-def evidence(job: Job) -> Evidence:
+def _evidence(job: Job) -> Evidence:
     draft, example = job.draft, job.example
     tokens = draft.tokens
     spans = compare(draft.original, tokens).edits
@@ -85,16 +117,3 @@ def _sizes(spans: Sequence[Span]) -> tuple[int, int]:
 
 def _has_symbol(tokens: Sequence[Token]) -> bool:
     return any(token.symbol for token in tokens)
-
-
-# What is known about a draft once the last edit is made.
-
-
-@dataclass(frozen=True)
-class Outcome:
-    stop: str
-    evidence: Evidence
-    confidence: float | None = None
-    edit_confidence: dict[Span, float] = field(default_factory=dict)
-    doubtful: bool = False  # its confidence is under the threshold
-    withdrawn: tuple[Span, ...] = ()  # edits that were taken back, as too doubtful

@@ -1,14 +1,13 @@
 """The first two edits of a round, which both decoders share: delete, then open slots."""
 
-from nat_core.decoding.job import Job
+from nat_core.decoding.job import Jobs
 from nat_core.decoding.runtime import EncoderOutput
 
-Jobs = dict[int, Job]  # by row of the reading
-Gaps = dict[int, list[int]]
+Gaps = dict[int, list[int]]  # by row: the slots before each token, and after the last
 
 
 def delete(encoder_output: EncoderOutput, jobs: Jobs, above: float) -> Gaps:
-    """Returns the gaps that the same pass foresaw, before each token that is left and after the last."""
+    """Deletes what the delete head doubts, and what is stale. Returns the gaps that the same pass foresaw."""
     foreseen: Gaps = {}
     drafted = {row: job.ids for row, job in jobs.items() if job.draft.cells and not job.cancelled}
     for row, prediction in encoder_output.predict_edits(drafted).items():
@@ -26,7 +25,7 @@ def delete(encoder_output: EncoderOutput, jobs: Jobs, above: float) -> Gaps:
 
 
 def open_slots(encoder_output: EncoderOutput, jobs: Jobs, foreseen: Gaps | None = None) -> None:
-    """Rows whose gaps are `foreseen` need no pass."""
+    """Opens the slots that the placeholder head asks for. Rows whose gaps are `foreseen` need no pass."""
     known = foreseen or {}
     drafted = {row: job.ids for row, job in jobs.items() if not job.cancelled and row not in known}
     for row, gaps in (

@@ -1,46 +1,55 @@
-"""One row of a batch: an example, its draft, and everything that limits what the draft may become."""
+"""One row of a batch: an example, its draft, its constraints, and any proposal that could settle it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
-from nat_core.decoding.constraints import Allowance, Steering, has_term, term_pattern
+from nat_core.decoding.constraints import Constraints, Finder, TermConstraint
 from nat_core.decoding.draft import Cell, Draft
 from nat_core.decoding.typography import Typography
 from nat_core.model.encoding import words
 from nat_core.model.example import Example, Text, spell
 from nat_core.model.vocabulary import Token, Vocabulary
 
-# Where a text has placeholders. Their syntax is the caller's business.
-CodeFinder = Callable[[str], Iterable[tuple[int, int]]]
+
+class Proposal(NamedTuple):
+    """A whole target that does not come from the model. If it is accepted, the model is not asked."""
+
+    target: Text
+    origin: str  # what made it, which becomes the job's `stop`
 
 
 class Job:
-    """`lead` is the white space that the first word is to have."""
+    """The caller hands in all that depends on a language or a file format.
+
+    `lead` is the white space before the first word, and `sign_space` the space that the language puts before
+    high punctuation. `find_codes` finds the placeholders in a text, so that none is spelt by accident.
+    """
 
     def __init__(
         self,
         example: Example,
         vocabulary: Vocabulary,
-        language: str,
+        *,
         lead: str = " ",
-        find_codes: CodeFinder | None = None,
+        sign_space: str = " ",
+        find_codes: Finder | None = None,
+        proposal: Proposal | None = None,
     ) -> None:
-        self.example, self.vocabulary, self.lead, self.find_codes = example, vocabulary, lead, find_codes
-        self.draft = Draft(self.led(example.matches[0].target if example.matches else ()))
-        self.allowance = Allowance(example)
+        self.example, self.vocabulary, self._lead, self._proposal = example, vocabulary, lead, proposal
+        self.draft = Draft(self._tokens(example.matches[0].target if example.matches else ()))
+        self.constraints = Constraints(example, vocabulary, find_codes)
         self.targets = [vocabulary.sentence(match.target) for match in example.matches]
-        self.typography = Typography(self.targets, language, lead, vocabulary.is_spaced)
-        self.steering = Steering()
+        self.typography = Typography(self.targets, sign_space, lead, vocabulary.is_spaced)
         self.max_length = 16 + max(
             3 * len(vocabulary.sentence(example.source, "source")), len(self.draft.cells)
         )
-        self.banned_pairs: set[tuple[int, int]] = set()  # ids that may not follow each other
-        self.typed_spaces: dict[int, str] = {}  # by cell index
-        self.unfinished_word: list[int] = []  # typed pieces, whose letters the next tokens must begin with
+        self.steered = False  # the translator has typed, pinned or named a term
         self._prefix: Sequence[Token] = ()
-        self.first_deletion: list[float] = []  # the delete head's verdict on each token of the match
+        self.first_deletion: list[float] = []  # the delete head's probability for each token of the match
         self.first_deleted: set[int] = set()  # and the tokens that the first step deleted
         self.stop = "done"
+        self.took_proposal = False
         self.cancelled = False  # once set, the job leaves its batch before the next pass, and has no outcome
 
     @property
@@ -51,65 +60,65 @@ class Job:
     def text(self) -> str:
         return "".join(token.text for token in self.draft.tokens)
 
-    def token(self, token_id: int, previous: Token | None) -> Token | None:
-        """What the model's choice reads as, or None if it is nothing that this draft may hold."""
-        vocabulary = self.vocabulary
-        if (previous.id if previous else vocabulary.start, token_id) in self.banned_pairs:
-            return None
-        if token_id in vocabulary.pieces:
-            return self.typography.set(previous, Token(token_id, vocabulary.pieces[token_id]))
-        key = vocabulary.symbol_keys.get(token_id)
-        if key is None or key not in self.allowance.symbols:
-            return None
-        symbol = self.allowance.symbols[key]
-        return self.typography.set(
-            previous, Token(token_id, " " * vocabulary.is_spaced(token_id) + symbol.text, symbol)
-        )
+    @property
+    def match_is_harmless(self) -> bool:
+        """Whether the raw match has this source's codes and numbers, and no stale symbol."""
+        return bool(self.draft.original) and self.constraints.is_met_by(self.draft.original)
 
-    def stale(self) -> dict[Cell, float]:
-        """Symbols that only the match's source had. A pin can keep an old number, but never an old code."""
-        return {
-            cell: 1.0
-            for cell in self.draft.cells
-            if (symbol := cell.token.symbol)
-            and self.allowance.is_stale(symbol)
-            and not (cell.typed or (cell.locked and not symbol.is_code))
-        }
+    def constrain(
+        self,
+        prefix: Text = (),
+        pins: Sequence[tuple[int, int]] = (),
+        terms: Sequence[TermConstraint] = (),
+        finish_words: bool = False,
+    ) -> None:
+        """Adds what the translator asks: typed text, runs of the match's tokens that stay, and terms.
 
-    def steer(self, steering: Steering, finish_words: bool) -> None:
-        """With `finish_words`, a last typed word is left for the decoder to cut into pieces and to finish."""
-        self.steering = steering
-        self.max_length += sum(len(term.target) for term in steering.terms if not term.forbidden)
-        for start, end in steering.pins:
+        With `finish_words`, a last typed word is left for the decoder to cut into pieces and to finish.
+        """
+        self.steered = bool(prefix or pins or terms)
+        self.constraints.terms = terms
+        self.max_length += sum(len(term.target) for term in self.constraints.required_terms)
+        for start, end in pins:
             self._pin(start, end)
-        if steering.prefix:
-            self._prefix = self.led(steering.prefix)
+        if prefix:
+            self._prefix = self._tokens(prefix)
             self._type(self._prefix, finish_words)
         self._hint_terms()
 
+    def take_proposal(self) -> bool:
+        """Edits the draft into the proposal, if that meets the constraints and the job is not steered."""
+        if self._proposal and not self.steered:
+            tokens = self._tokens(self._proposal.target)
+            if tokens and self.constraints.is_met_by(tokens):
+                self.draft.rewrite(tokens)
+                self.stop, self.took_proposal = self._proposal.origin, True
+        return self.took_proposal
+
+    def stale(self) -> dict[Cell, float]:
+        """The stale cells, in the form that `Draft.delete` takes."""
+        return dict.fromkeys(self.constraints.stale(self.draft.cells), 1.0)
+
     def keep_typed_word(self) -> None:
-        """For a decoder that cannot finish a word after all: it stays as it was typed."""
-        if self.unfinished_word:
-            self.unfinished_word, self.typed_spaces = [], {}
+        """Leaves an unfinished word as it was typed, for a decoder that cannot finish one."""
+        if self.constraints.unfinished_word:
+            self.constraints.unfinished_word, self.constraints.typed_spaces = [], {}
             self._type(self._prefix, finish_words=False)
 
     def start_empty(self) -> None:
-        """Only what the translator has typed or pinned is left of the draft."""
+        """Deletes all of the draft that the translator has not typed or pinned."""
         self.draft.delete({cell: 1.0 for cell in self.draft.cells if not cell.locked})
 
-    def led(self, text: Text) -> list[Token]:
+    def _tokens(self, target: Text) -> list[Token]:
         """The tokens of a target, with the lead before the first."""
-        tokens = self.vocabulary.sentence(text)
-        return [tokens[0]._replace(text=self.lead + tokens[0].body), *tokens[1:]] if tokens else []
+        tokens = self.vocabulary.sentence(target)
+        return [tokens[0]._replace(text=self._lead + tokens[0].body), *tokens[1:]] if tokens else []
 
     def _pin(self, start: int, end: int) -> None:
-        """The neighbours are held too, or the rejected words would come back beside the old ones."""
+        """Holds a run and its neighbours, or the rejected words would come back beside the old ones."""
         cells = self.draft.cells
         for cell in cells[max(0, start - 1) : end + 1]:
-            symbol = cell.token.symbol
-            if symbol and symbol.kind == "number" and self.allowance.is_stale(symbol):
-                self.allowance.numbers = []  # The translator has turned down the new number.
-            cell.locked = True
+            self.constraints.pin(cell)
         for cell in cells[start : end + 1]:
             cell.sealed = True
         self.draft.end_sealed |= end >= len(cells)
@@ -122,19 +131,30 @@ class Job:
         readable = body.isalpha() and all(token.id in self.vocabulary.pieces for token in last)
         if is_space or (finish_words and readable):
             tokens = tokens[: -len(last)]
-            self.typed_spaces[len(tokens)] = last[0].space
-            self.unfinished_word = [] if is_space else [token.id for token in last]
+            self.constraints.typed_spaces[len(tokens)] = last[0].space
+            self.constraints.unfinished_word = [] if is_space else [token.id for token in last]
         self.draft.type(tokens)
 
     def _hint_terms(self) -> None:
-        """A translator copies a foreign word into its right place and makes the sentence agree with it."""
+        """Writes each required term that the match lacks into the source, over the words it translates.
+
+        The model copies a foreign word into its right place, and makes the sentence agree with it.
+        """
         match = "".join(token.text for token in self.draft.original)
         source = self.example.source
-        for term in self.steering.terms:
-            if term.source and not term.forbidden and not has_term(match, term):
-                pattern, literal = term_pattern(term.source), term.target.replace("\\", r"\\")
-                source = tuple(
-                    pattern.sub(literal, part) if isinstance(part, str) else part for part in source
-                )
+        for term in self.constraints.required_terms:
+            if not term.in_target(match):
+                source = tuple(_hinted(part, term) if isinstance(part, str) else part for part in source)
         if spell(source) != spell(self.example.source):
             self.example = replace(self.example, source=source)
+
+
+Jobs = dict[int, Job]  # by row of the encoder's output
+
+
+def _hinted(source: str, term: TermConstraint) -> str:
+    hinted, done = "", 0
+    for start, end in term.in_source(source):
+        if start >= done:  # Places may overlap.
+            hinted, done = hinted + source[done:start] + term.target, end
+    return hinted + source[done:]

@@ -5,19 +5,15 @@ from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import replace
 
-from nat_core.decoding import heads, parallel, sequential
+from nat_core.decoding import parallel, sequential
 from nat_core.decoding.batching import BatchLimits, batches
-from nat_core.decoding.confidence import Outcome, evidence, probability
+from nat_core.decoding.confidence import Outcome, assess
 from nat_core.decoding.draft import Step
-from nat_core.decoding.guarantees import conform, strike_forbidden
-from nat_core.decoding.heads import Jobs
+from nat_core.decoding.guarantees import enforce, strike_forbidden
 from nat_core.decoding.job import Job
-from nat_core.decoding.parallel import drop_doubles, mend_words
-from nat_core.decoding.runtime import EncoderOutput, Runtime
-from nat_core.decoding.shortcuts import SHORTCUTS, match_is_harmless, take_shortcut
-from nat_core.decoding.variants import Placer
+from nat_core.decoding.runtime import Runtime
+from nat_core.decoding.variants import Rescorer
 from nat_core.devices import exclusive
-from nat_core.model.config import Calibration
 
 _RETRIES = 4  # rounds in which the model may find another word for a forbidden term
 _LANE_LIMITS = BatchLimits(rows=24)  # smaller than a lone batch, so that the lanes end together
@@ -69,15 +65,16 @@ def decode(runtime: Runtime, jobs: Sequence[Job], decoder: str) -> Iterator[tupl
     for index, job in enumerate(jobs):
         if job.cancelled:
             continue
-        outcome = _judged(job, calibration, system.safeguards)
+        outcome = assess(job, calibration, system.safeguards)
         yield from ((index, step) for step in job.draft.take_steps())
         yield index, outcome
 
 
 def _passes(runtime: Runtime, batch: Sequence[Job], decoder: str) -> Iterator[None]:
-    system = runtime.config.system
+    """Takes a batch from proposals through the model to the guarantees. Yields when there are steps."""
+    system, tuning = runtime.config.system, runtime.config.tuning
     wanted = (job for job in batch if not job.cancelled)
-    jobs = dict(enumerate(job for job in wanted if not (system.safeguards and take_shortcut(job))))
+    jobs = dict(enumerate(job for job in wanted if not (system.safeguards and job.take_proposal())))
     for job in jobs.values():
         if decoder == "parallel":
             job.keep_typed_word()
@@ -86,7 +83,6 @@ def _passes(runtime: Runtime, batch: Sequence[Job], decoder: str) -> Iterator[No
     yield
     if not jobs:
         return
-    tuning = runtime.config.tuning
     examples = [job.example for job in jobs.values()]
     encoder_output = runtime.encode(
         examples if system.match_in_source else [replace(e, matches=()) for e in examples]
@@ -96,14 +92,11 @@ def _passes(runtime: Runtime, batch: Sequence[Job], decoder: str) -> Iterator[No
         for job in unfinished.values():
             job.draft.round += retry > 0
         if decoder == "parallel":
-            yield from parallel.refine(encoder_output, unfinished, tuning)
-            if tuning.whole_words and system.causal:
-                yield from mend_words(encoder_output, unfinished)
-                for row, job in unfinished.items():
-                    if not job.cancelled:
-                        drop_doubles(encoder_output, row, job)
+            yield from parallel.decode(encoder_output, unfinished, tuning, system.causal)
         else:
-            yield from _sequential_round(runtime, encoder_output, unfinished)
+            yield from sequential.decode(
+                encoder_output, unfinished, tuning, runtime.has_heads and system.heads
+            )
         unfinished = {
             row: job
             for row, job in unfinished.items()
@@ -113,46 +106,5 @@ def _passes(runtime: Runtime, batch: Sequence[Job], decoder: str) -> Iterator[No
             break
     for row, job in jobs.items():
         if not job.cancelled:
-            conform(job, Placer(encoder_output, row, job))
+            enforce(job, Rescorer(encoder_output, row, job))
             yield
-
-
-def _sequential_round(runtime: Runtime, encoder_output: EncoderOutput, jobs: Jobs) -> Iterator[None]:
-    tuning = runtime.config.tuning
-    if runtime.has_heads and runtime.config.system.heads:
-        foreseen = heads.delete(encoder_output, jobs, tuning.delete_above)
-        yield
-        heads.open_slots(encoder_output, jobs, foreseen if tuning.shared_pass else None)
-    else:
-        for job in jobs.values():
-            job.draft.delete(job.stale())
-    yield
-    yield from sequential.walk(encoder_output, jobs, tuning)
-
-
-def _judged(job: Job, calibration: Calibration | None, may_withdraw: bool) -> Outcome:
-    """Takes the edits back if the repair is doubtful or ran away, and the raw match would break nothing."""
-    facts = evidence(job)
-    outcome = Outcome(job.stop, facts)
-    if calibration and job.stop not in SHORTCUTS:
-        confidence = probability(
-            calibration.repair if job.example.matches else calibration.scratch, facts.whole
-        )
-        by_edit = {span: probability(calibration.edit, features) for span, features in facts.edits}
-        outcome = replace(
-            outcome, confidence=confidence, edit_confidence=by_edit if job.example.matches else {}
-        )
-        outcome = replace(outcome, doubtful=bool(job.example.matches) and confidence < calibration.threshold)
-    if (
-        may_withdraw
-        and (outcome.doubtful or job.stop == "length")
-        and facts.edits
-        and not job.steering
-        and match_is_harmless(job)
-    ):
-        job.draft.rewrite(job.draft.original)
-        stop = "length" if job.stop == "length" else "low_confidence"
-        return replace(
-            outcome, stop=stop, edit_confidence={}, withdrawn=tuple(span for span, _ in facts.edits)
-        )
-    return outcome

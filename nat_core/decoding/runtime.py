@@ -1,4 +1,4 @@
-"""The thin layer between the edit loop and an engine.
+"""The thin layer between the edit loop and an engine: it encodes a batch, and scores drafts against it.
 
 Inference mode and autocast belong to a thread, and the loop may resume on any thread, so each call
 enters them afresh.
@@ -7,16 +7,16 @@ enters them afresh.
 import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
-from functools import wraps
 from itertools import accumulate
 from math import exp
-from typing import Concatenate, Generic, NamedTuple, ParamSpec, Protocol, TypeVar, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from nat_core.decoding.constraints import VocabularyMask
 from nat_core.engines.eager import EagerEngine
 from nat_core.engines.engine import Engine, SourceCache
 from nat_core.model.config import ModelConfig
@@ -24,119 +24,11 @@ from nat_core.model.copy_gate import CopyGate, Recollection, recollect
 from nat_core.model.encoding import Formatter
 from nat_core.model.example import Example, Text
 from nat_core.model.levt import TmLevT
-from nat_core.model.vocabulary import CHARACTER_LOGIT, Vocabulary
 
-# What was worked out for the last few examples.
-
-
-Value = TypeVar("Value")
-
-# An encoding takes about 7 kB for each character, so this is some 60 MB, or 40 usual segments.
+# An encoder output takes about 7 kB for each character, so this is some 60 MB, or 40 usual segments.
 _ROOM = 8000
 _LEAST = 100  # that an example counts for, since each also has a bias over the vocabulary
-
-
-class Recent(Generic[Value]):
-    def __init__(self) -> None:
-        self._held: dict[Hashable, tuple[Value, int]] = {}
-        self._lock = threading.Lock()
-
-    def get(self, example: Example, make: Callable[[], Value]) -> Value:
-        texts = [
-            example.source,
-            *(text for match in example.matches for text in (match.source, match.target)),
-        ]
-        key = tuple(map(_as_seen, texts)), tuple(match.similarity for match in example.matches)
-        with self._lock:
-            entry = self._held.pop(key, None)
-        size = sum(len(part) for text in key[0][:3] for part in text)
-        entry = entry or (make(), max(_LEAST, size))
-        with self._lock:
-            self._held[key] = entry
-            while sum(size for _, size in self._held.values()) > _ROOM:
-                del self._held[next(iter(self._held))]
-        return entry[0]
-
-    def clear(self) -> None:
-        with self._lock:
-            self._held.clear()
-
-
-def _as_seen(text: Text) -> tuple[str | tuple[str, int, str], ...]:
-    """Without the symbols' handles, which are the caller's own and may not be hashable."""
-    return tuple(part if isinstance(part, str) else (*part.key, part.text) for part in text)
-
-
-# Takes out of the softmax whatever one example could never rightly use.
-
-
-NEVER = -1e4
-# With these the model could spell out a placeholder that the source does not have.
-_CODE_SIGNS = "%{}<"
-
-
-class WordBias:
-    def __init__(self, vocabulary: Vocabulary, device: torch.device, untrained: bool) -> None:
-        self._vocabulary, self._device, self._untrained = vocabulary, device, untrained
-        self._base = np.full(len(vocabulary), NEVER, np.float32)
-        self._base[[*vocabulary.pieces, vocabulary.end]] = 0.0
-        self._with_sign = {
-            sign: [i for i, piece in vocabulary.pieces.items() if sign in piece] for sign in _CODE_SIGNS
-        }
-
-    def __call__(self, source: Text, *targets: Text) -> Tensor:
-        return self.rows([(source, *targets)])[0]
-
-    def rows(self, examples: Sequence[Sequence[Text]]) -> Tensor:
-        """Each example is its source, then the targets of its matches. [examples, vocabulary]"""
-        return torch.from_numpy(np.stack([self._row(*texts) for texts in examples])).to(self._device)
-
-    def _row(self, source: Text, *targets: Text) -> NDArray[np.float32]:
-        vocabulary, bias = self._vocabulary, self._base.copy()
-        tokens = vocabulary.sentence(source, "source")
-        copied = {token.id for token in tokens if token.id >= vocabulary.first_character}
-        tokens += [token for target in targets for token in vocabulary.sentence(target)]
-        plain = "".join(token.text for token in tokens if not token.symbol)
-        for sign in _CODE_SIGNS:
-            if sign not in plain:
-                bias[self._with_sign[sign]] = NEVER
-        symbols = {i for token in tokens if token.symbol for i in vocabulary.symbol_ids(token.symbol)}
-        bias[[*symbols]] = 0.0
-        if self._untrained:
-            # Only training teaches an added character its place; without, it is as likely as its stand-in.
-            bias[[*copied]] = -CHARACTER_LOGIT + 1.0
-        # A symbol's stand-in would split the vote with it.
-        rivals = {vocabulary.stand_in(i) for i in symbols} - {
-            vocabulary.space,
-            *(token.id for token in tokens),
-        }
-        bias[[*rivals]] = NEVER
-        return bias
-
-
-# The thin layer between the edit loop and an engine.
-# Inference mode and autocast belong to a thread, and the loop may resume on any thread, so each call enters
-# them afresh.
-
-
-class _Driver(Protocol):
-    engine: Engine
-
-
-Owner = TypeVar("Owner", bound=_Driver)
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
-
-
-def inference(
-    method: Callable[Concatenate[Owner, Arguments], Result],
-) -> Callable[Concatenate[Owner, Arguments], Result]:
-    @wraps(method)
-    def wrapped(self: Owner, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        with self.engine.scope():
-            return method(self, *args, **kwargs)
-
-    return wrapped
+_RECOLLECTED = 3  # matches that the gate reads, each of which costs a pass of the encoder and the decoder
 
 
 class EditPrediction(NamedTuple):
@@ -147,44 +39,44 @@ class EditPrediction(NamedTuple):
 class EncoderOutput:
     """A batch of examples, encoded once. Rows are named by their places in that batch."""
 
-    def __init__(self, model: TmLevT | Engine, encoded: SourceCache, bias: Tensor) -> None:
-        self.engine, self.encoded, self.bias = _engine(model), encoded, bias
+    def __init__(self, engine: Engine, encoded: SourceCache, bias: Tensor) -> None:
+        self.engine, self.encoded, self.bias = engine, encoded, bias
         self._predictions: dict[int, tuple[list[int], EditPrediction]] = {}
 
-    @property
-    def model(self) -> TmLevT:
-        return self.engine.model
-
-    @inference
     def predict_edits(self, drafts: dict[int, list[int]]) -> dict[int, EditPrediction]:
-        """Both heads read one pass, so a draft that lost nothing to deletion is not read twice."""
-        known = self._predictions.copy()
-        fresh = {row: ids for row, ids in drafts.items() if known.get(row, (None,))[0] != ids}
-        if fresh:
-            states = self.engine.decode_bidirectional([*fresh.values()], self.encoded.select([*fresh]))
-            deletions, gaps = self.engine.heads(states)
-            for (row, ids), start in zip(fresh.items(), _starts(fresh), strict=True):
-                end = start + 1 + len(ids)
-                known[row] = ids, EditPrediction(deletions[start + 1 : end], gaps[start + 1 : end + 1])
-            self._predictions = known
-        return {row: known[row][1] for row in drafts}
+        """What both heads say of each draft. One that lost nothing to deletion is not read twice."""
+        with self.engine.scope():
+            known = self._predictions.copy()
+            fresh = {row: ids for row, ids in drafts.items() if known.get(row, (None,))[0] != ids}
+            if fresh:
+                states = self.engine.decode_bidirectional([*fresh.values()], self.encoded.select([*fresh]))
+                deletions, gaps = self.engine.heads(states)
+                for (row, ids), start in zip(fresh.items(), _starts(fresh), strict=True):
+                    end = start + 1 + len(ids)
+                    known[row] = ids, EditPrediction(deletions[start + 1 : end], gaps[start + 1 : end + 1])
+                self._predictions = known
+            return {row: known[row][1] for row in drafts}
 
-    @inference
     def score_slots(self, drafts: dict[int, list[int]], wanted: dict[int, list[int]]) -> list[Tensor]:
         """Log-probabilities for the slots at `wanted`. Per row: [slots, vocabulary]"""
-        states = self.engine.decode_bidirectional([*drafts.values()], self.encoded.select([*drafts]))
-        at = [
-            start + place for row, start in zip(drafts, _starts(drafts), strict=True) for place in wanted[row]
-        ]
-        return self.log_probs(states[at], {row: len(wanted[row]) for row in drafts})
+        with self.engine.scope():
+            states = self.engine.decode_bidirectional([*drafts.values()], self.encoded.select([*drafts]))
+            at = [
+                start + place
+                for row, start in zip(drafts, _starts(drafts), strict=True)
+                for place in wanted[row]
+            ]
+            return self.log_probs(states[at], {row: len(wanted[row]) for row in drafts})
 
-    @inference
     def force_decode(self, row: int, sequences: Sequence[Sequence[int]]) -> list[Tensor]:
         """Causal log-probabilities along each of one row's candidates. Each: [tokens + 1, vocabulary]"""
         engine, rows = self.engine, len(sequences)
         runs = [[engine.vocabulary.start, *ids] for ids in sequences]
-        states = engine.decode_causal(runs, self.encoded.select([row] * rows), engine.new_cache(), [0] * rows)
-        return [*self.log_probs(states, {row: len(states)})[0].split_with_sizes([*map(len, runs)])]
+        with engine.scope():
+            states = engine.decode_causal(
+                runs, self.encoded.select([row] * rows), engine.new_cache(), [0] * rows
+            )
+            return [*self.log_probs(states, {row: len(states)})[0].split_with_sizes([*map(len, runs)])]
 
     def new_cache(self, rows: Sequence[int]) -> "KeyValueCache":
         return KeyValueCache(self, rows)
@@ -196,7 +88,7 @@ class EncoderOutput:
     def continuations(
         self, states: Tensor, counts: dict[int, int], histories: Sequence[list[int]]
     ) -> list[Tensor]:
-        """As `words`, for causal states: a row's last state is that of the last token of its history."""
+        """As `log_probs`, for causal states: a row's last state is that of the last token of its history."""
         return self.log_probs(states, counts)
 
 
@@ -206,63 +98,26 @@ class KeyValueCache:
     def __init__(self, encoder_output: EncoderOutput, rows: Sequence[int]) -> None:
         self.engine, self._encoder_output, self._rows = encoder_output.engine, encoder_output, [*rows]
         self._encoded = encoder_output.encoded.select(rows)
-        self._history = self.engine.new_cache()
+        self._target = self.engine.new_cache()
 
-    @inference
     def advance(self, histories: dict[int, list[int]], offsets: Sequence[int]) -> list[Tensor]:
         """Reads each history from its offset on, and predicts the token after each one that it read."""
-        if [*histories] != self._rows:
-            staying = [self._rows.index(row) for row in histories]
-            self._rows, self._encoded = [*histories], self._encoded.select(staying)
-            self._history.keep(staying)
-        runs = [history[offset:] for history, offset in zip(histories.values(), offsets, strict=True)]
-        states = self.engine.decode_causal(runs, self._encoded, self._history, offsets)
-        counts = dict(zip(histories, map(len, runs), strict=True))
-        return self._encoder_output.continuations(states, counts, [*histories.values()])
-
-
-class Runtime:
-    """A model with a trained adapter. Given as a torch module, it is run as it is."""
-
-    has_heads = True
-
-    def __init__(self, model: TmLevT | Engine, config: ModelConfig) -> None:
-        self.engine, self.config, self.vocabulary = _engine(model), config, model.vocabulary
-        self.formatter = Formatter(model.vocabulary, config.task, config.source_diff)
-        self.word_bias = WordBias(model.vocabulary, model.device, untrained=not self.has_heads)
-        self.recent = Recent[EncoderOutput]()
-
-    @property
-    def model(self) -> TmLevT:
-        return self.engine.model
-
-    @inference
-    def encode(self, examples: Sequence[Example]) -> EncoderOutput:
-        """A lone example's reading is kept, as it comes again with each word that the translator types."""
-        if len(examples) == 1 and self.engine.frozen:
-            return self.recent.get(examples[0], lambda: self._encode(examples))
-        return self._encode(examples)
-
-    def _encode(self, examples: Sequence[Example]) -> EncoderOutput:
-        encodings = [self.formatter.encoding(e.source, e.matches[0] if e.matches else None) for e in examples]
-        bias = self.word_bias.rows([(e.source, *(match.target for match in e.matches[:1])) for e in examples])
-        return EncoderOutput(self.engine, self.engine.encode(encodings), bias)
-
-
-def _engine(model: TmLevT | Engine) -> Engine:
-    return model if isinstance(model, Engine) else EagerEngine(model)
-
-
-def _starts(drafts: dict[int, list[int]]) -> list[int]:
-    """Where each draft begins in a bidirectional pass, which adds a start and an end token to it."""
-    return [0, *accumulate(len(ids) + 2 for ids in drafts.values())][:-1]
-
-
-# One row's log-probabilities, read with as few waits for the device as can be.
+        with self.engine.scope():
+            if [*histories] != self._rows:
+                staying = [self._rows.index(row) for row in histories]
+                self._rows, self._encoded = [*histories], self._encoded.select(staying)
+                self._target.keep(staying)
+            runs = [history[offset:] for history, offset in zip(histories.values(), offsets, strict=True)]
+            states = self.engine.decode_causal(runs, self._encoded, self._target, offsets)
+            counts = dict(zip(histories, map(len, runs), strict=True))
+            return self._encoder_output.continuations(states, counts, [*histories.values()])
 
 
 class Scores:
-    """The best token at each place is fetched at once. Mostly it is the expected one, and will do."""
+    """One row's log-probabilities, read with as few waits for the device as can be.
+
+    The best token at each place is fetched at once. Mostly it is the expected one, and will do.
+    """
 
     def __init__(self, scores: Tensor) -> None:
         self._scores = scores
@@ -302,13 +157,71 @@ class Scores:
         yield from (i for i in top[np.argsort(-place[top])].tolist() if i != self.best[at])
 
 
-# The runtime of a pair that has a backbone but no adapter.
+class _Recent:
+    """The encoder outputs of the last few examples."""
+
+    def __init__(self) -> None:
+        self._held: dict[Hashable, tuple[EncoderOutput, int]] = {}
+        self._lock = threading.Lock()
+
+    def get(self, example: Example, make: Callable[[], EncoderOutput]) -> EncoderOutput:
+        texts = [
+            example.source,
+            *(text for match in example.matches for text in (match.source, match.target)),
+        ]
+        key = tuple(map(_as_seen, texts)), tuple(match.similarity for match in example.matches)
+        with self._lock:
+            entry = self._held.pop(key, None)
+        size = sum(len(part) for text in key[0][:3] for part in text)
+        entry = entry or (make(), max(_LEAST, size))
+        with self._lock:
+            self._held[key] = entry
+            while sum(size for _, size in self._held.values()) > _ROOM:
+                del self._held[next(iter(self._held))]
+        return entry[0]
 
 
-_RECOLLECTED = 3  # matches, each of which costs a pass of the encoder and one of the decoder
+def _as_seen(text: Text) -> tuple[str | tuple[str, int, str], ...]:
+    """The text without its symbols' handles, which are the caller's own and may not be hashable."""
+    return tuple(part if isinstance(part, str) else (*part.key, part.text) for part in text)
+
+
+class Runtime:
+    """A model with a trained adapter. Given as a torch module, it is run as it is."""
+
+    has_heads = True
+
+    def __init__(self, model: TmLevT | Engine, config: ModelConfig) -> None:
+        self.engine = model if isinstance(model, Engine) else EagerEngine(model)
+        self.config, self.vocabulary = config, model.vocabulary
+        self.formatter = Formatter(model.vocabulary, config.task, config.source_diff)
+        self._mask = VocabularyMask(model.vocabulary, untrained=not self.has_heads)
+        self._recent = _Recent()
+
+    @property
+    def model(self) -> TmLevT:
+        return self.engine.model
+
+    def encode(self, examples: Sequence[Example]) -> EncoderOutput:
+        """Encodes a batch. A lone example's output is kept, as it comes again with each typed word."""
+        with self.engine.scope():
+            if len(examples) == 1 and self.engine.frozen:
+                return self._recent.get(examples[0], lambda: self._encode(examples))
+            return self._encode(examples)
+
+    def _encode(self, examples: Sequence[Example]) -> EncoderOutput:
+        encodings = [self.formatter.encoding(e.source, e.matches[0] if e.matches else None) for e in examples]
+        bias = self._bias([(e.source, *(match.target for match in e.matches[:1])) for e in examples])
+        return EncoderOutput(self.engine, self.engine.encode(encodings), bias)
+
+    def _bias(self, rows: Sequence[Sequence[Text]]) -> Tensor:
+        """Each row is a source, then the targets of its matches. [rows, vocabulary]"""
+        return torch.from_numpy(np.stack([self._mask.bias(*texts) for texts in rows])).to(self.engine.device)
 
 
 class GatedEncoderOutput(EncoderOutput):
+    """With what the copy gate recollects of each row's matches."""
+
     def __init__(self, plain: EncoderOutput, gate: CopyGate, memories: dict[int, Recollection]) -> None:
         super().__init__(plain.engine, plain.encoded, plain.bias)
         self._gate, self.memories = gate, memories
@@ -330,6 +243,8 @@ class GatedEncoderOutput(EncoderOutput):
 
 
 class GatedRuntime(Runtime):
+    """A backbone with no adapter, which the copy gate lets copy from the matches."""
+
     has_heads = False
 
     def __init__(self, model: TmLevT | Engine, config: ModelConfig, gate: CopyGate) -> None:
@@ -343,7 +258,7 @@ class GatedRuntime(Runtime):
         examples = [replace(example, matches=example.matches[:_RECOLLECTED]) for example in examples]
         # An untrained encoder would translate the match too, so it sees the source alone.
         encoded = self.engine.encode([self.formatter.encoding(example.source, None) for example in examples])
-        bias = self.word_bias.rows([(e.source, *(match.target for match in e.matches)) for e in examples])
+        bias = self._bias([(e.source, *(match.target for match in e.matches)) for e in examples])
         memories = {row: self._recollect(example) for row, example in enumerate(examples) if example.matches}
         return GatedEncoderOutput(EncoderOutput(self.engine, encoded, bias), self.gate, memories)
 
@@ -356,6 +271,11 @@ class GatedRuntime(Runtime):
         ]
         lengths = [*map(len, runs)]
         states = engine.decode_causal(runs, encoded, engine.new_cache(), [0] * len(runs))
-        bias = self.word_bias.rows([(match.source, match.target) for match in matches])
+        bias = self._bias([(match.source, match.target) for match in matches])
         scores = EncoderOutput(engine, encoded, bias).log_probs(states, dict(enumerate(lengths)))
         return recollect(example, vocabulary, states.split_with_sizes(lengths), scores)
+
+
+def _starts(drafts: dict[int, list[int]]) -> list[int]:
+    """Where each draft begins in a bidirectional pass, which adds a start and an end token to it."""
+    return [0, *accumulate(len(ids) + 2 for ids in drafts.values())][:-1]

@@ -6,19 +6,40 @@ from itertools import chain
 from math import exp
 from typing import NamedTuple
 
-from nat_core.decoding.constraints import Ledger
+from nat_core.decoding import heads
 from nat_core.decoding.draft import Cell, Draft
-from nat_core.decoding.heads import Jobs
-from nat_core.decoding.job import Job
+from nat_core.decoding.job import Job, Jobs
 from nat_core.decoding.runtime import EncoderOutput, Scores
 from nat_core.decoding.vote import CANDIDATES, REACH, Vote
 from nat_core.model.config import Tuning
 from nat_core.model.vocabulary import Token
 
-# Turns a left-to-right choice of tokens into edits: a token is kept, filled in, or passed over.
-
-
+_CANDIDATES = 256
+# What follows a rejected token was read for nothing. The more rows share a pass, the less a run may risk.
+_LONGEST_RUN, _SHORTEST_RUN, _RUNS_TOGETHER = 16, 3, 48
 _NEAR = 6  # cells within which a long piece is taken for the same one without waiting
+
+
+def decode(encoder_output: EncoderOutput, jobs: Jobs, tuning: Tuning, has_heads: bool) -> Iterator[None]:
+    """Deletes, opens slots, and writes each draft through. Yields after each pass, when there are steps."""
+    if has_heads:
+        foreseen = heads.delete(encoder_output, jobs, tuning.delete_above)
+        yield
+        heads.open_slots(encoder_output, jobs, foreseen if tuning.shared_pass else None)
+    else:
+        for job in jobs.values():
+            job.draft.delete(job.stale())
+    yield
+    writers = {row: _Writer(job, tuning) for row, job in jobs.items()}
+    cache = encoder_output.new_cache([*writers])
+    while writers := {row: w for row, w in writers.items() if not (w.finished or jobs[row].cancelled)}:
+        longest = max(_SHORTEST_RUN, min(_LONGEST_RUN, _RUNS_TOGETHER // len(writers)))
+        runs = {row: writer.cursor.run(longest) for row, writer in writers.items()}
+        histories = {row: writer.history + runs[row] for row, writer in writers.items()}
+        offsets = [len(writer.history) - 1 for writer in writers.values()]
+        for row, scores in zip(writers, cache.advance(histories, offsets), strict=True):
+            writers[row].check(runs[row], Scores(scores))
+        yield
 
 
 class Choice(NamedTuple):
@@ -29,7 +50,7 @@ class Choice(NamedTuple):
 
 
 class Cursor:
-    """Cells before the cursor are settled.
+    """Turns a left-to-right choice of tokens into edits. Cells before the cursor are settled.
 
     A token that equals one further on is held back for one turn: if the next agrees too, the cells in
     between are deleted; if not, it was an insertion that only looked alike, as "de" so often does.
@@ -134,29 +155,6 @@ class Cursor:
         self._at += 1
 
 
-# Fills the gaps from left to right, and checks each run of kept tokens in one causal pass.
-
-
-_CANDIDATES = 256
-# What follows a rejected token was read for nothing. The more rows share a pass, the less a run may risk.
-_LONGEST_RUN, _SHORTEST_RUN, _RUNS_TOGETHER = 16, 3, 48
-_LONGEST_LOOP = 24
-
-
-def walk(encoder_output: EncoderOutput, jobs: Jobs, tuning: Tuning) -> Iterator[None]:
-    """Yields after each pass, when the drafts have steps to send."""
-    writers = {row: _Writer(job, tuning) for row, job in jobs.items()}
-    cache = encoder_output.new_cache([*writers])
-    while writers := {row: w for row, w in writers.items() if not (w.finished or jobs[row].cancelled)}:
-        longest = max(_SHORTEST_RUN, min(_LONGEST_RUN, _RUNS_TOGETHER // len(writers)))
-        runs = {row: writer.cursor.run(longest) for row, writer in writers.items()}
-        histories = {row: writer.history + runs[row] for row, writer in writers.items()}
-        offsets = [len(writer.history) - 1 for writer in writers.values()]
-        for row, scores in zip(writers, cache.advance(histories, offsets), strict=True):
-            writers[row].check(runs[row], Scores(scores))
-        yield
-
-
 class _Writer:
     """Chooses one row's tokens. With no bias, vote or lock, they are those of greedy decoding."""
 
@@ -164,18 +162,14 @@ class _Writer:
         self._job, self._weights = job, tuning.vote
         self._votes = bool(tuning.vote and job.example.matches)
         self._keep_bias = 0.0 if self._votes else tuning.keep_bias
-        self._end = Token(job.vocabulary.end, "")
-        self._ledger = Ledger(job.allowance)
-        self._previous: Token | None = None
-        vocabulary = job.vocabulary
-        given = (job.draft.original, vocabulary.sentence(job.example.source, "source"))
-        self._given = ["".join(chr(token.id) for token in tokens) for tokens in given]
+        self._constraints, self._end = job.constraints, job.constraints.end
+        self._written: list[Token] = []
         self.cursor = Cursor(job.draft)
-        self.history = [vocabulary.start]
+        self.history = [job.vocabulary.start]
         self.finished = False
 
     def check(self, run: list[int], scores: Scores) -> None:
-        """`scores` [len(run) + 1, vocabulary] are valid for as long as the choices follow `run`."""
+        """Writes tokens for as long as they follow `run`, and one more. `scores`: [len(run) + 1, ids]"""
         for at, expected in enumerate([*run, None]):
             choice = self._choose(scores, at)
             if choice.token is self._end:
@@ -183,8 +177,7 @@ class _Writer:
                 self.finished = True
                 return
             self.cursor.write(choice)
-            self._ledger.write(choice.token.symbol)
-            self._previous = choice.token
+            self._written.append(choice.token)
             self.history.append(choice.token.id)
             if choice.token.id != expected:
                 return
@@ -194,7 +187,7 @@ class _Writer:
         kept = cursor.next_kept()
         if kept and kept.typed:
             return Choice(kept.token, 1.0)
-        if job.unfinished_word:
+        if self._constraints.unfinished_word:
             return self._finish_word(scores, at)
         if cursor.is_sealed():
             return Choice(kept.token, 1.0) if kept else Choice(self._end, 1.0)
@@ -207,7 +200,7 @@ class _Writer:
             token = self._best(scores, at, kept.token if kept else self._end)
         if lock := cursor.lock_in_the_way(None if token is self._end else token):
             return Choice(lock.token, 1.0, skips_to=lock)
-        return Choice(token, exp(scores.of(at, token.id)))
+        return Choice(token if token is self._end else self._spaced(token), exp(scores.of(at, token.id)))
 
     def _best(self, scores: Scores, at: int, kept: Token) -> Token:
         ranked = chain(self._voted(scores, at), scores.ranked(at, _CANDIDATES))
@@ -232,33 +225,19 @@ class _Writer:
         return sorted(near, key=lambda i: -self._vote.score(self._weights, self.history, i, scores.of(at, i)))
 
     def _allowed(self, token_id: int) -> Token | None:
-        if token_id == self._end.id:
-            return self._end if self._previous else None
-        job = self._job
-        if job.typed_spaces.get(len(self.history) - 1) and not job.vocabulary.is_spaced(token_id):
-            return None  # The translator has ended the word.
-        token = job.token(token_id, self._previous)
-        if token is None or (token.symbol and not self._ledger.allows_next(token.symbol)):
-            return None
-        return None if self._loops(token_id) else token
+        return self._constraints.next_token(token_id, self._written)
 
-    def _loops(self, token_id: int) -> bool:
-        """Whether the token would complete a third copy of a run, where the input has no such repetition."""
-        ids = [*self.history[-3 * _LONGEST_LOOP :], token_id]
-        for period in range(1, len(ids) // 3 + 1):
-            if ids[-1 - period] == token_id and ids[-3 * period :] == ids[-period:] * 3:
-                loop = "".join(map(chr, ids[-3 * period :]))
-                return not any(loop in text for text in self._given)
-        return False
+    def _spaced(self, token: Token) -> Token:
+        return self._job.typography.set(self._written[-1] if self._written else None, token)
 
     def _finish_word(self, scores: Scores, at: int) -> Choice:
         """The next typed piece, or a likelier one that holds all the typed letters and runs on past them."""
         job, pieces = self._job, self._job.vocabulary.pieces
-        typed, *later = job.unfinished_word
-        letters = "".join(pieces[piece] for piece in job.unfinished_word)
+        typed, *later = self._constraints.unfinished_word
+        letters = "".join(pieces[piece] for piece in self._constraints.unfinished_word)
         fitting = [typed, *(i for i, piece in pieces.items() if piece.startswith(letters))]
         best = fitting[int(scores.place(at)[fitting].argmax())]
-        job.unfinished_word = later if best == typed else []
+        self._constraints.unfinished_word = later if best == typed else []
         # Many words are cut as a bare space and then their letters, which their first letters alone are not.
         space = job.vocabulary.space
         if (
@@ -269,6 +248,5 @@ class _Writer:
         ):
             glued = [token.id for token in job.vocabulary.encode((letters[1:],))]
             if all(piece in pieces for piece in glued):
-                best, job.unfinished_word = space, glued
-        token = job.typography.set(self._previous, Token(best, pieces[best]))
-        return Choice(token, exp(scores.of(at, best)), typed=True)
+                best, self._constraints.unfinished_word = space, glued
+        return Choice(self._spaced(Token(best, pieces[best])), exp(scores.of(at, best)), typed=True)

@@ -6,18 +6,20 @@ from itertools import pairwise
 from nat_core.decoding.draft import Draft, compare
 from nat_core.model.vocabulary import Token
 
-_NO_BREAK = "\u00a0"
+# The signs whose space may be of a special kind. Which kind is for the matches to say, or else the caller.
 _HIGH_PUNCTUATION = frozenset(":;!?»%")
 
 
 class Typography:
-    """`matches` are the targets of the matches. The others settle only what the first leaves open."""
+    """Spaces and apostrophes as the targets of the `matches` have them.
+
+    The others settle only what the first leaves open, and `sign_space` what they all do.
+    """
 
     def __init__(
-        self, matches: Sequence[Sequence[Token]], language: str, lead: str, is_spaced: Callable[[int], bool]
+        self, matches: Sequence[Sequence[Token]], sign_space: str, lead: str, is_spaced: Callable[[int], bool]
     ) -> None:
-        self._lead, self._is_spaced = lead, is_spaced
-        self._default = _NO_BREAK if language.split("-")[0] == "fr" else " "
+        self._lead, self._is_spaced, self._default = lead, is_spaced, sign_space
         self._between: dict[tuple[str, str], str] = {}
         self._at_sign: dict[str, str] = {}
         self._apostrophe: str | None = None
@@ -41,7 +43,7 @@ class Typography:
         return token
 
     def mend(self, draft: Draft, typed_spaces: dict[int, str]) -> None:
-        """The first word has the lead for its space, and the first word may have changed."""
+        """Gives each token the space that its id implies, and whichever is now first the lead."""
         for at, cell in enumerate(draft.cells[:]):
             space = cell.token.space
             if at in typed_spaces:
@@ -97,7 +99,7 @@ def _with_neighbour(tokens: Sequence[Token], at: int) -> tuple[Token, Token]:
 
 
 def _lettered(tokens: Sequence[Token]) -> list[Token]:
-    """SentencePiece often cuts a space off the sign after it. This joins them again."""
+    """Joins each bare space to the sign after it, from which SentencePiece often cuts it."""
     joined: list[Token] = []
     for token in tokens:
         if joined and not joined[-1].body and not joined[-1].symbol:

@@ -1,119 +1,247 @@
-"""Variants of a draft, rescored by the model."""
+"""Variants of a draft: each replaces one run of cells, and the model says which reads best.
 
-from collections.abc import Callable, Sequence
+They put in the codes and terms that a decoder left out, and mend what `parallel` leaves by filling slots
+that cannot see each other: doubled phrases, and words that are cut short or misjoined.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 from math import exp
+from typing import NamedTuple
 
-from nat_core.decoding.job import Job
-from nat_core.decoding.runtime import EncoderOutput
+from nat_core.decoding.draft import Cell, Draft
+from nat_core.decoding.job import Job, Jobs
+from nat_core.decoding.runtime import EncoderOutput, Scores
+from nat_core.model.encoding import continues_word, words
 from nat_core.model.example import Symbol, Text
 from nat_core.model.vocabulary import Token
 
-# How well the model thinks that a whole sentence reads, as a translation of its row's source.
-
-
-# Each token of a pass has scores for the whole vocabulary, which take an eighth of a MB.
-_PASS_TOKENS = 200
-
-
-def most_fluent(encoder_output: EncoderOutput, row: int, sentences: Sequence[list[int]]) -> int:
-    """The place of the likeliest sentence; of equals, the first."""
-    size = max(1, _PASS_TOKENS // (max(map(len, sentences)) + 1))
-    passes = (sentences[at : at + size] for at in range(0, len(sentences), size))
-    totals = [total for some in passes for total in _log_probabilities(encoder_output, row, some)]
-    return totals.index(max(totals))
-
-
-def _log_probabilities(
-    encoder_output: EncoderOutput, row: int, sentences: Sequence[list[int]]
-) -> list[float]:
-    end = encoder_output.engine.vocabulary.end
-    return [
-        # A piece that the model may not write is in every candidate, and must not drown the rest.
-        float(scores[range(len(ids) + 1), [*ids, end]].clamp(min=-25.0).sum())
-        for ids, scores in zip(sentences, encoder_output.force_decode(row, sentences), strict=True)
-    ]
-
-
-# Finds the place where something that the decoder left out reads best.
-
-
+_PASS_TOKENS = 200  # Each token of a pass has scores for the whole vocabulary, which take an eighth of a MB.
 _PLACES_TRIED = 4
-Option = tuple[int, int, list[Token]]  # cells start:end, and what replaces them
+_DOUBLES_TRIED = 4  # as each costs a pass
+_LONGEST_DOUBLE = 5  # words, of which an apostrophe or a hyphen is one
+_MENDING_PASSES = 12
+_MARGIN = 2.0  # in log-probability, by which another piece must beat the one that stands
+_LONGEST_SURPLUS = 6  # pieces
 
 
-class Placer:
-    """Shortlists places by how likely the first piece is there, then compares the whole sentences."""
+class Variant(NamedTuple):
+    """The draft with `tokens` in place of the cells `start:end`."""
+
+    start: int
+    end: int
+    tokens: Sequence[Token] = ()
+    p: float = 1.0  # of the edit
+
+    def ids(self, draft: list[int]) -> list[int]:
+        return [*draft[: self.start], *(token.id for token in self.tokens), *draft[self.end :]]
+
+    def apply(self, job: Job) -> list[Cell]:
+        """Makes the edit, and returns the new cells."""
+        previous = job.draft.cells[self.start - 1].token if self.start else None
+        first = [job.typography.set(previous, token) for token in self.tokens[:1]]
+        return job.draft.splice(self.start, self.end, [*first, *self.tokens[1:]], self.p)
+
+
+_UNCHANGED = Variant(0, 0)
+
+
+class Rescorer:
+    """Proposes variants of one row's draft, and applies the likeliest as a translation of its source."""
 
     def __init__(self, encoder_output: EncoderOutput, row: int, job: Job) -> None:
         self._encoder_output, self._row, self._job = encoder_output, row, job
 
-    def place_symbol(self, symbol: Symbol, fits: Callable[[int], bool] = lambda at: True) -> None:
-        """`fits` says whether the codes would be in order with the symbol before the cell at an index."""
-        cells, encode = self._job.draft.cells, self._job.vocabulary.encode
+    def apply_best(self, variants: Sequence[Variant]) -> list[Cell]:
+        """Scores each variant as a whole sentence, and applies the best; of equals, the first."""
+        ids, end = self._job.ids, self._job.vocabulary.end
+        sentences, totals = [variant.ids(ids) for variant in variants], []
+        size = max(1, _PASS_TOKENS // (max(map(len, sentences)) + 1))
+        for some in (sentences[at : at + size] for at in range(0, len(sentences), size)):
+            # A piece that the model may not write is in every variant, and must not drown the rest.
+            totals += [
+                float(scores[range(len(own) + 1), [*own, end]].clamp(min=-25.0).sum())
+                for own, scores in zip(some, self._encoder_output.force_decode(self._row, some), strict=True)
+            ]
+        return variants[totals.index(max(totals))].apply(self._job)
 
-        def options(at: int) -> list[Option]:
-            found: list[Option] = [(at, at, encode((" ", symbol)))]
-            if at and not (symbol.kind == "number" and cells[at - 1].token.text[-1:].isalnum()):
-                found.append((at, at, encode((symbol,))))
-            word = self._words_from(at, 1)
-            if symbol.kind == "open" and word > at and cells[at].token.space:
-                # The space moves in front of the tag.
-                found[0] = (at, word, encode((" ", symbol, "".join(c.token.body for c in cells[at:word]))))
-            return found[::-1][:1] if symbol.kind == "close" else found
+    def place_symbol(self, symbol: Symbol, places: Sequence[int] = ()) -> None:
+        """Puts a symbol in, before the cell at one of the `places` if any of them is open."""
+        self.apply_best(self._shortlist(lambda at: _with_symbol(self._job, symbol, at), places))
 
-        self._place(options, fits, lock=False)
+    def place_term(self, term: str) -> list[Cell]:
+        """Puts a term in, perhaps over the words that the model chose for it. Returns its cells."""
+        return self.apply_best(self._shortlist(lambda at: _with_term(self._job, term, at)))
 
-    def place_term(self, term: str) -> None:
-        """The term may take the place of the words that the model chose for the same thing."""
-        cells, count = self._job.draft.cells, len(term.split())
-
-        def options(at: int) -> list[Option]:
-            after_elision = at > 0 and cells[at - 1].token.text in ("'", "’")
-            opens = not at and "".join(cell.token.text for cell in cells).strip()[:1].isupper()
-            text: Text = ("" if after_elision else " ", term[0].upper() + term[1:] if opens else term)
-            tokens = self._job.vocabulary.encode(text)
-            ends = sorted({self._words_from(at, words) for words in (0, 1, count, count + 1)})
-            return [(at, end, tokens + self._separator(end)) for end in ends]
-
-        self._place(options, lambda at: True, lock=True)
-
-    def _separator(self, at: int) -> list[Token]:
-        following = self._job.draft.tokens[at : at + 1]
-        glued = any(
-            token.text[:1].isalnum() and not self._job.vocabulary.is_spaced(token.id) for token in following
-        )
-        return self._job.vocabulary.encode((" ",)) if glued else []
-
-    def _words_from(self, start: int, words: int) -> int:
-        """The end of up to `words` plain words that may be replaced."""
-        draft, end = self._job.draft, start
-        for _ in range(words):
-            stop = next(
-                (at for at in range(end + 1, len(draft.cells)) if draft.is_word_boundary(at)),
-                len(draft.cells),
-            )
-            word = draft.cells[end:stop]
-            if any(c.locked or c.token.symbol for c in word) or not any(c.token.body.isalpha() for c in word):
+    def drop_doubles(self) -> None:
+        """Drops a phrase written twice running ("de fin de fin"), unless it reads better so ("vous vous")."""
+        draft = self._job.draft
+        tried: list[list[Cell]] = []
+        for _ in range(_DOUBLES_TRIED):
+            untried = (v for v in _without_doubles(draft) if draft.cells[v.start : v.end] not in tried)
+            if (variant := next(untried, None)) is None:
                 break
-            end = stop
-        return end
+            tried.append(draft.cells[variant.start : variant.end])
+            self.apply_best([_UNCHANGED, variant])
 
-    def _place(self, options: Callable[[int], list[Option]], fits: Callable[[int], bool], lock: bool) -> None:
-        job, draft = self._job, self._job.draft
+    def _shortlist(self, propose: Callable[[int], list[Variant]], fit: Sequence[int] = ()) -> list[Variant]:
+        """The variants at the few places where their first piece is likeliest."""
+        draft = self._job.draft
         places = [*range(sum(cell.typed for cell in draft.cells), len(draft.cells) + 1)]
         # Each wish narrows the choice only as far as some place is left.
-        for wish in (fits, draft.is_word_boundary, lambda at: not draft.is_sealed(at)):
+        for wish in (set(fit).__contains__, draft.is_word_boundary, lambda at: not draft.is_sealed(at)):
             places = [*filter(wish, places)] or places
-        ids = job.ids
-        (scores,) = self._encoder_output.force_decode(self._row, [ids])
-        by_place = {at: options(at) for at in places}
-        places.sort(key=lambda at: -max(float(scores[at, tokens[0].id]) for _, _, tokens in by_place[at]))
-        tried = [option for at in places[:_PLACES_TRIED] for option in by_place[at]]
-        sentences = [
-            [*ids[:start], *(token.id for token in tokens), *ids[end:]] for start, end, tokens in tried
-        ]
-        start, end, tokens = tried[most_fluent(self._encoder_output, self._row, sentences)]
-        previous = draft.cells[start - 1].token if start else None
-        tokens = [job.typography.set(previous, tokens[0]), *tokens[1:]]
-        for cell in draft.splice(start, end, tokens, exp(float(scores[start, tokens[0].id]))):
-            cell.locked, cell.sealed = lock, lock and cell is not draft.cells[start]
+        (scores,) = self._encoder_output.force_decode(self._row, [self._job.ids])
+
+        def first_piece(variant: Variant) -> float:
+            return float(scores[variant.start, variant.tokens[0].id])
+
+        by_place = sorted(map(propose, places), key=lambda variants: -max(map(first_piece, variants)))
+        return [v._replace(p=exp(first_piece(v))) for variants in by_place[:_PLACES_TRIED] for v in variants]
+
+
+def _with_symbol(job: Job, symbol: Symbol, at: int) -> list[Variant]:
+    cells, encode = job.draft.cells, job.vocabulary.encode
+    found = [Variant(at, at, encode((" ", symbol)))]
+    if at and not (symbol.kind == "number" and cells[at - 1].token.text[-1:].isalnum()):
+        found.append(Variant(at, at, encode((symbol,))))
+    end = _end_of_words(job.draft, at, 1)
+    if symbol.kind == "open" and end > at and cells[at].token.space:
+        # The space moves in front of the tag.
+        found[0] = Variant(at, end, encode((" ", symbol, "".join(c.token.body for c in cells[at:end]))))
+    return found[-1:] if symbol.kind == "close" else found
+
+
+def _with_term(job: Job, term: str, at: int) -> list[Variant]:
+    cells, vocabulary, count = job.draft.cells, job.vocabulary, len(term.split())
+    after_elision = at > 0 and cells[at - 1].token.text in ("'", "’")
+    opens = not at and job.text.strip()[:1].isupper()
+    text: Text = ("" if after_elision else " ", term[0].upper() + term[1:] if opens else term)
+    tokens, found = vocabulary.encode(text), []
+    for end in sorted({_end_of_words(job.draft, at, replaced) for replaced in (0, 1, count, count + 1)}):
+        following = [cell.token for cell in cells[end : end + 1]]
+        glued = any(token.text[:1].isalnum() and not vocabulary.is_spaced(token.id) for token in following)
+        found.append(Variant(at, end, tokens + (vocabulary.encode((" ",)) if glued else [])))
+    return found
+
+
+def _end_of_words(draft: Draft, start: int, count: int) -> int:
+    """The end of up to `count` plain words that may be replaced."""
+    end, length = start, len(draft.cells)
+    for _ in range(count):
+        stop = next((at for at in range(end + 1, length) if draft.is_word_boundary(at)), length)
+        word = draft.cells[end:stop]
+        if any(c.locked or c.token.symbol for c in word) or not any(c.token.body.isalpha() for c in word):
+            break
+        end = stop
+    return end
+
+
+def _without_doubles(draft: Draft) -> list[Variant]:
+    """For each double that the match does not have, the draft without the half that may go."""
+    cut = words(draft.tokens)
+    spelt = ["".join(token.body for token in word).casefold() for word in cut]
+    starts, found = [0, *accumulate(map(len, cut))], []
+    for size in range(_LONGEST_DOUBLE, 0, -1):
+        for at in range(len(cut) - 2 * size + 1):
+            middle, end = at + size, at + 2 * size
+            if spelt[at:middle] != spelt[middle:end] or not (spelt[at].isalpha() and cut[middle][0].space):
+                continue
+            first, second = (draft.cells[starts[a] : starts[b]] for a, b in ((at, middle), (middle, end)))
+            old_first, old_second = (all(c.origin is not None for c in half) for half in (first, second))
+            # The first half may have the capital letter, or no space before it.
+            alike = [cell.token for cell in first] == [cell.token for cell in second]
+            start, copy = (starts[at], first) if old_second and alike else (starts[middle], second)
+            if not (old_first and old_second) and not any(cell.locked or cell.token.symbol for cell in copy):
+                found.append(Variant(start, start + len(copy)))
+    return found
+
+
+def mend_words(encoder_output: EncoderOutput, jobs: Jobs) -> Iterator[None]:
+    """Changes the ends of new words and drops spare pieces, but adds no word. Yields after each pass.
+
+    One cached pass over all the rows both proposes these variants and scores them, by their first piece.
+    A `Rescorer` would need a pass for each.
+    """
+    checked = {row: 0 for row, job in jobs.items() if not job.cancelled and _reach(job)}
+    # It is dropped last, so that it costs no pass of its own.
+    surplus: dict[int, dict[Cell, float]] = {row: {} for row in checked}
+    cache = encoder_output.new_cache([*checked]) if checked else None
+    for _ in range(_MENDING_PASSES):
+        if not (cache and checked):
+            break
+        histories = {
+            row: [jobs[row].vocabulary.start, *jobs[row].ids][: _reach(jobs[row])] for row in checked
+        }
+        passed = zip(checked.items(), cache.advance(histories, [*checked.values()]), strict=True)
+        checked = {}
+        for (row, start), scores in passed:
+            if variant := _first_mended(jobs[row], start, Scores(scores), surplus[row]):
+                variant.apply(jobs[row])
+                if not jobs[row].cancelled and variant.start < _reach(jobs[row]):
+                    checked[row] = variant.start
+        yield
+    for row, doomed in surplus.items():
+        if not jobs[row].cancelled and len(doomed) < len(jobs[row].draft.cells):
+            jobs[row].draft.delete(doomed)
+
+
+def _reach(job: Job) -> int:
+    """The place from which on nothing may change, and nothing need be read."""
+    return 1 + max({*_open_places(job), *_spare(job)}, default=-1)
+
+
+def _spare(job: Job) -> set[int]:
+    """The places of the pieces that the model put in, and that no guarantee needs."""
+    if not job.draft.original:
+        return set()  # A draft from scratch is so rough that the model would skip words that it needs.
+    return {
+        at
+        for at, cell in enumerate(job.draft.cells)
+        if cell.origin is None and not (cell.locked or cell.token.symbol)
+    }
+
+
+def _open_places(job: Job) -> list[int]:
+    """The place after each piece of a word that the match lacks, unless the translator has a say in it."""
+    draft, places, start = job.draft, list[int](), 0
+    known = {tuple(token.id for token in word) for word in words(draft.original)}
+    for word in words(draft.tokens):
+        end = start + len(word)
+        held = draft.is_sealed(end) or any(cell.locked for cell in draft.cells[start:end])
+        if (
+            not held
+            and word[-1].text[-1:].isalpha()
+            and not word[-1].symbol
+            and tuple(t.id for t in word) not in known
+        ):
+            places += range(start + 1, end + 1)
+        start = end
+    return places
+
+
+def _first_mended(job: Job, start: int, scores: Scores, surplus: dict[Cell, float]) -> Variant | None:
+    """The variant that mends the first half word from the cell `start` on, where `scores` begin.
+
+    Spare pieces that the model would go straight past are added to `surplus`.
+    """
+    draft, ids = job.draft, [*job.ids, job.vocabulary.end]
+    places, spare, settled = {*_open_places(job)}, _spare(job), -1
+    for at, best in enumerate(scores.best, start):
+        if best == ids[at] or at <= settled:
+            continue
+        score, ahead = scores.of(at - start, best), ids[at : at + _LONGEST_SURPLUS + 1]
+        if best in ahead and spare.issuperset(range(at, end := at + ahead.index(best))):
+            surplus |= dict.fromkeys(draft.cells[at:end], exp(score))
+            settled = end
+            continue
+        if at not in places or score - scores.of(at - start, ids[at]) < _MARGIN:
+            continue
+        previous = draft.cells[at - 1].token
+        end = next(end for end in range(at, len(ids)) if draft.is_word_boundary(end))
+        token = job.constraints.token(best, previous)
+        if token and continues_word(previous, token):
+            return Variant(at, end, [token], exp(score))
+        if end > at and previous.body:
+            return Variant(at, end, (), exp(score))
+    return None

@@ -24,7 +24,7 @@ class _Voter(NamedTuple):
 
 
 class Vote:
-    """Make it after the first deletion, whose verdicts it reads."""
+    """Scores one job's candidate tokens. Make it after the first deletion, whose probabilities it reads."""
 
     def __init__(self, job: Job) -> None:
         vocabulary, matches = job.vocabulary, job.example.matches

@@ -11,9 +11,8 @@ from nat_core.decoding.confidence import Features, Outcome
 from nat_core.decoding.job import Job
 from nat_core.decoding.loop import decode_all
 from nat_core.decoding.runtime import Runtime
-from nat_core.decoding.shortcuts import SHORTCUTS, match_is_harmless
 from nat_core.evaluation.scores import Result, band
-from nat_core.model.example import Example, Text, spell
+from nat_core.model.example import Text, spell
 from nat_core.model.oracle import alignment
 from nat_core.model.vocabulary import Token
 
@@ -38,10 +37,9 @@ class Trial:
     deletions: Deletions
 
 
-def run_trials(runtime: Runtime, examples: Sequence[Example], decoder: str) -> list[Trial]:
-    jobs = [Job(example, runtime.vocabulary, runtime.config.target) for example in examples]
+def run_trials(runtime: Runtime, jobs: Sequence[Job], decoder: str) -> list[Trial]:
     outcomes = {at: step for at, step in decode_all(runtime, jobs, decoder) if isinstance(step, Outcome)}
-    return [judge(job, outcomes[at], examples[at].reference) for at, job in enumerate(jobs)]
+    return [judge(job, outcomes[at], job.example.reference) for at, job in enumerate(jobs)]
 
 
 def judge(job: Job, outcome: Outcome, reference: Text) -> Trial:
@@ -63,8 +61,8 @@ def judge(job: Job, outcome: Outcome, reference: Text) -> Trial:
     )
     similarity = matches[0].similarity if matches else 0.0
     result = Result(band(similarity), _text(evidence.tokens), spell(reference), _text(original))
-    whole = None if outcome.stop in SHORTCUTS else evidence.whole
-    return Trial(result, whole, edits, match_is_harmless(job), deletions)
+    whole = None if job.took_proposal else evidence.whole
+    return Trial(result, whole, edits, job.match_is_harmless, deletions)
 
 
 def deletion_scores(trials: Sequence[Trial]) -> dict[str, float]:

@@ -23,7 +23,7 @@ def hesitations(runtime: Runtime, examples: Iterable[Example]) -> Iterator[Hesit
     """Along each reference, wherever the model has its token and at least one other within reach."""
     vocabulary = runtime.vocabulary
     for example in (example for example in examples if example.matches):
-        job, encoder_output = Job(example, vocabulary, runtime.config.target), runtime.encode([example])
+        job, encoder_output = Job(example, vocabulary), runtime.encode([example])
         heads.delete(encoder_output, {0: job}, runtime.config.tuning.delete_above)
         ids = [token.id for token in vocabulary.sentence(example.reference)]
         vote, scores, history = (

@@ -49,5 +49,5 @@ def test_a_device_with_a_lock_is_never_touched_without_it(monkeypatch, decoder):
     with Watch():
         runtime = load_runtime(read_config(folder), folder, cpu, tuned=False)
         example = Example((tiny.UNITS[0][0],), (Match(*zip(tiny.UNITS[9]), 0.7),))
-        between = {lock.locked() for _ in decode(runtime, [Job(example, runtime.vocabulary, "fr")], decoder)}
+        between = {lock.locked() for _ in decode(runtime, [Job(example, runtime.vocabulary)], decoder)}
     assert (held, between) == ({True}, {False})

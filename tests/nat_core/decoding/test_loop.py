@@ -9,9 +9,8 @@ from nat_core.decoding.confidence import Outcome
 from nat_core.decoding.draft import Delete, Fill, Open
 from nat_core.decoding.job import Job
 from nat_core.decoding.loop import decode
-from nat_core.decoding.parallel import drop_doubles, mend_words
 from nat_core.decoding.runtime import Runtime
-from nat_core.decoding.variants import Placer
+from nat_core.decoding.variants import Rescorer, mend_words
 from nat_core.loading import load_runtime
 from nat_core.model.config import Calibration, Tuning
 from nat_core.model.example import Example, Match, Symbol
@@ -32,7 +31,7 @@ EXAMPLES = [
 
 def run(runtime, examples, decoder, **changes):
     runtime = Runtime(runtime.engine, replace(runtime.config, **{"calibration": {}} | changes))
-    jobs = [Job(example, runtime.vocabulary, "fr") for example in examples]
+    jobs = [Job(example, runtime.vocabulary) for example in examples]
     return jobs, [*decode(runtime, jobs, decoder)]
 
 
@@ -99,7 +98,7 @@ def test_int8_stays_near_float32(shipped):
 
 def test_the_first_step_comes_before_any_word_is_decoded(shipped, monkeypatch):
     monkeypatch.setattr(shipped.engine, "decode_causal", None)
-    _, step = next(decode(shipped, [Job(EXAMPLES[0], shipped.vocabulary, "fr")], "sequential"))
+    _, step = next(decode(shipped, [Job(EXAMPLES[0], shipped.vocabulary)], "sequential"))
     assert isinstance(step, Delete)
 
 
@@ -147,10 +146,10 @@ def test_a_code_is_placed_in_a_long_segment_by_small_passes_as_by_one_large_one(
     )
 
     def placed():
-        job = Job(long, shipped.vocabulary, "fr")
+        job = Job(long, shipped.vocabulary)
         draft = "Le fichier est vide." + " L'image ne peut pas être enregistrée." * 10
         job.draft.rewrite(shipped.vocabulary.sentence((draft,)))
-        Placer(encoder_output, 0, job).place_symbol(code)
+        Rescorer(encoder_output, 0, job).place_symbol(code)
         return job.text
 
     text = placed()
@@ -179,25 +178,25 @@ def test_a_code_is_placed_in_a_long_segment_by_small_passes_as_by_one_large_one(
     ],
 )
 def test_a_doubled_phrase_is_dropped_unless_it_reads_better(shipped, source, written, left):
-    job = Job(example(source), shipped.vocabulary, "fr")
+    job = Job(example(source), shipped.vocabulary)
     job.draft.rewrite(shipped.vocabulary.sentence((written,)))
-    drop_doubles(shipped.encode([job.example]), 0, job)
+    Rescorer(shipped.encode([job.example]), 0, job).drop_doubles()
     assert job.text.strip() == left
 
 
 def test_a_double_stays_if_the_match_has_it_or_the_translator_typed_it(shipped):
     doubled = "Ouvrir le le fichier"
-    matched = Job(example("Open the file", "Open a file", doubled), shipped.vocabulary, "fr")
-    typed = Job(example("Open the file"), shipped.vocabulary, "fr")
+    matched = Job(example("Open the file", "Open a file", doubled), shipped.vocabulary)
+    typed = Job(example("Open the file"), shipped.vocabulary)
     typed.draft.type(shipped.vocabulary.sentence((doubled,)))
     for job in (matched, typed):
-        drop_doubles(shipped.encode([job.example]), 0, job)
+        Rescorer(shipped.encode([job.example]), 0, job).drop_doubles()
         assert job.text.strip() == doubled
 
 
 def test_a_new_word_that_is_cut_short_is_finished(shipped):
     cut = example("Save the image", "Close the image", "Fermer l'image")
-    job = Job(cut, shipped.vocabulary, "fr")
+    job = Job(cut, shipped.vocabulary)
     first, *_ = whole = shipped.vocabulary.sentence(("Enregistrer",))
     rest = shipped.vocabulary.sentence(("l'image",))
     assert len(whole) > 1
@@ -209,7 +208,7 @@ def test_a_new_word_that_is_cut_short_is_finished(shipped):
 @pytest.mark.parametrize("written", ["Enregistrer l'image l'image", "Enregistrer l'image.."])
 def test_what_parallel_wrote_twice_is_dropped_unless_it_is_locked(shipped, written):
     doubled = example("Save the image", "Close the image", "Fermer l'image")
-    free, locked = jobs = [Job(doubled, shipped.vocabulary, "fr") for _ in range(2)]
+    free, locked = jobs = [Job(doubled, shipped.vocabulary) for _ in range(2)]
     for job in jobs:
         job.draft.splice(0, len(job.ids), shipped.vocabulary.sentence((written,)))
     for cell in locked.draft.cells:

@@ -28,7 +28,7 @@ def with_word(word):
 
 
 def repair(runtime, example):
-    return run_trials(runtime, [example], "sequential")[0].result.hypothesis
+    return run_trials(runtime, [Job(example, runtime.vocabulary)], "sequential")[0].result.hypothesis
 
 
 def test_the_other_matches_choose_the_memorys_word(shipped):
@@ -39,7 +39,7 @@ def test_the_other_matches_choose_the_memorys_word(shipped):
 
 
 def test_a_token_has_a_run_only_where_it_follows_what_was_written(vocabulary):
-    vote = Vote(Job(with_word("dossier"), vocabulary, "fr"))
+    vote = Vote(Job(with_word("dossier"), vocabulary))
     *written, wanted = (token.id for token in vocabulary.sentence(("Supprimer le dossier",)))
     features = vote.features([vocabulary.start, *written], wanted, -1.0)
     assert (features["other_run"], features["other_covering_alone"], features["share"]) == (0.25, 1.0, 0.75)

@@ -117,7 +117,7 @@ def test_lanes_give_what_one_batch_gives(monkeypatch, decoder):
     monkeypatch.setattr(engine, "usable_threads", lambda: 2)
     runtime = load_runtime(read_config(tiny.erratic_model()), tiny.erratic_model(), CPU)
     examples = [Example((unit[0],), EXAMPLES[0].matches) for unit in tiny.UNITS[:30]]
-    together, side_by_side = ([Job(example, runtime.vocabulary, "fr") for example in examples] for _ in "ab")
+    together, side_by_side = ([Job(example, runtime.vocabulary) for example in examples] for _ in "ab")
     [*decode(runtime, together, decoder)]
     ended = [at for at, step in decode_all(runtime, side_by_side, decoder) if isinstance(step, Outcome)]
     assert sorted(ended) == [*range(30)]

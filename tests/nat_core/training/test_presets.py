@@ -7,9 +7,8 @@ from functools import cache
 import pytest
 import torch
 
-from nat_core.decoding.constraints import Steering
+from backend.repair.parts import new_job
 from nat_core.decoding.draft import Delete, Fill
-from nat_core.decoding.job import Job
 from nat_core.decoding.loop import decode
 from nat_core.decoding.runtime import Runtime
 from nat_core.errors import ModelError
@@ -49,10 +48,9 @@ def runtime_of(name, **changes):
     return Runtime(erratic(), replace(config, tuning=replace(preset.tuning, max_rounds=2), **changes))
 
 
-def decoded(runtime, example, decoder="sequential", steering=None):
-    job = Job(example, runtime.vocabulary, "fr")
-    if steering:
-        job.steer(steering, finish_words=decoder == "sequential")
+def decoded(runtime, example, decoder="sequential", prefix=()):
+    job = new_job(example, runtime.vocabulary, "fr")
+    job.constrain(prefix, finish_words=decoder == "sequential")
     return job, [step for _, step in decode(runtime, [job], decoder)]
 
 
@@ -148,7 +146,7 @@ def test_a_papers_system_answers_for_itself():
 
 @pytest.mark.parametrize("name", ["ar", "levt"])
 def test_a_half_typed_word_survives_in_any_system(name):
-    job, _ = decoded(runtime_of(name), EXAMPLES[0], steering=Steering(("Fermez la po",)))
+    job, _ = decoded(runtime_of(name), EXAMPLES[0], prefix=("Fermez la po",))
     assert job.text.startswith(" Fermez la po")
 
 
