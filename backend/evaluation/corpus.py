@@ -1,4 +1,4 @@
-"""Evaluates repairers on a corpus folder, by band and by domain."""
+"""Evaluates repairers on a folder of DOMAIN.memory.tsv and DOMAIN.dev.tsv, by band and by domain."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -23,9 +23,6 @@ from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.unit import Unit
 
-# A corpus folder: for each domain, DOMAIN.memory.tsv and DOMAIN.dev.tsv.
-
-
 BANDS = ("close", "fair", "none")
 _DEV, _MEMORY = ".dev.tsv", ".memory.tsv"
 _COLUMNS = "source, reference, band, similarity, match source, match target"
@@ -41,7 +38,7 @@ def pair_of(folder: Path) -> Pair:
 
 
 def read_dev_sets(folder: Path, pair: Pair, domains: Sequence[str], sample: int | None) -> list[Problem]:
-    """Each problem has the match that its file names. `sample` limits each band of each domain."""
+    """The problems, each with the match that its file names. `sample` limits each band of each domain."""
     found = sorted(path.name.removesuffix(_DEV) for path in folder.glob(f"*{_DEV}"))
     if not found:
         raise UserError("bad_file", f"{folder} is not a folder with files named DOMAIN{_DEV}.")
@@ -59,7 +56,7 @@ def read_dev_sets(folder: Path, pair: Pair, domains: Sequence[str], sample: int 
 
 
 def looked_up(folder: Path, pair: Pair, problems: Sequence[Problem]) -> list[Problem]:
-    """With the matches that Retouche itself finds in each domain's memory."""
+    """The problems with the matches that Retouche itself finds in each domain's memory."""
     with scratch_folder() as scratch, Store(sqlite_url(scratch / "corpus.db")) as store:
         for domain in dict.fromkeys(problem.metadata["domain"] for problem in problems):
             import_files(store, [folder / f"{domain}{_MEMORY}"], domain, pair)
@@ -70,7 +67,7 @@ def looked_up(folder: Path, pair: Pair, problems: Sequence[Problem]) -> list[Pro
 
 
 def _read(path: Path, domain: str, pair: Pair) -> Iterator[Problem]:
-    """A title and a header may come first, and empty lines anywhere."""
+    """The rows of a dev file. A title and a header may come first, and empty lines anywhere."""
     begun = False
     for number, line in enumerate(read_lines(path), 1):
         source, reference, named, _, match_source, match_target = [*line.split("\t"), *[""] * 5][:6]
@@ -99,9 +96,6 @@ def _read(path: Path, domain: str, pair: Pair) -> Iterator[Problem]:
         yield Problem(Segment.of(source), reference, matches, {"domain": domain, "band": named})
 
 
-# Evaluates repairers on a corpus folder, by band and by domain.
-
-
 def evaluate_corpus(
     folder: Path,
     bench: Bench,
@@ -110,7 +104,7 @@ def evaluate_corpus(
     as_published: bool = False,
     metrics: Sequence[str] = METRICS,
 ) -> Report:
-    """`as_published` follows the TM-LevT paper, in place of measuring what a translator would get."""
+    """Reports what a translator would get, or with `as_published`, follows the TM-LevT paper."""
     problems = read_dev_sets(folder, bench.pair, domains, sample)
     if as_published:
         problems = [problem for problem in problems if problem.metadata["band"] in paper.BANDS]

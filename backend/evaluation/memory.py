@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Literal
 
 from backend.errors import UserError
 from backend.evaluation.exposure import leak_warning, learnt_from, trained_memories, trained_on
@@ -17,15 +16,13 @@ from backend.evaluation.testset import ALL, direction, mixture, plain_language
 from backend.repair.segmenting import MIN_SIMILARITY
 from backend.repair.service import best_first
 from backend.repair.suggestion import VOTERS
-from backend.schemas import DECODERS
+from backend.schemas import DECODERS, Period
 from nat_core.evaluation.metrics import MIN_SEGMENTS
 from nat_core.evaluation.scores import band
 from tm_store.memory.store import Store
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.unit import Match, Unit, original_language
-
-Period = Literal["year", "quarter", "month"]
 
 ENOUGH = 300  # segments with a fuzzy match, at which a test of no given size stops
 MAX_TRIED = 3000  # in looking for those

@@ -95,7 +95,7 @@ def decoder_of(system: str) -> str:
 
 
 def beside_the_paper(report: Report, scorer: Scorer, scores: Sequence[Score], bands: Slices) -> Report:
-    """A system takes the paper's row of its name."""
+    """The report with the paper's tables, in which a system takes the row of its name."""
     systems = {score.system for score in scores}
     rows = [
         [claim.words, *(_outcome(scorer.difference(*claim[1:], at)) for at in bands.values())]

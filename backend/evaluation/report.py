@@ -24,9 +24,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
 
-# What an evaluation found, apart from how it is shown.
-
-
 @dataclass(frozen=True)
 class Table:
     title: str
@@ -39,7 +36,7 @@ class Table:
 @dataclass(frozen=True)
 class Figure:
     title: str
-    svg: str  # from `figures.draw`, and put into the page as it is
+    svg: str  # from `draw`, and put into the page as it is
     note: str = ""
 
 
@@ -70,7 +67,7 @@ _LOCK = threading.Lock()  # matplotlib's settings are global
 def draw(
     title: str, paint: Callable[[Canvas], object], size: tuple[float, float] = (8, 3.4), note: str = ""
 ) -> Figure:
-    """`paint` draws on an empty matplotlib figure of `size` inches."""
+    """The SVG of what `paint` draws on an empty matplotlib figure of `size` inches."""
     import matplotlib
     from cycler import cycler
     from matplotlib.figure import Figure as Canvas
@@ -193,7 +190,7 @@ _WIDTH = 100
 
 
 def as_text(report: Report) -> str:
-    """Ends with the findings, which is what stays on the screen."""
+    """The report for a terminal. It ends with the findings, which stay on the screen."""
     blocks = [_prose(report.title), *map(_table, report.tables), "\n".join(map(_prose, report.method))]
     blocks += (_prose(f"Warning: {warning}") for warning in report.warnings)
     return "\n\n".join(filter(None, [*blocks, "\n".join(map(_prose, report.findings))]))
@@ -207,7 +204,7 @@ def as_html(report: Report) -> str:
 
 
 def check_destination(path: Path) -> None:
-    """To be called before the hours of translating, not after."""
+    """Refuses a path that cannot take a report. Call it before the hours of translating."""
     if path.suffix.lower() not in (".html", ".htm", ".json"):
         raise UserError("bad_request", f"A report is an .html or a .json file, and {path} is neither.")
     if path.is_dir() or not path.parent.is_dir():

@@ -1,14 +1,11 @@
 """Scores outputs on the slices of a test set, and tests each against a baseline."""
 
-import json
-import os
-import shutil
-import subprocess
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from backend.errors import UserError
+from backend.evaluation.comet import measure_comet
 from backend.evaluation.testset import Output, Slices, TestSet
 from nat_core.evaluation.metrics import (
     LABELS,
@@ -24,50 +21,6 @@ from nat_core.evaluation.metrics import (
     shares,
     unrelated_rate,
 )
-from tm_store.files import scratch_folder
-
-# COMET, through its own command: it needs older NumPy and protobuf than Retouche can be installed with.
-
-
-_MODEL = "Unbabel/wmt22-comet-da"
-
-
-def find_comet() -> str:
-    if program := shutil.which("comet-score"):
-        return program
-    raise UserError(
-        "no_comet",
-        "COMET is not installed: there is no comet-score on the PATH. Give it an environment of its own "
-        "with `pipx install unbabel-comet`.",
-    )
-
-
-def measure_comet(test_set: TestSet, output: Output) -> Statistics:
-    model = os.environ.get("RETOUCHE_COMET_MODEL") or _MODEL
-    sides = {
-        "sources": [case.source for case in test_set.cases],
-        "references": [case.reference for case in test_set.cases],
-        "translations": output.texts,
-    }
-    with scratch_folder() as folder:
-        result = folder / "scores.json"
-        command = [find_comet(), "--model", model, "--quiet", "--only_system", "--to_json", str(result)]
-        for side, texts in sides.items():
-            path = folder / f"{side}.txt"
-            path.write_text("".join(f"{' '.join(text.split())}\n" for text in texts), encoding="utf-8")
-            command += [f"--{side}", str(path)]
-        ended = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-        try:
-            (rows,) = json.loads(result.read_bytes()).values()
-            scores = [(float(row["COMET"]), 1) for row, _ in zip(rows, output.texts, strict=True)]
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            said = ended.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-            raise UserError("comet_failed", f"comet-score gave no scores with {model}. {said}") from error
-    return ratio(scores, signature=f"model:{model}")
-
-
-# Scores outputs on the slices of a test set, and tests each against a baseline.
-
 
 METRICS = ("bleu", "chrf", "ter")
 MAX_TER_WORDS = 1000
@@ -103,7 +56,7 @@ class Scorer:
     def __init__(
         self, test_set: TestSet, outputs: Sequence[Output], metrics: Sequence[str] = METRICS
     ) -> None:
-        """BLEU and chrF are always measured."""
+        """Measures `metrics`, and always BLEU and chrF."""
         for output in outputs:
             test_set.check(output)
         self._metrics = [*dict.fromkeys(["bleu", "chrf", *metrics])]
@@ -113,7 +66,7 @@ class Scorer:
         self._resampled: dict[tuple[str, str, tuple[int, ...]], Counts] = {}
 
     def scores(self, slices: Slices, baseline: str | None = None) -> list[Score]:
-        """Slice by slice. Every other system is tested against `baseline`, if one is named."""
+        """Each system's score on each slice. The others are tested against `baseline`, if one is named."""
         return [
             self.score(system, name, positions, None if system == baseline else baseline)
             for name, positions in slices.items()
@@ -164,7 +117,7 @@ def _measure(test_set: TestSet, output: Output, metrics: Sequence[str]) -> dict[
 
 
 def _check_ter(test_set: TestSet, outputs: Sequence[Output]) -> None:
-    """TER's search for moved phrases would take hours on a whole text that has lost its line breaks."""
+    """Refuses a text that has lost its line breaks, on which TER's search would take hours."""
     for texts in ([case.reference for case in test_set.cases], *(output.texts for output in outputs)):
         for number, text in enumerate(texts, 1):
             if len(text.split()) > MAX_TER_WORDS:
@@ -183,7 +136,7 @@ def _rounded(figures: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def comparison(score: Score) -> str:
-    """Of a system with its baseline, by every metric."""
+    """A sentence that compares a system with its baseline, by every metric."""
     parts = (
         f"{LABELS[name]} {found.difference:+.{4 if name == 'comet' else 2}f}, {found.verdict}"
         for name, found in score.differences.items()

@@ -10,9 +10,6 @@ from tm_store.errors import BadLanguageError
 from tm_store.formats.textfile import MAX_LINE_CHARS, TextFile, legacy_encodings
 from tm_store.text.languages import base_language
 
-# A test set, its slices, and what a system made of it.
-
-
 ALL = "all"
 Slices = dict[str, list[int]]  # by name, the positions of a slice's cases
 

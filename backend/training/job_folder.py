@@ -9,12 +9,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, ValidationError
 
 from backend.errors import REFUSALS, UserError
+from backend.schemas import Figures, TrainingState
 from nat_core.model.config import CONFIG
 
 MODEL = "model"
@@ -33,11 +34,6 @@ def main_scores(report: dict[str, Any]) -> dict[str, Any]:
     return next((scores["all"] for scores in report["held_out"].values()), {})
 
 
-class Figures(BaseModel):
-    bleu: float
-    chrf: float
-
-
 class Comparison(BaseModel):
     """The new model, its rival and the raw match, on the same held-out units."""
 
@@ -52,13 +48,13 @@ class Comparison(BaseModel):
 
     @classmethod
     def of(cls, report: dict[str, Any], better: bool, model: Path, rival_digest: str) -> Self:
-        scores = main_scores(report)
+        scores, rival = main_scores(report), report["rival"]
         return cls(
             units=scores["segments"],
-            new=Figures.model_validate(scores),
-            rival=Figures.model_validate(report["rival"]),
+            new=Figures(bleu=scores["bleu"], chrf=scores["chrf"]),
+            rival=Figures(bleu=rival["bleu"], chrf=rival["chrf"]),
             raw_match=Figures(bleu=scores["copy_bleu"], chrf=scores["copy_chrf"]),
-            rival_name=report["rival"]["name"],
+            rival_name=rival["name"],
             digest=digest(model),
             rival_digest=rival_digest,
             better=better,
@@ -183,16 +179,15 @@ def open_job(path: Path) -> Iterator[JobLog]:
             ended.set()
 
 
-#: `interrupted` is a run that died with no word: killed, out of memory, or the computer was shut down.
-#: `retired` is one that learnt from a memory that no longer exists.
-State = Literal["running", "stopping", "stopped", "interrupted", "failed", "finished", "retired"]
-
-
 @dataclass
 class Status:
-    """What a job's log amounts to: where it stands, and its curves."""
+    """What a job's log amounts to: where it stands, and its curves.
 
-    state: State = "running"
+    An `interrupted` run died with no word: it was killed, ran out of memory, or the computer was shut down.
+    A `retired` one learnt from a memory that no longer exists.
+    """
+
+    state: TrainingState = "running"
     activity: str = ""
     step: int = 0
     steps: int | None = None

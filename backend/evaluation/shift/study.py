@@ -25,14 +25,13 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
 
-# The systems under study, scored one by one and pooled.
-
-
 POOLED = "pooled"
 DAGGER = "†"
 
 
 class Panel(Scorer):
+    """The systems under study, scored one by one and pooled."""
+
     def __init__(
         self,
         test_set: TestSet,
@@ -59,7 +58,7 @@ class Panel(Scorer):
         return self._statistics[system]["bleu"].of(positions).score
 
     def interval(self, system: str, positions: Sequence[int]) -> tuple[float, float]:
-        """Of BLEU, at 95%."""
+        """The 95% interval of a system's BLEU."""
         scores = resample(self._statistics[system]["bleu"].of(positions))
         low, high = np.quantile(scores, [LEVEL / 2, 1 - LEVEL / 2])
         return float(low), float(high)
@@ -84,7 +83,7 @@ _GREY, *_HUES = COLOURS
 
 
 def shift_figures(panel: Panel, with_origins: bool) -> list[Figure]:
-    """Those for which there is data. `with_origins`: every segment has its original language."""
+    """The figures for which there is data. `with_origins`: every segment has its original language."""
     over_time = len(panel.groups("year")) > 1
     figures = [_over_years(panel, with_origins)] if over_time else []
     if with_origins and len(panel.groups("origlang")) > 1:
@@ -209,7 +208,7 @@ def _note(note: str, panel: Panel) -> str:
     return f"{note} {DAGGER} Trained with back-translation." if panel.back_translated else note
 
 
-# Translates a series of test sets with each system, and reports by year and original language.
+# The report.
 
 
 _TITLES = {"origlang": "original language"}
@@ -259,7 +258,7 @@ def study(
         tables,
         figures,
         _findings(panel, series),
-        [*series.remarks, *_gaps(series), *mixture(test_set)],
+        [*series.notes, *_gaps(series), *mixture(test_set)],
         [*_method(panel, series, systems), *method(shown)],
     )
 

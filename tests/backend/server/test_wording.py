@@ -11,9 +11,9 @@ ROOT = Path(__file__).parents[3]
 COMMAND_LINE = re.compile(r"`|(?<![\w<!-])--[a-z]|\bretouche [a-z]")
 #: What only a terminal, a CAT tool or a programmer is told.
 NOT_ON_PAGES = (
-    *("backend/cli/", "backend/compat/", "backend/testbed/shift/", "backend/server/faults.py"),
+    *("backend/cli/", "backend/compat/", "backend/evaluation/shift/", "backend/server/faults.py"),
     *(f"backend/server/{name}.py" for name in ("events", "listener", "openapi")),
-    *(f"backend/testbed/{name}.py" for name in ("comet", "dev_sets")),
+    *(f"backend/evaluation/{name}.py" for name in ("cache", "comet", "corpus")),
     *("backend/training/progress.py", "tm_store/backup.py", "tm_store/db/keys.py"),
 )
 #: Each is for a request that no page makes.

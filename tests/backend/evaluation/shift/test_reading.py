@@ -5,7 +5,7 @@ import urllib.request
 import pytest
 from sacrebleu.dataset import DATASETS
 
-from backend.evaluation.shift.series import find_editions, read_edition
+from backend.evaluation.shift.editions import find_editions, read_edition
 from tests.backend.evaluation.shift.sets import DOCUMENTS, REFERENCES, SOURCES, XML, sgml, write, write_year
 
 PAIR = ("--from", "en", "--to", "de")
@@ -62,7 +62,7 @@ def test_a_folder_gives_the_largest_set_of_each_year(tmp_path):
         write_year(tmp_path, year, documents)
     editions = {edition.year: edition for edition in find_editions([str(tmp_path)], None)}
     assert {year: len(edition.test_set.cases) for year, edition in editions.items()} == {2013: 4, 2014: 4}
-    assert "2014cut-ende-src.en.sgm is left out" in editions[2014].remarks[0]
+    assert "2014cut-ende-src.en.sgm is left out" in editions[2014].notes[0]
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def sacrebleu_folder(tmp_path, monkeypatch):
 
     folder = tmp_path / "sacrebleu"
     monkeypatch.setattr(urllib.request, "urlopen", offline)
-    monkeypatch.setattr("backend.evaluation.shift.series.SACREBLEU_DIR", str(folder))
+    monkeypatch.setattr("backend.evaluation.shift.editions.SACREBLEU_DIR", str(folder))
     for name, dataset in DATASETS.items():
         monkeypatch.setattr(dataset, "_outdir", str(folder / name))
         monkeypatch.setattr(dataset, "_rawdir", str(folder / name / "raw"))

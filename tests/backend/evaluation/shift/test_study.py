@@ -5,7 +5,8 @@ import pytest
 from lxml import html
 from sacrebleu import corpus_bleu
 
-from backend.evaluation.shift.series import Choice, Series, find_editions
+from backend.evaluation.shift.editions import find_editions
+from backend.evaluation.shift.series import Choice, Series
 from tests.backend.evaluation.shift.sets import DOCUMENTS, REFERENCES, ROUGH, write, write_year
 
 
