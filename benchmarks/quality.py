@@ -36,7 +36,7 @@ from tm_store.memory.importing import import_files
 from tm_store.text.languages import Pair
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Segment
-from tm_store.text.tags import code_problem
+from tm_store.text.tags import same_codes
 
 
 @dataclass(frozen=True)
@@ -72,10 +72,10 @@ def measure(suggester: Suggester, rows: Sequence[Row], decoder: str) -> tuple[di
         "warnings": Counter(warning.code for suggestion in suggestions for warning in suggestion.warnings),
         "segments_with_codes": len(coded),
         "wrong_codes": sum(
-            bool(code_problem(r.request.source, s.target)) for r, s in zip(rows, suggestions, strict=True)
+            not same_codes(r.request.source, s.target) for r, s in zip(rows, suggestions, strict=True)
         ),
         "wrong_codes_in_raw_match": sum(
-            bool(code_problem(r.request.source, Segment.of(r.match))) for r, _ in coded if r.match
+            not same_codes(r.request.source, Segment.of(r.match)) for r, _ in coded if r.match
         ),
     }
     trials = [

@@ -36,6 +36,7 @@ class Marked:
 
 
 def tag_faults(source: Marked, target: Marked) -> Iterator[str]:
+    """Says which tags are lost or added, or that they no longer nest."""
     wanted = _tags(source.segment, source.segment)
     found = _tags(target.segment, source.segment)
     names = {
@@ -50,7 +51,7 @@ def tag_faults(source: Marked, target: Marked) -> Iterator[str]:
 
 
 def placeholder_faults(source: Marked, target: Marked, count_optional: bool) -> Iterator[str]:
-    """`count_optional` is for a plural form such as the singular, which may say "one" for its number."""
+    """Says which arguments are lost, added or misplaced. With `count_optional`, one number may be."""
     wanted, found = ([p for p in side.placeholders if p.syntax != "html"] for side in (source, target))
     if is_date_format(wanted) and found:
         return
@@ -101,7 +102,7 @@ def _tags(segment: Segment, source: Segment) -> tuple[Code, ...]:
 
 
 def _identity(code: Code) -> tuple[str, str]:
-    """An HTML tag's id is its name, so that a translated title or a local link is no difference."""
+    """What makes two tags one. For HTML it is the name: a title may be translated, and a link local."""
     return code.id, code.kind
 
 
@@ -113,4 +114,5 @@ def _difference(lacking: Iterable[str], added: Iterable[str]) -> str:
 
 
 def listed(names: list[str]) -> str:
+    """The first few names, for a message."""
     return ", ".join(names[:_NAMED]) + (f" and {len(names) - _NAMED} more" if len(names) > _NAMED else "")

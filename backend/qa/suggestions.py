@@ -10,6 +10,7 @@ from backend.qa.markup import Marked, listed
 from backend.schemas import SuggestionWarning
 from tm_store.text.languages import Language, Pair
 from tm_store.text.literals import find_literals
+from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Segment
 
 #: A match's source and target.
@@ -51,15 +52,20 @@ def _check_carried_codes(
     """Warns of codes that a translator might have chosen, but that are only an accident of the match."""
     if not target.placeholders:
         return
-    own, (old_source, old_target) = {p.text for p in source.placeholders}, (side.text for side in match)
-    positions = re.findall(r"%([0-9]+)\$", old_target)
-    if stale := [p.text[:40] for p in target.placeholders if p.text not in own and p.text in old_source]:
+    foreign = {p.text for p in target.placeholders} - {p.text for p in source.placeholders}
+    if foreign and (stale := [p.text[:40] for p in find_placeholders(match[0].text) if p.text in foreign]):
         yield SuggestionWarning(code="codes", message=f"The target still has the match's {listed(stale)}.")
-    elif edited and positions != sorted(positions) and not re.search(r"%[0-9]+\$", old_source):
+    elif edited and (moved := _positions(match[1])) != sorted(moved) and not _positions(match[0]):
         yield SuggestionWarning(
             code="placeholder_order",
             message="The match reorders its placeholders. These are in the source's order: check each one.",
         )
+
+
+def _positions(segment: Segment) -> list[int]:
+    """The numbers of its printf arguments, as in %2$s."""
+    placeholders = find_placeholders(segment.text)
+    return [key for p in placeholders for key, _ in p.arguments[-1:] if isinstance(key, int)]
 
 
 def check_length(source: Segment, target: Segment, match: Sides | None) -> Iterator[SuggestionWarning]:

@@ -19,7 +19,7 @@ from nat_core.model.vocabulary import Token, Vocabulary
 from tm_store.text.languages import Language, Pair
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Segment
-from tm_store.text.tags import Atom, code_problem, split_codes
+from tm_store.text.tags import Atom, same_codes, split_codes
 from tm_store.text.term_matching import Term
 
 
@@ -103,7 +103,7 @@ class Builder:
         pins = pins if passage.matches else ()
         steered = prefix or pins or terms
         unchanged = [old for source, old, _ in passage.matches[:1] if source == passage.source]
-        if not steered and unchanged and not code_problem(passage.source, unchanged[0]):
+        if not steered and unchanged and same_codes(passage.source, unchanged[0]):
             return
         if not steered and not _has_letters(masking.example.source):
             job.draft.rewrite(plain_tokens(Segment((passage.lead, *unmask(masking.example.source).parts))))

@@ -15,7 +15,7 @@ from tm_store.text.literals import find_literals
 from tm_store.text.pairing import pair_nested
 from tm_store.text.segment import Code, Segment
 from tm_store.text.sentences import sentence_gaps
-from tm_store.text.tags import CODE_MARK, Atom, TextTag, code_problem, mark_tags, retag, split_codes
+from tm_store.text.tags import CODE_MARK, Atom, TextTag, mark_tags, retag, same_codes, split_codes
 from tm_store.text.tokens import similarity
 
 MIN_SIMILARITY = 0.4  # of a match, or of one of its sentences, that is worth repairing
@@ -74,13 +74,13 @@ def plan(
         new.core, inner, pair, bool(typed.parts), fits, _window(vocabulary, 2 * _MAX_TOKENS, 2 * MAX_CHARS)
     )
     if dropped := body is None:
-        if not (typed.parts or code_problem(source, retagged[0][1])):
+        if not typed.parts and same_codes(source, retagged[0][1]):
             return None
         body = [
             Fixed(Segment((" " * padded + lead, *old_target.core.parts)), EMPTY),
             *_scratch(new.core, pair.source, fits),
         ]
-    same_tail = olds and old_source.tail == new.tail and not code_problem(new.tail, old_target.tail)
+    same_tail = olds and old_source.tail == new.tail and same_codes(new.tail, old_target.tail)
     pieces = [
         Fixed(old_target.head, new.head),
         *_with_typed(_with_lead(body, " " if padded else lead), typed, pair.target),

@@ -11,7 +11,7 @@ from backend.repair.suggestion import MATCHES
 from nat_core.model.example import Example, spell
 from tm_store.memory.store import Store
 from tm_store.text.segment import Segment
-from tm_store.text.tags import code_problem, retag
+from tm_store.text.tags import retag, same_codes
 from tm_store.text.unit import Match, Unit
 
 _MIN_HELD_OUT = 20  # with fewer, a win would be luck
@@ -51,7 +51,7 @@ def build_examples(
     for unit in units:
         layers = peel(unit.source).layers
         source, target = _inside(*retag(unit.source, unit.source, unit.target), layers)
-        if not _fits(unit) or target.blank or code_problem(source, target):
+        if not _fits(unit) or target.blank or not same_codes(source, target):
             continue
         matches = [match for match in _fuzzy_matches(store, split, unit, most) if _fits(match.unit)]
         try:

@@ -93,28 +93,16 @@ def adopt_tags(parts: list[str | Atom], source: list[str | Atom]) -> list[str | 
     return adopted
 
 
-def code_problem(source: Segment, target: Segment) -> str | None:
-    """How the target's codes differ from the source's, in words, or None if they do not."""
+def same_codes(source: Segment, target: Segment) -> bool:
+    """Whether the target has exactly the source's codes, nested and in order, as a repair's must."""
     sides = (mark_tags(source, source), mark_tags(target, source))
     wanted, found = ([part for part in split_codes(side) if isinstance(part, Atom)] for side in sides)
-    wanted_counts, found_counts = (Counter(a.code or a.text for a in atoms) for atoms in (wanted, found))
-    complaints = [
-        f"{verb} {', '.join(map(_name, codes.elements()))}"
-        for verb, codes in (("lacks", wanted_counts - found_counts), ("adds", found_counts - wanted_counts))
-        if codes
-    ]
-    if complaints:
-        return " and ".join(complaints)
+    if Counter(a.code or a.text for a in wanted) != Counter(a.code or a.text for a in found):
+        return False
     if sum(atom.kind == "open" for atom in found) < sum(atom.kind == "open" for atom in wanted):
-        return "has tags that do not nest"
+        return False
     arguments = {atom.text for atom in wanted if atom.ordered and atom.text.startswith("%")}
-    if [a.text for a in wanted if a.text in arguments] != [a.text for a in found if a.text in arguments]:
-        return "has its placeholders in another order"
-    return None
-
-
-def _name(code: Code | str) -> str:
-    return code if isinstance(code, str) else code.native[:40] or f"tag {code.id}"
+    return [a.text for a in wanted if a.text in arguments] == [a.text for a in found if a.text in arguments]
 
 
 def _takes_next_argument(placeholder: Placeholder) -> bool:

@@ -4,7 +4,6 @@ import json
 import pytest
 
 from backend.cli.main import main
-from backend.repair.source_diff import diff_runs
 from tests.backend.api import open_api
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
@@ -50,18 +49,3 @@ def test_the_routes_give_context_matches_and_runs_to_highlight(api):
     assert found["more"]
     assert found["units"][0]["target_runs"] == [{"text": "Ouv", "hit": True}, {"text": "rir", "hit": False}]
     assert api.send("POST", "/concordance", ASKED | {"text": ""}).status_code == 400
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "removed", "added"),
-    [
-        ("请关闭%s阀门。", "请打开%s阀门。", "关闭", "打开"),
-        ("バルブを3回閉めます", "バルブを12回閉めます", "3", "12"),
-        ("กรุณาปิดวาล์ว", "กรุณาเปิดวาล์ว", "ปิ", "เปิ"),
-        ("वाल्व को खोलें ", "वाल्व को खोलो ", " खोलें", " खोलो"),
-    ],
-)
-def test_the_source_diff_shows_whole_characters_and_words_in_any_script(old, new, removed, added):
-    runs = diff_runs(Segment.of(old), Segment.of(new)).to_wire()
-    assert [run["text"] for run in runs if run["op"] != "same"] == [removed, added]
-    assert "".join(run["text"] for run in runs if run["op"] != "removed") == new

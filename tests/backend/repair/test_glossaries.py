@@ -83,6 +83,24 @@ def test_only_safe_terms_reach_the_decoder(store, source, terms, steering, expec
     assert ["!" * term.forbidden + term.target for term in found] == expected
 
 
+@pytest.mark.parametrize(
+    ("language", "old_target", "target", "expected"),
+    [
+        ("fr", "La vanne ouverte", "robinet", "robinet"),
+        ("fr", "Vanne ouverte", "robinet", "Robinet"),
+        ("es", "El grifo abierto", "válvula", "válvula"),
+        ("cs", "Les je otevřen", "ventil", "Ventil"),  # "Les" is a forest here.
+    ],
+)
+def test_an_opening_term_has_a_capital_unless_an_article_opens(store, language, old_target, target, expected):
+    pair, source = Pair("en", language), Segment.of("Valve open")
+    memory = f"m{next(names)}"
+    store.confirm(memory, pair, source, Segment.of(old_target))
+    request = Request(source, pair, glossaries=glossary(store, f"valve={target}", pair))
+    (term,) = glossary_terms(Glossaries(store), request, store.lookup(source, [memory], pair)[0])
+    assert term.target == expected
+
+
 def test_hundreds_of_terms_are_all_checked_but_few_are_placed(store):
     words = [f"{a}{b}o" for a in "bcdfghjklm" for b in "nprstvwxyz"]
     source, names = Segment.of(" ".join(words)), glossary(store, ", ".join(f"{w}={w}que" for w in words))

@@ -9,7 +9,7 @@ from tests.backend.repair.conftest import EN_FR
 from tests.backend.repair.test_guarantees import tagged
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Code, Segment
-from tm_store.text.tags import code_problem, retag
+from tm_store.text.tags import retag, same_codes
 
 
 def masking(source, match=None, pair=EN_FR):
@@ -84,14 +84,14 @@ def test_a_match_takes_the_tags_of_this_segment_by_their_markup_even_when_reorde
 
 
 @pytest.mark.parametrize(
-    ("source", "target", "problem"),
+    ("source", "target", "same"),
     [
-        ("%s of %d", "%s sur %d", None),
-        ("%1 of %2", "%2 : %1", None),
-        ("%s of %d", "%s sur %s", "lacks %d and adds %s"),
-        ("%s of %d", "%d de %s", "has its placeholders in another order"),
-        ("<b><i>a</i></b>", "<b><i>a</b></i>", "has tags that do not nest"),
+        ("%s of %d", "%s sur %d", True),
+        ("%1 of %2", "%2 : %1", True),
+        ("%s of %d", "%s sur %s", False),
+        ("%s of %d", "%d de %s", False),
+        ("<b><i>a</i></b>", "<b><i>a</b></i>", False),
     ],
 )
-def test_code_problems_are_named(source, target, problem):
-    assert code_problem(Segment.of(source), Segment.of(target)) == problem
+def test_the_same_codes_are_nested_and_in_order(source, target, same):
+    assert same_codes(Segment.of(source), Segment.of(target)) == same

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from tm_store.text import printf
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Segment
-from tm_store.text.tags import code_problem
+from tm_store.text.tags import same_codes
 
 seeded = settings(derandomize=True, max_examples=200, deadline=None)
 directives = st.tuples(
@@ -50,4 +50,4 @@ def test_every_dialect_reads_the_common_directives_alike(spelt):
     ],
 )
 def test_arguments_keep_their_order_but_names_and_the_fields_of_a_date_may_move(source, target, may_move):
-    assert (code_problem(Segment.of(source), Segment.of(target)) is None) == may_move
+    assert same_codes(Segment.of(source), Segment.of(target)) == may_move
