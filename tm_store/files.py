@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import stat
 import subprocess
@@ -143,3 +144,15 @@ def _flush_to_disk(descriptor: int) -> None:
 
         with suppress(OSError):  # Network shares cannot do it.
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+
+
+# Naming a file after a user's text.
+
+
+_NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f<>:"|?*]')
+
+
+def safe_file_name(name: str) -> str:
+    """The last part of a path, as any system can store it. A long one loses its start, not its extension."""
+    last = _NOT_IN_FILE_NAMES.sub("_", re.split(r"[/\\]", name)[-1]).strip(". ")
+    return last.encode(errors="replace")[-200:].decode(errors="ignore")

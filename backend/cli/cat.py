@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from backend.cli.relay import DEFAULT_PORT, DEFAULT_SERVER
@@ -42,28 +41,33 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
 
 
 def run(args: argparse.Namespace) -> int:
+    from backend import schemas
     from backend.server.cat.profiles import choose, resolve
     from tm_store.db.cat_profiles import CatProfile, read_profile
 
     with Settings.from_environment().open_store() as store:
         holders = _holders(store, args)
         if args.action == "use":
-            choice = CatProfile(tuple(args.memory), tuple(args.glossary), args.write_to, args.machine)
-            choose(store, holders[0], choice)
+            profile = CatProfile(tuple(args.memory), tuple(args.glossary), args.write_to, args.machine)
+            choose(store, holders[0], profile)
         elif args.action == "clear":
             choose(store, holders[0], CatProfile())
-        choices = {
-            access.name: resolve(store, access, read_profile(store.database, access.key_id)).choice
+        profiles = {
+            access.name: resolve(store, access, read_profile(store.database, access.key_id))
             for access in holders
         }
     if args.json:
-        return print_json([{"key": name, **asdict(choice)} for name, choice in choices.items()])
-    for name, choice in choices.items():
-        print(_describe(name, choice))
-    if any(choice.memories for choice in choices.values()):
-        print(_addresses(args.url.rstrip("/"), keyed=None not in choices))
+        return print_json(
+            [{"key": name, **schemas.CatProfile.of(profile).to_json()} for name, profile in profiles.items()]
+        )
+    for name, profile in profiles.items():
+        print(_describe(name, profile))
+    if any(profile.memories for profile in profiles.values()):
+        print(_addresses(args.url.rstrip("/"), keyed=None not in profiles))
     else:
-        print(f"`retouche cat use --memory NAME{'' if None in choices else ' --key NAME'}` chooses a memory.")
+        print(
+            f"`retouche cat use --memory NAME{'' if None in profiles else ' --key NAME'}` chooses a memory."
+        )
     return 0
 
 
@@ -81,11 +85,11 @@ def _holders(store: Store, args: argparse.Namespace) -> list[Access]:
     return [access_of(store, key.name) for key in keys if not key.revoked]
 
 
-def _describe(name: str | None, choice: CatProfile) -> str:
-    facts = [f"served {', '.join(choice.memories) or 'nothing'}"]
-    facts += [f"glossaries {', '.join(choice.glossaries)}"] if choice.glossaries else []
-    facts += [f"writing to {choice.write_to}"] if choice.write_to else []
-    facts += ["machine translation where nothing matches"] if choice.machine else []
+def _describe(name: str | None, profile: CatProfile) -> str:
+    facts = [f"served {', '.join(profile.memories) or 'nothing'}"]
+    facts += [f"glossaries {', '.join(profile.glossaries)}"] if profile.glossaries else []
+    facts += [f"writing to {profile.write_to}"] if profile.write_to else []
+    facts += ["machine translation where nothing matches"] if profile.machine else []
     whose = "on this machine" if name is None else f"with the key {name}"
     return f"CAT tools {whose} are {'; '.join(facts)}."
 

@@ -132,7 +132,7 @@ def run_remove(args: argparse.Namespace) -> int:
 
 def _unused(name: str) -> Path:
     """A file of the document's name may well be its original."""
-    from backend.server.routing import safe_file_name
+    from tm_store.files import safe_file_name
 
     path = Path(safe_file_name(name))
     if path.exists():

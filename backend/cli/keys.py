@@ -11,10 +11,10 @@ from backend.errors import UserError
 from backend.settings import Settings
 
 if TYPE_CHECKING:
-    from tm_store.db.keys import Holding, Key, Keys, Right
+    from tm_store.db.keys import Key, Keys, ResourceKind, Right
     from tm_store.memory.store import Store
 
-_RIGHTS: tuple[tuple[str, Holding, Right], ...] = (
+_RIGHTS: tuple[tuple[str, ResourceKind, Right], ...] = (
     ("read", "memory", "read"),
     ("write", "memory", "write"),
     ("read-glossary", "glossary", "read"),
@@ -38,12 +38,12 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
         help="a memory to read, and to serve to the key's CAT tools; may be repeated",
     )
     grant = actions.add_parser("grant", help="change a key's rights")
-    for holding in ("memory", "glossary"):
-        flag = "--remove" if holding == "memory" else "--remove-glossary"
+    for kind in ("memory", "glossary"):
+        flag = "--remove" if kind == "memory" else "--remove-glossary"
         grant.add_argument(
             flag,
-            dest=f"no_{holding}",
-            metavar=holding.upper(),
+            dest=f"no_{kind}",
+            metavar=kind.upper(),
             action="append",
             default=[],
             help="take the right away",
@@ -53,13 +53,13 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
         action.add_argument("name", metavar="NAME", help="whose key it is")
         action.set_defaults(action=handler)
     for action in (create, grant):
-        for flag, holding, right in _RIGHTS:
+        for flag, kind, right in _RIGHTS:
             action.add_argument(
                 f"--{flag}",
-                metavar=holding.upper(),
+                metavar=kind.upper(),
                 action="append",
                 default=[],
-                help=f"a {holding} to {right}; may be repeated",
+                help=f"a {kind} to {right}; may be repeated",
             )
     actions.add_parser("list", help="show the keys and their rights").add_argument(
         "--json", action="store_true"
@@ -77,11 +77,9 @@ def run(args: argparse.Namespace) -> int:
     return 0
 
 
-def _rights(args: argparse.Namespace) -> dict[tuple[Holding, str], Right]:
+def _rights(args: argparse.Namespace) -> dict[tuple[ResourceKind, str], Right]:
     return {
-        (holding, name): right
-        for flag, holding, right in _RIGHTS
-        for name in getattr(args, flag.replace("-", "_"))
+        (kind, name): right for flag, kind, right in _RIGHTS for name in getattr(args, flag.replace("-", "_"))
     }
 
 
@@ -90,19 +88,19 @@ def _create(store: Store, keys: Keys, args: argparse.Namespace) -> None:
     from backend.server.cat.profiles import access_of, check, choose
     from tm_store.db.cat_profiles import CatProfile
 
-    first, served = not keys.in_force(), CatProfile(tuple(args.serve))
-    check(store, KEYLESS, served)
-    reading: dict[tuple[Holding, str], Right] = {("memory", name): "read" for name in args.serve}
+    first, profile = not keys.in_force(), CatProfile(tuple(args.serve))
+    check(store, KEYLESS, profile)
+    reading: dict[tuple[ResourceKind, str], Right] = {("memory", name): "read" for name in args.serve}
     print(keys.create(args.name, reading | _rights(args), args.admin))
     if args.serve:
-        choose(store, access_of(store, args.name), served)
+        choose(store, access_of(store, args.name), profile)
     print("Keep this key now: it cannot be shown again.", file=sys.stderr)
     if first:
         print("From now on the server and the editor ask everyone for a key.", file=sys.stderr)
 
 
 def _grant(_store: Store, keys: Keys, args: argparse.Namespace) -> None:
-    changes: dict[tuple[Holding, str], Right | None] = {**_rights(args)}
+    changes: dict[tuple[ResourceKind, str], Right | None] = {**_rights(args)}
     changes.update({("memory", name): None for name in args.no_memory})
     changes.update({("glossary", name): None for name in args.no_glossary})
     if not changes:
@@ -137,7 +135,7 @@ def _as_json(key: Key) -> dict[str, object]:
     return {
         "name": key.name,
         "admin": key.admin,
-        "rights": [{holding: name, "right": right} for (holding, name), right in key.grants.items()],
+        "rights": [{kind: name, "right": right} for (kind, name), right in key.grants.items()],
         "created": key.created.isoformat(),
         "revoked": key.revoked and key.revoked.isoformat(),
     }
@@ -146,5 +144,5 @@ def _as_json(key: Key) -> dict[str, object]:
 def _describe(key: Key) -> str:
     if key.revoked:
         return f"{key.name}: revoked on {key.revoked:%Y-%m-%d}"
-    rights = [f"{right}s the {holding} {name}" for (holding, name), right in key.grants.items()]
+    rights = [f"{right}s the {kind} {name}" for (kind, name), right in key.grants.items()]
     return f"{key.name}: {'administrator' if key.admin else '; '.join(rights) or 'no rights'}"

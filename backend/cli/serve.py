@@ -68,10 +68,9 @@ def run(args: argparse.Namespace) -> NoReturn:
 
     from backend.models.loading import Models
     from backend.repair.service import Suggester
-    from backend.server.app import create_app
+    from backend.server.app import create_app, warm_in_background
     from backend.server.cat.profiles import for_this_run
     from backend.server.listener import trim_in_background
-    from backend.server.warming import warm_in_background
     from backend.server.workers import Workers
 
     stop = end_of_input() if args.stop_with_stdin else Event()

@@ -1,6 +1,8 @@
 """Put the routes, the edit stream and the guards together as one WSGI application."""
 
+import threading
 from collections.abc import Collection
+from contextlib import suppress
 from wsgiref.types import WSGIApplication
 
 import flask
@@ -20,12 +22,17 @@ from backend.server.cat.service import Repairs, Service
 from backend.server.faults import describe, http_status
 from backend.server.guard import guarded, is_local
 from backend.server.metrics import Metrics
+from backend.server.routes import all_routes
 from backend.server.sockets import EditStreams
 from backend.server.workers import Payload, Workers
 from backend.settings import RATE_LIMIT
 from tm_store.db.cat_profiles import CatProfile
 from tm_store.db.keys import Keys
+from tm_store.errors import StoreError
 from tm_store.memory.store import Store
+from tm_store.text.languages import Pair
+
+_SHIPPED = Pair("en", "fr")
 
 
 def create_app(
@@ -35,29 +42,29 @@ def create_app(
     workers: Workers,
     rate_limit: int = RATE_LIMIT,
     origins: Collection[str] = (),
-    served: CatProfile | None = None,
+    keyless_profile: CatProfile | None = None,
 ) -> WSGIApplication:
-    """`served` is what CAT tools get without a key, in place of the stored choice."""
+    """The server's application. CAT tools without a key get `keyless_profile` in place of the stored one."""
     app = flask.Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MAX_MESSAGE_BYTES  # An upload raises its own.
-    metrics, admission, keys = Metrics(app, workers), Auth(store, rate_limit), Keys(store.database)
-    app.register_blueprint(rest.api(store, models, suggester, workers))
-    app.extensions[SERVICE] = Service(store, workers, Repairs(suggester, models, workers), served)
+    metrics, auth, keys = Metrics(app, workers), Auth(store, rate_limit), Keys(store.database)
+    app.register_blueprint(rest.api(all_routes(), store, models, suggester, workers))
+    app.extensions[SERVICE] = Service(store, workers, Repairs(suggester, models, workers), keyless_profile)
     for blueprint in BLUEPRINTS:
         app.register_blueprint(blueprint)
     app.register_error_handler(Exception, _as_json)
 
     @app.before_request
-    def admit() -> None:
-        """Before every route, so that a new one cannot be left open by mistake."""
+    def authenticate() -> None:
+        """Identify the caller before every route, so that a new one cannot be left open by mistake."""
         request = flask.request
         if request.endpoint in ("health", "ready"):
             return
         secret, local = header_secret(), is_local(request.environ)
         if not secret and request.blueprint not in (None, rest.NAME):
             secret = field_secret()
-        flask.g.access = workers.check(lambda: admission.identify(secret, local))
-        admission.charge(flask.g.access)
+        flask.g.access = workers.check(lambda: auth.identify(secret, local))
+        auth.charge(flask.g.access)
 
     @app.get("/health")
     def health() -> Payload:
@@ -65,7 +72,7 @@ def create_app(
 
     @app.get("/health/ready")
     def ready() -> Payload:
-        """A model that is still loading does not count: matches are served meanwhile."""
+        """Whether the database answers. A model may still be loading: matches are served meanwhile."""
         workers.check(keys.in_force)
         return {"status": "ready"}
 
@@ -76,7 +83,7 @@ def create_app(
         try:
             return workers.check(keys.in_force)
         except REFUSALS:
-            return True  # `admit` meets the same fault, and reports it.
+            return True  # `authenticate` meets the same fault, and reports it.
 
     socketio = SocketIO(
         app,
@@ -86,8 +93,24 @@ def create_app(
         max_http_buffer_size=MAX_MESSAGE_BYTES,
         cors_allowed_origins=[],  # The guard checks Origin, for sockets and REST alike.
     )
-    EditStreams(socketio, suggester, workers, admission, metrics)
+    EditStreams(socketio, suggester, workers, auth, metrics)
     return guarded(app, origins, keyed)
+
+
+def warm_in_background(store: Store, models: Models) -> None:
+    """Load the models and indexes that the memories need, before the first request asks for them."""
+    held = {pair.base for memory in store.memories() for pair in memory.pairs}
+
+    def warm() -> None:
+        for pair in sorted(held, key=lambda pair: (pair != _SHIPPED, pair)):
+            models.warm(pair)
+
+    def index() -> None:
+        with suppress(StoreError):  # The first look-up meets it again, and has someone to tell.
+            store.prepare()
+
+    threading.Thread(target=warm, name="warming", daemon=True).start()
+    threading.Thread(target=index, name="indexing", daemon=True).start()
 
 
 def _as_json(error: Exception) -> tuple[Payload, int, dict[str, str]]:

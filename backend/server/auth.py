@@ -10,29 +10,27 @@ from werkzeug.exceptions import BadRequest
 
 from backend.errors import UserError
 from backend.server.guard import KEY_IN_PATH, NOT_LOCAL
-from tm_store.db.keys import Grants, Holding, Keys, Right
+from tm_store.db.keys import Grants, Keys, ResourceKind, Right
 from tm_store.memory.store import Store
-
-# What the caller of a route or an event may read and change.
 
 
 @dataclass(frozen=True)
 class Access:
-    """The right to a memory covers its documents. An administrator has every right."""
+    """What a caller may read and change. The right to a memory covers its documents."""
 
     name: str | None = None  # of the key; None on a loopback that has no keys
-    admin: bool = False
+    admin: bool = False  # has every right
     grants: Grants = field(default_factory=dict)
     key_id: int | None = None
 
-    def allows(self, right: Right, name: str, holding: Holding = "memory") -> bool:
-        return self.admin or self.grants.get((holding, name)) in (right, "write")
+    def allows(self, right: Right, name: str, kind: ResourceKind = "memory") -> bool:
+        return self.admin or self.grants.get((kind, name)) in (right, "write")
 
-    def require(self, right: Right, names: Iterable[str], holding: Holding = "memory") -> None:
-        """Call it before anything is looked up: the refusal must not tell whether the name exists."""
+    def require(self, right: Right, names: Iterable[str], kind: ResourceKind = "memory") -> None:
+        """Refuse unless the key has the right. Call it first: a refusal must not tell what exists."""
         for name in names:
-            if not self.allows(right, name, holding):
-                raise UserError("forbidden", f"This key may not {right} the {holding} {name!r}.")
+            if not self.allows(right, name, kind):
+                raise UserError("forbidden", f"This key may not {right} the {kind} {name!r}.")
 
     def require_admin(self) -> None:
         if not self.admin:
@@ -42,14 +40,11 @@ class Access:
 KEYLESS = Access(admin=True)
 
 
-# Who a caller is, and whether they are within their rate.
-
-
 _BURST_SECONDS = 10
 
 
 class Auth:
-    """Asks SQL each time, so that a key revoked through one process stops at once in all."""
+    """Identifies callers and limits their rate. It asks SQL each time, so a revoked key stops at once."""
 
     def __init__(self, store: Store, per_minute: int, clock: Callable[[], float] = time.monotonic) -> None:
         self._keys, self._per_minute, self._clock = Keys(store.database), per_minute, clock
@@ -57,7 +52,7 @@ class Auth:
         self._spent: dict[int, float] = {}
 
     def identify(self, secret: str | None, local: bool) -> Access:
-        """It blocks. `local` is a caller on this machine that named this machine, with no proxy between."""
+        """The rights of the key `secret`, or of a `local` caller while there are no keys. It blocks."""
         if secret and (key := self._keys.find(secret)):
             return Access(key.name, key.admin, key.grants, key.id)
         if self._keys.in_force():
@@ -68,7 +63,7 @@ class Auth:
         return KEYLESS  # Whatever was sent: some CAT tools will not leave their key field empty.
 
     def charge(self, access: Access) -> None:
-        """Call it from one thread."""
+        """Count a request against the key's rate, and refuse one too many. Call it from one thread."""
         if access.key_id is None or not self._per_minute:
             return
         now, cost = self._clock(), 60 / self._per_minute
@@ -96,7 +91,7 @@ def header_secret() -> str | None:
 
 
 def field_secret() -> str | None:
-    """For the CAT tools' routes alone: in Retouche's own, `key` means other things."""
+    """A key in the query or the body, for CAT tools. In Retouche's own routes, `key` means other things."""
     request = flask.request
     body = None
     # A PUT may be a whole file. Any other body is kept, since JSON is not always labelled as JSON.

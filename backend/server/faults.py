@@ -8,11 +8,10 @@ from backend.errors import REFUSALS
 from backend.server.auth import Access
 from tm_store.errors import UnknownMemoryError
 
-# Rewords a message for the pages and other clients of the server, which have no command line.
+log = logging.getLogger(__name__)
+
 # The store and the models advise in the command line's terms, which it prints as they are. Whatever the
 # server says passes through `reworded`, and a test finds any flag or command that `_ADVICE` lacks.
-
-
 _ADVICE = {
     r" with --(?:from and --to|encoding)\b": "",
     r"Choose one \(--to\)": "Give the target language",
@@ -32,15 +31,11 @@ _ADVICE = {
 
 
 def reworded(message: str) -> str:
+    """The message for the pages and other clients of the server, which have no command line."""
     for pattern, words in _ADVICE.items():
         message = re.sub(pattern, words, message)
     return message
 
-
-# One description of a failed request, for sockets and REST alike.
-
-
-log = logging.getLogger(__name__)
 
 _STATUS = {
     "unauthorised": 401,
@@ -64,7 +59,7 @@ def describe(error: Exception, access: Access | None = None) -> dict[str, str]:
 
 
 def log_fault(error: BaseException) -> None:
-    """Its kind and its place, but not its message, which may quote a segment or a key."""
+    """Log an error's kind and place, but not its message, which may quote a segment or a key."""
     chain: list[BaseException] = []
     cause: BaseException | None = error
     while cause is not None and cause not in chain:

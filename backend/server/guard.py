@@ -39,12 +39,12 @@ def is_local(environ: WSGIEnvironment) -> bool:
 
 
 def local_only(app: WSGIApplication) -> WSGIApplication:
-    """For an application that checks no keys."""
+    """Guard an application that checks no keys."""
     return guarded(app, (), lambda: False)
 
 
 def guarded(app: WSGIApplication, origins: Collection[str], keyed: Callable[[], bool]) -> WSGIApplication:
-    """Pages from `origins` may open the edit stream. Other machines pass only if `keyed`."""
+    """Refuse other pages, but for edit streams from `origins`; and other machines, unless `keyed`."""
 
     def serve(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         if prefixed := _KEY_PREFIX.fullmatch(environ.get("PATH_INFO", "")):

@@ -22,9 +22,6 @@ from backend.errors import UserError
 from backend.server.faults import log, log_fault
 from backend.server.guard import is_loopback
 
-# Listen on a port, and serve until told to stop.
-
-
 MAX_REQUEST_LINE = 128_000
 
 _LAST_ANSWERS_SECONDS = 0.1
@@ -108,16 +105,15 @@ def end_of_input() -> Event:
     return closed
 
 
-# Give freed memory back to the system.
-# glibc keeps each thread's freed blocks for that thread, so a server would creep up to the sum of their
-# peaks.
-
-
-_SECONDS = 5
+_TRIM_SECONDS = 5
 _M_ARENA_MAX = -8  # from malloc.h
 
 
 def trim_in_background() -> None:
+    """Give freed memory back to the system.
+
+    glibc keeps each thread's freed blocks for that thread, so a server would creep up to their peaks' sum.
+    """
     if platform.libc_ver()[0] != "glibc":
         return
     glibc = ctypes.CDLL(None)
@@ -126,7 +122,7 @@ def trim_in_background() -> None:
 
     def trim() -> None:
         while True:
-            time.sleep(_SECONDS)
+            time.sleep(_TRIM_SECONDS)
             glibc.malloc_trim(0)
 
     threading.Thread(target=trim, name="trimming", daemon=True).start()

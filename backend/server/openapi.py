@@ -9,12 +9,9 @@ from pydantic import BaseModel
 from pydantic.json_schema import JsonSchemaMode, models_json_schema
 
 from backend import __version__
-from backend import schemas as wire
-from backend.schemas import Refusal
-from backend.server.rest import NDJSON, PREFIX, inputs
+from backend.schemas import MAX_ID, Query, Refusal
+from backend.server.rest import NDJSON, PREFIX, Download, Route, Upload, inputs
 from backend.server.routes import all_routes
-from backend.server.routing import Download, Route, Upload
-from tm_store.db.records import MAX_ID
 
 Json = dict[str, Any]
 
@@ -112,7 +109,7 @@ def _reply(route: Route) -> Any:
 
 
 def _is_body(kind: type) -> bool:
-    return kind is not Upload and not issubclass(kind, wire.Query)
+    return kind is not Upload and not issubclass(kind, Query)
 
 
 def _json(schema: Json) -> Json:
@@ -124,6 +121,6 @@ def _parameter(name: str, place: str, schema: Json, required: bool) -> Json:
 
 
 def _never_null(field: Json) -> Json:
-    """A query string cannot say null: an optional field is left out instead."""
+    """The field without its null, which a query string cannot say: it leaves the field out instead."""
     choices: list[Json] = [choice for choice in field.get("anyOf", ()) if choice.get("type") != "null"]
     return choices[0] if len(choices) == 1 else field

@@ -17,8 +17,8 @@ from tm_store.errors import StoreError
 from tm_store.text.unit import MAX_NAME_CHARS
 
 Right = Literal["read", "write"]
-Holding = Literal["memory", "glossary"]
-Grants = Mapping[tuple[Holding, str], Right]
+ResourceKind = Literal["memory", "glossary"]
+Grants = Mapping[tuple[ResourceKind, str], Right]
 
 _PREFIX = "rt_"
 
@@ -65,7 +65,7 @@ class Keys:
             _set_rights(connection, connection.execute(new.returning(keys.c.id)).scalar_one(), rights)
         return secret
 
-    def grant(self, name: str, rights: Mapping[tuple[Holding, str], Right | None]) -> None:
+    def grant(self, name: str, rights: Mapping[tuple[ResourceKind, str], Right | None]) -> None:
         """Change a key's rights. None takes a right away. Rights that are not named stay."""
         with self._database.writing() as connection:
             _set_rights(connection, _named(connection, name).id, rights)
@@ -133,7 +133,7 @@ def _read(connection: Connection, where: ColumnElement[bool]) -> list[Key]:
 
 def _keys_in(rows: Result[Any]) -> list[Key]:
     found: dict[int, Key] = {}
-    rights: defaultdict[int, dict[tuple[Holding, str], Right]] = defaultdict(dict)
+    rights: defaultdict[int, dict[tuple[ResourceKind, str], Right]] = defaultdict(dict)
     for row in rows:
         revoked = row.revoked and row.revoked.replace(tzinfo=UTC)
         found[row.id] = Key(
@@ -145,11 +145,11 @@ def _keys_in(rows: Result[Any]) -> list[Key]:
 
 
 def _set_rights(
-    connection: Connection, key_id: int, rights: Mapping[tuple[Holding, str], Right | None]
+    connection: Connection, key_id: int, rights: Mapping[tuple[ResourceKind, str], Right | None]
 ) -> None:
-    for (holding, name), right in rights.items():
-        _check_name(name, f"A {holding}")
-        row = {"key_id": key_id, "holding": holding, "name": name}
+    for (kind, name), right in rights.items():
+        _check_name(name, f"A {kind}")
+        row = {"key_id": key_id, "holding": kind, "name": name}
         connection.execute(delete(grants).filter_by(**row))
         if right:
             connection.execute(insert(grants).values(**row, writes=right == "write"))

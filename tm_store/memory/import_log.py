@@ -24,7 +24,7 @@ from sqlalchemy import (
 
 from tm_store.db import schema
 from tm_store.db.database import Database
-from tm_store.db.keys import Holding
+from tm_store.db.keys import ResourceKind
 from tm_store.db.records import MAX_ID, from_stored_date, to_stored_date
 from tm_store.db.sections import Section, find_sections, lock_clock
 from tm_store.errors import ConflictError, UnknownImportError
@@ -43,7 +43,7 @@ _ENTRIES = {"memory": "unit", "glossary": "term"}
 @dataclass(frozen=True, slots=True)
 class Import:
     id: int
-    kind: Holding
+    kind: ResourceKind
     name: str  # of the memory or the glossary
     files: tuple[str, ...]
     author: str | None
@@ -72,7 +72,7 @@ class Undoing:
     """
 
     id: int
-    kind: Holding
+    kind: ResourceKind
     name: str
     removed: int
     shared: int
@@ -111,7 +111,7 @@ class Undoing:
 class ImportLog(ABC):
     """The imports into every memory, or into every glossary. A subclass knows what an import holds."""
 
-    kind: ClassVar[Holding]
+    kind: ClassVar[ResourceKind]
     _table: ClassVar[Table]
     #: The table's rows, each with the `name` of its memory or glossary.
     _named: ClassVar["Select[*tuple[Any, ...]]"]

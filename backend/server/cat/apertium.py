@@ -3,9 +3,9 @@
 from flask.typing import ResponseReturnValue as Answer
 
 from backend.errors import UserError
+from backend.server.cat.language_codes import listed_pairs, read_pair
 from backend.server.cat.marks import Text
-from backend.server.cat.profiles import listed_pairs, read_pair
-from backend.server.cat.protocol import parameter, protocol, visit
+from backend.server.cat.protocol import parameter, protocol, request_context
 
 PATIENCE = 7  # OmegaT waits 10 seconds.
 
@@ -25,19 +25,19 @@ def translate() -> Answer:
     source, bar, target = parameter("langpair").partition("|")
     if not bar:
         raise UserError("bad_language", "Give `langpair` as two codes with a bar between them: en|fr.")
-    caller = visit(PATIENCE)
-    pair = caller.served.require(read_pair(source, target), bare=True)
-    return _reply({"translatedText": caller.translation(caller.find(Text(parameter("q")), pair), pair)})
+    context = request_context(PATIENCE)
+    pair = context.profile.require(read_pair(source, target), bare=True)
+    return _reply({"translatedText": context.translation(context.find(Text(parameter("q")), pair), pair)})
 
 
 @blueprint.get("/listPairs")
 def list_pairs() -> Answer:
-    served = visit().served
-    if not served.pairs:
-        raise served.refusal("any pair")
+    profile = request_context().profile
+    if not profile.pairs:
+        raise profile.refusal("any pair")
     return _reply(
         [
             {"sourceLanguage": pair.source.replace("-", "_"), "targetLanguage": pair.target.replace("-", "_")}
-            for pair in listed_pairs(served.pairs)
+            for pair in listed_pairs(profile.pairs)
         ]
     )

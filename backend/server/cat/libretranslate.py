@@ -9,10 +9,11 @@ from flask.typing import ResponseReturnValue as Answer
 
 from backend.errors import UserError
 from backend.repair.suggestion import MATCHES
+from backend.server.cat.language_codes import listed_pairs, read_language, read_pair
+from backend.server.cat.lookup import Found
 from backend.server.cat.marks import Text
-from backend.server.cat.profiles import listed_pairs, read_language, read_pair
-from backend.server.cat.protocol import json_body, protocol, visit
-from backend.server.cat.service import MIN_RAW_SCORE, Confirmed, Found, Visit
+from backend.server.cat.protocol import json_body, protocol, request_context
+from backend.server.cat.service import MIN_RAW_SCORE, Confirmed, RequestContext
 from tm_store.text.languages import Pair, base_language
 
 PATIENCE = 15  # Weblate waits 20 seconds.
@@ -29,16 +30,18 @@ blueprint = protocol(
 
 @blueprint.post("/translate")
 def translate() -> Answer:
-    fields, caller = _fields(), visit(PATIENCE)
+    fields, context = _fields(), request_context(PATIENCE)
     source, target, texts = _string(fields, "source"), _string(fields, "target"), _texts(fields)
-    if (fields["q"], source, target) == _SAVE_CHECK and not caller.served.has(Pair("en", "de")):
+    if (fields["q"], source, target) == _SAVE_CHECK and not context.profile.has(Pair("en", "de")):
         return {"translatedText": [""]}
-    pairs = _into(caller, target) if source == "auto" else [caller.served.require(read_pair(source, target))]
+    pairs = (
+        _into(context, target) if source == "auto" else [context.profile.require(read_pair(source, target))]
+    )
     alternatives = _alternatives(fields)
     columns: dict[str, list[object]] = {"translatedText": [], "alternatives": [], "detectedLanguage": []}
     for text in texts:
-        pair, found = _ranked(caller, text, pairs, max(alternatives + 1, MATCHES))[0]
-        translation = caller.translation(found, pair)
+        pair, found = _ranked(context, text, pairs, max(alternatives + 1, MATCHES))[0]
+        translation = context.translation(found, pair)
         raw = [hit for hit in found.whole.hits if alternatives and hit.match.score >= MIN_RAW_SCORE]
         others = dict.fromkeys(hit.fit.completed(hit.sides[1]) for hit in raw)
         columns["translatedText"].append(translation)
@@ -51,7 +54,7 @@ def translate() -> Answer:
 
 @blueprint.get("/languages")
 def languages() -> Answer:
-    pairs, names = listed_pairs(visit().served.pairs), Locale("en").languages
+    pairs, names = listed_pairs(request_context().profile.pairs), Locale("en").languages
     return [
         {
             "code": code,
@@ -64,12 +67,12 @@ def languages() -> Answer:
 
 @blueprint.post("/detect")
 def detect() -> Answer:
-    """Among the source languages that are served, by how well the text matches their memories."""
-    caller = visit()
-    if not caller.served.pairs:
-        raise caller.served.refusal("any pair")
+    """Rank the source languages that are served, by how well the text matches their memories."""
+    context = request_context()
+    if not context.profile.pairs:
+        raise context.profile.refusal("any pair")
     best: dict[str, object] = {}
-    for pair, found in _ranked(caller, Text(_string(_fields(), "q")), caller.served.pairs, 1):
+    for pair, found in _ranked(context, Text(_string(_fields(), "q")), context.profile.pairs, 1):
         best.setdefault(base_language(pair.source), _detected(pair, found))
     return [*best.values()]
 
@@ -78,7 +81,7 @@ def detect() -> Answer:
 def suggest() -> Answer:
     fields = _fields()
     pair = read_pair(_string(fields, "source"), _string(fields, "target"))
-    visit().confirm(pair, [Confirmed(_string(fields, "q"), _string(fields, "s"))])
+    request_context().confirm(pair, [Confirmed(_string(fields, "q"), _string(fields, "s"))])
     return {"success": True}
 
 
@@ -113,16 +116,20 @@ def _alternatives(fields: Mapping[str, Any]) -> int:
         raise UserError("bad_request", "`alternatives` must be a whole number.") from None
 
 
-def _into(caller: Visit, target: str) -> list[Pair]:
+def _into(context: RequestContext, target: str) -> list[Pair]:
     target = read_language(target)
-    pairs = dict.fromkeys(Pair(held.source, target) for held in caller.served.pairs)
-    if served := [pair for pair in pairs if caller.served.has(pair)]:
-        return served
-    raise caller.served.refusal(f"a pair into {target}")
+    pairs = dict.fromkeys(Pair(held.source, target) for held in context.profile.pairs)
+    if held_pairs := [pair for pair in pairs if context.profile.has(pair)]:
+        return held_pairs
+    raise context.profile.refusal(f"a pair into {target}")
 
 
-def _ranked(caller: Visit, text: Text, pairs: Sequence[Pair], limit: int) -> list[tuple[Pair, Found]]:
-    return sorted(((pair, caller.find(text, pair, limit)) for pair in pairs), key=lambda both: -both[1].score)
+def _ranked(
+    context: RequestContext, text: Text, pairs: Sequence[Pair], limit: int
+) -> list[tuple[Pair, Found]]:
+    return sorted(
+        ((pair, context.find(text, pair, limit)) for pair in pairs), key=lambda both: -both[1].score
+    )
 
 
 def _detected(pair: Pair, found: Found) -> dict[str, object]:

@@ -6,10 +6,10 @@ import flask
 from flask.typing import ResponseReturnValue as Answer
 
 from backend.errors import REFUSALS, UserError
+from backend.server.cat.language_codes import bare_language, read_pair
 from backend.server.cat.marks import Text
-from backend.server.cat.profiles import bare_language, read_pair
-from backend.server.cat.protocol import json_body, parameter, protocol, visit
-from backend.server.cat.service import Visit
+from backend.server.cat.protocol import json_body, parameter, protocol, request_context
+from backend.server.cat.service import RequestContext
 from tm_store.text.languages import Pair
 
 PATIENCE = 7
@@ -53,25 +53,25 @@ def translate() -> Answer:
 
 @_route("GET", "ListSupportedLanguagePairs")
 def list_pairs() -> Answer:
-    pairs = visit().served.pairs
+    pairs = request_context().profile.pairs
     return [*dict.fromkeys(f"{bare_language(pair.source)}-{bare_language(pair.target)}" for pair in pairs)]
 
 
 @_route("GET", "GetLanguagePairModelTags")
 def model_tags() -> Answer:
-    """A pair has one model, which needs no tag."""
+    """List no tags: a pair has one model."""
     return []
 
 
 @_route("GET", "CheckModelStatus")
 def model_status() -> Answer:
-    """Plugins show this line in their settings."""
-    caller = visit()
-    served = caller.served
-    if not served.pairs:
-        return flask.jsonify(str(served.refusal("any pair")))
+    """Say what is served, in a line that plugins show in their settings."""
+    context = request_context()
+    profile = context.profile
+    if not profile.pairs:
+        return flask.jsonify(str(profile.refusal("any pair")))
     try:
-        pairs = [_pair(caller)] if "srcLangCode" in flask.request.args else served.pairs
+        pairs = [_pair(context)] if "srcLangCode" in flask.request.args else profile.pairs
     except REFUSALS as error:
         return flask.jsonify(str(error))
     return flask.jsonify(f"Retouche serves {', '.join(map(str, pairs))}.")
@@ -79,12 +79,12 @@ def model_status() -> Answer:
 
 @_route("POST", "PreOrderBatch")
 def pre_order() -> Answer:
-    """Only the model is made ready: a repair kept from now would miss what is confirmed meanwhile."""
-    segments, caller = json_body(), visit()
+    """Load the model, and no more: a repair kept from now would miss what is confirmed meanwhile."""
+    segments, context = json_body(), request_context()
     if not (isinstance(segments, list) and segments):
         raise UserError("bad_request", "Send a JSON list of one or more segments.")
     if "srcLangCode" in flask.request.args:
-        caller.prepare(_pair(caller))
+        context.prepare(_pair(context))
     return ""
 
 
@@ -93,11 +93,11 @@ def customize() -> Answer:
     raise UserError("bad_request", "Retouche is not fine-tuned from a CAT tool. Use `retouche train`.")
 
 
-def _pair(caller: Visit) -> Pair:
-    return caller.served.require(read_pair(parameter("srcLangCode"), parameter("trgLangCode")), bare=True)
+def _pair(context: RequestContext) -> Pair:
+    return context.profile.require(read_pair(parameter("srcLangCode"), parameter("trgLangCode")), bare=True)
 
 
 def _translation() -> str:
-    caller = visit(PATIENCE)
-    pair = _pair(caller)
-    return caller.translation(caller.find(Text(parameter("input"), "trados"), pair), pair)
+    context = request_context(PATIENCE)
+    pair = _pair(context)
+    return context.translation(context.find(Text(parameter("input"), "trados"), pair), pair)

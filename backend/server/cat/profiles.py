@@ -1,67 +1,18 @@
-"""Choosing what a caller's CAT tools are served, and how much of that choice holds now."""
+"""CAT profiles: choosing what a caller's CAT tools are served, and how much of that holds now."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from backend.errors import UserError
 from backend.server.auth import KEYLESS, Access
+from backend.server.cat.language_codes import same_languages
 from tm_store.db.cat_profiles import CatProfile, save_profile
 from tm_store.db.keys import Keys
 from tm_store.db.sections import Section, all_sections
 from tm_store.glossary.store import all_sections as glossary_sections
 from tm_store.memory.store import Store
 from tm_store.memory.writer import check_memory_name
-from tm_store.text.languages import Pair, base_language, normalise_language
-
-# Language codes as CAT tools spell them.
-
-
-# LibreTranslate's own codes, and the one that Weblate sends Apertium for Bosnian.
-_PRIVATE = {"zt": "zh-Hant", "pb": "pt-BR", "hbs-bs": "bs"}
-_MODIFIERS = {"latin": "Latn", "cyrillic": "Cyrl"}
-
-
-def read_language(code: str) -> str:
-    """`pt_br`, `por-BR` and `pt_BR.UTF-8` are all `pt-BR`; `sr@latin` is `sr-Latn`."""
-    locale, _, modifier = code.strip().lower().replace("_", "-").partition("@")
-    locale = locale.partition(".")[0]
-    language, *rest = normalise_language(_PRIVATE.get(locale, locale)).split("-")
-    script = [_MODIFIERS[modifier]] if modifier in _MODIFIERS else []
-    return "-".join([base_language(language), *script, *rest])
-
-
-def read_pair(source: str, target: str) -> Pair:
-    return Pair.of(read_language(source), read_language(target))
-
-
-def bare_language(tag: str) -> str:
-    return base_language(tag).partition("-")[0]
-
-
-def same_languages(held: Pair, bare: Pair) -> bool:
-    sides = (held.source, bare.source), (held.target, bare.target)
-    return all(base_language(tag) == base_language(code) or bare_language(tag) == code for tag, code in sides)
-
-
-def listed_pairs(pairs: Iterable[Pair]) -> list[Pair]:
-    """Each pair under every code by which a tool that reads a list of languages may look for it."""
-    listed = (
-        Pair(source, target)
-        for pair in pairs
-        for source in _spellings(pair.source)
-        for target in _spellings(pair.target)
-    )
-    return [pair for pair in dict.fromkeys(listed) if pair.source != pair.target]
-
-
-def _spellings(tag: str) -> tuple[str, str]:
-    base = base_language(tag)
-    # Weblate falls back from `zh_Hant` to `zh`, and would then be given Simplified Chinese.
-    return "zh-Hans" if base == "zh" else base, tag
-
-
-# Choosing what a caller's CAT tools are served, and how much of that choice holds now.
-
+from tm_store.text.languages import Pair
 
 HOW_TO_CHOOSE = (
     "No memory is served to this CAT tool. Choose one with `retouche cat use --memory NAME`, "
@@ -70,11 +21,10 @@ HOW_TO_CHOOSE = (
 
 
 @dataclass(frozen=True)
-class Served:
-    """A choice, less what has been deleted or taken from the key since it was made."""
+class ActiveProfile(CatProfile):
+    """A profile, less what has been deleted or taken from the key since it was made."""
 
-    choice: CatProfile
-    sections: tuple[Section, ...]
+    sections: tuple[Section, ...] = ()
 
     @property
     def pairs(self) -> list[Pair]:
@@ -99,49 +49,49 @@ class Served:
         return UserError("bad_language", f"The memories served have {held}, but not {wanted}.")
 
 
-def resolve(store: Store, access: Access, choice: CatProfile) -> Served:
+def resolve(store: Store, access: Access, profile: CatProfile) -> ActiveProfile:
     with store.database.reading() as connection:
         sections = all_sections(connection)
         glossaries = (
             {section.glossary for section in glossary_sections(connection).values()}
-            if choice.glossaries
+            if profile.glossaries
             else set()
         )
     held = {section.memory for section in sections}
-    memories = tuple(name for name in choice.memories if name in held and access.allows("read", name))
-    standing = replace(
-        choice,
+    memories = tuple(name for name in profile.memories if name in held and access.allows("read", name))
+    return ActiveProfile(
         memories=memories,
         glossaries=tuple(
             name
-            for name in choice.glossaries
+            for name in profile.glossaries
             if name in glossaries and access.allows("read", name, "glossary")
         ),
-        write_to=choice.write_to if choice.write_to and access.allows("write", choice.write_to) else None,
+        write_to=profile.write_to if profile.write_to and access.allows("write", profile.write_to) else None,
+        machine=profile.machine,
+        sections=tuple(s for name in memories for s in sections if s.memory == name),
     )
-    return Served(standing, tuple(s for name in memories for s in sections if s.memory == name))
 
 
-def check(store: Store, access: Access, choice: CatProfile) -> None:
-    """Refuse a choice that would not hold in full. The memory to write to need not exist yet."""
-    access.require("read", choice.memories)
-    access.require("read", choice.glossaries, "glossary")
-    if choice.write_to is not None:
-        access.require("write", [choice.write_to])
-        check_memory_name(choice.write_to)
-    standing = resolve(store, access, choice).choice
-    for name in choice.memories:
-        if name not in (*standing.memories, choice.write_to):
+def check(store: Store, access: Access, profile: CatProfile) -> None:
+    """Refuse a profile that would not hold in full. The memory to write to need not exist yet."""
+    access.require("read", profile.memories)
+    access.require("read", profile.glossaries, "glossary")
+    if profile.write_to is not None:
+        access.require("write", [profile.write_to])
+        check_memory_name(profile.write_to)
+    active = resolve(store, access, profile)
+    for name in profile.memories:
+        if name not in (*active.memories, profile.write_to):
             raise UserError("unknown_memory", f"There is no memory named {name!r}.")
-    for name in choice.glossaries:
-        if name not in standing.glossaries:
+    for name in profile.glossaries:
+        if name not in active.glossaries:
             raise UserError("unknown_glossary", f"There is no glossary named {name!r}.")
 
 
-def choose(store: Store, access: Access, choice: CatProfile) -> None:
-    check(store, access, choice)
-    memories, glossaries = (tuple(dict.fromkeys(names)) for names in (choice.memories, choice.glossaries))
-    save_profile(store.database, access.key_id, replace(choice, memories=memories, glossaries=glossaries))
+def choose(store: Store, access: Access, profile: CatProfile) -> None:
+    check(store, access, profile)
+    memories, glossaries = (tuple(dict.fromkeys(names)) for names in (profile.memories, profile.glossaries))
+    save_profile(store.database, access.key_id, replace(profile, memories=memories, glossaries=glossaries))
 
 
 def access_of(store: Store, key_name: str) -> Access:
@@ -150,13 +100,13 @@ def access_of(store: Store, key_name: str) -> Access:
 
 
 def for_this_run(store: Store, memories: Sequence[str]) -> CatProfile | None:
-    """A choice that one server holds for callers without a key, and that is not stored."""
+    """A profile that one server holds for callers without a key, and that is not stored."""
     if not memories:
         return None
     if Keys(store.database).in_force():
         raise UserError(
             "bad_request", "This server has keys. Choose with `retouche cat use --memory NAME --key NAME`."
         )
-    choice = CatProfile(tuple(dict.fromkeys(memories)))
-    check(store, KEYLESS, choice)
-    return choice
+    profile = CatProfile(tuple(dict.fromkeys(memories)))
+    check(store, KEYLESS, profile)
+    return profile

@@ -7,7 +7,7 @@ import flask
 from werkzeug.exceptions import HTTPException
 
 from backend.errors import UserError
-from backend.server.cat.service import Visit
+from backend.server.cat.service import RequestContext
 from backend.server.faults import describe, http_status
 
 #: The name under which the application's `extensions` hold the `Service`.
@@ -36,10 +36,10 @@ def protocol(name: str, shape: ErrorShape) -> flask.Blueprint:
     return blueprint
 
 
-def visit(patience: float = 0) -> Visit:
-    """`patience` is how many seconds, from the request's arrival, its repairs may take."""
+def request_context(patience: float = 0) -> RequestContext:
+    """The present request's context. Its repairs may take `patience` seconds from its arrival."""
     arrived = flask.g.get("began", time.monotonic())
-    return Visit(flask.current_app.extensions[SERVICE], flask.g.access, arrived + patience)
+    return RequestContext(flask.current_app.extensions[SERVICE], flask.g.access, arrived + patience)
 
 
 def parameter(name: str) -> str:
@@ -50,7 +50,7 @@ def parameter(name: str) -> str:
 
 
 def json_body() -> object:
-    """Whatever the content type: not every tool sets it."""
+    """The body as JSON, or None, whatever the content type: not every tool sets it."""
     try:
         return flask.request.get_json(force=True, silent=True)
     except RecursionError:

@@ -11,7 +11,7 @@ from werkzeug.exceptions import BadGateway
 
 from backend.server.cat.protocols import BLUEPRINTS
 from backend.server.guard import local_only
-from backend.server.routing import safe_file_name
+from tm_store.files import safe_file_name
 
 MAX_BODY_BYTES = 200_000_000
 

@@ -14,13 +14,13 @@ from gevent.pool import Pool
 
 from backend.errors import REFUSALS, UserError
 from backend.models.loading import Models
-from backend.repair.segmenting import MIN_SIMILARITY
 from backend.repair.service import Suggester
 from backend.repair.suggestion import MATCHES, Request
 from backend.schemas import DoneEvent
 from backend.server.auth import Access
+from backend.server.cat.lookup import Finder, Found, Hit, Line
 from backend.server.cat.marks import Fit, Text
-from backend.server.cat.profiles import HOW_TO_CHOOSE, Served, resolve
+from backend.server.cat.profiles import HOW_TO_CHOOSE, ActiveProfile, resolve
 from backend.server.faults import log, log_fault
 from backend.server.workers import Workers
 from tm_store.db.cat_profiles import CatProfile, read_profile
@@ -28,126 +28,9 @@ from tm_store.db.sections import refuse_deleted
 from tm_store.memory.importing import import_files, index_after_import
 from tm_store.memory.store import Store
 from tm_store.memory.writer import check_entry
-from tm_store.search.lookup import score_units
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
-from tm_store.text.sentences import split_lines
-from tm_store.text.tags import retag
-from tm_store.text.tokens import normalised_tokens, token_similarity
-from tm_store.text.unit import EXACT_SCORE, Context, Entry, Match
-
-# Looking a tool's text up: whole, and line by line.
-
-
-MAX_LINES = 200
-
-_MARKED_CANDIDATES = 10
-_MARKED_SIMILARITY = 0.3
-_CUT_SIMILARITY = 0.15  # A unit may be several times as long as what is left of the text.
-_CUT_SCORE = 95  # of a unit that begins with all that was sent
-
-
-@dataclass(frozen=True)
-class Hit:
-    fit: Fit
-    match: Match  # scored against the fitted text
-
-    @property
-    def sides(self) -> tuple[Segment, Segment]:
-        return retag(self.fit.source, self.match.unit.source, self.match.unit.target)
-
-
-@dataclass(frozen=True, eq=False)
-class Line:
-    text: Text
-    hits: Sequence[Hit]
-
-    @property
-    def score(self) -> int:
-        return self.hits[0].match.score if self.hits else 0
-
-    @property
-    def settled(self) -> bool:
-        """Whether its match needs no model: it is exact, or has the same words as memoQ sent without tags."""
-        return any(
-            hit.match.exact or hit.fit.source.plain == hit.match.unit.source.text for hit in self.hits[:1]
-        )
-
-
-@dataclass(frozen=True)
-class Found:
-    whole: Line
-    #: How to translate it: as the whole, or as lines and what stands between them, if those match better.
-    pieces: Sequence[str | Line]
-
-    @property
-    def lines(self) -> list[Line]:
-        return [piece for piece in self.pieces if isinstance(piece, Line)]
-
-    @property
-    def score(self) -> int:
-        length = sum(len(line.text.sent) for line in self.lines)
-        return sum(line.score * len(line.text.sent) for line in self.lines) // max(length, 1)
-
-
-@dataclass(frozen=True)
-class Finder:
-    """Its methods block."""
-
-    store: Store
-    memories: Sequence[str]
-    pair: Pair
-    limit: int
-
-    def find(self, text: Text) -> Found:
-        whole = Line(text, self._hits(text, MIN_SIMILARITY))
-        as_one = Found(whole, [whole])
-        parts = split_lines(text.sent, text.dialect == "html")
-        if whole.score >= EXACT_SCORE or parts == [text.sent.strip()] or len(parts) > 2 * MAX_LINES:
-            return as_one
-        pieces: list[str | Line] = []
-        for at, part in enumerate(parts):
-            line = Text(part.strip(), text.dialect)
-            if at % 2 or not any(map(str.isalpha, line.words)):
-                pieces.append(part)
-            else:
-                before, _, after = part.partition(line.sent)
-                pieces += [before, Line(line, self._hits(line, MIN_SIMILARITY)), after]
-        by_line = Found(whole, pieces)
-        return by_line if by_line.score > whole.score else as_one
-
-    def find_start(self, text: Text) -> list[Hit]:
-        """For a text whose end may have been cut off, so that no unit can be called exact."""
-        hits = []
-        for hit in self._hits(text, _CUT_SIMILARITY):
-            sent = normalised_tokens(hit.fit.source)[:-1]
-            alike = token_similarity(sent, normalised_tokens(hit.match.unit.source)[: len(sent)])
-            score = min(max(hit.match.score, int(_CUT_SCORE * alike)), EXACT_SCORE - 1)
-            hits.append(replace(hit, match=replace(hit.match, score=score)))
-        return sorted(hits, key=lambda hit: -hit.match.score)
-
-    def _hits(self, text: Text, min_similarity: float) -> list[Hit]:
-        # OmegaT's own memories keep its tags as text.
-        spellings = dict.fromkeys([text.segment(), Segment.of(text.sent)])
-        limit, reach = self.limit, min_similarity
-        if text.codes:  # The index counts `<ref>` as three words, where the tool's mark for it is one.
-            limit, reach = max(limit, _MARKED_CANDIDATES), min(reach, _MARKED_SIMILARITY)
-        units = {
-            match.unit.id: match.unit
-            for spelling in spellings
-            for match in self.store.nearest(spelling, self.memories, self.pair, limit, reach)
-        }
-        hits = []
-        for unit in units.values():
-            fit = Fit(text, unit.source)
-            match = score_units(fit.source, [unit])[0]
-            padding = text.has_trados_markers and match.penalties == ("spacing",)
-            if padding or unit.source.plain == text.sent:
-                match = Match(unit, 1.0, EXACT_SCORE)
-            if match.similarity >= min_similarity:
-                hits.append(Hit(fit, match))
-        return sorted(hits, key=lambda hit: -hit.match.score)[: self.limit]
-
+from tm_store.text.unit import EXACT_SCORE, Context, Entry
 
 # Repairs for tools that will not wait long: each comes by its deadline, or not at all.
 
@@ -157,7 +40,7 @@ _STOPS_WITH_THE_RAW_MATCH = ("no_model", "too_long", "low_confidence")
 
 
 class Repairs:
-    """For gevent's thread. Deadlines are on the clock of `time.monotonic`."""
+    """Repairs by a deadline, for gevent's thread. Deadlines are on the clock of `time.monotonic`."""
 
     def __init__(self, suggester: Suggester, models: Models, workers: Workers) -> None:
         self._suggester, self._models, self._workers = suggester, models, workers
@@ -165,7 +48,7 @@ class Repairs:
         self._unloads = models.unloads
 
     def load(self, pair: Pair, memories: Sequence[str] = ()) -> threading.Thread:
-        """On a thread of its own: requests that waited for a download would fill the editors' pools."""
+        """Load a model on its own thread: requests that waited for it would fill the editors' pools."""
         if self._unloads != self._models.unloads:  # Any of them may have to be loaded again.
             self._unloads = self._models.unloads
             self._loading = {key: thread for key, thread in self._loading.items() if thread.is_alive()}
@@ -177,7 +60,7 @@ class Repairs:
         return self._loading[key]
 
     def target(self, request: Request, deadline: float) -> Segment | None:
-        """None if the model is missing, loading or in doubt, the queue is full, or the time is up."""
+        """The repair, unless the model is missing, loading or in doubt, the queue full or the time up."""
         loading = self.load(request.pair, request.memories)
         while loading.is_alive() and time.monotonic() < deadline:
             gevent.sleep(_POLL_SECONDS)
@@ -196,7 +79,7 @@ class Repairs:
         return done.target
 
 
-# What the four protocols share: one caller's look-ups, repairs and writes, in the tool's own text.
+# One request of a tool.
 
 
 #: Where a reply has no place for a score, a match that no model has seen is given only from here up.
@@ -225,22 +108,23 @@ class Confirmed:
 
 
 class Service:
+    """What requests share. For callers without a key, `keyless` replaces the stored profile."""
+
     def __init__(self, store: Store, workers: Workers, repairs: Repairs, keyless: CatProfile | None) -> None:
-        """`keyless` takes the place of the stored choice for callers without a key."""
         self.store, self.workers, self.repairs, self._keyless = store, workers, repairs, keyless
         self._next_reminder = 0.0
 
-    def served(self, access: Access) -> Served:
-        """It blocks. Read for each request, so that a new choice or a lost right counts at once."""
-        choice = (access.key_id is None and self._keyless) or read_profile(self.store.database, access.key_id)
-        served = resolve(self.store, access, choice)
-        if not served.sections and time.monotonic() >= self._next_reminder:
+    def profile(self, access: Access) -> ActiveProfile:
+        """The caller's profile, read afresh so that a change or a lost right counts at once. It blocks."""
+        stored = (access.key_id is None and self._keyless) or read_profile(self.store.database, access.key_id)
+        profile = resolve(self.store, access, stored)
+        if not profile.sections and time.monotonic() >= self._next_reminder:
             self._next_reminder = time.monotonic() + _REMINDER_SECONDS
             log.warning(HOW_TO_CHOOSE)
-        return served
+        return profile
 
 
-class Visit:
+class RequestContext:
     """One request of a tool. Repairs that are not ready by `deadline` give way to the raw matches."""
 
     def __init__(self, service: Service, access: Access, deadline: float) -> None:
@@ -248,8 +132,8 @@ class Visit:
         self._store, self._workers = service.store, service.workers
 
     @cached_property
-    def served(self) -> Served:
-        return self._workers.store(partial(self._service.served, self._access))
+    def profile(self) -> ActiveProfile:
+        return self._workers.store(partial(self._service.profile, self._access))
 
     def find(self, text: Text, pair: Pair, limit: int = MATCHES) -> Found:
         return self._workers.store(partial(self._finder(pair, limit).find, text))
@@ -257,7 +141,7 @@ class Visit:
     def offers(self, text: Text, pair: Pair, limit: int, min_score: int) -> list[Offer]:
         """The raw matches, best first, after what could be made of them."""
         found = self.find(text, pair, limit)
-        offers = raw_offers(found.whole.hits)
+        offers = _raw_offers(found.whole.hits)
         if found.whole.score >= EXACT_SCORE or found.score < max(min_score, 1):
             return offers
         repairs = self._repairs(found, pair)
@@ -272,20 +156,20 @@ class Visit:
         return [Offer(source, target, score, origin), *lowered]
 
     def offers_for_start(self, text: Text, pair: Pair, limit: int) -> list[Offer]:
-        """For a text that may have been cut. A repair would drop the rest of the translation."""
-        return raw_offers(self._workers.store(partial(self._finder(pair, limit).find_start, text)))
+        """The raw matches of a text that may have been cut. A repair would drop the rest of the target."""
+        return _raw_offers(self._workers.store(partial(self._finder(pair, limit).find_start, text)))
 
     def translation(self, found: Found, pair: Pair) -> str:
         """The one best string, or an empty one."""
-        if not (found.score or self.served.choice.machine):
+        if not (found.score or self.profile.machine):
             return ""
         return _joined(found, self._repairs(found, pair)) or _raw(found.whole) or ""
 
     def prepare(self, pair: Pair) -> None:
-        self._service.repairs.load(pair, self.served.choice.memories)
+        self._service.repairs.load(pair, self.profile.memories)
 
     def confirm(self, pair: Pair, translations: Sequence[Confirmed]) -> None:
-        """All of them are stored, or none."""
+        """Store all of the translations, or none."""
         memory = self.writable()
 
         def write() -> None:
@@ -309,7 +193,7 @@ class Visit:
         return self._workers.long(work, "import from a CAT tool", self._access.key_id)
 
     def writable(self) -> str:
-        if memory := self.served.choice.write_to:
+        if memory := self.profile.write_to:
             return memory
         raise UserError(
             "forbidden",
@@ -318,7 +202,7 @@ class Visit:
         )
 
     def _finder(self, pair: Pair, limit: int) -> Finder:
-        return Finder(self._store, self.served.choice.memories, pair, limit)
+        return Finder(self._store, self.profile.memories, pair, limit)
 
     def _repairs(self, found: Found, pair: Pair) -> dict[Line, str | None]:
         """For each line that needs the model, its repair if that came in time."""
@@ -327,21 +211,21 @@ class Visit:
         return dict(zip(lines, repaired, strict=True))
 
     def _repair(self, line: Line, pair: Pair) -> str | None:
-        choice, best = self.served.choice, next(iter(line.hits), None)
+        profile, best = self.profile, next(iter(line.hits), None)
         fit = best.fit if best else Fit(line.text, Segment(()))
-        request = Request(fit.source, pair, choice.memories, glossaries=choice.glossaries)
+        request = Request(fit.source, pair, profile.memories, glossaries=profile.glossaries)
         request = replace(request, match=best.match.unit.id) if best else replace(request, found=())
         target = self._service.repairs.target(request, self._deadline)
         return fit.completed(target) if target else None
 
 
 def _joined(found: Found, repairs: Mapping[Line, str | None]) -> str | None:
-    """None if a line has neither a repair nor a good match."""
+    """The lines' translations as one text. None if a line has neither a repair nor a good match."""
     written = [p if isinstance(p, str) else repairs.get(p) or _raw(p) for p in found.pieces]
     return None if None in written else "".join(filter(None, written))
 
 
-def raw_offers(hits: Sequence[Hit]) -> list[Offer]:
+def _raw_offers(hits: Sequence[Hit]) -> list[Offer]:
     offers: dict[tuple[str, str], Offer] = {}
     for hit in hits:
         source, target = map(hit.fit.shown, hit.sides)
@@ -359,7 +243,7 @@ def _raw(line: Line) -> str | None:
 
 
 def _matched_source(line: Line) -> str:
-    return raw_offers(line.hits[:1])[0].source if line.hits else line.text.sent
+    return _raw_offers(line.hits[:1])[0].source if line.hits else line.text.sent
 
 
 def _entry(pair: Pair, sent: Confirmed, author: str | None) -> Entry:

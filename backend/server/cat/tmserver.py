@@ -13,14 +13,13 @@ from werkzeug.exceptions import NotFound
 from werkzeug.routing import BaseConverter
 
 from backend.errors import UserError
+from backend.server.cat.language_codes import bare_language, listed_pairs, read_pair
 from backend.server.cat.marks import Text
-from backend.server.cat.profiles import bare_language, listed_pairs, read_pair
-from backend.server.cat.protocol import json_body, protocol, visit
+from backend.server.cat.protocol import json_body, protocol, request_context
 from backend.server.cat.service import Confirmed, Offer
-from backend.server.rest import MAX_UPLOAD_BYTES
-from backend.server.routing import safe_file_name
-from backend.server.scratch import Scratch
+from backend.server.rest import Scratch, receive_file
 from tm_store.errors import BadLanguageError
+from tm_store.files import safe_file_name
 from tm_store.text.languages import Pair
 
 PATIENCE = 4  # Weblate waits 5 seconds.
@@ -40,14 +39,14 @@ blueprint = protocol("tmserver", lambda message, status: ({"error": message}, mi
 
 
 class _Anything(BaseConverter):
-    """Werkzeug's `path` takes neither a line break nor a leading slash."""
+    """Any text. Werkzeug's `path` takes neither a line break nor a leading slash."""
 
     regex = r"[\s\S]+"
     part_isolating = False
 
 
 class _Language(BaseConverter):
-    """Narrow, since /api/v1 has Retouche's own routes too."""
+    """A language code. The pattern is narrow, since /api/v1 has Retouche's own routes too."""
 
     regex = r"[A-Za-z]{2,3}(?:[-_@.][-_@.A-Za-z0-9]{1,40})?"
 
@@ -70,7 +69,7 @@ def _route(methods: list[str], *paths: str) -> Callable[[Callable[..., Answer]],
 
 @_route(["GET"], "/languages/")
 def languages() -> Answer:
-    pairs = listed_pairs(visit().served.pairs)
+    pairs = listed_pairs(request_context().profile.pairs)
     sources, targets = ({getattr(pair, side) for pair in pairs} for side in ("source", "target"))
     return {
         name: sorted(tag.lower().replace("-", "_") for tag in tags)
@@ -91,14 +90,14 @@ def look_up(source: str, target: str, text: str | None = None) -> Answer:
 
 @_route(["GET"], f"{_PAIR}/")
 def look_up_two_dots(source: str, target: str) -> Answer:
-    """What is left of `unit/..`."""
+    """Look up two dots: this is what an HTTP client leaves of `unit/..`."""
     return _matches(_pair(source, target), "..")
 
 
 @_route(["PUT", "POST"], f"{_PAIR}/unit/<anything:text>", f"{_PAIR}/unit/")
 def add_unit(source: str, target: str, text: str | None = None) -> Answer:
     sent = _confirmed(json_body(), text or flask.request.args.get("source"))
-    visit().confirm(_pair(source, target), [sent])
+    request_context().confirm(_pair(source, target), [sent])
     return ""
 
 
@@ -108,35 +107,32 @@ def add_units(source: str, target: str, name: str) -> Answer:
     if not isinstance(units, list):
         raise UserError("bad_request", "Send a JSON list of {source, target, context}.")
     translated = [unit for unit in map(_confirmed, units) if unit.source.strip() and unit.target.strip()]
-    visit().confirm(_pair(source, target), translated)
+    request_context().confirm(_pair(source, target), translated)
     return _count(len(translated), name)
 
 
 @_route(["PUT"], f"{_PAIR}/store/<anything:name>")
 def add_file(source: str, target: str, name: str) -> Answer:
-    """The name's extension tells the format."""
-    caller, pair = visit(), _pair(source, target)
-    caller.writable()  # Before gigabytes are read.
-    flask.request.max_content_length = MAX_UPLOAD_BYTES
+    """Import a file. The name's extension tells the format."""
+    context, pair = request_context(), _pair(source, target)
+    context.writable()  # Before gigabytes are read.
     with closing(Scratch()) as scratch, scratch.unmentioned():
-        path = scratch.folder() / (safe_file_name(name) or "store")
-        with path.open("wb") as file:
-            file.writelines(iter(lambda: flask.request.stream.read(1 << 16), b""))
-        return _count(caller.import_file(path, pair), name)
+        path = receive_file(scratch.folder() / (safe_file_name(name) or "store"))
+        return _count(context.import_file(path, pair), name)
 
 
 def _matches(pair: Pair, text: str) -> Answer:
-    caller = visit(PATIENCE)
+    context = request_context(PATIENCE)
     min_score, limit = _number("min_similarity", 40), min(_number("max_candidates", 5), MAX_CANDIDATES)
-    if not caller.served.has(pair):
-        sources = {bare_language(held.source) for held in caller.served.pairs}
+    if not context.profile.has(pair):
+        sources = {bare_language(held.source) for held in context.profile.pairs}
         if pair == _SAVE_CHECK or bare_language(pair.source) in sources:
             return []
-        raise NotFound(str(caller.served.refusal(str(pair))))
+        raise NotFound(str(context.profile.refusal(str(pair))))
     if len(text) == WEBLATE_CUT:
-        offers = caller.offers_for_start(Text(_HALF_A_WILDCARD.sub("", text)), pair, limit)
+        offers = context.offers_for_start(Text(_HALF_A_WILDCARD.sub("", text)), pair, limit)
     else:
-        offers = caller.offers(Text(text), pair, limit, min_score)
+        offers = context.offers(Text(text), pair, limit, min_score)
     return [_to_wire(offer) for offer in offers if offer.score >= min_score][:limit]
 
 

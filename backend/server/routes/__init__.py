@@ -3,7 +3,7 @@
 from importlib import import_module
 from pkgutil import iter_modules
 
-from backend.server.routing import Route, Routes
+from backend.server.rest import Route, Routes
 
 
 def all_routes() -> list[Route]:

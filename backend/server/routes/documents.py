@@ -8,14 +8,15 @@ from backend.errors import UserError
 from backend.projects.checking import Checker
 from backend.projects.job import Job
 from backend.server.auth import Access
-from backend.server.routing import Call, Download, Routes, Upload, safe_file_name
+from backend.server.rest import Call, Download, Routes, Upload
 from tm_store.db.keys import Right
 from tm_store.documents.document import Document, Offer, StoredRow
 from tm_store.documents.editing import Save
 from tm_store.documents.records import unknown_document
 from tm_store.documents.store import Documents
+from tm_store.files import safe_file_name
 from tm_store.formats.base import MAX_ROWS, Row
-from tm_store.formats.registry import export_name, open_file
+from tm_store.formats.registry import open_file
 from tm_store.text.segment import Segment
 
 documents_routes = Routes("documents")
@@ -122,7 +123,7 @@ def remove_document(call: Call, id: int) -> schemas.Done:
 def export_document(call: Call, id: int) -> Download:
     """Download the original file with the present targets and states."""
     document = permitted(call, id, "read")
-    path = call.folder() / safe_file_name(export_name(document))
+    path = call.folder() / safe_file_name(document.export_name)
     path.write_bytes(Documents(call.store).written(document))
     return Download(path)
 

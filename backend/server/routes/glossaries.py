@@ -1,8 +1,9 @@
 """Glossaries and their terms."""
 
 from backend import schemas
-from backend.server.routing import Call, Download, Routes, Upload, safe_file_name
+from backend.server.rest import Call, Download, Routes, Upload
 from tm_store.db.keys import Right
+from tm_store.files import safe_file_name
 from tm_store.formats.base import ReadOptions
 from tm_store.glossary.exporting import export_glossary
 from tm_store.glossary.importing import GlossaryImports, import_glossary

@@ -3,7 +3,7 @@
 from backend import schemas
 from backend.server.auth import Access
 from backend.server.cat.profiles import access_of, choose, resolve
-from backend.server.routing import Call, Routes
+from backend.server.rest import Call, Routes
 from tm_store.db.cat_profiles import CatProfile, read_profile
 
 identity_routes = Routes("identity")
@@ -14,8 +14,7 @@ def identity(call: Call) -> schemas.Identity:
     """Get the name and the rights of the caller's key. The name is null on a server that has no keys."""
     access = call.access
     grants = [
-        schemas.Grant(holding=holding, name=name, right=right)
-        for (holding, name), right in access.grants.items()
+        schemas.Grant(holding=kind, name=name, right=right) for (kind, name), right in access.grants.items()
     ]
     return schemas.Identity(name=access.name, admin=access.admin, grants=grants)
 
@@ -28,7 +27,7 @@ def served(call: Call, whose: schemas.KeyQuery) -> schemas.CatProfile:
     """Get what the caller's CAT tools are served. An administrator may name another key."""
     access = _holder(call, whose)
     return schemas.CatProfile.of(
-        resolve(call.store, access, read_profile(call.store.database, access.key_id)).choice
+        resolve(call.store, access, read_profile(call.store.database, access.key_id))
     )
 
 
@@ -39,8 +38,8 @@ def choose_served(call: Call, whose: schemas.KeyQuery, asked: schemas.NewCatProf
     `memories` are by priority. `write_to` takes what the tools send back. With `machine`, a segment that has
     no match is translated afresh.
     """
-    choice = CatProfile(tuple(asked.memories), tuple(asked.glossaries), asked.write_to, asked.machine)
-    choose(call.store, _holder(call, whose), choice)
+    profile = CatProfile(tuple(asked.memories), tuple(asked.glossaries), asked.write_to, asked.machine)
+    choose(call.store, _holder(call, whose), profile)
     return served(call, whose)
 
 

@@ -3,8 +3,9 @@
 import os
 
 from backend import schemas
-from backend.server.routing import Call, Download, Routes, Upload, safe_file_name
+from backend.server.rest import Call, Download, Routes, Upload
 from backend.training import retirement
+from tm_store.files import safe_file_name
 from tm_store.formats.base import ReadOptions
 from tm_store.formats.gathering import gather
 from tm_store.memory.exporting import export_memory

@@ -10,11 +10,12 @@ from backend.projects.analysis import analyse, to_csv
 from backend.projects.checking import Checker
 from backend.projects.job import Job
 from backend.projects.pretranslation import Pretranslation
+from backend.server.rest import Call, Download, Routes
 from backend.server.routes.documents import permitted
-from backend.server.routing import Call, Download, Routes, safe_file_name
 from tm_store.documents.document import BANDS, Band, Document, band_of
 from tm_store.documents.savings import Saving, slices
 from tm_store.documents.store import Documents
+from tm_store.files import safe_file_name
 
 batch_routes = Routes("batch")
 

@@ -3,7 +3,7 @@
 from backend import schemas
 from backend.repair.source_diff import diff_runs
 from backend.repair.suggestion import Request
-from backend.server.routing import Call, Routes
+from backend.server.rest import Call, Routes
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Segment
 from tm_store.text.tags import retag

@@ -1,7 +1,7 @@
 """Units: confirming, browsing, editing, deleting, and their history."""
 
 from backend import schemas
-from backend.server.routing import Call, Routes
+from backend.server.rest import Call, Routes
 from tm_store.db.keys import Right
 from tm_store.memory import editing
 from tm_store.memory.history import memory_changes

@@ -64,7 +64,7 @@ for command in json.loads(sys.argv[1]):
     assert "torch" not in sys.modules, command
 
 # `start`, `relay` and `serve` never end, so their modules are imported, and the server is asked once.
-import backend.server.cat.relay, backend.server.listener, backend.server.warming
+import backend.server.cat.relay, backend.server.listener
 from tests.backend.api import open_api
 
 with open_api() as api:

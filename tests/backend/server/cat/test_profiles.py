@@ -76,7 +76,7 @@ def test_each_key_has_its_own_choice_and_none_inherits_the_keyless_one(tools, ca
 
 
 def test_one_run_may_have_its_own_choice(tools, home):
-    other = Tools(home, served=for_this_run(tools.store, ["pumps"]))
+    other = Tools(home, keyless_profile=for_this_run(tools.store, ["pumps"]))
     with other.store:
         assert (targets(other), targets(tools)) == (["Cierre la válvula."], 404)
     Keys(tools.store.database).create("anna", {})

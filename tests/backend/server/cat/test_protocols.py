@@ -6,7 +6,7 @@ import pytest
 
 from backend.schemas import SuggestionWarning
 from backend.server.cat import tmserver
-from backend.server.cat.profiles import read_language
+from backend.server.cat.language_codes import read_language
 from tests.backend.server.cat.tools import EN_ES, Tools
 from tm_store.db.keys import Keys
 from tm_store.text.languages import Pair
