@@ -54,6 +54,7 @@ def read_lines() -> Iterator[str]:
 
     Only LF and CRLF end a line. Splitting at U+2028 or a lone CR too would put results out of step with
     what `wc -l` and `paste` count. The bytes are UTF-8 whatever the locale, with an optional byte-order mark.
+    No other encoding is detected, because a line is answered before the next is known.
     """
     number = 0
     while line := sys.stdin.buffer.readline(MAX_LINE_BYTES + 1):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from tm_store.errors import BadFileError, BadLanguageError
 from tm_store.formats.base import (
@@ -182,7 +182,3 @@ def _format_of(path: Path) -> DocumentFormat:
     raise BadFileError(
         f"{path} is not a document that Retouche opens. It takes XLIFF, PO, DOCX and plain text (.txt)."
     )
-
-
-def export_name(document: Any) -> str:
-    return file_name(document.name, document.format, document.extension)

@@ -28,6 +28,8 @@ UNICODE_ENCODINGS = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8"
 _CHUNK = 1 << 16
 _SAMPLE_BYTES = 1 << 14
 _BINARY_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"%PDF-", b"SQLite format")
+# No text holds these, but ISO 8859 reads some of Windows's letters so.
+_C1_CONTROLS = re.compile("[\x80-\x9f]")
 _XML_DECLARATION = re.compile(rb"\s*<\?xml[^>]*?encoding\s*=\s*[\"']([\w.:-]+)")
 
 
@@ -173,8 +175,8 @@ def _detect(sample: bytes, legacy: Sequence[str]) -> str | None:
     if 2 * as_utf8.count("\ufffd") <= len(as_utf8) - len(as_utf8.encode("ascii", "ignore")):
         return None
     # With a threshold, it would refuse messages that are thick with symbols.
-    best = from_bytes(sample, cp_isolation=list(legacy), threshold=math.inf, chunk_size=_SAMPLE_BYTES).best()
-    return best.encoding if best else None
+    matches = from_bytes(sample, cp_isolation=list(legacy), threshold=math.inf, chunk_size=_SAMPLE_BYTES)
+    return next((match.encoding for match in matches if not _C1_CONTROLS.search(str(match))), None)
 
 
 def _unmarked_encoding(head: bytes) -> str | None:

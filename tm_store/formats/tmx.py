@@ -42,17 +42,345 @@ from tm_store.text.unit import (
     join_contexts,
 )
 
+_TOOL = "Retouche"
+_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+_STAMPS = frozenset(("creationid", "creationdate", "changeid", "changedate"))
+
+#: Gives the codes of one unit their numbers, so that a source's code and its target's share one.
+_Numbering = dict[Hashable, int]
+
+
+# Reading
+
+
+_CONTROLS = re.compile("[\x00-\x1f\x7f]+")
+_LANGUAGE_ATTRIBUTES = frozenset(("srclang", "lang", _XML_LANG))
+
+
+def read_tmx(path: Path, options: ReadOptions) -> Iterator[Record | ImportIssue]:
+    """Stream the file's units for `options.pair`, or else for the only pair that the file holds."""
+    file = TextFile(path, options.encoding)
+    languages = _Languages(file, options.pair, options.usual_pair)
+    if languages.assumed:
+        reason = f"The file names no source language, so it was read as {languages.assumed}."
+        yield ImportIssue(1, reason, skipped=False)
+    found, declared = False, None
+    for tu in stream_elements(file, "tmx", ["header", "tu"], options.progress):
+        if isinstance(tu, ImportIssue):
+            yield tu
+            continue
+        if unqualified(tu.tag) == "header":
+            declared = tu.get("srclang")
+            continue
+        line = tu.sourceline or 1
+        tuvs, tags, notes = [], [], []
+        for child in tu[:]:  # A slice costs less than an iterator.
+            if unqualified(child.tag) == "tuv":
+                tuvs.append(child)
+                tags.append(child.get(_XML_LANG) or child.get("lang"))
+            else:
+                notes.append(child)
+        sides = languages.sides(tu.get("srclang"), *tags)
+        if isinstance(sides, str):
+            yield ImportIssue(line, sides)
+            continue
+        found = True
+        original = _declared_original(tu.get("srclang", declared), *tags)
+        for pair, source, target in sides:
+            entry = _entry(pair, tu, notes, tuvs[source], tuvs[target])
+            yield Record(line, first_written_in(original, entry) if original else entry)
+    if not found:
+        raise languages.no_units()
+
+
+def _entry(
+    pair: Pair,
+    tu: etree._Element,
+    notes: list[etree._Element],
+    source_tuv: etree._Element,
+    target_tuv: etree._Element,
+) -> Entry:
+    stamps: dict[str, str] = {}
+    properties: list[Property] = []
+    for name, value in tu.items():
+        if name in _STAMPS:
+            stamps[name] = value
+        elif name not in _LANGUAGE_ATTRIBUTES:
+            properties.append(Property(name, value, "attribute"))
+    for note in notes:
+        if found := _read_property(note, "unit"):
+            properties.append(found)
+    numbering: _Numbering = {}
+    source = _read_tuv(source_tuv, "source", numbering, stamps, properties)
+    target = _read_tuv(target_tuv, "target", numbering, stamps, properties)
+    author, creator = _people(stamps.get("creationid"), stamps.get("changeid"), "changedate" in stamps)
+    created, changed = parse_date(stamps.get("creationdate")), parse_date(stamps.get("changedate"))
+    return Entry(pair, source, target, author, created, changed, creator, *_read_contexts(properties))
+
+
+def _read_tuv(
+    tuv: etree._Element, side: Side, numbering: _Numbering, stamps: dict[str, str], properties: list[Property]
+) -> Segment:
+    """The segment. What else the variant says is added to `stamps` and `properties`."""
+    if len(tuv.keys()) > 1:
+        for name, value in tuv.items():
+            if name in _STAMPS and side == "target":
+                # The translation's own author and dates outrank the unit's, which are kept beside them.
+                if stamps.get(name, value) != value and value:
+                    properties.append(Property(name, stamps[name], "attribute"))
+                stamps[name] = value or stamps.get(name, "")
+            elif name not in _LANGUAGE_ATTRIBUTES:
+                properties.append(Property(name, value, "attribute", side))
+    segment = None
+    for child in tuv[:]:
+        if unqualified(child.tag) == "seg":
+            segment = segment or _read_seg(child, numbering)
+        elif found := _read_property(child, side):
+            properties.append(found)
+    return segment or Segment(())
+
+
+@lru_cache(maxsize=1024)
+def _people(creationid: str | None, changeid: str | None, changed: bool) -> tuple[str | None, str | None]:
+    """The author, and the creator if that is someone else. A change with an empty id is anonymous."""
+    creator, changer = (
+        _CONTROLS.sub(" ", name or "").strip()[:MAX_NAME_CHARS] or None for name in (creationid, changeid)
+    )
+    author = None if changed and changeid == "" else changer or creator
+    return author, None if creator == author else creator
+
+
+# Which variants of a TMX unit are its source and its targets.
+
+
+#: Of one unit. Each repeats the source.
+MAX_TARGETS = 100
+
+_SURVEYED_UNITS = 500
+
+#: Each translation's pair, and the places of its source and its target among the unit's variants.
+_Sides = list[tuple[Pair, int, int]]
+
+
+class _Languages:
+    """Chooses each unit's sides. With no pair given, they keep the regions and direction of the file."""
+
+    def __init__(self, file: TextFile, pair: Pair | None, usual: Pair | None) -> None:
+        self._file, self._given, self._usual = file, pair, usual
+        self._seen: set[str] = set()
+        self._surveyed_whole = False
+        #: The direction, if nothing said which it is.
+        self.assumed: Pair | None = None
+        #: None for a file of our own, in which each unit has its own pair.
+        self._pair = pair or self._only_pair(_SURVEYED_UNITS)
+        # A file has few arrangements of languages, however many units it has.
+        self.sides = lru_cache(maxsize=1024)(self._sides)
+
+    def no_units(self) -> NoUnitsError:
+        path = self._file.path
+        if not self._seen:
+            return NoUnitsError(f"{path} holds no translation units.")
+        wanted = f"for {self._given}" if self._given else "with two languages"
+        return NoUnitsError(
+            f"{path} holds no units {wanted}. Its languages are: {list_languages(self._seen)}."
+        )
+
+    def _sides(self, srclang: str | None, *attributes: str | None) -> _Sides | str:
+        """For a unit whose variants have these language attributes; or else why it is skipped."""
+        places = self._places(attributes)
+        pair = self._pair
+        if pair is None:
+            if len(places) != 2:
+                return "The unit does not have two languages."
+            pair = Pair(*places)
+        if not self._given and closest_languages(_tags(srclang), pair.target, pair.source):
+            pair = Pair(pair.target, pair.source)
+        sources = closest_languages(places, pair.source, pair.target)[:1]
+        targets = closest_languages(places, pair.target, pair.source)
+        if not self._given and not self._surveyed_whole and len(places) > len(sources) + len(targets[:1]):
+            self._only_pair(None)  # A third language has turned up late, and the refusal lists them all.
+        if not sources or not targets:
+            return f"The unit has no {pair.target if sources else pair.source} text."
+        sides = [
+            (self._given or Pair(sources[0], target), places[sources[0]][0], place)
+            for target in targets
+            for place in places[target]
+        ]
+        return sides if len(sides) <= MAX_TARGETS else f"The unit has over {MAX_TARGETS} targets."
+
+    def _places(self, attributes: Sequence[str | None]) -> dict[str, list[int]]:
+        places: dict[str, list[int]] = {}
+        for place, attribute in enumerate(attributes):
+            tags = _tags(attribute)
+            self._seen.update(tags or [f"{attribute[:40]!r} (not a language tag)" if attribute else "(none)"])
+            for tag in tags:
+                places.setdefault(tag, []).append(place)
+        return places
+
+    def _only_pair(self, enough: int | None) -> Pair | None:
+        """Read ahead until two languages and `enough` units have been seen, or to the end."""
+        languages: dict[str, None] = {}  # in order of appearance
+        declared: dict[str, None] = {}
+        side_by_side = False  # Whether some unit has two varieties of a language, which are then two sides.
+        numbers = count()
+        for element in stream_elements(self._file, "tmx", ["header", "tu"]):
+            if isinstance(element, ImportIssue):
+                continue
+            if local_name(element) == "header" and element.get("creationtool") == _TOOL:
+                return None
+            declared.update(dict.fromkeys(_tags(element.get("srclang"))))
+            places = self._places([v.get(_XML_LANG) or v.get("lang") for v in element.iterchildren("{*}tuv")])
+            languages.update(dict.fromkeys(places))
+            side_by_side = side_by_side or len(set(map(base_language, places))) < len(places)
+            if enough and next(numbers) >= enough and len(languages) == 2 and len(places) == 2:
+                break
+        else:
+            self._surveyed_whole = True
+        if len(languages) < 2:
+            raise self.no_units()
+        distinct = side_by_side or len(languages) == 2
+        sides = list(languages if distinct else dict.fromkeys(map(base_language, languages)))
+        if len(sides) != 2:
+            found = list_languages(languages)
+            raise BadFileError(f"{self._file.path} holds several languages: {found}. {ASK_FOR_PAIR}")
+        return self._direction(sides[0], sides[1], declared)
+
+    def _direction(self, one: str, other: str, declared: Iterable[str]) -> Pair:
+        ways = Pair(one, other), Pair(other, one)
+        for source in declared:
+            for way in ways:
+                if closest_languages([source], way.source, way.target):
+                    return way
+        self.assumed = next((way for way in ways if self._usual and way.serves(self._usual)), ways[0])
+        return self.assumed
+
+
+@lru_cache(maxsize=256)
+def _declared_original(srclang: str | None, *attributes: str | None) -> str | None:
+    """The `srclang`, if the unit has a variant in it. Some tools write the same one in every file."""
+    held = {base_language(tag) for attribute in attributes for tag in _tags(attribute)}
+    return next((tag for tag in _tags(srclang) if base_language(tag) in held), None)
+
+
+@lru_cache(maxsize=256)
+def _tags(attribute: str | None) -> tuple[str, ...]:
+    """The tag in an attribute, or nothing if it is absent, `*all*` or malformed."""
+    try:
+        return (normalise_language(attribute or ""),)
+    except BadLanguageError:
+        return ()
+
+
+# What TMX says of a unit beside its text: properties, notes and attributes, and the contexts among them.
+
+
+# Our own properties hold JSON: a context, and a property that TMX has no valid spelling for.
+_OWN_CONTEXT = "x-retouche-context"
+_OWN_PROPERTY = "x-retouche-property"
+
+# Where in a `Context` each goes: OmegaT's, memoQ's and Phrase's. Trados's `x-Context` is only a hash.
+_CONTEXT_PARTS = {
+    "prev": 0,
+    "next": 1,
+    "id": 2,
+    "x-context-pre": 0,
+    "x-context-post": 1,
+    "x-context": 2,
+    "context_prev": 0,
+    "context_next": 1,
+}
+_SPECIAL = frozenset((*_CONTEXT_PARTS, _OWN_CONTEXT, _OWN_PROPERTY))
+
+
+def _read_property(element: etree._Element, side: Side) -> Property | None:
+    """A <prop> or a <note>."""
+    text = "".join(element.itertext()) if len(element) else element.text
+    return _property(element.tag, text, side, *element.items())
+
+
+@lru_cache(maxsize=32)  # Most are the same in unit after unit.
+def _property(tag: str, text: str | None, side: Side, *items: tuple[str, str]) -> Property | None:
+    attributes = dict(items)
+    language = attributes.get(_XML_LANG) or attributes.get("lang", "")
+    if unqualified(tag) == "prop":
+        return Property(attributes.get("type", ""), text or "", "prop", side, language)
+    return Property("note", text or "", "note", side, language) if unqualified(tag) == "note" else None
+
+
+def _read_contexts(properties: Sequence[Property]) -> tuple[tuple[Property, ...], tuple[Context, ...]]:
+    """The properties and the contexts. Other tools' contexts stay properties too, for their way back."""
+    for found in properties:
+        if found.name in _SPECIAL:
+            break
+    else:
+        return tuple(properties), ()
+    kept, own = [], []
+    for found in properties:
+        fields = _own_fields(found)
+        if found.name == _OWN_CONTEXT and len(fields) == 3:
+            own.append(Context(fields[0], fields[1], fields[2] or ""))
+        elif len(fields) == 5 and fields[2] in get_args(PropertyKind) and fields[3] in get_args(Side):
+            kept.append(Property(*(field or "" for field in fields)))  # type: ignore[arg-type]
+        else:
+            kept.append(found)
+    return tuple(kept), join_contexts(_foreign_contexts(kept), own)
+
+
+def _context_properties(contexts: Sequence[Context], properties: Sequence[Property]) -> list[Property]:
+    """Our own properties for the contexts, unless the other properties state them already."""
+    if not contexts or list(contexts) == _foreign_contexts(properties):
+        return []
+    return [Property(_OWN_CONTEXT, _json(context)) for context in contexts]
+
+
+def _wrapped(unspellable: Property) -> Property:
+    return Property(_OWN_PROPERTY, _json(unspellable), side=unspellable.side)
+
+
+def _json(value: Context | Property) -> str:
+    text = json.dumps(astuple(value), ensure_ascii=False)
+    return ILLEGAL_IN_XML.sub(lambda character: f"\\u{ord(character[0]):04x}", text)
+
+
+def _own_fields(found: Property) -> list[str | None]:
+    """The values in a property of ours. Nothing if it is another's, or damaged."""
+    if found.name not in (_OWN_CONTEXT, _OWN_PROPERTY):
+        return []
+    try:
+        fields = json.loads(found.value)
+    except (ValueError, RecursionError):
+        return []
+    return fields if isinstance(fields, list) and all(isinstance(f, str | None) for f in fields) else []
+
+
+def _foreign_contexts(properties: Sequence[Property]) -> list[Context]:
+    parts: list[list[str]] = [[], [], []]
+    for found in properties:
+        if found.kind == "prop" and found.side != "target" and found.name in _CONTEXT_PARTS:
+            parts[_CONTEXT_PARTS[found.name]].append(_plain(found.value))
+    return [Context(before, after, key or "") for before, after, key in zip_longest(*parts)]
+
+
+def _plain(neighbour: str) -> str:
+    """memoQ writes a whole <seg>, escaped."""
+    if neighbour.startswith("<seg"):
+        try:
+            return _read_seg(
+                etree.fromstring(neighbour, etree.XMLParser(remove_comments=True, remove_pis=True)), {}
+            ).text
+        except etree.XMLSyntaxError:
+            pass
+    return neighbour
+
+
 # TMX's inline elements, to and from `Code`s.
 
 
 # XML cannot hold a bell or an escape, though software messages do. We write an empty element in its place.
 _CHARACTER_TYPE = re.compile(r"x-char-(00[01][0-9A-F]|FFF[EF])")
 
-#: Gives the codes of one unit their numbers, so that a source's code and its target's share one.
-Numbering = dict[Hashable, int]
 
-
-def read_seg(seg: etree._Element, numbering: Numbering) -> Segment:
+def _read_seg(seg: etree._Element, numbering: _Numbering) -> Segment:
     if len(seg) == 0:
         return Segment.of(seg.text or "")
     reader = _SegReader(numbering)
@@ -61,7 +389,7 @@ def read_seg(seg: etree._Element, numbering: Numbering) -> Segment:
 
 
 class _SegReader:
-    def __init__(self, numbering: Numbering) -> None:
+    def __init__(self, numbering: _Numbering) -> None:
         self.parts: list[str | Code] = []
         self._numbering = numbering
         self._opened: dict[str | None, str] = {}
@@ -120,7 +448,7 @@ def _character(label: str) -> str:
     return chr(int(found[1], 16)) if found else ""
 
 
-def write_seg(segment: Segment, numbering: Numbering) -> etree._Element:
+def _write_seg(segment: Segment, numbering: _Numbering) -> etree._Element:
     seg = etree.Element("seg")
     pairs = _pair_numbers(segment) if segment.plain is None else {}
     for position, part in enumerate(segment.parts):
@@ -158,233 +486,6 @@ def _append_text(parent: etree._Element, text: str, character_tag: str) -> None:
         etree.SubElement(parent, character_tag, type=f"x-char-{ord(character):04X}").tail = run
 
 
-# What TMX says of a unit beside its text: properties, notes and attributes, and the contexts among them.
-
-
-TOOL = "Retouche"
-XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-STAMPS = frozenset(("creationid", "creationdate", "changeid", "changedate"))
-
-# Our own properties hold JSON: a context, and a property that TMX has no valid spelling for.
-_OWN_CONTEXT = "x-retouche-context"
-_OWN_PROPERTY = "x-retouche-property"
-
-# Where in a `Context` each goes: OmegaT's, memoQ's and Phrase's. Trados's `x-Context` is only a hash.
-_CONTEXT_PARTS = {
-    "prev": 0,
-    "next": 1,
-    "id": 2,
-    "x-context-pre": 0,
-    "x-context-post": 1,
-    "x-context": 2,
-    "context_prev": 0,
-    "context_next": 1,
-}
-_SPECIAL = frozenset((*_CONTEXT_PARTS, _OWN_CONTEXT, _OWN_PROPERTY))
-
-
-def read_property(element: etree._Element, side: Side) -> Property | None:
-    """A <prop> or a <note>."""
-    text = "".join(element.itertext()) if len(element) else element.text
-    return _property(element.tag, text, side, *element.items())
-
-
-@lru_cache(maxsize=32)  # Most are the same in unit after unit.
-def _property(tag: str, text: str | None, side: Side, *items: tuple[str, str]) -> Property | None:
-    attributes = dict(items)
-    language = attributes.get(XML_LANG) or attributes.get("lang", "")
-    if unqualified(tag) == "prop":
-        return Property(attributes.get("type", ""), text or "", "prop", side, language)
-    return Property("note", text or "", "note", side, language) if unqualified(tag) == "note" else None
-
-
-def read_contexts(properties: Sequence[Property]) -> tuple[tuple[Property, ...], tuple[Context, ...]]:
-    """The properties and the contexts. Other tools' contexts stay properties too, for their way back."""
-    for found in properties:
-        if found.name in _SPECIAL:
-            break
-    else:
-        return tuple(properties), ()
-    kept, own = [], []
-    for found in properties:
-        fields = _own_fields(found)
-        if found.name == _OWN_CONTEXT and len(fields) == 3:
-            own.append(Context(fields[0], fields[1], fields[2] or ""))
-        elif len(fields) == 5 and fields[2] in get_args(PropertyKind) and fields[3] in get_args(Side):
-            kept.append(Property(*(field or "" for field in fields)))  # type: ignore[arg-type]
-        else:
-            kept.append(found)
-    return tuple(kept), join_contexts(_foreign_contexts(kept), own)
-
-
-def context_properties(contexts: Sequence[Context], properties: Sequence[Property]) -> list[Property]:
-    """Our own properties for the contexts, unless the other properties state them already."""
-    if not contexts or list(contexts) == _foreign_contexts(properties):
-        return []
-    return [Property(_OWN_CONTEXT, _json(context)) for context in contexts]
-
-
-def wrapped(unspellable: Property) -> Property:
-    return Property(_OWN_PROPERTY, _json(unspellable), side=unspellable.side)
-
-
-def _json(value: Context | Property) -> str:
-    text = json.dumps(astuple(value), ensure_ascii=False)
-    return ILLEGAL_IN_XML.sub(lambda character: f"\\u{ord(character[0]):04x}", text)
-
-
-def _own_fields(found: Property) -> list[str | None]:
-    """Nothing unless it is one of ours, and sound."""
-    if found.name not in (_OWN_CONTEXT, _OWN_PROPERTY):
-        return []
-    try:
-        fields = json.loads(found.value)
-    except (ValueError, RecursionError):
-        return []
-    return fields if isinstance(fields, list) and all(isinstance(f, str | None) for f in fields) else []
-
-
-def _foreign_contexts(properties: Sequence[Property]) -> list[Context]:
-    parts: list[list[str]] = [[], [], []]
-    for found in properties:
-        if found.kind == "prop" and found.side != "target" and found.name in _CONTEXT_PARTS:
-            parts[_CONTEXT_PARTS[found.name]].append(_plain(found.value))
-    return [Context(before, after, key or "") for before, after, key in zip_longest(*parts)]
-
-
-def _plain(neighbour: str) -> str:
-    """memoQ writes a whole <seg>, escaped."""
-    if neighbour.startswith("<seg"):
-        try:
-            return read_seg(
-                etree.fromstring(neighbour, etree.XMLParser(remove_comments=True, remove_pis=True)), {}
-            ).text
-        except etree.XMLSyntaxError:
-            pass
-    return neighbour
-
-
-# Which variants of a TMX unit are its source and its targets.
-
-
-#: Of one unit. Each repeats the source.
-MAX_TARGETS = 100
-
-_SURVEYED_UNITS = 500
-
-#: Each translation's pair, and the places of its source and its target among the unit's variants.
-Sides = list[tuple[Pair, int, int]]
-
-
-class Languages:
-    """With no pair given, units are taken as the file has them: with their own regions and direction."""
-
-    def __init__(self, file: TextFile, pair: Pair | None, usual: Pair | None) -> None:
-        self._file, self._given, self._usual = file, pair, usual
-        self._seen: set[str] = set()
-        self._surveyed_whole = False
-        #: The direction, if nothing said which it is.
-        self.assumed: Pair | None = None
-        #: None for a file of our own, in which each unit has its own pair.
-        self._pair = pair or self._only_pair(_SURVEYED_UNITS)
-        # A file has few arrangements of languages, however many units it has.
-        self.sides = lru_cache(maxsize=1024)(self._sides)
-
-    def no_units(self) -> NoUnitsError:
-        path = self._file.path
-        if not self._seen:
-            return NoUnitsError(f"{path} holds no translation units.")
-        wanted = f"for {self._given}" if self._given else "with two languages"
-        return NoUnitsError(
-            f"{path} holds no units {wanted}. Its languages are: {list_languages(self._seen)}."
-        )
-
-    def _sides(self, srclang: str | None, *attributes: str | None) -> Sides | str:
-        """For a unit whose variants have these language attributes; or else why it is skipped."""
-        places = self._places(attributes)
-        pair = self._pair
-        if pair is None:
-            if len(places) != 2:
-                return "The unit does not have two languages."
-            pair = Pair(*places)
-        if not self._given and closest_languages(_tags(srclang), pair.target, pair.source):
-            pair = Pair(pair.target, pair.source)
-        sources = closest_languages(places, pair.source, pair.target)[:1]
-        targets = closest_languages(places, pair.target, pair.source)
-        if not self._given and not self._surveyed_whole and len(places) > len(sources) + len(targets[:1]):
-            self._only_pair(None)  # A third language has turned up late, and the refusal lists them all.
-        if not sources or not targets:
-            return f"The unit has no {pair.target if sources else pair.source} text."
-        sides = [
-            (self._given or Pair(sources[0], target), places[sources[0]][0], place)
-            for target in targets
-            for place in places[target]
-        ]
-        return sides if len(sides) <= MAX_TARGETS else f"The unit has over {MAX_TARGETS} targets."
-
-    def _places(self, attributes: Sequence[str | None]) -> dict[str, list[int]]:
-        places: dict[str, list[int]] = {}
-        for place, attribute in enumerate(attributes):
-            tags = _tags(attribute)
-            self._seen.update(tags or [f"{attribute[:40]!r} (not a language tag)" if attribute else "(none)"])
-            for tag in tags:
-                places.setdefault(tag, []).append(place)
-        return places
-
-    def _only_pair(self, enough: int | None) -> Pair | None:
-        """Read ahead until two languages and `enough` units have been seen, or to the end."""
-        languages: dict[str, None] = {}  # in order of appearance
-        declared: dict[str, None] = {}
-        side_by_side = False  # Whether some unit has two varieties of a language, which are then two sides.
-        numbers = count()
-        for element in stream_elements(self._file, "tmx", ["header", "tu"]):
-            if isinstance(element, ImportIssue):
-                continue
-            if local_name(element) == "header" and element.get("creationtool") == TOOL:
-                return None
-            declared.update(dict.fromkeys(_tags(element.get("srclang"))))
-            places = self._places([v.get(XML_LANG) or v.get("lang") for v in element.iterchildren("{*}tuv")])
-            languages.update(dict.fromkeys(places))
-            side_by_side = side_by_side or len(set(map(base_language, places))) < len(places)
-            if enough and next(numbers) >= enough and len(languages) == 2 and len(places) == 2:
-                break
-        else:
-            self._surveyed_whole = True
-        if len(languages) < 2:
-            raise self.no_units()
-        distinct = side_by_side or len(languages) == 2
-        sides = list(languages if distinct else dict.fromkeys(map(base_language, languages)))
-        if len(sides) != 2:
-            found = list_languages(languages)
-            raise BadFileError(f"{self._file.path} holds several languages: {found}. {ASK_FOR_PAIR}")
-        return self._direction(sides[0], sides[1], declared)
-
-    def _direction(self, one: str, other: str, declared: Iterable[str]) -> Pair:
-        ways = Pair(one, other), Pair(other, one)
-        for source in declared:
-            for way in ways:
-                if closest_languages([source], way.source, way.target):
-                    return way
-        self.assumed = next((way for way in ways if self._usual and way.serves(self._usual)), ways[0])
-        return self.assumed
-
-
-@lru_cache(maxsize=256)
-def declared_original(srclang: str | None, *attributes: str | None) -> str | None:
-    """The `srclang`, if the unit has a variant in it. Some tools write the same one in every file."""
-    held = {base_language(tag) for attribute in attributes for tag in _tags(attribute)}
-    return next((tag for tag in _tags(srclang) if base_language(tag) in held), None)
-
-
-@lru_cache(maxsize=256)
-def _tags(attribute: str | None) -> tuple[str, ...]:
-    """The tag in an attribute, or nothing if it is absent, `*all*` or malformed."""
-    try:
-        return (normalise_language(attribute or ""),)
-    except BadLanguageError:
-        return ()
-
-
 # Writing TMX 1.4b that is valid by its DTD, and from which an import gets back all that a unit holds.
 
 
@@ -397,7 +498,11 @@ _COMMON = {
     "creationtool",
     "creationtoolversion",
 }
-_ATTRIBUTES = {"unit": _COMMON | STAMPS | {"tuid", "segtype"}, "source": _COMMON | STAMPS, "target": _COMMON}
+_ATTRIBUTES = {
+    "unit": _COMMON | _STAMPS | {"tuid", "segtype"},
+    "source": _COMMON | _STAMPS,
+    "target": _COMMON,
+}
 _SEGTYPES = ("block", "paragraph", "sentence", "phrase")
 
 
@@ -405,10 +510,10 @@ def write_tmx(file: BinaryIO, export: MemoryExport) -> int:
     """Write the units, and say how many there were."""
     sources = {pair.source for pair in export.pairs}
     header = {
-        "creationtool": TOOL,
+        "creationtool": _TOOL,
         "creationtoolversion": _tool_version(),
         "segtype": "sentence",
-        "o-tmf": TOOL,
+        "o-tmf": _TOOL,
         "adminlang": "en",
         "srclang": sources.pop() if len(sources) == 1 else "*all*",
         "datatype": "unknown",
@@ -425,17 +530,17 @@ def write_tmx(file: BinaryIO, export: MemoryExport) -> int:
 
 def _tu(unit: Unit) -> etree._Element:
     tu = etree.Element("tu", srclang=unit.pair.source)
-    source, target = (etree.Element("tuv", {XML_LANG: tag}) for tag in (unit.pair.source, unit.pair.target))
+    source, target = (etree.Element("tuv", {_XML_LANG: tag}) for tag in (unit.pair.source, unit.pair.target))
     holders, stamps = {"unit": tu, "source": source, "target": target}, _stamps(unit)
-    for one in (*unit.properties, *context_properties(unit.contexts, unit.properties)):
+    for one in (*unit.properties, *_context_properties(unit.contexts, unit.properties)):
         holder = holders[one.side]
-        _attach(holder, one if _spellable(one, holder, stamps) else wrapped(one))
+        _attach(holder, one if _spellable(one, holder, stamps) else _wrapped(one))
     for name, value in stamps.items():
         # Where the unit keeps a stamp of its own, ours goes on the translation, which outranks it.
         (target if name in tu.attrib else tu).set(name, value)
-    numbering: Numbering = {}
+    numbering: _Numbering = {}
     for tuv, segment in ((source, unit.source), (target, unit.target)):
-        tuv.append(write_seg(segment, numbering))
+        tuv.append(_write_seg(segment, numbering))
         tu.append(tuv)
     tu.text = "\n  "
     for child in tu:
@@ -462,7 +567,7 @@ def _spellable(one: Property, holder: etree._Element, stamps: dict[str, str]) ->
         return one.kind == "prop" or one.name == "note"
     if one.name not in _ATTRIBUTES[one.side] or one.name in holder.attrib or one.language:
         return False
-    if one.name in STAMPS and one.side == "unit":  # It would be read as the translation's own.
+    if one.name in _STAMPS and one.side == "unit":  # It would be read as the translation's own.
         return stamps.get(one.name, "") not in ("", one.value)
     return one.name != "segtype" or one.value in _SEGTYPES
 
@@ -474,7 +579,7 @@ def _attach(holder: etree._Element, one: Property) -> None:
     element = etree.SubElement(holder, one.kind, {"type": one.name} if one.kind == "prop" else {})
     element.text = one.value
     if one.language:
-        element.set(XML_LANG, one.language)
+        element.set(_XML_LANG, one.language)
 
 
 def _tool_version() -> str:
@@ -482,106 +587,6 @@ def _tool_version() -> str:
         return version("retouche")
     except PackageNotFoundError:  # Run from a checkout.
         return "unknown"
-
-
-# TMX, the trade's exchange format: versions 1.1 to 1.4b in, 1.4b out.
-
-
-_CONTROLS = re.compile("[\x00-\x1f\x7f]+")
-_LANGUAGE_ATTRIBUTES = frozenset(("srclang", "lang", XML_LANG))
-
-
-def read_tmx(path: Path, options: ReadOptions) -> Iterator[Record | ImportIssue]:
-    """Stream the file's units for `options.pair`, or else for the only pair that the file holds."""
-    file = TextFile(path, options.encoding)
-    languages = Languages(file, options.pair, options.usual_pair)
-    if languages.assumed:
-        reason = f"The file names no source language, so it was read as {languages.assumed}."
-        yield ImportIssue(1, reason, skipped=False)
-    found, declared = False, None
-    for tu in stream_elements(file, "tmx", ["header", "tu"], options.progress):
-        if isinstance(tu, ImportIssue):
-            yield tu
-            continue
-        if unqualified(tu.tag) == "header":
-            declared = tu.get("srclang")
-            continue
-        line = tu.sourceline or 1
-        tuvs, tags, notes = [], [], []
-        for child in tu[:]:  # A slice costs less than an iterator.
-            if unqualified(child.tag) == "tuv":
-                tuvs.append(child)
-                tags.append(child.get(XML_LANG) or child.get("lang"))
-            else:
-                notes.append(child)
-        sides = languages.sides(tu.get("srclang"), *tags)
-        if isinstance(sides, str):
-            yield ImportIssue(line, sides)
-            continue
-        found = True
-        original = declared_original(tu.get("srclang", declared), *tags)
-        for pair, source, target in sides:
-            entry = _entry(pair, tu, notes, tuvs[source], tuvs[target])
-            yield Record(line, first_written_in(original, entry) if original else entry)
-    if not found:
-        raise languages.no_units()
-
-
-def _entry(
-    pair: Pair,
-    tu: etree._Element,
-    notes: list[etree._Element],
-    source_tuv: etree._Element,
-    target_tuv: etree._Element,
-) -> Entry:
-    stamps: dict[str, str] = {}
-    properties: list[Property] = []
-    for name, value in tu.items():
-        if name in STAMPS:
-            stamps[name] = value
-        elif name not in _LANGUAGE_ATTRIBUTES:
-            properties.append(Property(name, value, "attribute"))
-    for note in notes:
-        if found := read_property(note, "unit"):
-            properties.append(found)
-    numbering: Numbering = {}
-    source = _read_tuv(source_tuv, "source", numbering, stamps, properties)
-    target = _read_tuv(target_tuv, "target", numbering, stamps, properties)
-    author, creator = _people(stamps.get("creationid"), stamps.get("changeid"), "changedate" in stamps)
-    created, changed = parse_date(stamps.get("creationdate")), parse_date(stamps.get("changedate"))
-    return Entry(pair, source, target, author, created, changed, creator, *read_contexts(properties))
-
-
-def _read_tuv(
-    tuv: etree._Element, side: Side, numbering: Numbering, stamps: dict[str, str], properties: list[Property]
-) -> Segment:
-    """The segment. What else the variant says is added to `stamps` and `properties`."""
-    if len(tuv.keys()) > 1:
-        for name, value in tuv.items():
-            if name in STAMPS and side == "target":
-                # The translation's own author and dates outrank the unit's, which are kept beside them.
-                if stamps.get(name, value) != value and value:
-                    properties.append(Property(name, stamps[name], "attribute"))
-                stamps[name] = value or stamps.get(name, "")
-            elif name not in _LANGUAGE_ATTRIBUTES:
-                properties.append(Property(name, value, "attribute", side))
-    segment = None
-    for child in tuv[:]:
-        if unqualified(child.tag) == "seg":
-            segment = segment or read_seg(child, numbering)
-        elif found := read_property(child, side):
-            properties.append(found)
-    return segment or Segment(())
-
-
-@lru_cache(maxsize=1024)
-def _people(creationid: str | None, changeid: str | None, changed: bool) -> tuple[str | None, str | None]:
-    """The author, and the creator if that is someone else. A change with an empty id is anonymous."""
-    creator, changer = (
-        _CONTROLS.sub(" ", name or "").strip()[:MAX_NAME_CHARS] or None for name in (creationid, changeid)
-    )
-    author = None if changed and changeid == "" else changer or creator
-    return author, None if creator == author else creator
 
 
 TMX = Format(

@@ -24,7 +24,7 @@ PAIRS = [
     ("The seal is the heart of it.", "Le joint en est le cœur."),
 ]
 #: Text to which some format gives a meaning.
-AWKWARD = ["=1+1", "007", "<r>a & b</r>", '"a", b; c', "_x0041_", "'-v", "]]>", "a\\n", "弁 😀"]
+AWKWARD = ["=1+1", "007", "<r>a & b</r>", '"a", b; c', "_x0041_x0042_", "'-v", "]]>", "a\\n", "弁 😀"]
 
 
 def entries(items):
@@ -84,7 +84,7 @@ class ReadsMemory(Contract):
 
 class WritesMemory(ReadsMemory):
     def test_an_exported_memory_reads_back(self, tmp_path):
-        segments = [bold("Open ", "it"), *map(Segment.of, [*AWKWARD, " a\r\n\tb ", "\x1b[0m"])]
+        segments = [bold("Open ", "it"), *map(Segment.of, [*AWKWARD, " a\r\n\tb ", "_x0041_ \x1b[0m"])]
         units = [Unit(1, "m", EN_FR, segment, shouted(segment)) for segment in segments]
         path = tmp_path / f"out{self.format.extensions[0]}"
         with path.open("wb") as file:

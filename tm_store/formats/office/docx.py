@@ -283,7 +283,7 @@ _PLACES = {"txbxContent": "Text box", "tc": "Table"}
 
 
 def read_document(path: Path, options: OpenOptions) -> Contents:
-    """It names no language: Word's marks say how the author's keyboard was set, not what was typed."""
+    """A row for each sentence, and no language: Word's marks say only how the author's keyboard was set."""
     language = options.pair.source if options.pair else None
     rows: list[Row] = []
     walk = Walk()

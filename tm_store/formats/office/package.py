@@ -56,7 +56,7 @@ class Package:
                 yield Part(member.filename, label, self._xml(member))
 
     def verify(self) -> None:
-        """A damaged picture is found now, not when the translation is finished and cannot be written."""
+        """Check every member, so that a damaged picture is found before the work, and not at the export."""
         try:
             damaged = self._archive.testzip()
         except OSError:  # An offset leads to before the start of the file.

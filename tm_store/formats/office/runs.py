@@ -1,4 +1,4 @@
-"""A paragraph as a flat list of pieces, each of which knows its run and the elements around it."""
+"""Word's runs and their formatting: a paragraph as a flat list of pieces, and pieces as markup again."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence

@@ -80,7 +80,7 @@ def flags_of(comment: str) -> list[str]:
 
 
 def parse(text: str, encoding: str) -> Iterator[Message]:
-    """`encoding` is that of the bytes which octal and hexadecimal escapes stand for."""
+    """Each entry. `encoding` is that of the bytes which octal and hexadecimal escapes stand for."""
     line_end = "\n" if "\n" in text else "\r"
     message, line, counted = Message(), 1, 0
     for token in _TOKEN.finditer(text):
@@ -262,7 +262,10 @@ def source_language(header: Header) -> str | None:
 
 
 def target_language(header: Header, path: Path, guess: bool) -> str | None:
-    """With `guess`, a name such as `manual-it.po` counts too, which is too weak to contradict the user."""
+    """The language of the translations, by the header or the path.
+
+    With `guess`, a name such as `manual-it.po` counts too, which is too weak to contradict the user.
+    """
     poedit = header.get("x-poedit-language", "")
     ending = _NAME_ENDING.search(path.stem) if guess else None
     folder = path.absolute().parent
@@ -369,7 +372,7 @@ class PluralRule:
 
 @lru_cache(maxsize=64)
 def stated_rule(field: str) -> PluralRule | None:
-    """None unless the value of Plural-Forms is one that gettext can use."""
+    """The rule in a value of Plural-Forms, or None if gettext could not use it."""
     found = _FIELD.search(field)
     if found is None or not 0 < int(found[1]) <= MAX_FORMS:
         return None

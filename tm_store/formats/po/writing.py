@@ -170,7 +170,7 @@ _SYNTAXES: dict[str, Callable[[str], Arguments]] = {
 }
 
 
-# Writing translations into a PO file, whose other lines stay as they are.
+# Writing the changed entries and the header.
 
 
 def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> bytes:

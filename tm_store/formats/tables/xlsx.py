@@ -21,6 +21,8 @@ from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 from xlsxwriter import Workbook as WorkbookWriter
 from xlsxwriter.exceptions import FileCreateError
+from xlsxwriter.format import Format as CellFormat
+from xlsxwriter.worksheet import Worksheet
 
 from tm_store.errors import BadFileError, NoUnitsError
 from tm_store.files import scratch_folder
@@ -284,6 +286,9 @@ def read_sheets(
 
 MAX_SHEET_ROWS = 1_048_576
 
+_OVERLAPPING_ESCAPES = re.compile(r"_(?:x[0-9A-Fa-f]{4}_){2}")
+_WITHIN_ESCAPE = re.compile(r"(?<=_)(?=x[0-9A-Fa-f]{4})")
+
 
 def write_workbook(file: BinaryIO, header: Sequence[str], rows: Iterable[Sequence[str]]) -> int:
     """Write the rows, and say how many. What one sheet cannot hold goes on in the next, under the header."""
@@ -301,9 +306,15 @@ def write_workbook(file: BinaryIO, header: Sequence[str], rows: Iterable[Sequenc
                     sheet.set_column("C:F", 22, plain)
                     for line, cells in enumerate(islice(chain([header], first, remaining), MAX_SHEET_ROWS)):
                         for column, text in enumerate(cells):
-                            if text:
-                                sheet.write_string(line, column, text, plain if line else bold)
+                            _write_cell(sheet, line, column, text, plain if line else bold)
                     count += line
         except FileCreateError as error:
             raise error.args[0] from error  # The OSError, such as a full disk, that callers explain.
     return count
+
+
+def _write_cell(sheet: Worksheet, line: int, column: int, text: str, style: CellFormat) -> None:
+    if _OVERLAPPING_ESCAPES.search(text):  # XlsxWriter protects only the first. Runs keep them apart.
+        sheet.write_rich_string(line, column, style, *_WITHIN_ESCAPE.split(text), style)
+    elif text:
+        sheet.write_string(line, column, text, style)

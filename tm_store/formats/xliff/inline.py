@@ -10,9 +10,6 @@ from tm_store.formats.xmlspans import Element
 from tm_store.text.pairing import pair_tags
 from tm_store.text.segment import UNSTORABLE, Code, CodeKind, Segment
 
-# XLIFF's inline elements, read as `Code`s.
-
-
 #: The markup that the file keeps apart from its codes, by id and kind.
 Natives = Mapping[tuple[str, CodeKind], str]
 

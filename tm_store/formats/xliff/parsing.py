@@ -1,4 +1,4 @@
-"""From a file to its units and their rows."""
+"""The structure of an XLIFF file of either version: its headers, units, rows and language pairs."""
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""Putting the changed rows into the original file."""
+"""Writing translations into an XLIFF file, whose other bytes stay as they are."""
 
 import re
 from collections import Counter

@@ -116,6 +116,7 @@ def test_a_row_split_by_a_stray_delimiter_is_skipped(read):
     [
         ("fr", "cp1252", "L’œil coûte 5 €"),
         ("pl", "cp1250", "Zamknąć zawór ciśnieniowy"),
+        ("pl", "cp1250", "\x1b[32mZamknąć źródło\x1b[0m"),
         ("ru", "cp1251", "Откройте кран"),
         ("ja", "cp932", "バルブを開く"),
         ("zh", "gb18030", "打开阀门"),
