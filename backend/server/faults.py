@@ -26,6 +26,7 @@ _ADVICE = {
     r", or leave TER out with --metric bleu": "",
     r"; lower --learning-rate": "",
     r"Repeat its command to resume it, or add --restart to discard it": "Discard it, and start another",
+    r"Add --restart to discard it": "Discard it, and start another",
     r"Name another --data folder, or delete this one": "Discard this training, and start another",
 }
 

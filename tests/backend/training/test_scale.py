@@ -1,6 +1,7 @@
 """`retouche train` with presets, from scratch, on prepared examples and in several processes."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -10,13 +11,14 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from backend.models.scopes import read_scope
+from backend.settings import Settings
 from backend.training.run_directory import RunDirectory
 from backend.training.validator import Validator
 from nat_core.model.config import ADAPTER, read_config
 from nat_core.model.weights import read_weights
 from tests import tiny
 from tests.backend.training.conftest import EN_FR, TRAIN
-from tests.processes import PATIENCE, free_port
+from tests.processes import PATIENCE, RETOUCHE, free_port
 
 FEW = tiny.UNITS[:40]
 SMALL = ("--from-scratch", "--vocabulary-size", 200, "--width", 64, "--layers", 1, "--precision", "float32")
@@ -87,6 +89,25 @@ def test_two_processes_make_the_update_that_one_makes_of_both_batches(
     two, one, half = (read_weights(tmp_path / name / ADAPTER) for name in ("two", "one", "half"))
     torch.testing.assert_close(two, one, atol=1e-3, rtol=0)
     assert max((half[name] - one[name]).abs().max() for name in one) > 0.01
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="torch's store needs libuv, which Windows builds lack")
+def test_machines_that_share_no_disk_each_prepare_the_examples(manual, tmp_path):
+    manual(FEW)
+    command = [*RETOUCHE, *TRAIN, "--backbone", tiny.t5(), "--steps", "2", "--output", tmp_path / "model"]
+    common = os.environ | {"WORLD_SIZE": "2", "MASTER_ADDR": "127.0.0.1", "MASTER_PORT": str(free_port())}
+    common["RETOUCHE_DATABASE_URL"] = Settings.from_environment().database_url
+    machines = [
+        subprocess.Popen(command, env=common | {"RANK": rank, "RETOUCHE_HOME": str(tmp_path / rank)})
+        for rank in "01"
+    ]
+    try:
+        assert [machine.wait(PATIENCE) for machine in machines] == [0, 0]
+    finally:
+        for machine in machines:
+            machine.kill()
+    assert json.loads((tmp_path / "model" / "scores.json").read_bytes())["training"]["processes"] == 2
+    assert not [*tmp_path.rglob("examples.jsonl")]
 
 
 def test_a_run_at_the_papers_settings_resumes_to_the_same_weights(retouche, manual, tmp_path, monkeypatch):
