@@ -10,8 +10,7 @@ import pytest
 from backend.cli.main import main
 from backend.errors import UserError
 from backend.server.auth import Access
-from backend.server.routes import models
-from backend.server.routes import models as trainings
+from backend.server.routes.models import models_routes, trainings_routes
 from backend.training.job_folder import Event, JobFolder, read_status
 from backend.training.jobs import JobOrder
 from tests import tiny
@@ -138,7 +137,7 @@ def test_a_killed_run_is_interrupted_and_its_curve_goes_back_to_the_checkpoint(t
     assert (status.state, status.loss_curve()) == ("running", [(1, 1), (2, 1 / 2), (3, 1 / 3)])
 
 
-@pytest.mark.parametrize("route", [*trainings.routes, *models.routes[1:]], ids=lambda r: r.handler.__name__)
+@pytest.mark.parametrize("route", [*trainings_routes, *models_routes[1:]], ids=lambda r: r.handler.__name__)
 def test_only_an_administrator_may(route):
     call = Mock(spec=["access"], access=Access("a translator"))
     others = len(signature(route.handler).parameters) - 1
