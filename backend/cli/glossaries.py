@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import json
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from backend.cli.arguments import add_pair, optional_pair
 from backend.cli.memories import add_undo_options, agree_to_undo, print_report
+from backend.cli.terminal import print_json
 from backend.errors import UserError
 from backend.settings import Settings
 
@@ -90,7 +90,7 @@ def _import(glossaries: Glossaries, args: argparse.Namespace) -> None:
         options = ReadOptions(optional_pair(args), None, args.encoding, args.quoting, bar.advance)
         report = import_glossary(glossaries, args.files, args.glossary, options)
     if args.json:
-        print(json.dumps(report.to_wire(), ensure_ascii=False))
+        print_json(report.to_wire())
     else:
         print_report(report, args.glossary)
 
@@ -122,18 +122,20 @@ def _export(glossaries: Glossaries, args: argparse.Namespace) -> None:
 
 
 def _list(glossaries: Glossaries, args: argparse.Namespace) -> None:
+    from backend import schemas
+
     if args.glossary is None:
         if args.search or optional_pair(args):
             raise UserError("bad_request", "Name the glossary to search with --glossary.")
         found = glossaries.all()
-        items = [glossary.to_wire() for glossary in found]
+        items = [schemas.Glossary.of(one).to_json() for one in found]
         rows = [[one.name, ", ".join(map(str, one.pairs)), f"{one.terms:,}"] for one in found]
     else:
         terms = glossaries.terms(args.glossary, optional_pair(args), args.search)
-        items = [term.to_wire() for term in terms]
+        items = [schemas.Term.of(one).to_json() for one in terms]
         rows = [[t.source, t.target, "forbidden" * t.forbidden, " ".join(t.note.split())] for t in terms]
     if args.json:
-        print(json.dumps(items, ensure_ascii=False))
+        print_json(items)
     else:
         sys.stdout.writelines("\t".join(row).rstrip("\t") + "\n" for row in rows)
 

@@ -60,6 +60,7 @@ def _add_search(
 
 
 def run_match(args: argparse.Namespace) -> int:
+    from backend import schemas
     from tm_store.errors import BadSegmentError
     from tm_store.text.languages import Pair
     from tm_store.text.segment import Segment
@@ -74,18 +75,20 @@ def run_match(args: argparse.Namespace) -> int:
             except BadSegmentError as error:
                 raise UserError(error.code, f"Line {number} of standard input: {error}") from error
             if args.json:
-                _print_json([match.to_wire() for match in matches])
+                _print_json([schemas.Match.of(match, match.unit).to_json() for match in matches])
             else:
                 _print_fields(field for m in matches for field in (f"{m.score}%", *_sides(m.unit)))
     return 0
 
 
 def run_concordance(args: argparse.Namespace) -> int:
+    from backend import schemas
+
     with Settings.from_environment().open_store() as store:
         found = store.concordance(args.text, args.memory, optional_pair(args), args.side, args.limit + 1)
     shown = found[: args.limit]
     if args.json:
-        _print_json([occurrence.to_wire() for occurrence in shown])
+        _print_json([schemas.Occurrence.of(one, one.unit).to_json() for one in shown])
     else:
         for occurrence in shown:
             _print_fields((occurrence.unit.memory, *_sides(occurrence.unit)))

@@ -105,12 +105,13 @@ def run_import(args: argparse.Namespace) -> int:
 
 
 def run_imports(args: argparse.Namespace) -> int:
+    from backend import schemas
     from tm_store.memory.import_log import MemoryImports
 
     with Settings.from_environment().open_store() as store:
         imports = MemoryImports(store).all(args.memory)
     if args.json:
-        return print_json([one.to_wire() for one in imports])
+        return print_json([schemas.MemoryImport.of(one).to_json() for one in imports])
     for one in imports:
         outcome = "undone" if one.undone else _counts(one.added, one.duplicates, one.skipped)
         print_row(one.id, one.date, one.name, one.author, outcome, _files(one.files))
@@ -118,6 +119,7 @@ def run_imports(args: argparse.Namespace) -> int:
 
 
 def run_undo(args: argparse.Namespace) -> int:
+    from backend import schemas
     from tm_store.memory.import_log import MemoryImports
 
     with Settings.from_environment().open_store() as store:
@@ -135,7 +137,7 @@ def run_undo(args: argparse.Namespace) -> int:
                 )
             undoing = MemoryImports(store).undo(undoing.id, undoing.removed)
     if args.json:
-        return print_json(undoing.to_wire())
+        return print_json(schemas.MemoryUndo.of(undoing).to_json())
     print(f"Import {undoing.id} is {'undone' if undoing.done else 'not undone yet'}. {undoing.message}")
     return 0
 
@@ -153,25 +155,19 @@ def run_export(args: argparse.Namespace) -> int:
 
 
 def run_memories(args: argparse.Namespace) -> int:
+    from backend import schemas
+
     with Settings.from_environment().open_store() as store:
         memories = store.memories()
     if args.json:
-        return print_json(
-            [
-                {
-                    "name": one.name,
-                    "pairs": [{"from": p.source, "to": p.target} for p in one.pairs],
-                    "units": one.units,
-                }
-                for one in memories
-            ]
-        )
+        return print_json([schemas.Memory.of(one).to_json() for one in memories])
     for one in memories:
         print_row(one.name, ", ".join(map(str, one.pairs)), counted(one.units, "unit"))
     return 0
 
 
 def run_delete(args: argparse.Namespace) -> int:
+    from backend import schemas
     from backend.training.retirement import delete_memory
 
     settings = Settings.from_environment()
@@ -185,7 +181,7 @@ def run_delete(args: argparse.Namespace) -> int:
             )
         count = delete_memory(settings, store, args.memory)
     if args.json:
-        return print_json({"name": args.memory, "units": count})
+        return print_json(schemas.DeletedMemory(name=args.memory, units=count).to_json())
     print(f"Deleted {args.memory}, which had {counted(count, 'unit')}.")
     return 0
 

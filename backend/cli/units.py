@@ -53,12 +53,13 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
 
 
 def run_units(args: argparse.Namespace) -> int:
+    from backend import schemas
     from tm_store.memory.store import browse
 
     with Settings.from_environment().open_store() as store:
         page = browse(store, args.memory, args.search, args.after, args.limit, optional_pair(args))
     if args.json:
-        return print_json({"units": [unit.to_wire() for unit in page.units], "next": page.next})
+        return print_json(schemas.UnitPage.of(page).to_json())
     for unit in page.units:
         _print_unit(unit)
     if page.next:
@@ -67,22 +68,26 @@ def run_units(args: argparse.Namespace) -> int:
 
 
 def run_history(args: argparse.Namespace) -> int:
+    from backend import schemas
     from tm_store.memory.history import memory_changes
 
     with Settings.from_environment().open_store() as store:
         changes = memory_changes(store.database, args.memory, args.limit)
-    return print_json([change.to_wire() for change in changes]) if args.json else _print_changes(changes)
+    if args.json:
+        return print_json([schemas.Change.of(one).to_json() for one in changes])
+    return _print_changes(changes)
 
 
 def run_show(args: argparse.Namespace) -> int:
+    from backend import schemas
     from tm_store.memory.editing import unit_record
 
     with Settings.from_environment().open_store() as store:
         record = unit_record(store, args.id)
     unit = record.unit
     if args.json:
-        changes = [change.to_wire() for change in record.changes]
-        return print_json({"unit": unit and unit.to_wire(), "changes": changes})
+        changes = [schemas.Change.of(one).to_json() for one in record.changes]
+        return print_json({"unit": unit and schemas.Unit.of(unit).to_json(), "changes": changes})
     if unit:
         _print_unit(unit)
         print_row(
@@ -105,11 +110,12 @@ def run_edit(args: argparse.Namespace) -> int:
 
 
 def run_delete(args: argparse.Namespace) -> int:
+    from backend import schemas
     from tm_store.memory.editing import delete_unit
 
     with Settings.from_environment().open_store() as store:
         change = delete_unit(store, args.id, args.author, args.revision)
-    return print_json(change.to_wire()) if args.json else _print_changes([change])
+    return print_json(schemas.Change.of(change).to_json()) if args.json else _print_changes([change])
 
 
 def run_restore(args: argparse.Namespace) -> int:
@@ -134,10 +140,12 @@ def _segment(text: str | None, old: Segment) -> Segment | None:
 
 
 def _print_outcome(unit: Unit, args: argparse.Namespace) -> int:
+    from backend import schemas
+
     if unit.id != args.id:
         print(f"Unit {unit.id} says the same, so unit {args.id} was merged into it.", file=sys.stderr)
     if args.json:
-        return print_json(unit.to_wire())
+        return print_json(schemas.Unit.of(unit).to_json())
     _print_unit(unit)
     return 0
 

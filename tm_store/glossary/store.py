@@ -286,10 +286,6 @@ class GlossaryInfo:
     pairs: tuple[Pair, ...]
     terms: int
 
-    def to_wire(self) -> dict[str, object]:
-        pairs = [{"from": pair.source, "to": pair.target} for pair in self.pairs]
-        return {"name": self.name, "pairs": pairs, "terms": self.terms}
-
 
 class Glossaries:
     """The glossaries in one database.

@@ -20,7 +20,7 @@ from tm_store.db.records import (
 )
 from tm_store.db.sections import all_sections, find_sections
 from tm_store.text.languages import Pair
-from tm_store.text.unit import Entry, wire_date
+from tm_store.text.unit import Entry
 
 Action = Literal["edit", "delete", "restore"]
 
@@ -45,18 +45,6 @@ class Change:
     after: Entry | None
     merged_into: int | None = None
     id: int = 0
-
-    def to_wire(self) -> dict[str, object]:
-        return {
-            "id": self.id,
-            "unit": self.unit_id,
-            "action": self.action,
-            "author": self.author,
-            "date": wire_date(self.date),
-            "before": self.before and self.before.to_wire(),
-            "after": self.after and self.after.to_wire(),
-            "merged_into": self.merged_into,
-        }
 
 
 def record_change(connection: Connection, section_id: int, change: Change) -> Change:

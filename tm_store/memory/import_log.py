@@ -4,7 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
@@ -34,7 +34,6 @@ from tm_store.memory.store import Store
 from tm_store.memory.writer import MemoryWriter
 from tm_store.text.languages import Pair
 from tm_store.text.segment import UNSTORABLE
-from tm_store.text.unit import wire_date
 
 _claims, _units, _sections = schema.claims.c, schema.units.c, schema.sections.c
 _ENTRIES = {"memory": "unit", "glossary": "term"}
@@ -52,15 +51,6 @@ class Import:
     duplicates: int
     skipped: int
     undone: datetime | None
-
-    def to_wire(self) -> dict[str, object]:
-        wire: dict[str, object] = asdict(self) | {
-            "date": wire_date(self.date),
-            "undone": wire_date(self.undone),
-        }
-        wire[self.kind] = wire.pop("name")
-        del wire["kind"]
-        return wire
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,15 +87,6 @@ class Undoing:
         if self.kind == "glossary":
             said.append("Terms that were added or edited by hand stay.")
         return " ".join(said)
-
-    def to_wire(self) -> dict[str, object]:
-        pairs = [{"from": pair.source, "to": pair.target} for pair in self.pairs_removed]
-        wire: dict[str, object] = asdict(self) | {"pairs_removed": pairs, "message": self.message}
-        wire[self.kind] = wire.pop("name")
-        del wire["kind"]
-        if self.kind == "memory":
-            return wire | {"memory_deleted": False}
-        return {field: value for field, value in wire.items() if field not in ("touched", "shared_with")}
 
 
 class ImportLog(ABC):

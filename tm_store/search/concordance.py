@@ -100,22 +100,6 @@ class Occurrence:
     source_runs: tuple[Run, ...]
     target_runs: tuple[Run, ...]
 
-    def to_wire(self) -> dict[str, object]:
-        unit = self.unit
-        return {
-            "id": unit.id,
-            "source": unit.source.to_wire(),
-            "target": unit.target.to_wire(),
-            "source_runs": [run._asdict() for run in self.source_runs],
-            "target_runs": [run._asdict() for run in self.target_runs],
-            "memory": unit.memory,
-            "from": unit.pair.source,
-            "to": unit.pair.target,
-            "author": unit.author,
-            "created": unit.created and unit.created.isoformat(timespec="seconds"),
-            "changed": unit.changed and unit.changed.isoformat(timespec="seconds"),
-        }
-
 
 def find_occurrences(
     connection: Connection, sections: Sequence[Section], phrase: Phrase, side: Side, limit: int

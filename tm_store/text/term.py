@@ -75,19 +75,6 @@ class GlossaryTerm:
         said = f"{self.source}\n{self.target}\n{self.forbidden}\n{self.note}".encode()
         return int.from_bytes(blake2b(said, digest_size=6).digest(), "big")  # JavaScript holds 53 bits.
 
-    def to_wire(self) -> dict[str, object]:
-        return {
-            "id": self.id,
-            "glossary": self.glossary,
-            "from": self.pair.source,
-            "to": self.pair.target,
-            "source": self.source,
-            "target": self.target,
-            "forbidden": self.forbidden,
-            "note": self.note,
-            "revision": self.revision,
-        }
-
 
 @dataclass(frozen=True, slots=True)
 class Hit:

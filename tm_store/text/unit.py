@@ -1,7 +1,7 @@
 """Translation units, before and after they are stored, and a unit matched against a source."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from typing import Literal
 
@@ -55,20 +55,6 @@ class Entry:
     properties: tuple[Property, ...] = ()
     contexts: tuple[Context, ...] = ()
 
-    def to_wire(self) -> dict[str, object]:
-        return {
-            "from": self.pair.source,
-            "to": self.pair.target,
-            "source": self.source.to_wire(),
-            "target": self.target.to_wire(),
-            "author": self.author,
-            "creator": self.creator,
-            "created": wire_date(self.created),
-            "changed": wire_date(self.changed),
-            "properties": [asdict(one) for one in self.properties],
-            "contexts": [asdict(one) for one in self.contexts],
-        }
-
 
 @dataclass(frozen=True, slots=True)
 class Unit:
@@ -92,13 +78,6 @@ class Unit:
         """What the unit says, apart from where it is stored."""
         return Entry(*(getattr(self, field.name) for field in fields(Entry)))
 
-    def to_wire(self) -> dict[str, object]:
-        return {"id": self.id, "memory": self.memory, "revision": self.revision, **self.entry.to_wire()}
-
-
-def wire_date(date: datetime | None) -> str | None:
-    return date.isoformat(timespec="seconds") if date else None
-
 
 def join_contexts(older: Iterable[Context], newer: Iterable[Context]) -> tuple[Context, ...]:
     """Each once, with the newest last."""
@@ -119,21 +98,6 @@ class Match:
     def exact(self) -> bool:
         """Whether the texts are identical and the codes agree in position and kind."""
         return self.score >= EXACT_SCORE
-
-    def to_wire(self) -> dict[str, object]:
-        unit = self.unit
-        return {
-            "id": unit.id,
-            "source": unit.source.to_wire(),
-            "target": unit.target.to_wire(),
-            "similarity": self.similarity,
-            "score": self.score,
-            "penalties": list(self.penalties),
-            "memory": unit.memory,
-            "author": unit.author,
-            "created": wire_date(unit.created),
-            "changed": wire_date(unit.changed),
-        }
 
 
 #: As a property, it is stored and exported with the others. A unit without it is taken as it stands.

@@ -30,18 +30,9 @@ def test_a_confirmed_unit_is_found_by_the_next_lookup_and_after_a_restart(store,
     assert lookup(store, "Open the valve.") == []
     unit = store.confirm("m", EN_FR, Segment.of("Close the valve."), Segment.of("Fermez la vanne."), "Zoé")
     (match,) = lookup(store, "Open the valve.")
-    assert match.to_wire() == {
-        "id": unit.id,
-        "source": "Close the valve.",
-        "target": "Fermez la vanne.",
-        "similarity": 0.75,
-        "score": 75,
-        "penalties": [],
-        "memory": "m",
-        "author": "Zoé",
-        "created": unit.created.isoformat(),
-        "changed": None,
-    }
+    assert (match.unit, match.similarity, match.score, match.penalties) == (unit, 0.75, 75, ())
+    assert (unit.source.text, unit.target.text) == ("Close the valve.", "Fermez la vanne.")
+    assert (unit.memory, unit.author, unit.changed) == ("m", "Zoé", None)
     with Store(url) as reopened:
         assert lookup(reopened, "Open the valve.") == [match]
 
