@@ -23,10 +23,10 @@ from backend.models.loading import Models
 from backend.qa.suggestions import check_changes
 from backend.repair.masking import Masking
 from backend.repair.repair import Repair, finish
+from backend.repair.request import Request
 from backend.repair.segmenting import peel
 from backend.repair.service import Suggester
 from backend.repair.source_diff import changes
-from backend.repair.suggestion import Request
 from backend.settings import Settings
 from nat_core.evaluation.scores import Result, score, score_bands
 from nat_core.evaluation.trials import Trial, deletion_scores, judge

@@ -34,8 +34,8 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
 def run(args: argparse.Namespace) -> int:
     from backend.models.loading import Models
     from backend.repair.repair import finish
+    from backend.repair.request import Request
     from backend.repair.service import Suggester
-    from backend.repair.suggestion import Request
     from tm_store.glossary.store import Glossaries
     from tm_store.text.languages import Pair
     from tm_store.text.segment import Segment

@@ -58,8 +58,8 @@ def run(args: argparse.Namespace) -> int:
 
 def _from_here(args: argparse.Namespace) -> Iterator[Event]:
     from backend.models.loading import Models
+    from backend.repair.request import Request
     from backend.repair.service import Suggester
-    from backend.repair.suggestion import Request
     from tm_store.text.languages import Pair
     from tm_store.text.segment import Segment
 

@@ -13,9 +13,9 @@ from backend.evaluation.report import Report, method, score_plots, score_table
 from backend.evaluation.scoring import METRICS, Score, Scorer, counted, gain, verdict
 from backend.evaluation.split import Split, lot, split_memory
 from backend.evaluation.testset import ALL, direction, mixture, plain_language
+from backend.repair.request import VOTERS
 from backend.repair.segmenting import MIN_SIMILARITY
 from backend.repair.service import best_first
-from backend.repair.suggestion import VOTERS
 from backend.schemas import DECODERS, Period
 from nat_core.evaluation.metrics import MIN_SEGMENTS
 from nat_core.evaluation.scores import band

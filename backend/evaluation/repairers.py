@@ -17,8 +17,8 @@ from backend.models.catalogue import ModelInfo
 from backend.models.loading import Model, Models, load
 from backend.projects.job import Progress
 from backend.repair.repair import Repair, finish
+from backend.repair.request import Request
 from backend.repair.service import choose_model
-from backend.repair.suggestion import Request
 from backend.schemas import DECODERS, SuggestionWarning
 from nat_core.model.config import CONFIG
 from tm_store.text.languages import Pair

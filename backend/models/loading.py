@@ -39,16 +39,16 @@ class Model:
 
     name: str
     runtime: Runtime
-    generalist: BareBackbone | None = None
+    base: LazyBaseModel | None = None
 
     def for_unmatched(self, source: str) -> Model:
         """The model that best translates this source from scratch."""
-        if self.generalist is None or self.generalist.domain.holds(source):
+        if self.base is None or self.base.domain.holds(source):
             return self
-        return self.generalist.model() or self
+        return self.base.model() or self
 
 
-class BareBackbone:
+class LazyBaseModel:
     """The backbone without its adapter, for text outside the adapter's domain. It loads on first use."""
 
     def __init__(self, info: ModelInfo, domain: Domain) -> None:
@@ -121,8 +121,8 @@ class Models:
         """Loads the pair's model, and its trained ones while there is room for them."""
         if isinstance(result := self.get(pair), SuggestionWarning):
             print(f"retouche: {result.message}", file=sys.stderr)
-        elif result.generalist:
-            result.generalist.model()
+        elif result.base:
+            result.base.model()
         for status in self._trained(pair):
             if status.state == "idle" and self._has_room():
                 self.get(pair, status.scope.names)
@@ -233,7 +233,7 @@ def _load_on(device: torch.device, info: ModelInfo) -> Model:
 
     runtime = load_runtime(info.config, info.folder, device, _is_tuned())
     domain = Domain.read(info.folder, runtime.vocabulary)
-    return Model(info.name, runtime, BareBackbone(info, domain) if domain else None)
+    return Model(info.name, runtime, LazyBaseModel(info, domain) if domain else None)
 
 
 def _load_or_warn(info: ModelInfo) -> Model | SuggestionWarning:

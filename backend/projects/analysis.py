@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping
 
 from backend import schemas
 from backend.projects.job import Job, Progress, searchable
-from backend.repair.suggestion import MATCHES
+from backend.repair.request import MATCHES
 from tm_store.documents.document import BANDS, LOWEST_FUZZY, Band, Count, band_of, context_of
 from tm_store.memory.store import Store
 from tm_store.text.unit import EXACT_SCORE

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from backend.projects.checking import Checker
 from backend.projects.job import Job, Progress, searchable
+from backend.repair.request import Request
 from backend.repair.service import Suggester
-from backend.repair.suggestion import Request
 from backend.schemas import PretranslationOptions, PretranslationSummary, Suggestion
 from tm_store.documents.document import Offer, Origin, Translation, carry_over, context_of
 from tm_store.memory.store import Store

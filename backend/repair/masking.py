@@ -13,7 +13,7 @@ from tm_store.text.tags import Atom, adopt_tags, retag, split_codes
 
 Parts = list[str | Atom]
 # A match's source, its target and its similarity.
-Earlier = tuple[Segment, Segment, float]
+MatchSides = tuple[Segment, Segment, float]
 
 
 class TooManyCodesError(Exception):
@@ -27,7 +27,7 @@ class Masking:
     """
 
     def __init__(
-        self, source: Segment, matches: Sequence[Earlier], pair: Pair, covers: Callable[[str], bool]
+        self, source: Segment, matches: Sequence[MatchSides], pair: Pair, covers: Callable[[str], bool]
     ) -> None:
         self._covers = covers
         self._slots: dict[tuple[SymbolKind, Hashable], int] = {}

@@ -6,10 +6,10 @@ from functools import partial
 
 from backend.errors import UserError
 from backend.repair.masking import Masking, unmask
+from backend.repair.request import Request
 from backend.repair.rules import propose
 from backend.repair.segmenting import Fixed, Passage
 from backend.repair.stream import Stream
-from backend.repair.suggestion import Request
 from nat_core.decoding.confidence import Outcome
 from nat_core.decoding.constraints import TermConstraint
 from nat_core.decoding.draft import Draft

@@ -9,10 +9,10 @@ from functools import partial
 
 from backend.models.loading import Model
 from backend.repair.parts import Builder, Part, starts_with
+from backend.repair.request import Request
 from backend.repair.segmenting import EMPTY, MAX_CHARS, Fixed, Passage, plan
 from backend.repair.source_diff import diff_runs
 from backend.repair.spans import read_edits, read_spans
-from backend.repair.suggestion import Request
 from backend.schemas import (
     DECODERS,
     DiffedMatch,

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from backend.repair.masking import Earlier
+from backend.repair.masking import MatchSides
 from nat_core.model.example import SLOTS
 from nat_core.model.vocabulary import Vocabulary
 from tm_store.text.languages import Pair
@@ -39,7 +39,7 @@ class Passage:
 
     lead: str
     source: Segment
-    matches: tuple[Earlier, ...]
+    matches: tuple[MatchSides, ...]
     typed: Segment = EMPTY  # the translator's opening
     finished: bool = False  # and it is the whole of this passage
 
@@ -52,7 +52,7 @@ class Plan:
 
 
 def plan(
-    source: Segment, matches: Sequence[Earlier], prefix: Segment, pair: Pair, vocabulary: Vocabulary
+    source: Segment, matches: Sequence[MatchSides], prefix: Segment, pair: Pair, vocabulary: Vocabulary
 ) -> Plan | None:
     """Divides the segment. None if it is too long to repair, and its raw match would break nothing."""
     new = peel(source)
@@ -108,7 +108,7 @@ def _window(vocabulary: Vocabulary, tokens: int, characters: int) -> Callable[[S
 
 def _divide(
     source: Segment,
-    matches: tuple[Earlier, ...],
+    matches: tuple[MatchSides, ...],
     pair: Pair,
     has_prefix: bool,
     fits: Callable[[Segment], bool],

@@ -10,9 +10,9 @@ from backend.models.loading import Model, Models
 from backend.qa.suggestions import as_warning, check_changes, check_length, check_target
 from backend.qa.terms import glossary_faults, term_faults
 from backend.repair.repair import Repair, decode, finish, stop_without_model
+from backend.repair.request import MATCHES, VOTERS, Request
 from backend.repair.segmenting import MIN_SIMILARITY
 from backend.repair.source_diff import changes
-from backend.repair.suggestion import MATCHES, VOTERS, Request
 from backend.repair.terms import glossary_terms
 from backend.schemas import DECODERS, DoneEvent, Event, Suggestion, SuggestionWarning
 from tm_store.glossary.store import Glossaries

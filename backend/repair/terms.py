@@ -8,8 +8,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from backend.repair.request import Request
 from backend.repair.segmenting import sentences
-from backend.repair.suggestion import Request
 from tm_store.glossary.store import Glossaries
 from tm_store.text.languages import Language
 from tm_store.text.numbers import source_numbers

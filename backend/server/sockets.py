@@ -12,8 +12,8 @@ from flask_socketio import ConnectionRefusedError, SocketIO
 
 from backend import schemas
 from backend.errors import REFUSALS, UserError
+from backend.repair.request import Request
 from backend.repair.service import Suggester
-from backend.repair.suggestion import Request
 from backend.server.auth import KEYLESS, Access, Auth, header_secret
 from backend.server.faults import describe, log_fault, reworded
 from backend.server.guard import is_local

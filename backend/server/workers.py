@@ -20,8 +20,8 @@ from gevent.threadpool import ThreadPool
 from backend import schemas
 from backend.errors import UserError
 from backend.repair.repair import Repair
+from backend.repair.request import Request
 from backend.repair.service import Suggester
-from backend.repair.suggestion import Request
 from backend.server.scheduler import Scheduler
 
 #: Of one kind of job: how many one key may have running, how many in all, and how many run for all keys.

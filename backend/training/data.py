@@ -17,7 +17,7 @@ from backend.errors import UserError
 from backend.evaluation.exposure import record_sources
 from backend.evaluation.split import Split, hold_out
 from backend.models.scopes import Scope, existing_memories, identify, write_scope
-from backend.repair.suggestion import VOTERS
+from backend.repair.request import VOTERS
 from backend.training.config import Start
 from backend.training.examples import build_examples
 from backend.training.job_folder import digest

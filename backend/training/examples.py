@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from backend.errors import UserError
 from backend.evaluation.split import Split
-from backend.repair.masking import Earlier, Masking, TooManyCodesError
+from backend.repair.masking import Masking, MatchSides, TooManyCodesError
+from backend.repair.request import MATCHES
 from backend.repair.segmenting import MAX_CHARS, MIN_SIMILARITY, peel
-from backend.repair.suggestion import MATCHES
 from nat_core.model.example import Example, spell
 from tm_store.memory.store import Store
 from tm_store.text.segment import Segment
@@ -63,7 +63,7 @@ def build_examples(
             yield example
 
 
-def _inner_matches(matches: Sequence[Match], layers: int = 0) -> list[Earlier]:
+def _inner_matches(matches: Sequence[Match], layers: int = 0) -> list[MatchSides]:
     return [(*_inside(m.unit.source, m.unit.target, layers), m.similarity) for m in matches]
 
 

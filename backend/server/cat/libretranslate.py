@@ -8,7 +8,7 @@ from babel import Locale
 from flask.typing import ResponseReturnValue as Answer
 
 from backend.errors import UserError
-from backend.repair.suggestion import MATCHES
+from backend.repair.request import MATCHES
 from backend.server.cat.language_codes import listed_pairs, read_language, read_pair
 from backend.server.cat.lookup import Found
 from backend.server.cat.marks import Text

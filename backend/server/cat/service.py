@@ -14,8 +14,8 @@ from gevent.pool import Pool
 
 from backend.errors import REFUSALS, UserError
 from backend.models.loading import Models
+from backend.repair.request import MATCHES, Request
 from backend.repair.service import Suggester
-from backend.repair.suggestion import MATCHES, Request
 from backend.schemas import DoneEvent
 from backend.server.auth import Access
 from backend.server.cat.lookup import Finder, Found, Hit, Line

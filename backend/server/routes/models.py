@@ -13,7 +13,7 @@ from backend.evaluation.report import as_html
 from backend.evaluation.split import split_memory
 from backend.models.loading import Model, Status
 from backend.repair.repair import Repair
-from backend.repair.suggestion import Request
+from backend.repair.request import Request
 from backend.server.rest import Call, Routes
 from backend.training.examples import require_held_out
 from backend.training.job_folder import digest

@@ -1,8 +1,8 @@
 """Suggestions and matches for one segment."""
 
 from backend import schemas
+from backend.repair.request import Request
 from backend.repair.source_diff import diff_runs
-from backend.repair.suggestion import Request
 from backend.server.rest import Call, Routes
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Segment

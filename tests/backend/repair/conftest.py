@@ -3,8 +3,8 @@ from itertools import count
 import pytest
 
 from backend.models.loading import Models
+from backend.repair.request import Request
 from backend.repair.service import Suggester
-from backend.repair.suggestion import Request
 from backend.replay import replay, trimmed
 from backend.settings import Settings
 from tests import tiny

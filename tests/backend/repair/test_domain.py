@@ -4,8 +4,8 @@ import pytest
 import torch
 
 from backend.models.catalogue import SHIPPED
-from backend.models.loading import BareBackbone, Models, load
-from backend.repair.suggestion import Request
+from backend.models.loading import LazyBaseModel, Models, load
+from backend.repair.request import Request
 from backend.settings import Settings
 from backend.training.progress import Display
 from backend.training.validator import Validator
@@ -39,13 +39,13 @@ def test_the_backbone_translates_only_unmatched_text_of_another_kind(suggest):
 
 
 def test_the_adapter_stands_in_for_a_backbone_that_cannot_be_prepared(suggest, monkeypatch):
-    def refuse(listing):
+    def refuse(info):
         raise ModelError("cannot_write", "The disk is full.")
 
     loaded = suggest.models.get(EN_FR)
-    generalist = BareBackbone(suggest.models.catalogue.find(EN_FR), loaded.generalist.domain)
+    base = LazyBaseModel(suggest.models.catalogue.find(EN_FR), loaded.base.domain)
     monkeypatch.setattr("backend.models.loading.load", refuse)
-    fresh = type(loaded)(loaded.name, loaded.runtime, generalist)
+    fresh = type(loaded)(loaded.name, loaded.runtime, base)
     assert fresh.for_unmatched(NEWS) is fresh
 
 
@@ -59,12 +59,8 @@ def test_a_server_has_the_backbone_ready_before_it_is_asked(suggest, monkeypatch
 def test_the_model_in_use_is_judged_with_its_backbone(suggest):
     served = suggest(NEWS)["target"]
     validator = Validator([Example((NEWS,), (), (served,))], Processes(torch.device("cpu")), Display(False))
-    listing = suggest.models.catalogue.find(EN_FR)
-    assert (
-        validator.rival(listing, {})["chrf"]
-        == 100
-        > validator.figures(listing.config, listing.folder)["chrf"]
-    )
+    info = suggest.models.catalogue.find(EN_FR)
+    assert validator.rival(info, {})["chrf"] == 100 > validator.figures(info.config, info.folder)["chrf"]
 
 
 def test_a_domain_is_what_its_sources_have_more_of(suggest, tmp_path):

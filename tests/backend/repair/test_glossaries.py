@@ -3,7 +3,7 @@ from itertools import count
 import pytest
 
 from backend.qa.terms import glossary_faults
-from backend.repair.suggestion import Request
+from backend.repair.request import Request
 from backend.repair.terms import glossary_terms
 from backend.schemas import Pin
 from tests.backend.repair.conftest import EN_FR

@@ -11,8 +11,8 @@ from flask import Flask
 from flask_socketio import SocketIO
 
 from backend.models.loading import Models
+from backend.repair.request import Request
 from backend.repair.service import Suggester
-from backend.repair.suggestion import Request
 from backend.replay import replay, trimmed
 from backend.server import scheduler
 from backend.server.cat.service import Repairs
