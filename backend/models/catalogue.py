@@ -17,7 +17,7 @@ from backend.settings import Settings
 from nat_core.model.config import CONFIG, GATE, SHIPPED, ModelConfig, read_config, write_config
 from tm_store.files import scratch_folder
 from tm_store.memory.store import Store
-from tm_store.text.languages import Pair
+from tm_store.text.languages import Pair, primary_subtag
 
 SHIPPED_GATE = SHIPPED / "gate"
 T5_SMALL = "google-t5/t5-small"
@@ -177,7 +177,7 @@ def task(pair: Pair, backbone: str) -> str:
 
 
 def marian_name(pair: Pair) -> str:
-    source, target = (language.split("-")[0] for language in (pair.source, pair.target))
+    source, target = (primary_subtag(language) for language in (pair.source, pair.target))
     return f"Helsinki-NLP/opus-mt-{source}-{target}"
 
 

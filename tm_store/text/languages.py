@@ -16,6 +16,7 @@ _REGION = re.compile(r"[A-Z]{2}|[0-9]{3}")
 _SCRIPT = re.compile(r"[A-Z][a-z]{3}")
 # Unicode's table keeps `no` apart as the cover term, but files that say it hold Bokmål.
 _ALIASES = {"no": "nb", "nor": "nb"}
+_RIGHT_TO_LEFT = frozenset(("Arab", "Hebr", "Thaa", "Syrc", "Nkoo", "Adlm"))
 _WINDOWS_SCRIPTS = {"chs": "Hans", "cht": "Hant"}
 
 
@@ -57,8 +58,25 @@ def base_language(tag: str) -> str:
     return language if script == usual else f"{language}-{script}"
 
 
+@lru_cache(maxsize=1024)
+def likely_subtags(tag: str) -> tuple[str, str, str]:
+    """The language, script and region. The usual ones stand in for those that the tag leaves out."""
+    language, *rest = tag.split("-")
+    likely = get_global("likely_subtags").get(base_language(tag).replace("-", "_"), "__")
+    _, script, region = likely.split("_")[:3]
+    return (
+        language,
+        next((subtag for subtag in rest if len(subtag) == 4), script),
+        next((subtag for subtag in rest if len(subtag) == 2), region),
+    )
+
+
+def is_right_to_left(tag: str) -> bool:
+    return likely_subtags(tag)[1] in _RIGHT_TO_LEFT
+
+
 def _current_subtags(tag: str) -> list[str]:
-    """With today's codes in place of the withdrawn ones that older tools still write."""
+    """The subtags, with today's codes in place of the withdrawn ones that older tools still write."""
     language, *rest = normalise_language(tag).split("-")
     current = _ALIASES.get(language) or get_global("language_aliases").get(language, language)
     language, *implied = current.split("_")
@@ -179,6 +197,8 @@ class Language:
     #: Whether a term may be part of a longer word, as "Ventil" is of "Sicherheitsventil".
     compounds: bool = False
     capitalises_nouns: bool = False
+    #: Whether word processors keep its settings apart, as those of Chinese, Japanese and Korean.
+    east_asian: bool = False
     #: What stands before a colon or a question mark, where there is a space at all.
     space_before_punctuation: str = " "
     #: A pattern for the words that negate, and those by which a translator renders "cannot" or "no".
@@ -359,8 +379,8 @@ _LANGUAGES = {
             sessant settant ottant novant cent mill
         """,
     ),
-    "ja": Language(legacy_encodings=("cp932", "euc_jp")),
-    "ko": Language(legacy_encodings=("cp949",)),
+    "ja": Language(east_asian=True, legacy_encodings=("cp932", "euc_jp")),
+    "ko": Language(east_asian=True, legacy_encodings=("cp949",)),
     "lb": Language(legacy_encodings=_WESTERN),
     "lt": Language(legacy_encodings=("cp1257",)),
     "lv": Language(legacy_encodings=("cp1257",)),
@@ -442,5 +462,5 @@ _LANGUAGES = {
             ("а|е|і|у|ого|ому|им|ої|ій|ою|их|ими", "ий|ій|а|е"),
         ],
     ),
-    "zh": Language(legacy_encodings=("gb18030", "cp950")),
+    "zh": Language(east_asian=True, legacy_encodings=("gb18030", "cp950")),
 }

@@ -173,7 +173,7 @@ def _separators(number: str) -> list[str]:
 @lru_cache(maxsize=256)
 def locale_symbols(language: str) -> tuple[str, str]:
     """The decimal sign and the group separator."""
-    for tag in (language, language.split("-")[0]):
+    for tag in (language, primary_subtag(language)):
         try:
             locale = Locale.parse(tag, sep="-")
         except (ValueError, UnknownLocaleError):

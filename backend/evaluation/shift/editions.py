@@ -15,7 +15,7 @@ from sacrebleu.utils import SACREBLEU_DIR
 from backend.errors import UserError
 from backend.evaluation.shift.wmt import Line, Text, aligned, is_wmt, is_xml, language_of, read_texts
 from backend.evaluation.testset import Case, Output, TestSet, read_lines
-from tm_store.text.languages import Pair
+from tm_store.text.languages import Pair, primary_subtag
 
 _NO_SYSTEM = re.compile(r"src|ref(:.*)?|docid|genre|origlang|domain")
 _SOURCE_NAME = re.compile(r".*src\.(\w+)\.sgml?", re.IGNORECASE)
@@ -131,7 +131,7 @@ def reference_beside(source: Path, pair: Pair | None) -> Path:
 
 
 def _spellings(language: str) -> str:
-    code = language.partition("-")[0]
+    code = primary_subtag(language)
     return "c[sz]" if code == "cs" else code
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from tm_store.text.languages import Pair, base_language, normalise_language
+from tm_store.text.languages import Pair, base_language, normalise_language, primary_subtag
 
 # LibreTranslate's own codes, and the one that Weblate sends Apertium for Bosnian.
 _PRIVATE = {"zt": "zh-Hant", "pb": "pt-BR", "hbs-bs": "bs"}
@@ -23,7 +23,7 @@ def read_pair(source: str, target: str) -> Pair:
 
 
 def bare_language(tag: str) -> str:
-    return base_language(tag).partition("-")[0]
+    return primary_subtag(base_language(tag))
 
 
 def same_languages(held: Pair, bare: Pair) -> bool:

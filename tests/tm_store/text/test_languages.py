@@ -1,7 +1,12 @@
+import codecs
+import re
+from itertools import product
+from string import ascii_lowercase
+
 import pytest
 
 from tm_store.errors import StoreError
-from tm_store.text.languages import Pair, base_language, normalise_language
+from tm_store.text.languages import Language, Pair, base_language, is_right_to_left, normalise_language
 
 
 @pytest.mark.parametrize(
@@ -59,3 +64,22 @@ def test_pairs_are_displayed_without_ambiguity():
 def test_regions_stand_in_for_each_other_and_scripts_do_not(one, other, serves):
     one, other = Pair.of(*one.split()), Pair.of(*other.split())
     assert one.serves(other) == other.serves(one) == serves
+
+
+def test_a_record_serves_every_region_and_an_unknown_language_has_the_defaults():
+    assert Language.of("fr-CA").space_before_punctuation == "\u00a0"
+    assert vars(Language.of("tlh")) == vars(Language())
+
+
+def test_every_record_is_well_formed():
+    for record in {Language.of("".join(code)) for code in product(ascii_lowercase, repeat=2)}:
+        assert len(record.number_words.split()) in (0, 30)
+        assert not record.inflects_like or Language.of(record.inflects_like).endings
+        for pattern in (record.negations, record.determiners, *record.number_words.split()):
+            re.compile(pattern)
+        for encoding in record.legacy_encodings:
+            codecs.lookup(encoding)
+
+
+def test_the_direction_of_writing_goes_by_the_script():
+    assert [*filter(is_right_to_left, ["ar", "he-IL", "az", "az-Arab", "en"])] == ["ar", "he-IL", "az-Arab"]

@@ -19,14 +19,13 @@ from tm_store.formats.office.runs import (
     Run,
     Wrapper,
     fold_fields,
-    is_right_to_left,
     markup_of,
     name_of,
     shows_on_a_space,
     usual_look,
 )
 from tm_store.formats.xmlspans import Element, Splice, XmlFile
-from tm_store.text.languages import Pair
+from tm_store.text.languages import Pair, is_right_to_left
 from tm_store.text.segment import Code, Segment
 from tm_store.text.sentences import Span, gap_between, sentence_spans
 

@@ -8,11 +8,9 @@ from itertools import groupby
 from typing import Literal
 from xml.sax.saxutils import escape, quoteattr
 
-from babel.core import get_global
-
 from tm_store.formats.xmlspans import Element
 from tm_store.formats.xmlstream import ILLEGAL_IN_XML
-from tm_store.text.languages import Pair, base_language
+from tm_store.text.languages import Language, Pair, is_right_to_left, likely_subtags
 
 # A run's formatting: what of it a reader can see, what to call it, and how to mark its language.
 
@@ -46,7 +44,6 @@ _SCRIPTS = {"val=superscript": "sup", "val=subscript": "sub"}
 _OFF = frozenset(("val=0", "val=false", "val=off", "val=none", "val=baseline"))
 # The schema fixes the order of properties. These come after <w:lang>.
 _AFTER_LANGUAGE = frozenset(("eastAsianLayout", "specVanish", "oMath"))
-_RIGHT_TO_LEFT = frozenset(("Arab", "Hebr", "Thaa", "Syrc", "Nkoo", "Adlm"))
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -101,10 +98,6 @@ def name_of(look: Look, usual: Look) -> str:
     return "+".join(sorted(set(names), key=lambda name: (len(name), name))[:3])
 
 
-def is_right_to_left(language: str) -> bool:
-    return _likely(language)[1] in _RIGHT_TO_LEFT
-
-
 def _name(name: str, value: str, off: bool) -> str:
     if name not in _EMPHASIS:
         return "size" if name == "sz" else "font"
@@ -131,23 +124,10 @@ def _seen(element: Element) -> tuple[str, str] | None:
 @lru_cache(maxsize=64)
 def _language_setting(language: str) -> str:
     """Word wants a region, and keeps the languages of three kinds of script apart."""
-    base, script, region = _likely(language)
-    kind = "bidi" if script in _RIGHT_TO_LEFT else "eastAsia" if base in ("zh", "ja", "ko") else "val"
+    base, _, region = likely_subtags(language)
+    kind = "bidi" if is_right_to_left(language) else "eastAsia" if Language.of(language).east_asian else "val"
     tag = language if "-" in language and base != "zh" else f"{base}-{region}".rstrip("-")
     return f'{kind}="{tag}"'
-
-
-@lru_cache(maxsize=64)
-def _likely(language: str) -> Sequence[str]:
-    """The language, its script and its region."""
-    base, *rest = language.split("-")
-    likely = get_global("likely_subtags")
-    _, script, region = (likely.get(base_language(language).replace("-", "_")) or f"{base}__").split("_")[:3]
-    return (
-        base,
-        next((subtag for subtag in rest if len(subtag) == 4), script),
-        next((subtag for subtag in rest if len(subtag) == 2), region),
-    )
 
 
 # A paragraph as a flat list of pieces, each of which knows its run and the elements around it.

@@ -16,7 +16,7 @@ from babel.messages.plurals import DEFAULT_PLURAL, PLURALS
 from tm_store.errors import BadFileError, BadLanguageError
 from tm_store.formats.base import read_bytes
 from tm_store.formats.textfile import TextFile
-from tm_store.text.languages import normalise_language
+from tm_store.text.languages import normalise_language, primary_subtag
 
 # The grammar of a PO file. Every part keeps its place in the text, so that it alone can be replaced.
 
@@ -283,7 +283,7 @@ def target_language(header: Header, path: Path, guess: bool) -> str | None:
 def is_for_another(header: Header, language: str) -> bool:
     """Whether the header names a different language, as a template does that is labelled English."""
     stated = _tag(header.get("language", ""))
-    return stated is not None and stated.partition("-")[0] != language.partition("-")[0]
+    return stated is not None and primary_subtag(stated) != primary_subtag(language)
 
 
 def gettext_locale(tag: str) -> str:
@@ -306,7 +306,7 @@ def _tag(locale: str) -> str | None:
 
 def _known(locale: str) -> str | None:
     tag = _tag(locale)
-    return tag if tag and localedata.exists(tag.partition("-")[0]) else None
+    return tag if tag and localedata.exists(primary_subtag(tag)) else None
 
 
 def _team_language(team: str) -> str | None:
@@ -393,7 +393,7 @@ def plural_rule(header: Header, language: str | None) -> PluralRule:
 
 
 def _usual_rule(language: str) -> PluralRule:
-    usual = PLURALS.get(language.replace("-", "_")) or PLURALS.get(language.partition("-")[0])
+    usual = PLURALS.get(language.replace("-", "_")) or PLURALS.get(primary_subtag(language))
     rule = stated_rule("nplurals={}; plural={};".format(*usual or DEFAULT_PLURAL))
     if rule and rule.count == 3 and not rule.numbers[1]:
         # Unicode gives the Romance languages a form for round millions, which gettext's catalogues lack.

@@ -13,7 +13,7 @@ from babel import Locale, localedata
 
 from tm_store.errors import BadFileError, BadLanguageError, NoUnitsError
 from tm_store.formats.base import ASK_FOR_PAIR, ImportIssue, ReadOptions, closest_languages, list_languages
-from tm_store.text.languages import Pair, base_language, normalise_language
+from tm_store.text.languages import Pair, base_language, normalise_language, primary_subtag
 
 # What a heading says: a language, the side of a translation, or some detail of it
 
@@ -65,7 +65,7 @@ def heading_language(heading: str, expected: Pair | None) -> str | None:
     words = [word for word in _words(heading) if word not in _FILLERS and word not in _SIDES]
     if not words:
         return None
-    own = [tag.partition("-")[0] for tag in (expected.source, expected.target)] if expected else []
+    own = [primary_subtag(tag) for tag in (expected.source, expected.target)] if expected else []
     for locale in (*_NAMING_LOCALES, *own):
         for split in range(len(words), 0, -1):
             language = _language_names(locale).get(" ".join(words[:split]))
@@ -77,7 +77,7 @@ def heading_language(heading: str, expected: Pair | None) -> str | None:
 
 def tag_language(text: str, expected: Pair | None) -> str | None:
     """The tag for "fr" or "pt_BR" in a file's name, where "French" or "source" would be a stretch."""
-    own = [tag.partition("-")[0] for tag in (expected.source, expected.target)] if expected else []
+    own = [primary_subtag(tag) for tag in (expected.source, expected.target)] if expected else []
     words = _words(text)
     # "en-fr" is a pair, though FR is a country too.
     if not words or (
