@@ -1,6 +1,7 @@
 """Every request, reply and event of the API, which are also what the command line prints as JSON.
 
-The pages import this module too, so it needs neither Flask, nor SQLAlchemy, nor torch.
+The pages import this module too, so it needs neither Flask, nor SQLAlchemy, nor torch. A few of the
+store's words and limits are therefore repeated here, and a test keeps them equal.
 """
 
 from collections.abc import Callable
@@ -29,9 +30,9 @@ from backend.errors import UserError
 from tm_store.text import segment, unit
 from tm_store.text.languages import Pair
 from tm_store.text.term import TermEntry
+from tm_store.text.unit import MAX_NAME_CHARS
 
 MAX_MESSAGE_BYTES = 4_000_000
-MAX_NAME_CHARS = 200
 MAX_ID = 2**31 - 1
 
 
@@ -90,8 +91,10 @@ Segment = Annotated[
 
 
 class Message(BaseModel):
+    """What a client sends."""
+
     # A misspelt `memory` for `memories` would otherwise translate with no memory, and look like success.
-    model_config = ConfigDict(strict=True, extra="forbid")
+    model_config = ConfigDict(strict=True, extra="forbid", defer_build=True)
 
 
 class Query(Message):
@@ -156,7 +159,10 @@ def request_id(payload: object) -> str | int:
 
 
 class Reply(BaseModel):
+    """What the server answers, or a part of it."""
+
     model_config = ConfigDict(
+        defer_build=True,  # A command uses one or two of these, and should not wait for all of them.
         populate_by_name=True,
         serialize_by_alias=True,
         extra="forbid",
@@ -341,7 +347,7 @@ class Cancel(Message):
 
 
 class Suggest(SuggestRequest, Cancel):
-    """Using the id of a running request cancels that one."""
+    """Asks for a stream of edits. Using the id of a running request cancels that one."""
 
 
 class Token(Reply):
@@ -546,9 +552,8 @@ class ImportsQuery(Query):
     memory: Name | None = None
 
 
-class MemoryImport(Reply):
+class Import(Reply):
     id: int
-    memory: str = Field(validation_alias="name")
     files: list[str]
     author: str | None
     date: Timestamp
@@ -556,6 +561,10 @@ class MemoryImport(Reply):
     duplicates: int
     skipped: int
     undone: Timestamp | None
+
+
+class MemoryImport(Import):
+    memory: str = Field(validation_alias="name")
 
 
 class MemoryImports(Reply):
@@ -790,16 +799,8 @@ class GlossaryImportsQuery(Query):
     glossary: Name
 
 
-class GlossaryImport(Reply):
-    id: int
+class GlossaryImport(Import):
     glossary: str = Field(validation_alias="name")
-    files: list[str]
-    author: str | None
-    date: Timestamp
-    added: int
-    duplicates: int
-    skipped: int
-    undone: Timestamp | None
 
 
 class GlossaryImports(Reply):
@@ -869,7 +870,7 @@ class Count(Reply):
 
 
 class DocumentProgress(Reply):
-    """The four that follow `total` add up to it."""
+    """The counts of rows by status. The four that follow `total` add up to it."""
 
     total: Count
     empty: Count
@@ -974,7 +975,7 @@ class Rows(Reply):
 
 
 class SavedRows(Rows, Findings):
-    """The saved row comes first. Others may have saved too, so `revision` is not a value for `since`."""
+    """Rows after a save, the saved one first. Others may have saved too: `revision` is not for `since`."""
 
     differing: list[int]  # after a confirm, the positions of confirmed repetitions with another target
 

@@ -3,12 +3,16 @@
 To stay cheap, the new environment borrows its dependencies from the one that runs the tests.
 """
 
+import ast
 import os
+import re
 import shutil
 import subprocess
 import sys
 import sysconfig
 import venv
+from configparser import ConfigParser
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
@@ -19,12 +23,41 @@ from tests.conftest import ROOT
 from tests.processes import http, program, running
 
 PACKAGES = ("backend", "nat_core", "tm_store", "ui")
+#: Flask-SocketIO serves websockets with it.
+NOT_IMPORTED = {"simple-websocket"}
 
 
 def call(*command, **options):
     ended = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
     assert ended.returncode == 0, ended.stdout + ended.stderr
     return ended.stdout
+
+
+def canonical(requirement):
+    return re.match(r"[\w-]+", requirement)[0].lower().replace("_", "-")
+
+
+def imports_of(path):
+    for node in ast.walk(ast.parse(path.read_bytes())):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            yield node.module.partition(".")[0]
+
+
+def test_every_library_that_is_imported_is_declared_and_none_is_declared_idly():
+    config = ConfigParser()
+    config.read(ROOT / "setup.cfg", "utf-8")
+    required = {*map(canonical, config["options"]["install_requires"].split())}
+    extras = config["options.extras_require"]
+    optional = {canonical(one) for name in extras.keys() - {"test", "lint"} for one in extras[name].split()}
+    paths = (path for package in PACKAGES for path in (ROOT / package).rglob("*.py"))
+    modules = {name for path in paths for name in imports_of(path)} - {*sys.stdlib_module_names, *PACKAGES}
+    installed = packages_distributions()
+    providers = {module: {*map(canonical, installed.get(module, [module]))} for module in modules}
+
+    assert {module for module in modules if not providers[module] & (required | optional)} == set()
+    assert required.difference(*providers.values()) == NOT_IMPORTED
 
 
 def files_of(folder):

@@ -10,12 +10,11 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from backend.schemas import (
-    GlossaryImport,
     GlossaryImports,
     GlossaryList,
+    Import,
     ImportIssue,
     ImportReport,
-    MemoryImport,
     MemoryImports,
     MemoryList,
     Resource,
@@ -231,7 +230,7 @@ def list_imports(kind: Kind[Any], resource: Resource, writable: bool) -> None:
     reply: MemoryImports | GlossaryImports = Client().get(
         kind.imports, kind.imports_path, {kind.noun: resource.name}
     )
-    imports: Sequence[MemoryImport | GlossaryImport] = reply.imports
+    imports: Sequence[Import] = reply.imports
     if not imports:
         return
     heading("All imports")
@@ -254,7 +253,7 @@ def list_imports(kind: Kind[Any], resource: Resource, writable: bool) -> None:
             confirm("Undo this import?", consequence, "Undo the import", lambda: _undo(kind, path, plan))
 
 
-def _files(one: MemoryImport | GlossaryImport) -> str:
+def _files(one: Import) -> str:
     more = f" and {len(one.files) - 3:,} more" if len(one.files) > 3 else ""
     return ", ".join(one.files[:3]) + more
 

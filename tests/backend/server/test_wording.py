@@ -11,8 +11,8 @@ ROOT = Path(__file__).parents[3]
 COMMAND_LINE = re.compile(r"`|(?<![\w<!-])--[a-z]|\bretouche [a-z]")
 #: What only a terminal, a CAT tool or a programmer is told.
 NOT_ON_PAGES = (
-    *("backend/cli/", "backend/compat/", "backend/evaluation/shift/", "backend/server/faults.py"),
-    *(f"backend/server/{name}.py" for name in ("events", "listener", "openapi")),
+    *("backend/cli/", "backend/server/cat/", "backend/evaluation/shift/", "backend/server/faults.py"),
+    *(f"backend/server/{name}.py" for name in ("listener", "openapi")),
     *(f"backend/evaluation/{name}.py" for name in ("cache", "comet", "corpus")),
     *("backend/training/progress.py", "tm_store/backup.py", "tm_store/db/keys.py"),
 )
@@ -20,6 +20,7 @@ NOT_ON_PAGES = (
 NOT_ASKED_BY_PAGES = (
     "name an --output",
     "Give the file's name as `filename`",
+    "An `edit` event of Retouche",
     "a system needs `heads`",
     "holds x. Give --from and --to.",
 )
