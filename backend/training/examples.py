@@ -17,11 +17,7 @@ from tm_store.text.unit import Match, Unit
 _MIN_HELD_OUT = 20  # with fewer, a win would be luck
 
 
-def require_held_out(splits: Iterable[Split]) -> None:
-    require_count(sum(len(split.held_out) for split in splits))
-
-
-def require_count(held_out: int, otherwise: str = "choose more memories") -> None:
+def require_held_out(held_out: int, otherwise: str = "choose more memories") -> None:
     """Refuses a number of held-out units that is too small to judge a model by."""
     if held_out < _MIN_HELD_OUT:
         raise UserError(

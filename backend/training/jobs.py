@@ -25,13 +25,15 @@ from tm_store.files import write_whole
 from tm_store.memory.store import Store
 from tm_store.text.languages import Pair
 
-_ORDER = "order.json"
+_CONFIG = "order.json"
 _OUTPUT = "output.txt"
 _NICENESS = 5
 _STOP_SECONDS = 120  # for a run to end its step
 
 
-class JobOrder(BaseModel):
+class JobConfig(BaseModel):
+    """What a job was started with."""
+
     memories: list[str]
     source: str
     target: str
@@ -47,19 +49,19 @@ class JobOrder(BaseModel):
 class Job:
     id: int
     folder: JobFolder
-    order: JobOrder
+    config: JobConfig
     status: Status
     scope: Scope  # empty until its run has begun to read the memories
 
 
 class Jobs:
-    """It keeps nothing but files, so any backend on the same data folder sees the same jobs."""
+    """Starts, stops and lists jobs. It keeps only files, so any backend on the data folder sees them."""
 
     def __init__(self, settings: Settings, store: Store) -> None:
         self._settings, self._store, self._root = settings, store, settings.home / "jobs"
 
     def all(self) -> list[Job]:
-        """The newest first."""
+        """Every job, the newest first."""
         with self._turn():
             return self._all()
 
@@ -67,12 +69,12 @@ class Jobs:
         with self._turn():
             return self._get(number)
 
-    def start(self, order: JobOrder) -> int:
+    def start(self, config: JobConfig) -> int:
         with self._turn():
             self._require_idle()
             # A discarded job leaves its empty folder, so its number never names another.
             number = max(self._numbers(), default=0) + 1
-            write_whole(self._root / str(number) / _ORDER, order.model_dump_json().encode())
+            write_whole(self._root / str(number) / _CONFIG, config.model_dump_json().encode())
             self._launch(self._get(number))
         return number
 
@@ -95,7 +97,7 @@ class Jobs:
                 raise UserError("conflict", f"Training {number} has not finished, so it has no model yet.")
             catalogue = Catalogue(self._settings, self._store)
             scope = Scope(read_scope(job.folder.model).memories, whole_pair)
-            catalogue.install(job.order.pair, job.folder.model, scope)
+            catalogue.install(job.config.pair, job.folder.model, scope)
 
     def discard(self, number: int) -> None:
         with self._turn():
@@ -107,7 +109,9 @@ class Jobs:
     def discard_all_of(self, memory: MemoryId) -> None:
         """Stops and deletes the jobs that learn from a memory. One that will not stop is left, retired."""
         for job in self.all():
-            if memory in job.scope.memories or (not job.scope.memories and memory.name in job.order.memories):
+            if memory in job.scope.memories or (
+                not job.scope.memories and memory.name in job.config.memories
+            ):
                 job.folder.stop.touch()
                 with suppress(Timeout):
                     with job.folder.lock().acquire(timeout=_STOP_SECONDS):
@@ -116,7 +120,7 @@ class Jobs:
 
     @contextmanager
     def _turn(self) -> Iterator[None]:
-        """Readers take turns too: two that tried a job's lock at once would take each other for the run."""
+        """Locks the jobs, for readers too: two that tried a job's lock would take each other for the run."""
         try:
             self._root.mkdir(exist_ok=True)
             with FileLock(self._root / "jobs.lock"):
@@ -139,7 +143,7 @@ class Jobs:
     def _get(self, number: int) -> Job:
         folder = JobFolder(self._root / str(number))
         try:
-            order = JobOrder.model_validate_json((folder.path / _ORDER).read_bytes())
+            config = JobConfig.model_validate_json((folder.path / _CONFIG).read_bytes())
         except (FileNotFoundError, ValidationError):
             raise UserError("unknown_training", f"There is no training {number}.") from None
         status, scope = read_status(folder), Scope()
@@ -152,7 +156,7 @@ class Jobs:
                 status.state = "stopping"
             else:
                 status.state, status.comparison, status.error = "retired", None, retirement(missing)
-        return Job(number, folder, order, status, scope)
+        return Job(number, folder, config, status, scope)
 
     def _usable(self, number: int) -> Job:
         if (job := self._get(number)).status.state == "retired":
@@ -165,7 +169,7 @@ class Jobs:
                 raise UserError("conflict", f"Training {job.id} is running. Stop it, or wait for its end.")
 
     def _launch(self, job: Job) -> None:
-        """Returns when the run holds its lock, so that nobody finds it dead before it has begun."""
+        """Starts the run and waits until it holds its lock, so that nobody finds it dead before it began."""
         logged = len(job.folder.events())
         process = self._spawn(job)
         while process.poll() is None and len(job.folder.events()) == logged:
@@ -176,12 +180,12 @@ class Jobs:
         threading.Thread(target=process.wait, daemon=True).start()
 
     def _spawn(self, job: Job) -> subprocess.Popen[str]:
-        order = job.order
+        config = job.config
         # Joined to its flag by `=`, no name can be taken for another flag. -P is as in ui/upstream.py.
         command = [sys.executable, "-P", "-m", "backend", "train", f"--job={job.folder.path}"]
-        command += [f"--memory={name}" for name in order.memories]
-        command += [f"--from={order.source}", f"--to={order.target}"]
-        command += [f"--steps={order.steps}"] if order.steps else []
+        command += [f"--memory={name}" for name in config.memories]
+        command += [f"--from={config.source}", f"--to={config.target}"]
+        command += [f"--steps={config.steps}"] if config.steps else []
         environment = {
             "OMP_NUM_THREADS": str(max(1, (os.cpu_count() or 1) // 2)),  # The rest are the editor's.
             **os.environ,

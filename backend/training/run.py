@@ -17,7 +17,7 @@ from backend.models.scopes import Scope, existing_memories, identify, read_scope
 from backend.settings import Settings
 from backend.training.config import TrainingConfig, starting_point
 from backend.training.data import Corpus, Preparation, Teacher, TrainingData, training_data
-from backend.training.examples import require_count
+from backend.training.examples import require_held_out
 from backend.training.job_folder import MODEL, Comparison, Event, digest, main_scores
 from backend.training.progress import Board, Display
 from backend.training.run_directory import RunDirectory
@@ -100,7 +100,7 @@ class TrainingRun:
         config, start, preparation = self._config, self._start, self._preparation()
         if config.output is None:
             otherwise = "choose more memories" if config.job else "name an --output"
-            require_count(preparation.held_out_units(), otherwise)
+            require_held_out(preparation.held_out_units(), otherwise)
         if config.sizes:
             preparation.write_backbone(Path(start.model_config.backbone), config.sizes)
         torch.manual_seed(start.recipe.seed)

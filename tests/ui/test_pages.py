@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from backend.models.catalogue import SHIPPED_GATE, T5_SMALL, gate_config
 from backend.training.job_folder import Comparison, Event, Figures, JobFolder, digest
-from backend.training.jobs import JobOrder
+from backend.training.jobs import JobConfig
 from nat_core.model.config import write_config
 from tests.backend.evaluation import samples
 from tests.processes import wait_until
@@ -264,8 +264,8 @@ def test_a_training_is_watched_stopped_judged_and_promoted(bench, product):
     job = JobFolder(product.home / "jobs" / "1")
     shutil.copytree(SHIPPED_GATE, job.model)
     write_config(job.model, gate_config(Pair("en", "ro"), T5_SMALL))
-    order = JobOrder(memories=[HOSTILE], source="en", target="ro", steps=9, started=datetime.now(UTC))
-    (job.path / "order.json").write_text(order.model_dump_json(), encoding="utf-8")
+    config = JobConfig(memories=[HOSTILE], source="en", target="ro", steps=9, started=datetime.now(UTC))
+    (job.path / "order.json").write_text(config.model_dump_json(), encoding="utf-8")
     with job.lock():
         job.append(Event(step=0, steps=9, bleu=50, raw_bleu=40))
         bench.visit("Models")

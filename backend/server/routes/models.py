@@ -17,7 +17,7 @@ from backend.repair.request import Request
 from backend.server.rest import Call, Routes
 from backend.training.examples import require_held_out
 from backend.training.job_folder import digest
-from backend.training.jobs import Job, JobOrder, Jobs
+from backend.training.jobs import Job, JobConfig, Jobs
 from tm_store.text.languages import Pair
 
 models_routes = Routes("models")
@@ -98,11 +98,11 @@ def start_training(call: Call, asked: schemas.NewTraining) -> schemas.Training:
             f"There is no model for {pair.base} to start from. The Models page says how to add one.",
         )
     if sum(memory.units for memory in call.store.memories() if memory.name in names) < _QUICKLY_SPLIT:
-        require_held_out(split_memory(call.store, name, pair) for name in names)
-    order = JobOrder(
+        require_held_out(sum(len(split_memory(call.store, name, pair).held_out) for name in names))
+    config = JobConfig(
         memories=names, source=pair.source, target=pair.target, steps=asked.steps, started=datetime.now(UTC)
     )
-    return training(call, jobs.start(order))
+    return training(call, jobs.start(config))
 
 
 @trainings_routes.add("GET", "/trainings/{id}")
@@ -146,7 +146,7 @@ def _jobs(call: Call) -> Jobs:
 
 
 def _training(call: Call, job: Job) -> schemas.Training:
-    order, status, verdict = job.order, job.status, None
+    config, status, verdict = job.config, job.status, None
     if comparison := status.comparison:
         in_use = _digest_in_use(call, job)
         verdict = schemas.TrainingVerdict.of(
@@ -156,9 +156,9 @@ def _training(call: Call, job: Job) -> schemas.Training:
         )
     return schemas.Training.of(
         status,
-        order,
+        config,
         id=job.id,
-        steps=status.steps or order.steps,
+        steps=status.steps or config.steps,
         loss=[schemas.Point(step=step, value=loss) for step, loss in status.loss_curve()],
         bleu=[schemas.Point(step=step, value=bleu) for step, bleu in status.bleus.items()],
         verdict=verdict,
@@ -167,7 +167,7 @@ def _training(call: Call, job: Job) -> schemas.Training:
 
 def _digest_in_use(call: Call, job: Job) -> str:
     try:
-        info = call.models.catalogue.find(job.order.pair, [*job.order.memories, *job.scope.names])
+        info = call.models.catalogue.find(job.config.pair, [*job.config.memories, *job.scope.names])
     except REFUSALS:
         return ""
     return digest(info.folder) if info else ""

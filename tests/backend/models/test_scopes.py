@@ -15,7 +15,7 @@ from backend.models.catalogue import Catalogue, write_gate
 from backend.models.loading import Models
 from backend.models.scopes import SCOPE, MemoryId, Scope, existing_memories, identify, read_scope, write_scope
 from backend.settings import Settings
-from backend.training.jobs import JobOrder
+from backend.training.jobs import JobConfig
 from nat_core.model.config import CONFIG, SCORES, read_config, write_config
 from tests import tiny
 from tm_store.db import schema
@@ -59,8 +59,8 @@ def key(api, name):
 
 def job_with_model(home, scope):
     (folder := home / "jobs" / "1").mkdir(parents=True)
-    order = JobOrder(memories=scope.names, source="en", target="fr", steps=1, started=datetime.now(UTC))
-    (folder / "order.json").write_text(order.model_dump_json())
+    config = JobConfig(memories=scope.names, source="en", target="fr", steps=1, started=datetime.now(UTC))
+    (folder / "order.json").write_text(config.model_dump_json())
     write_scope(shutil.copytree(tiny.erratic_model(), folder / "model"), scope)
     return folder
 

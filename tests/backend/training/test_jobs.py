@@ -12,7 +12,7 @@ from backend.errors import UserError
 from backend.server.auth import Access
 from backend.server.routes.models import models_routes, trainings_routes
 from backend.training.job_folder import Event, JobFolder, read_status
-from backend.training.jobs import JobOrder
+from backend.training.jobs import JobConfig
 from tests import tiny
 from tests.backend.api import open_api
 from tests.processes import wait_until
@@ -50,9 +50,9 @@ def test_a_job_is_stopped_resumed_and_promoted(api, tmp_path, home, capsys):
     assert main(["models", "use", "--from=en", "--to=fr", f"--model={tiny.erratic_model()}"]) == 0
     weights = home / "models" / "en_fr" / "adapter.safetensors"
     before = weights.read_bytes()
-    order = {"memories": ["--restart"], "steps": 100_000, **EN_FR}
-    assert api("POST", "/trainings", order)["state"] == "running"
-    assert "Training 1 is running" in api.send("POST", "/trainings", order).json["error"]["message"]
+    config = {"memories": ["--restart"], "steps": 100_000, **EN_FR}
+    assert api("POST", "/trainings", config)["state"] == "running"
+    assert "Training 1 is running" in api.send("POST", "/trainings", config).json["error"]["message"]
     for method, path in (("DELETE", ""), ("POST", "/promote"), ("POST", "/resume")):
         assert api.send(method, f"/trainings/1{path}").status_code == 409
 
@@ -114,9 +114,9 @@ def test_what_cannot_be_trained_is_refused_with_its_cause(api, tmp_path):
 
 
 def test_a_run_that_fails_leaves_its_cause_and_can_be_resumed(api, home):
-    order = JobOrder(memories=["--"], source="en", target="fr", steps=None, started=datetime.now(UTC))
+    config = JobConfig(memories=["--"], source="en", target="fr", steps=None, started=datetime.now(UTC))
     (folder := home / "jobs" / "1").mkdir(parents=True)
-    (folder / "order.json").write_text(order.model_dump_json())
+    (folder / "order.json").write_text(config.model_dump_json())
     assert api("GET", "/trainings/1")["state"] == "interrupted"
     api("POST", "/trainings/1/resume")
     assert "'--'" in reached(api, lambda job: job["state"] == "failed")["error"]
