@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -124,13 +125,7 @@ class Constraints:
         if not self._has_room(symbol, written):
             return False
         if symbol.kind == "close":
-            unclosed: list[int] = []
-            for earlier in written:
-                if earlier.kind == "open":
-                    unclosed.append(earlier.slot)
-                elif earlier.kind == "close":
-                    del unclosed[-1:]
-            return unclosed[-1:] == [symbol.slot]
+            return [written[at].slot for at in _nesting(written).open[-1:]] == [symbol.slot]
         if symbol.key not in self._order:
             return True
         at = sum(earlier.key in self._order for earlier in written)
@@ -171,21 +166,18 @@ class Constraints:
         blocks = Indel.opcodes([held[cell].key for cell in ordered], self._order).as_matching_blocks()
         wrong = set(ordered).difference(*(ordered[block.a : block.a + block.size] for block in blocks))
         kept: list[Symbol] = []
-        unclosed: list[int] = []
         for cell, symbol in held.items():
             pinned = cell.locked and not symbol.is_code
             if (
                 cell in wrong
                 or not (pinned or self._has_room(symbol, kept))
-                or (symbol.kind == "close" and symbol.slot not in unclosed)
+                or (
+                    symbol.kind == "close" and all(kept[at].slot != symbol.slot for at in _nesting(kept).open)
+                )
             ):
                 wrong.add(cell)
             else:
                 kept.append(symbol)
-                if symbol.kind == "open":
-                    unclosed.append(symbol.slot)
-                while symbol.kind == "close" and unclosed.pop() != symbol.slot:
-                    pass
         return [cell for cell in held if cell in wrong and not cell.typed]
 
     def ban_forbidden(self, cells: Sequence[Cell]) -> list[Cell]:
@@ -251,18 +243,13 @@ class Constraints:
 
     def missing_closes(self, cells: Sequence[Cell]) -> list[tuple[Cell, Symbol]]:
         """Each open that is not closed, with its close. A typed tag that the source lacks has none."""
-        held, orphans, stack = _symbol_cells(cells), set(), []
-        for cell, symbol in held.items():
-            if symbol.kind == "open":
-                stack.append((symbol.slot, cell))
-            elif symbol.kind == "close" and symbol.slot in dict(stack):
-                while (top := stack.pop())[0] != symbol.slot:
-                    orphans.add(top[1])
-        orphans |= {cell for _, cell in stack}
+        held = _symbol_cells(cells)
+        nesting = _nesting([*held.values()])
+        unclosed = {*nesting.open, *nesting.orphans}
         return [
             (cell, close)
-            for cell, symbol in held.items()
-            if cell in orphans and (close := self._symbols.get(("close", symbol.slot)))
+            for at, (cell, symbol) in enumerate(held.items())
+            if at in unclosed and (close := self._symbols.get(("close", symbol.slot)))
         ]
 
     def present_terms(self, tokens: Sequence[Token]) -> list[list[int]]:
@@ -331,6 +318,24 @@ class VocabularyMask:
 def is_placeholder(token: Token) -> bool:
     """Whether the token is a code that stands in the text, as "%s" does and an inline code does not."""
     return bool(token.symbol and token.symbol.is_code and token.body)
+
+
+class _Nesting(NamedTuple):
+    """Places among a target's symbols."""
+
+    open: list[int]  # of the tags that are still open at the end, the outermost first
+    orphans: list[int]  # of those that were still open when a tag around them closed
+
+
+def _nesting(held: Sequence[Symbol]) -> _Nesting:
+    nesting = _Nesting([], [])
+    for at, symbol in enumerate(held):
+        if symbol.kind == "open":
+            nesting.open.append(at)
+        elif symbol.kind == "close" and any(held[opened].slot == symbol.slot for opened in nesting.open):
+            while held[top := nesting.open.pop()].slot != symbol.slot:
+                nesting.orphans.append(top)
+    return nesting
 
 
 def _held(tokens: Iterable[Token]) -> list[Symbol]:
