@@ -12,7 +12,10 @@ Side = Literal["source", "target"]
 
 @dataclass(frozen=True)
 class Architecture:
-    """T5 has RMS norms before each block and relative positions; Marian, layer norms after and sinusoids."""
+    """A backbone's sizes and family.
+
+    T5 has RMS norms before each block and relative positions; Marian, layer norms after and sinusoids.
+    """
 
     family: Literal["t5", "marian"]
     width: int
@@ -46,4 +49,4 @@ class Subwords:
 class Checkpoint:
     architecture: Architecture
     subwords: Subwords
-    weights: dict[str, "Tensor"]  # under the names that `Transformer` reads
+    weights: dict[str, "Tensor"]  # under the names that `Encoder` and `Decoder` read

@@ -31,7 +31,7 @@ Located = tuple[dict[str, Any], list[Path]]
 
 
 def load_backbone(name: str) -> Checkpoint:
-    """`name` is a folder or a hub name. A cached backbone loads without touching the network."""
+    """Reads a backbone, given its folder or hub name. A cached one loads without touching the network."""
     with _naming_faults(name):
         config, files = _locate(name)
         if config["model_type"] == blank.MODEL_TYPE:
@@ -42,7 +42,7 @@ def load_backbone(name: str) -> Checkpoint:
 
 
 def outline_backbone(name: str) -> tuple[Subwords, list[Path]]:
-    """Its vocabulary and its files, without reading the weights."""
+    """A backbone's vocabulary and its files, without reading the weights."""
     with _naming_faults(name):
         config, files = _locate(name)
         if config["model_type"] == blank.MODEL_TYPE:

@@ -10,7 +10,7 @@ PIECES = "spiece.model"
 
 
 def read_pieces(path: Path) -> SentencePieceProcessor:
-    """The stock normaliser would turn `…` into three dots and add a space in front of every text."""
+    """Reads a model without its normaliser, which would turn `…` into dots and add a leading space."""
     model = sentencepiece_model_pb2.ModelProto()  # type: ignore[attr-defined]
     model.ParseFromString(path.read_bytes())
     spec = model.normalizer_spec
@@ -22,7 +22,7 @@ def read_pieces(path: Path) -> SentencePieceProcessor:
 
 
 def shared_subwords(path: Path, start: int, end: int, size: int | None = None) -> Subwords:
-    """Of a backbone whose one SentencePiece model cuts both languages and gives the ids."""
+    """The subwords of a backbone whose one SentencePiece model cuts both languages and gives the ids."""
     pieces = read_pieces(path)
     spelling = (i for i in range(len(pieces)) if not (pieces.is_control(i) or pieces.is_unknown(i)))
     return Subwords(

@@ -122,9 +122,8 @@ def test_what_a_system_reads_and_starts_from(name):
     job, steps = decoded(runtime, other, "parallel" if name == "ar" else "sequential")
     assert bool(read[0].matches) == (name != "no-source-match")
     assert passes == ({"new_cache"} if name == "ar" else {"predict_edits", "score_slots"})
-    emptied = isinstance(steps[0], Delete) and steps[0] == Delete(
-        1, tuple((at, 1.0) for at in range(len(job.draft.original)))
-    )
+    deleted = [(cell.origin, p) for cell, p in steps[0].tokens] if isinstance(steps[0], Delete) else []
+    emptied = deleted == [(at, 1.0) for at in range(len(job.draft.original))]
     assert emptied == (name in ("ar", "levt"))
     if name != "ar":
         rounds = [step.round for step in steps if isinstance(step, Fill)]
