@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 
 from backend import schemas
 from backend.projects.job import Job, Progress, searchable
@@ -61,16 +61,12 @@ def analyse(
 
 def to_table(analysis: schemas.Analysis) -> list[list[str]]:
     """The analysis as rows of cells. None holds a user's text, so none can be taken for a formula."""
-    rows: list[list[str | float]] = [
-        ["Band", "Segments", "Words", "Weight (%)", "Weighted words"],
-        *(
-            [band.band, band.segments, band.words, band.weight, band.weighted_words]
-            for band in analysis.bands
-        ),
-        ["total", analysis.segments, analysis.words, "", analysis.weighted_words],
-    ]
+    rows: list[Sequence[str | float]] = [("Band", "Segments", "Words", "Weight (%)", "Weighted words")]
+    for band in analysis.bands:
+        rows.append((band.band, band.segments, band.words, band.weight, band.weighted_words))
+    rows.append(("total", analysis.segments, analysis.words, "", analysis.weighted_words))
     if analysis.locked.segments:
-        rows.append(["locked (not in the total)", analysis.locked.segments, analysis.locked.words, "", ""])
+        rows.append(("locked (not in the total)", analysis.locked.segments, analysis.locked.words, "", ""))
     return [[cell if isinstance(cell, str) else f"{cell:.12g}" for cell in row] for row in rows]
 
 

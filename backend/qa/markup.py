@@ -34,9 +34,15 @@ class Marked:
             done = placeholder.end
         return cls(segment, found, CODE_MARK.join([*runs, text[done:]]))
 
+    @property
+    def has_tags(self) -> bool:
+        return bool(self.segment.codes) or any(p.syntax == "html" for p in self.placeholders)
+
 
 def tag_faults(source: Marked, target: Marked) -> Iterator[str]:
     """Says which tags are lost or added, or that they no longer nest."""
+    if not (source.has_tags or target.has_tags):
+        return
     wanted = _tags(source.segment, source.segment)
     found = _tags(target.segment, source.segment)
     names = {
@@ -53,7 +59,7 @@ def tag_faults(source: Marked, target: Marked) -> Iterator[str]:
 def placeholder_faults(source: Marked, target: Marked, count_optional: bool) -> Iterator[str]:
     """Says which arguments are lost, added or misplaced. With `count_optional`, one number may be."""
     wanted, found = ([p for p in side.placeholders if p.syntax != "html"] for side in (source, target))
-    if is_date_format(wanted) and found:
+    if [p.text for p in wanted] == [p.text for p in found] or (is_date_format(wanted) and found):
         return
     if not wanted and "%" in source.prose:  # It is no format string, and its percent sign is prose.
         found = [p for p in found if p.syntax != "printf"]
@@ -70,7 +76,7 @@ def placeholder_faults(source: Marked, target: Marked, count_optional: bool) -> 
             yield _difference(lacking, added)
         else:
             yield _difference((texts[0] - texts[1]).elements(), (texts[1] - texts[0]).elements())
-    elif len(positional) > 1 and [p.text for p in wanted] != [p.text for p in found]:
+    elif len(positional) > 1:
         yield "The target numbers some of its placeholders and not others."
 
 

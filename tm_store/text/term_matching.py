@@ -95,11 +95,6 @@ def _base_forms(word: str, language: str) -> frozenset[str]:
     return frozenset((word, *(base for base in bases if len(base) >= _SHORTEST_BASE)))
 
 
-def may_inflect(word: str, base: str, language: str) -> bool:
-    """Whether `word`, which is `base` with more letters, may be a form of it. With no rules, any may be."""
-    return not _rules(language) or base in _base_forms(word, language)
-
-
 @cache
 def _rules(language: str) -> list[tuple[tuple[str, ...], list[str], re.Pattern[str]]]:
     record = Language.of(language)
