@@ -26,8 +26,10 @@ from pydantic import (
     field_validator,
 )
 
+from backend.decoders import DECODERS, Decoder
 from backend.errors import UserError
 from tm_store.text import segment, unit
+from tm_store.text.bands import Band
 from tm_store.text.languages import Pair
 from tm_store.text.term import TermEntry
 from tm_store.text.unit import MAX_NAME_CHARS
@@ -225,8 +227,6 @@ class LanguagePair(Reply):
 # Matches and suggestions.
 
 
-Decoder = Literal["sequential", "parallel", "copy"]
-DECODERS: tuple[Decoder, ...] = get_args(Decoder)  # the first is the default
 Priority = Literal["interactive", "prefetch", "batch"]
 PRIORITIES: tuple[Priority, ...] = get_args(Priority)  # the most urgent first
 SuggestionKind = Literal["exact", "repaired", "copied", "scratch", "none"]
@@ -994,7 +994,6 @@ class LoadedDemo(Demo):
 
 LOWEST_FUZZY = 50
 USUAL_FLOOR = 75  # of a pre-translation
-Band = Literal["101", "100", "repetitions", "95-99", "85-94", "75-84", "50-74", "new"]
 SavingsVerdict = Literal["helped", "did_not_help", "too_few"]
 
 

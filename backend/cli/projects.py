@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING
 from backend.cli import documents
 from backend.cli.arguments import between
 from backend.cli.documents import add_file, add_glossaries, add_memories, check_output, open_named
+from backend.decoders import DECODERS
 from backend.progress import progress_bar
-from backend.schemas import DECODERS
 from backend.settings import Settings
-from tm_store.documents.document import BANDS, LOWEST_FUZZY, USUAL_FLOOR
 from tm_store.files import write_whole
+from tm_store.text.bands import BANDS, LOWEST_FUZZY, USUAL_FLOOR
 
 if TYPE_CHECKING:
     from backend.schemas import PretranslationSummary

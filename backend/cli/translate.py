@@ -9,8 +9,8 @@ from dataclasses import replace
 from itertools import islice
 
 from backend.cli.terminal import read_lines
+from backend.decoders import DECODERS
 from backend.errors import REFUSALS, UserError
-from backend.schemas import DECODERS
 from backend.settings import Settings
 
 _LINES = 128  # that are decoded together

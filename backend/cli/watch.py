@@ -16,9 +16,9 @@ from rich.live import Live
 from rich.text import Text
 
 from backend.cli.arguments import add_pair, between, optional_pair
+from backend.decoders import DECODERS
 from backend.errors import UserError
 from backend.replay import Event, Replay, Token
-from backend.schemas import DECODERS
 from backend.settings import Settings
 from tm_store.text.segment import Segment
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from backend.decoders import DECODERS
 from backend.errors import UserError
 from backend.evaluation.exposure import leak_warning, learnt_from, trained_memories, trained_on
 from backend.evaluation.labels import labelled, slice_label
@@ -16,7 +17,7 @@ from backend.evaluation.testset import ALL, direction, mixture, plain_language
 from backend.repair.request import VOTERS
 from backend.repair.segmenting import MIN_SIMILARITY
 from backend.repair.service import best_first
-from backend.schemas import DECODERS, Period
+from backend.schemas import Period
 from nat_core.evaluation.metrics import MIN_SEGMENTS
 from nat_core.evaluation.scores import band
 from tm_store.memory.store import Store

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from backend.decoders import DECODERS
 from backend.evaluation.repairers import unaided
 from backend.evaluation.report import Report, Table
 from backend.evaluation.scoring import Score, Scorer
 from backend.evaluation.testset import Slices
-from backend.schemas import DECODERS
 from nat_core.evaluation.metrics import Difference
 
 BANDS = ("close", "fair")

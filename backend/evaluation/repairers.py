@@ -10,6 +10,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
+from backend.decoders import DECODERS
 from backend.errors import UserError
 from backend.evaluation.cache import TranslationCache, stamp
 from backend.evaluation.testset import Case, Output, TestSet
@@ -19,7 +20,7 @@ from backend.projects.job import Progress
 from backend.repair.repair import Repair, finish
 from backend.repair.request import Request
 from backend.repair.service import choose_model
-from backend.schemas import DECODERS, SuggestionWarning
+from backend.schemas import SuggestionWarning
 from nat_core.model.config import CONFIG
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment

@@ -7,8 +7,9 @@ from collections.abc import Hashable, Mapping, Sequence
 from backend import schemas
 from backend.projects.job import Job, Progress, searchable
 from backend.repair.request import MATCHES
-from tm_store.documents.document import BANDS, LOWEST_FUZZY, Band, Count, band_of, context_of
+from tm_store.documents.document import Count, context_of
 from tm_store.memory.store import Store
+from tm_store.text.bands import BANDS, LOWEST_FUZZY, Band, band_of
 from tm_store.text.unit import EXACT_SCORE
 
 #: The percentage of the full word rate that each band is paid.

@@ -7,21 +7,14 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
+from backend.decoders import DECODERS
 from backend.models.loading import Model
 from backend.repair.parts import Builder, Part, starts_with
 from backend.repair.request import Request
 from backend.repair.segmenting import EMPTY, MAX_CHARS, Fixed, Passage, plan
 from backend.repair.source_diff import diff_runs
 from backend.repair.spans import read_edits, read_spans
-from backend.schemas import (
-    DECODERS,
-    DiffedMatch,
-    Event,
-    StartEvent,
-    Suggestion,
-    SuggestionKind,
-    SuggestionWarning,
-)
+from backend.schemas import DiffedMatch, Event, StartEvent, Suggestion, SuggestionKind, SuggestionWarning
 from nat_core.decoding.confidence import Outcome
 from nat_core.decoding.draft import Step
 from nat_core.decoding.job import Job

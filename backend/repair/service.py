@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 
+from backend.decoders import DECODERS
 from backend.errors import UserError
 from backend.models.loading import Model, Models
 from backend.qa.suggestions import as_warning, check_changes, check_length, check_target
@@ -14,7 +15,7 @@ from backend.repair.request import MATCHES, VOTERS, Request
 from backend.repair.segmenting import MIN_SIMILARITY
 from backend.repair.source_diff import changes
 from backend.repair.terms import glossary_terms
-from backend.schemas import DECODERS, DoneEvent, Event, Suggestion, SuggestionWarning
+from backend.schemas import DoneEvent, Event, Suggestion, SuggestionWarning
 from tm_store.glossary.store import Glossaries
 from tm_store.memory.store import Store
 from tm_store.text.placeholders import find_placeholders

@@ -13,13 +13,12 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs signals a
 WRITER = """
 import sys
 from pathlib import Path
-from tm_store import scratch
-from tm_store.replacing import replacing
+from tm_store.files import _janitor, replacing, scratch_folder
 
-with scratch.scratch_folder() as folder, replacing(Path(sys.argv[1])) as partial:
+with scratch_folder() as folder, replacing(Path(sys.argv[1])) as partial:
     (folder / "upload.tmx").write_text("client text")
     partial.write_text("client text")
-    print(scratch._janitor().pid, flush=True)
+    print(_janitor().pid, flush=True)
     sys.stdin.read()
 """
 

@@ -67,7 +67,7 @@ def imported(bench, request):
 def test_it_says_which_pairs_have_a_model(bench):
     bench.confirm(f"Spanish {HOSTILE}", "Yes.", "Sí.", to="es-MX")
     bench.visit("Models")
-    expect(bench.row("en → fr")).to_contain_text(re.compile(r"Ready.*t5-small\+adapter"))
+    expect(bench.row("en → fr")).to_contain_text(re.compile("Ready.*Shipped, trained to repair"))
     expect(bench.row("en → es")).to_contain_text(re.compile("No model.*shown as they are"))
     bench.shows_as_text(bench.row("en → es"))
 
@@ -157,7 +157,7 @@ def test_a_unit_is_found_edited_with_its_tags_deleted_and_restored(bench, import
 
 def test_an_exported_tmx_adds_nothing_and_a_memory_is_deleted_on_confirmation(bench, imported):
     name, units = imported
-    bench.page.get_by_role("button", name="Export").click()
+    bench.page.get_by_role("button", name="Export", exact=True).click()
     exported = bench.download(bench.page.get_by_role("link", name="TMX"))
     bench.page.keyboard.press("Escape")
     bench.tab("Imports")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple
 
 from tm_store.formats.base import Row, State
 from tm_store.formats.registry import file_name
@@ -11,9 +11,6 @@ from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.tokens import count_words
 from tm_store.text.unit import Context
-
-# A stored document, and the work on each of its rows.
-
 
 #: Where a target came from. `copied` is a fuzzy match as it stood, and `machine` a translation of no match.
 Origin = Literal["exact", "repaired", "copied", "machine", "propagated", "typed", "file"]
@@ -112,25 +109,3 @@ def carry_over(target: Segment, source: Segment, repetition: Segment) -> Segment
     """A translation of `source`, with the inline codes of a repetition of it."""
     own = dict(zip(source.codes, repetition.codes, strict=True))
     return Segment(tuple(part if isinstance(part, str) else own.get(part, "") for part in target.parts))
-
-
-# The bands that match scores are priced and reported in.
-
-
-Band = Literal["101", "100", "repetitions", "95-99", "85-94", "75-84", "50-74", "new"]
-BANDS: tuple[Band, ...] = get_args(Band)
-LOWEST_FUZZY = 50
-USUAL_FLOOR = 75  # of a pre-translation
-
-_FLOORS: dict[Band, int] = {
-    "101": 101,
-    "100": 100,
-    "95-99": 95,
-    "85-94": 85,
-    "75-84": 75,
-    "50-74": LOWEST_FUZZY,
-}
-
-
-def band_of(score: int) -> Band:
-    return next((band for band, floor in _FLOORS.items() if score >= floor), "new")

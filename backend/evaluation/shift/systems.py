@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from backend.decoders import DECODERS
 from backend.errors import UserError
 from backend.evaluation.cache import TranslationCache
 from backend.evaluation.shift.pretrained import Pretrained, Translate
 from backend.progress import progress_bar
-from backend.schemas import DECODERS
 from backend.settings import Settings
 from tm_store.text.languages import Pair
 

@@ -12,10 +12,11 @@ from backend.projects.job import Job
 from backend.projects.pretranslation import Pretranslation
 from backend.server.rest import Call, Download, Routes
 from backend.server.routes.documents import permitted
-from tm_store.documents.document import BANDS, Band, Document, band_of
+from tm_store.documents.document import Document
 from tm_store.documents.savings import Saving, slices
 from tm_store.documents.store import Documents
 from tm_store.files import safe_file_name
+from tm_store.text.bands import BANDS, Band, band_of
 
 batch_routes = Routes("batch")
 

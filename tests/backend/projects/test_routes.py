@@ -7,10 +7,10 @@ from backend.repair.service import Suggester
 from backend.settings import Settings
 from tests.backend.projects.samples import PAIR, UNITS, XLIFF, fill_memory
 from tm_store.db.keys import Keys
-from tm_store.documents.document import band_of
 from tm_store.documents.editing import Save
 from tm_store.documents.store import Documents
 from tm_store.glossary.store import Glossaries
+from tm_store.text.bands import band_of
 from tm_store.text.segment import Segment
 from tm_store.text.term import TermEntry
 

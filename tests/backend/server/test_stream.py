@@ -6,8 +6,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from backend import demo
 from backend.client import Client as PythonClient
 from backend.client import Job
+from backend.decoders import DECODERS
 from backend.replay import replay, trimmed
-from backend.schemas import DECODERS
 from backend.server.sockets import MAX_IN_FLIGHT
 from tests.backend.server import client as samples
 from tests.backend.server.client import VALVE, Client

@@ -57,7 +57,8 @@ def test_a_bad_url_is_refused(url):
 
 def test_servers_that_start_together_migrate_an_empty_postgresql_once(postgresql):
     with postgresql.database(migrated=False) as url:
-        opening = [sys.executable, "-c", "import sys; from tm_store import Store; Store(sys.argv[1])", url]
+        script = "import sys; from tm_store.memory.store import Store; Store(sys.argv[1])"
+        opening = [sys.executable, "-c", script, url]
         processes = [subprocess.Popen(opening) for _ in range(3)]
         assert [process.wait() for process in processes] == [0, 0, 0]
 

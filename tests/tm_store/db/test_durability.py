@@ -20,13 +20,16 @@ ROWS = "".join(f"Valve {number} {'x' * 400}\tVanne {number}\n" for number in ran
 # It confirms a unit, says so, and then stops for good with the whole import written but not committed.
 IMPORT_AND_STALL = """
 import sys
-from tm_store import Pair, Segment, Store, importing, staging
+from tm_store.memory import importing, staging
+from tm_store.memory.store import Store
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
 
-def stall(*arguments):
+def stall(*arguments, **options):
     print("written", flush=True)
     sys.stdin.read()
 
-importing.end_import = stall
+importing.MemoryImports.end = stall
 staging._CACHE_KIB = 100  # So that the uncommitted pages reach the file.
 store = Store(sys.argv[1])
 store.confirm("m", Pair("en", "fr"), Segment.of("Open"), Segment.of("Ouvrir"))
@@ -35,7 +38,9 @@ importing.import_files(store, [sys.argv[2]], "m", Pair("en", "fr"))
 
 CONFIRM_AND_DIE = """
 import os, signal, sys
-from tm_store import Pair, Segment, Store
+from tm_store.memory.store import Store
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
 
 Store(sys.argv[1]).confirm("m", Pair("en", "fr"), Segment.of("Open"), Segment.of("Ouvrir"))
 os.kill(os.getpid(), signal.SIGKILL)
@@ -44,7 +49,11 @@ os.kill(os.getpid(), signal.SIGKILL)
 # No file can grow past the limit: first the temporary table meets it, then the database, then confirmations.
 FILL_THE_DISK = """
 import resource, sys
-from tm_store import Pair, Segment, Store, StoreError, importing
+from tm_store.errors import StoreError
+from tm_store.memory import importing
+from tm_store.memory.store import Store
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
 
 store, pair = Store(sys.argv[1]), Pair("en", "fr")
 resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, resource.RLIM_INFINITY))

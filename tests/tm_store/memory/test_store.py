@@ -150,7 +150,8 @@ def test_a_unit_written_by_another_process_is_found_by_the_next_lookup(store, ur
     confirm(store, "Close")
     assert lookup(store, "Open") == []
     script = (
-        "import sys; from tm_store import Pair, Segment, Store;"
+        "import sys; from tm_store.memory.store import Store;"
+        "from tm_store.text.languages import Pair; from tm_store.text.segment import Segment;"
         "Store(sys.argv[1]).confirm('m', Pair('en', 'fr'), Segment.of('Open'), Segment.of('Ouvrir'))"
     )
     subprocess.run([sys.executable, "-c", script, url], cwd=ROOT, check=True)
