@@ -69,7 +69,7 @@ def open_named(args: argparse.Namespace, languages_needed: bool = True) -> OpenF
 
 
 def check_output(path: Path, besides: Path | None = None) -> None:
-    """Before the work, which may take an hour."""
+    """Refuse an output path that cannot be used, before work that may take an hour."""
     folder = path.resolve().parent
     if os.path.isdir(path):  # noqa: PTH112  # Unlike pathlib's, it does not raise on a name that is too long.
         raise UserError("bad_file", f"{path} is a folder. Name the file to write.")
@@ -131,7 +131,7 @@ def run_remove(args: argparse.Namespace) -> int:
 
 
 def _unused(name: str) -> Path:
-    """A file of the document's name may well be its original."""
+    """A path that no file has yet. A file of the document's name may well be its original."""
     from tm_store.files import safe_file_name
 
     path = Path(safe_file_name(name))

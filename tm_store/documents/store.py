@@ -38,7 +38,7 @@ class Documents:
         self._database = store.database
 
     def all(self) -> list[Document]:
-        """The one that changed last comes first."""
+        """Every document, the one that changed last first."""
         query = select(tables.documents).order_by(
             tables.documents.c.changed.desc(), tables.documents.c.id.desc()
         )
@@ -50,7 +50,10 @@ class Documents:
             return read_document(connection, document_id)
 
     def add(self, file: OpenFile, memories: Sequence[str], glossaries: Sequence[str] = ()) -> Document:
-        """The first memory is the one that is written to. It is created if need be."""
+        """Store an opened file as a document.
+
+        The first memory is the one that is written to, and is created if need be.
+        """
         name = UNSTORABLE.sub("_", file.path.name)
         about = {
             "name": name,
@@ -88,7 +91,7 @@ class Documents:
             return read_document(connection, document_id)
 
     def remove(self, document_id: int) -> None:
-        """What was confirmed stays in the memory."""
+        """Delete a document. What was confirmed stays in the memory."""
         with self._database.erasing() as connection:
             read_document(connection, document_id, lock=True)
             lock_clock(connection)
@@ -96,7 +99,7 @@ class Documents:
             connection.execute(delete(tables.documents).filter_by(id=document_id))
 
     def rows(self, document_id: int, since: int | None = None) -> list[StoredRow]:
-        """All of them, or those that changed after the revision `since`."""
+        """A document's rows: all of them, or those that changed after the revision `since`."""
         newer = () if since is None else (tables.rows.c.version > since,)
         with self._database.snapshot() as connection:
             read_document(connection, document_id)
@@ -126,7 +129,10 @@ class Documents:
         return self._edit(document_id, lambda editing: editing.draft(saves))
 
     def confirm(self, document_id: int, save: Save) -> Saved:
-        """The row, the memory, the repetitions and the savings change together, or not at all."""
+        """Confirm a row.
+
+        The row, the memory, the repetitions and the savings change together, or not at all.
+        """
         self._check_tags(document_id, save)
         return self._edit(document_id, lambda editing: editing.confirm(save))
 
@@ -157,7 +163,10 @@ class Documents:
             return DOCUMENT_FORMATS[document.format].write_document(path, rows, _options(document))
 
     def _check_tags(self, document_id: int, save: Save) -> None:
-        """It may parse the file, so it is kept out of the transaction that writes."""
+        """Refuse tags that the document's file cannot hold.
+
+        It may parse the file, so it is kept out of the transaction that writes.
+        """
         document = self.get(document_id)
         row = replace(self.row(document_id, save.position).row, target=save.target)
         if in_doubt(DOCUMENT_FORMATS[document.format], row):

@@ -54,7 +54,10 @@ def import_files(
 def import_gathered(
     store: Store, gathered: Gathered, memory: str, options: ReadOptions, author: str | None = None
 ) -> ImportReport:
-    """The same, for a caller that needs the files' sizes first. `author` goes in the list of imports."""
+    """Add files that are already gathered, for a caller that needs their sizes first.
+
+    `author` goes in the import log.
+    """
     check_memory_name(memory)
     check_author(author)
     report = ImportReport(passed_over=list(gathered.passed_over))
@@ -76,7 +79,10 @@ def import_gathered(
 
 
 def index_after_import(store: Store, memory: str) -> None:
-    """Spare the next look-up the wait. If this fails, the import still stands, and that look-up does it."""
+    """Build the memory's index, to spare the next look-up the wait.
+
+    If this fails, the import still stands, and that look-up does it.
+    """
     with suppress(StoreError, OSError):
         store.prepare([memory])
 
