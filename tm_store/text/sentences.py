@@ -31,6 +31,8 @@ _SURE_END = re.compile(
     rf"(?:(?<=[.!?…])|(?<=[.!?…][\"”»)])){CODE_MARK}?(?P<gap>[ \t]+)(?=[^\sa-zß-ÿ0-9»])"
     r"|(?:(?<=[。！？])|(?<=[。！？][」』”）]))(?P<no_gap>)(?=\S)"
 )
+# A full stop after these may belong to an initial, a title, an abbreviation or an ordinal.
+_SHORT_FORM = re.compile(r"\b(?:[^\W\d]|[A-Z][a-z]{1,2}|[IVX]+|\d{1,3}|vs|cf|ex|bzw)\.$")
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
 _LINE_BREAK = re.compile(r"([\r\n]+)")
 _BLOCKS = "blockquote|body|br|d[dlt]|div|h[1-6]|hr|html|li|[ou]l|p|t[dhr]|table|tbody|thead"
@@ -60,9 +62,13 @@ def sentence_gaps(text: str, language: str) -> list[Span]:
     lines = [*_LINE.finditer(text)]
     gaps = [(line.end(), following.start()) for line, following in pairwise(lines)]
     for line in lines:
-        for _, end in sentence_spans(line[0], language):
-            if sure := _SURE_END.match(text, line.start() + end, line.end()):
-                gaps.append(sure.span(sure.lastgroup or 0))
+        ends = {line.start() + end for _, end in sentence_spans(line[0], language)}
+        for sure in _SURE_END.finditer(text, line.start(), line.end()):
+            start, end = sure.span(sure.lastgroup or 0)
+            # sentencex misses ends in a quotation, or after "me", and the model may then drop a sentence.
+            before = text[max(line.start(), start - 12) : start].removesuffix(CODE_MARK)
+            if ends & {sure.start(), start} or (sure["gap"] and not _SHORT_FORM.search(before)):
+                gaps.append((start, end))
     return sorted(gaps)
 
 

@@ -88,3 +88,16 @@ def test_only_in_html_does_a_block_end_a_line():
 )
 def test_the_space_after_a_sentence_follows_the_script_of_its_translation(before, gap, wanted):
     assert gap_between(before, gap) == wanted
+
+
+@pytest.mark.parametrize(
+    ("text", "ends"),
+    [
+        ("You must tell me. I will wait.", ["me."]),
+        ("Keep it dry. • Keep it cool.", ["dry."]),
+        ("“Stop the pump. Drain the tank.”", ["pump."]),
+        ("1. Ask Dr. Roy, e.g. Monday.", []),
+    ],
+)
+def test_a_segment_is_cut_at_plain_ends_that_a_document_keeps_together(text, ends):
+    assert [text[:start].split()[-1] for start, _ in sentence_gaps(text, "en")] == ends
