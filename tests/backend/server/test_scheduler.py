@@ -21,7 +21,7 @@ from backend.server.sockets import EditStreams
 from backend.server.workers import Workers
 from backend.settings import Settings
 from nat_core.decoding import loop
-from nat_core.decoding.job import Job
+from nat_core.decoding.constraints import Constraints
 from tests import tiny
 from tests.processes import PATIENCE
 from tm_store.text.languages import Pair
@@ -180,14 +180,14 @@ def test_a_cancelled_request_leaves_its_batch_before_the_next_pass(bench, decode
 def test_a_fault_in_a_pass_fails_only_its_own_request(bench, suggester, monkeypatch, decoder):
     alone = suggester.suggestions([request(decoder=decoder)])[0].target
     bench.batches.clear()
-    token = Job.token
+    token = Constraints.token
 
-    def faulty(job, *arguments):
-        if "pump" in str(job.example.source):
+    def faulty(constraints, *arguments):
+        if "pump" in str(constraints._example.source):
             raise ZeroDivisionError
-        return token(job, *arguments)
+        return token(constraints, *arguments)
 
-    monkeypatch.setattr(Job, "token", faulty)
+    monkeypatch.setattr(Constraints, "token", faulty)
     sources = {"before": SHORT, "bad": "Open the red pump slowly.", "after": SHORT}
     bench.run(*(bench.repair(name, source, decoder=decoder) for name, source in sources.items()))
     assert sorted(bench.batches[0]) == sorted(sources)
