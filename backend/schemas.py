@@ -6,9 +6,10 @@ store's words and limits are therefore repeated here, and a test keeps them equa
 
 from collections.abc import Callable
 from datetime import date, datetime
-from functools import cache
+from functools import cache, reduce
+from operator import or_
 from types import SimpleNamespace
-from typing import Annotated, Any, Literal, Self, TypeVar, Union, get_args
+from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
 from pydantic import (
     AliasChoices,
@@ -233,8 +234,10 @@ SuggestionKind = Literal["exact", "repaired", "copied", "scratch", "none"]
 SpanOrigin = Literal["kept", "inserted", "typed"]
 
 
-class Pin(Message, frozen=True):
+class Pin(Message):
     """A rejected edit: the match's tokens with ids `start` to `end - 1` stay, and `rejected` stays out."""
+
+    model_config = ConfigDict(frozen=True)
 
     start: Index
     end: Index
@@ -307,15 +310,19 @@ class DiffedMatch(Match):
     diff: list[DiffRun]
 
 
-class Span(Reply, frozen=True):
+class Span(Reply):
+    model_config = ConfigDict(frozen=True)
+
     text: str
     origin: SpanOrigin
     doubtful: bool = False
     code: Code | None = Field(default=None, exclude_if=lambda code: code is None)
 
 
-class Edit(Reply, frozen=True):
+class Edit(Reply):
     """A change to the match. `start` and `end` are those of the pin that rejects it."""
+
+    model_config = ConfigDict(frozen=True)
 
     start: int
     end: int
@@ -324,7 +331,9 @@ class Edit(Reply, frozen=True):
     confidence: float | None
 
 
-class SuggestionWarning(Reply, frozen=True):
+class SuggestionWarning(Reply):
+    model_config = ConfigDict(frozen=True)
+
     code: str
     message: Advice
 
@@ -436,7 +445,7 @@ def stream_schema() -> dict[str, Any]:
     )
     schemas, definitions = TypeAdapter.json_schemas(
         [
-            ("edit", "serialization", TypeAdapter(Union[sent])),  # noqa: UP007
+            ("edit", "serialization", TypeAdapter(reduce(or_, sent))),
             *((shape.__name__, "validation", TypeAdapter(shape)) for shape in (Suggest, Cancel)),
         ]
     )
@@ -957,7 +966,9 @@ class Row(Reply):
     origin: RowOrigin | None
 
 
-class Finding(Reply, frozen=True):
+class Finding(Reply):
+    model_config = ConfigDict(frozen=True)
+
     position: int
     code: Check
     message: str
