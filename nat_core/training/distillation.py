@@ -15,7 +15,7 @@ from nat_core.training.sampler import WAYS, Draws
 
 
 def drawn(steps: Iterable[Draws], examples: int) -> NDArray[numpy.bool]:
-    """[examples, WAYS]: a short run sees a small part of a shelf, and the teacher is spared the rest."""
+    """Which draws a run sees, as [examples, WAYS]. The teacher is spared the rest of the dataset."""
     seen = numpy.zeros(examples * WAYS, bool)
     for draws in steps:
         seen[draws] = True
