@@ -17,6 +17,8 @@ from tm_store.files import OWNERS_FOLDER, make_private, replacing
 log = logging.getLogger(__name__)
 
 DATABASE = "retouche.db"
+#: The cache of evaluations' repairs. It holds memories' text, so it is apart from that of public test sets.
+REPAIR_CACHE = "repairs"
 _FOLDERS = ("index", "jobs", "models", "training", "translations")
 _LOCK = f"{DATABASE}-lock"
 _NAMES = {DATABASE, _LOCK, *(f"{DATABASE}-{end}" for end in ("wal", "shm", "index", "erasing")), *_FOLDERS}
@@ -70,7 +72,7 @@ def recover_database(home: Path) -> None:
 
 def clear_repair_caches(home: Path) -> None:
     """Remove the repairs that evaluations have kept. They do not record which memory they came from."""
-    for path in (home / "translations").glob("repairs-*.jsonl"):
+    for path in (home / "translations").glob(f"{REPAIR_CACHE}*"):
         with suppress(OSError):
             path.unlink()
 

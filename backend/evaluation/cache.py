@@ -14,9 +14,14 @@ from tm_store.files import OWNERS_FILE
 class TranslationCache:
     """One system's translations, by source. With no folder, nothing is read or written."""
 
-    def __init__(self, folder: Path | None, settings: Mapping[str, object]) -> None:
-        """`settings` holds all that decides a translation. A folder that is read-only is refused now."""
-        self._folder, self._system = folder, digest(settings)
+    def __init__(
+        self, folder: Path | None, settings: Mapping[str, object], name: str = "translations"
+    ) -> None:
+        """Open the cache of this `name`. A folder that is read-only is refused now.
+
+        `settings` holds all that decides a translation.
+        """
+        self._path, self._system = folder and folder / f"{name}.db", digest(settings)
         with self._database() as database:
             rows = database.execute(
                 "SELECT source, target FROM translations WHERE system = ?", [self._system]
@@ -31,7 +36,7 @@ class TranslationCache:
 
     @contextmanager
     def _database(self) -> Iterator[sqlite3.Connection]:
-        path = self._folder and self._folder / "translations.db"
+        path = self._path
         try:
             if path:
                 path.parent.mkdir(parents=True, exist_ok=True)

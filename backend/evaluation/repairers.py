@@ -14,6 +14,7 @@ from backend.decoders import DECODERS
 from backend.errors import UserError
 from backend.evaluation.cache import TranslationCache, stamp
 from backend.evaluation.testset import Case, Output, TestSet
+from backend.home import REPAIR_CACHE
 from backend.models.catalogue import ModelInfo
 from backend.models.loading import Model, Models, load
 from backend.projects.job import Progress
@@ -204,7 +205,7 @@ class Bench:
         distinct = dict(zip(keys, (*problems, *bare), strict=True))
         outputs = [Output(COPY, [problem.match for problem in problems])]
         for number, repairer in enumerate(self.repairers):
-            stored = TranslationCache(self.cache, _cache_settings(repairer))
+            stored = TranslationCache(self.cache, _cache_settings(repairer), REPAIR_CACHE)
             for left in self._fill(stored, distinct, repairer):
                 self.progress((number + 1) * len(distinct) - left, len(self.repairers) * len(distinct))
             repairs = [_Repaired(*json.loads(stored.known[key])) for key in keys]

@@ -70,7 +70,7 @@ def test_the_papers_tables_are_filled_in_from_folders_and_cached(
     assert tables["The paper's findings, tested here"]["tm-levt beats levt"][0].startswith("inconclusive")
     assert "No system is named ar," in found["warnings"][0]
 
-    assert [path.name for path in (home / "translations").iterdir()] == ["translations.db"]
+    assert [path.name for path in (home / "translations").iterdir()] == ["repairs.db"]
     monkeypatch.setattr("nat_core.loading.load_runtime", lambda *_: pytest.exit("The model was loaded."))
     assert report(*arguments) == found
     config = read_config(model)
