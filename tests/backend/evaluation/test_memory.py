@@ -156,7 +156,7 @@ def test_the_route_gives_the_commands_scores_with_progress(load, command, report
 
 def test_deleting_a_memory_leaves_none_of_its_text_in_what_an_evaluation_kept(load, command, report, home):
     load(bolts(30))
-    report("--memory", "manual")
+    report("--memory", "manual", "--cache", home / "translations")
     assert b"boulon" in (home / "translations" / "repairs.db").read_bytes()
     command("delete-memory", "--memory", "manual", "--yes")
     assert [path for path in home.rglob("*") if path.is_file() and b"boulon" in path.read_bytes()] == []
