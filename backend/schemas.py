@@ -30,7 +30,7 @@ from pydantic import (
 from backend.decoders import DECODERS, Decoder
 from backend.errors import UserError
 from tm_store.text import segment, unit
-from tm_store.text.bands import Band
+from tm_store.text.bands import LOWEST_FUZZY, USUAL_FLOOR, Band
 from tm_store.text.languages import Pair
 from tm_store.text.term import TermEntry
 from tm_store.text.unit import MAX_NAME_CHARS
@@ -1003,8 +1003,6 @@ class LoadedDemo(Demo):
 # Analysis, pre-translation and savings.
 
 
-LOWEST_FUZZY = 50
-USUAL_FLOOR = 75  # of a pre-translation
 SavingsVerdict = Literal["helped", "did_not_help", "too_few"]
 
 

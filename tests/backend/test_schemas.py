@@ -15,9 +15,7 @@ from tm_store.text.segment import Code, Segment
 from tm_store.text.unit import Match, Unit
 
 REPEATED = {
-    "Band": document.Band,
     "ChangeAction": history.Action,
-    "LOWEST_FUZZY": document.LOWEST_FUZZY,
     "MAX_ID": records.MAX_ID,
     "MAX_PAGE_UNITS": store.MAX_PAGE_UNITS,
     "MAX_ROWS": base.MAX_ROWS,
@@ -28,7 +26,6 @@ REPEATED = {
     "RowState": base.State,
     "SavingsVerdict": savings.Verdict,
     "SearchSide": concordance.Side,
-    "USUAL_FLOOR": document.USUAL_FLOOR,
 }
 UNIT = Unit(
     7,
