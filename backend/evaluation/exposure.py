@@ -24,13 +24,13 @@ def record_sources(folder: Path, sources: Iterable[str], *origins: Path | None) 
 
 def trained_on(repairer: Repairer, sources: Sequence[str]) -> int | None:
     """How many of the sources the model learnt from; None if its folder does not say."""
-    known = _recorded(repairer.listing.folder)
+    known = _recorded(repairer.info.folder)
     return None if known is None else sum(fingerprint(source) in known for source in sources)
 
 
 def learnt_from(repairer: Repairer, split: Split) -> set[int]:
     """The fingerprints of what the model was trained on, or with no record, of what it may have been."""
-    if (known := _recorded(repairer.listing.folder)) is not None:
+    if (known := _recorded(repairer.info.folder)) is not None:
         return known
     trained = split.memory in trained_memories(repairer)
     return {fingerprint(unit.source.text) for unit in split.training} if trained else set()
@@ -39,7 +39,7 @@ def learnt_from(repairer: Repairer, split: Split) -> set[int]:
 def trained_memories(repairer: Repairer) -> dict[str, int]:
     """By name, how many units each memory gave to the model's last training."""
     with suppress(OSError, ValueError, KeyError, TypeError):
-        scores = json.loads((repairer.listing.folder / SCORES).read_bytes())
+        scores = json.loads((repairer.info.folder / SCORES).read_bytes())
         return {name: int(units) for name, units in dict(scores["memories"]).items()}
     return {}
 

@@ -194,7 +194,7 @@ def _drawn(holdout: Holdout, sample: int | None, repairers: Sequence[Repairer]) 
     split = holdout.split
     holdout.draw(sample, {known for one in repairers for known in learnt_from(one, split)})
     # A model that the user has trained is judged only on new text, however little there is.
-    own = any(one.name not in DECODERS or one.listing.own for one in repairers)
+    own = any(one.name not in DECODERS or one.info.own for one in repairers)
     if sample is None and holdout.passed_over and len(holdout.problems) < MIN_SEGMENTS and not own:
         holdout = Holdout(holdout.store, split, holdout.reversed_too)
         holdout.draw(None)
@@ -229,9 +229,9 @@ def _passed_over(holdout: Holdout) -> list[str]:
 
 
 def _maker(repairer: Repairer) -> str:
-    if not repairer.usual or repairer.listing.config.back_translated:
+    if not repairer.usual or repairer.info.config.back_translated:
         return repairer.description
-    return f"The repairs are by {'your own' if repairer.listing.own else 'the shipped'} model."
+    return f"The repairs are by {'your own' if repairer.info.own else 'the shipped'} model."
 
 
 def _protocol(period: Period | None) -> str:

@@ -38,14 +38,14 @@ class Repairer:
     """A model with one of its decoders."""
 
     name: str
-    listing: ModelInfo
+    info: ModelInfo
     decoder: str
     load: Callable[[], Model]
 
     @property
     def usual(self) -> bool:
         """Whether it is the model in use with its first decoder, which is what a translator is given."""
-        return self.name == self.listing.config.system.decoders[0]
+        return self.name == self.info.config.system.decoders[0]
 
     @property
     def title(self) -> str:
@@ -57,15 +57,15 @@ class Repairer:
 
     @property
     def description(self) -> str:
-        marked = " It was trained with back-translated units." * bool(self.listing.config.back_translated)
-        return f"The system {self.name} is {self.listing.name} with the {self.decoder} decoder.{marked}"
+        marked = " It was trained with back-translated units." * bool(self.info.config.back_translated)
+        return f"The system {self.name} is {self.info.name} with the {self.decoder} decoder.{marked}"
 
     def unguarded(self) -> "Repairer":
         """The same with no safeguards: no number is carried over for it, and no repair is taken back."""
-        config = self.listing.config
+        config = self.info.config
         config = replace(config, calibration={}, system=replace(config.system, safeguards=False))
-        listing = replace(self.listing, config=config)
-        return replace(self, listing=listing, load=partial(load, listing))
+        info = replace(self.info, config=config)
+        return replace(self, info=info, load=partial(load, info))
 
 
 def choose_repairers(
@@ -81,13 +81,13 @@ def choose_repairers(
     for a name, where a spec has none. The model in use is the one that serves a request for `memories`.
     """
     if not specs:
-        listing = models.catalogue.find(pair, memories)
-        specs = listing.config.system.decoders[:1] if listing else DECODERS[:1]
+        info = models.catalogue.find(pair, memories)
+        specs = info.config.system.decoders[:1] if info else DECODERS[:1]
     chosen = [
         _repairer(spec, pair, models, decoder_of, memories) for spec in dict.fromkeys(specs) if spec != COPY
     ]
     for repairer in chosen:
-        if repairer.decoder not in (own := repairer.listing.config.system.decoders):
+        if repairer.decoder not in (own := repairer.info.config.system.decoders):
             raise UserError(
                 "bad_request",
                 f"The model of {repairer.name} has only the {own[0]} decoder, not {repairer.decoder}.",
@@ -105,10 +105,10 @@ def _repairer(
     if "=" in spec and not Path(spec).exists():
         name, _, spec = spec.partition("=")
     if spec in DECODERS and spec != COPY:
-        if (listing := models.catalogue.find(pair, memories)) is None:
+        if (info := models.catalogue.find(pair, memories)) is None:
             _in_use(models, pair, memories)  # Refuses, and says how to add one.
-        assert listing is not None
-        return Repairer(name or spec, listing, spec, partial(_in_use, models, pair, memories))
+        assert info is not None
+        return Repairer(name or spec, info, spec, partial(_in_use, models, pair, memories))
     if (last := spec.rpartition(":"))[2] in DECODERS and last[2] != COPY:
         spec, _, decoder = last
     folder = Path(spec).expanduser()
@@ -117,13 +117,13 @@ def _repairer(
             "bad_request",
             f"{spec!r} is neither a model folder with a {CONFIG} nor one of {', '.join(DECODERS)}.",
         )
-    listing = models.catalogue.at(folder)
-    if (own := Pair(listing.config.source, listing.config.target)).base != pair.base:
+    info = models.catalogue.at(folder)
+    if (own := Pair(info.config.source, info.config.target)).base != pair.base:
         raise UserError("bad_language", f"The model in {folder} is for {own}, not for {pair.base}.")
     name = name or folder.resolve().name + (f":{decoder}" if decoder else "")
-    decoders = listing.config.system.decoders
+    decoders = info.config.system.decoders
     usual = decoder_of(name) if decoder_of and decoder_of(name) in decoders else decoders[0]
-    return Repairer(name, listing, decoder or usual, partial(load, listing))
+    return Repairer(name, info, decoder or usual, partial(load, info))
 
 
 def _in_use(models: Models, pair: Pair, memories: Sequence[str]) -> Model:
@@ -134,10 +134,10 @@ def _in_use(models: Models, pair: Pair, memories: Sequence[str]) -> Model:
 
 def _cache_settings(repairer: Repairer) -> dict[str, object]:
     """All that decides a repair, besides its problem."""
-    config, root = repairer.listing.config, Path(str(files("nat_core"))).parent
+    config, root = repairer.info.config, Path(str(files("nat_core"))).parent
     code = (path for package in _CODE for path in sorted((root / package).rglob("*.py")))
     contents = []
-    for path in (*sorted(repairer.listing.folder.glob("*.safetensors")), *code):
+    for path in (*sorted(repairer.info.folder.glob("*.safetensors")), *code):
         with path.open("rb") as file:
             contents.append(hashlib.file_digest(file, "sha256").hexdigest())
     return {
@@ -241,7 +241,7 @@ class Bench:
         ]
         decoded = self.decode(requests, model())
         if any(repair.decoder != decoder for repair in decoded):
-            raise UserError("bad_request", f"{repairer.listing.name} cannot use the {decoder} decoder.")
+            raise UserError("bad_request", f"{repairer.info.name} cannot use the {decoder} decoder.")
         return [_Repaired(repair.suggestion().target.text, repair.rounds) for repair in decoded]
 
 

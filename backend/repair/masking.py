@@ -71,11 +71,11 @@ class Masking:
     def _respelled(self, match_target: Parts, pair: Pair) -> Parts:
         """The source, with each number as it is to read in the target."""
         current = {atom.identity for atom in _atoms(self._parts, "number")}
-        precedents = [(str(atom.identity), atom.text) for atom in _atoms(match_target, "number")]
-        precedents.sort(key=lambda precedent: precedent[0] in current)
+        spellings = [(str(atom.identity), atom.text) for atom in _atoms(match_target, "number")]
+        spellings.sort(key=lambda spelling: spelling[0] in current)
         texts = ["", *(part if isinstance(part, str) else "" for part in self._parts), ""]
         return [
-            Atom("number", part.identity, respell(part.text, texts[at], texts[at + 2], precedents, pair))
+            Atom("number", part.identity, respell(part.text, texts[at], texts[at + 2], spellings, pair))
             if isinstance(part, Atom) and part.kind == "number"
             else part
             for at, part in enumerate(self._parts)

@@ -52,8 +52,8 @@ def stream_elements(
     line, held = 1, 0
     try:
         for chunk in _whole_references(_pieces(file.chunks(progress))):
-            cleaned, remarks = _clean(chunk, line)
-            yield from remarks
+            cleaned, issues = _clean(chunk, line)
+            yield from issues
             parser.feed(cleaned)
             line += chunk.count("\n")
             held += len(chunk)
@@ -120,7 +120,7 @@ def _whole_references(chunks: Iterator[str]) -> Iterator[str]:
 
 
 def _clean(chunk: str, first_line: int) -> tuple[bytes, list[ImportIssue]]:
-    remarks: list[ImportIssue] = []
+    issues: list[ImportIssue] = []
     line, counted = first_line, 0
 
     def mend(suspect: re.Match[str]) -> str:
@@ -133,8 +133,8 @@ def _clean(chunk: str, first_line: int) -> tuple[bytes, list[ImportIssue]]:
         if ILLEGAL_IN_XML.search(text):
             line += chunk.count("\n", counted, suspect.start())
             counted = suspect.start()
-            if not remarks or remarks[-1].line != line:
-                remarks.append(
+            if not issues or issues[-1].line != line:
+                issues.append(
                     ImportIssue(line, "A control character that XML forbids was removed.", skipped=False)
                 )
         # Word's line and page breaks stand between words, which must not run together.
@@ -147,5 +147,5 @@ def _clean(chunk: str, first_line: int) -> tuple[bytes, list[ImportIssue]]:
         if len(data.translate(None, _CONTROL_BYTES)) == len(data) and not any(
             c in chunk for c in "\ufffe\uffff"
         ):
-            return (_REFERENCES.sub(mend, chunk).encode() if _REFERENCE.search(chunk) else data), remarks
-    return _SUSPECT.sub(mend, chunk).encode(), remarks
+            return (_REFERENCES.sub(mend, chunk).encode() if _REFERENCE.search(chunk) else data), issues
+    return _SUSPECT.sub(mend, chunk).encode(), issues

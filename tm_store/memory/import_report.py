@@ -16,7 +16,7 @@ MAX_LISTED = 20
 class ImportReport:
     """What an import did.
 
-    `reasons` counts the skipped units, and `notes` what was mended or assumed; `remarks` says where.
+    `reasons` counts the skipped units, and `notes` what was mended or assumed; `issues` says where.
     """
 
     added: int = 0
@@ -25,34 +25,34 @@ class ImportReport:
     pairs: set[Pair] = field(default_factory=set)
     reasons: Counter[str] = field(default_factory=Counter)
     notes: Counter[str] = field(default_factory=Counter)
-    remarks: list[tuple[Path, ImportIssue]] = field(default_factory=list)
+    issues: list[tuple[Path, ImportIssue]] = field(default_factory=list)
     id: int = 0  # in the list of imports
     files: list[Path] = field(default_factory=list)
     passed_over: list[tuple[Path, str]] = field(default_factory=list)  # each with the reason
 
-    def record(self, path: Path, remark: ImportIssue) -> None:
-        counts = self.reasons if remark.skipped else self.notes
-        counts[remark.reason] += 1
-        self.skipped += remark.skipped
-        if counts[remark.reason] <= MAX_LISTED:
-            self.remarks.append((path, remark))
+    def record(self, path: Path, issue: ImportIssue) -> None:
+        counts = self.reasons if issue.skipped else self.notes
+        counts[issue.reason] += 1
+        self.skipped += issue.skipped
+        if counts[issue.reason] <= MAX_LISTED:
+            self.issues.append((path, issue))
 
     def include(self, path: Path, other: "ImportReport") -> None:
         """Take in what was recorded of one file."""
         self.files.append(path)
         counted = self.reasons + self.notes
-        for _, remark in other.remarks:
-            counted[remark.reason] += 1
-            if counted[remark.reason] <= MAX_LISTED:
-                self.remarks.append((path, remark))
+        for _, issue in other.issues:
+            counted[issue.reason] += 1
+            if counted[issue.reason] <= MAX_LISTED:
+                self.issues.append((path, issue))
         self.skipped += other.skipped
         self.reasons += other.reasons
         self.notes += other.notes
 
     def lines(self) -> Iterator[str]:
         """What was skipped, mended, assumed or passed over, in words."""
-        for path, remark in self.remarks:
-            yield f"{path}, line {remark.line}: {'Skipped. ' * remark.skipped}{remark.reason}"
+        for path, issue in self.issues:
+            yield f"{path}, line {issue.line}: {'Skipped. ' * issue.skipped}{issue.reason}"
         for reason, count in (self.reasons + self.notes).items():
             if count > MAX_LISTED:
                 yield f"And {count - MAX_LISTED:,} more: {reason}"
@@ -74,11 +74,11 @@ class ImportReport:
             "remarks": [
                 {
                     "file": name(str(path)),
-                    "line": remark.line,
-                    "reason": remark.reason,
-                    "skipped": remark.skipped,
+                    "line": issue.line,
+                    "reason": issue.reason,
+                    "skipped": issue.skipped,
                 }
-                for path, remark in self.remarks
+                for path, issue in self.issues
             ],
             "passed_over": [
                 {"file": name(str(path)), "reason": name(reason)} for path, reason in self.passed_over

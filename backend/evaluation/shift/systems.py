@@ -110,4 +110,4 @@ def _ours(spec: str, pair: Pair, cache: Path) -> System:
             _, output = bench.outputs([Problem(Segment.of(source), "", ()) for source in sources])
         return [*output.texts]
 
-    return System(repairer.name, f"{repairer.listing.name}, {repairer.decoder}, with no memory", translate)
+    return System(repairer.name, f"{repairer.info.name}, {repairer.decoder}, with no memory", translate)

@@ -94,7 +94,7 @@ def test_synonyms_bans_and_bad_rows_of_a_table(load, write):
     report, terms = load(write("a.tsv", content))
     assert [term.target for term in terms] == ["vanne", "robinet", "clapet", "a; b", "digital"]
     assert terms[-1].entry == TermEntry("", "digital", True)
-    assert [(remark.line, remark.reason[:22]) for _, remark in report.remarks] == [
+    assert [(issue.line, issue.reason[:22]) for _, issue in report.issues] == [
         (5, "The term has no target"),
         (6, "The term has no source"),
     ]

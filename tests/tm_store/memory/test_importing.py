@@ -57,7 +57,7 @@ def test_a_file_without_a_header_takes_the_memorys_pair(store, write):
 
 def test_every_skipped_row_is_counted_though_few_are_listed(store, write):
     report = import_files(store, [write("a.tsv", "Open\tOuvrir\n" + "Close\t\n" * 50)], "m", EN_FR)
-    assert (report.reasons, len(report.remarks)) == ({"The target is empty.": 50}, MAX_LISTED)
+    assert (report.reasons, len(report.issues)) == ({"The target is empty.": 50}, MAX_LISTED)
 
 
 @pytest.mark.parametrize(
