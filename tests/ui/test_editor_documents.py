@@ -51,7 +51,7 @@ def test_the_demo_opens_once_after_a_start_and_keys_work_from_the_bar(editor):
     expect(editor.page.locator(".library")).to_be_visible()
 
 
-def test_steps_5_and_26_an_xliff_opens_and_comes_back_changed_only_in_its_target(editor):
+def test_an_xliff_opens_and_comes_back_changed_only_in_its_target(editor):
     editor.upload("pump.xlf", XLIFF)
     expect(editor.page.locator(".toolbar h1")).to_have_text("pump.xlf")
     editor.expect_open(2)
@@ -78,7 +78,7 @@ def test_steps_5_and_26_an_xliff_opens_and_comes_back_changed_only_in_its_target
     assert 'Appuyez sur <g id="4">Arrêt</g>.</target>' in changed
 
 
-def test_steps_5_and_26_a_po_with_a_context_and_plurals_passes_msgfmt(editor, tmp_path):
+def test_a_po_with_a_context_and_plurals_passes_msgfmt(editor, tmp_path):
     editor.upload("pump.po", PO)
     expect(editor.desk.locator(".key")).to_have_text("menu")
     for target in ("Ouvrir", "%d pompe", "%d pompes"):

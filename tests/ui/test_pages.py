@@ -172,7 +172,7 @@ def test_an_exported_tmx_adds_nothing_and_a_memory_is_deleted_on_confirmation(be
     expect(bench.page.locator(".resources")).not_to_contain_text(name)
 
 
-def test_steps_4_6_and_7_a_document_is_analysed_and_pretranslated_from_its_own_memory(bench):
+def test_a_document_is_analysed_and_pretranslated_from_its_own_memory(bench):
     memory = f"Step 6 {HOSTILE}"
     bench.confirm(memory, "Close the valve.", "Fermez la vanne.")
     bench.confirm(memory, "Close the valve before you start.", "Fermez la vanne avant de commencer.")
