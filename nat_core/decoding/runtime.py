@@ -9,10 +9,12 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from math import exp
+from operator import itemgetter
 from typing import NamedTuple, cast
 
 import numpy as np
 import torch
+from cachetools import LRUCache
 from numpy.typing import NDArray
 from torch import Tensor
 
@@ -161,7 +163,7 @@ class _Recent:
     """The encoder outputs of the last few examples."""
 
     def __init__(self) -> None:
-        self._held: dict[Hashable, tuple[EncoderOutput, int]] = {}
+        self._held: LRUCache[Hashable, tuple[EncoderOutput, int]] = LRUCache(_ROOM, itemgetter(1))
         self._lock = threading.Lock()
 
     def get(self, example: Example, make: Callable[[], EncoderOutput]) -> EncoderOutput:
@@ -171,14 +173,13 @@ class _Recent:
         ]
         key = tuple(map(_as_seen, texts)), tuple(match.similarity for match in example.matches)
         with self._lock:
-            entry = self._held.pop(key, None)
-        size = sum(len(part) for text in key[0][:3] for part in text)
-        entry = entry or (make(), max(_LEAST, size))
-        with self._lock:
-            self._held[key] = entry
-            while sum(size for _, size in self._held.values()) > _ROOM:
-                del self._held[next(iter(self._held))]
-        return entry[0]
+            if entry := self._held.get(key):
+                return entry[0]
+        output, size = make(), max(_LEAST, sum(len(part) for text in key[0][:3] for part in text))
+        if size <= _ROOM:
+            with self._lock:
+                self._held[key] = output, size
+        return output
 
 
 def _as_seen(text: Text) -> tuple[str | tuple[str, int, str], ...]:
