@@ -1,7 +1,7 @@
 """Which device runs the model, and in what precision."""
 
 import threading
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 
 import torch
 
@@ -11,16 +11,8 @@ _LOCKS = {"mps": threading.RLock()}
 
 
 def choose_device(name: str | None = None) -> torch.device:
-    """The named device, or else CUDA if it works, or else the CPU. MPS is used only when it is named."""
-    if name:
-        return _working(name)
-    if torch.cuda.is_available():
-        with suppress(ModelError):
-            return _working("cuda")
-    return torch.device("cpu")
-
-
-def _working(name: str) -> torch.device:
+    """The named device, or else CUDA if there is one, or else the CPU. MPS is used only when it is named."""
+    name = name or ("cuda" if torch.cuda.is_available() else "cpu")
     try:
         device = torch.device(name)
         with exclusive(device):

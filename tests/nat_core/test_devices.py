@@ -6,6 +6,7 @@ import pytest
 import torch
 from torch.overrides import TorchFunctionMode
 
+from backend.models.loading import configured_device
 from nat_core import devices
 from nat_core.decoding.job import Job
 from nat_core.decoding.loop import decode
@@ -28,9 +29,11 @@ def test_a_card_that_fails_gives_way_to_the_cpu_unless_it_was_asked_for(monkeypa
 
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch, "zeros", fail)
-    assert devices.choose_device().type == "cpu"
+    monkeypatch.delenv("RETOUCHE_DEVICE", raising=False)
+    assert configured_device().type == "cpu"
+    monkeypatch.setenv("RETOUCHE_DEVICE", "cuda")
     with pytest.raises(ModelError, match="no kernel image"):
-        devices.choose_device("cuda")
+        configured_device()
 
 
 @pytest.mark.parametrize("decoder", ["sequential", "parallel"])
