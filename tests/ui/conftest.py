@@ -18,6 +18,15 @@ def browser():
         yield launched
 
 
+@pytest.fixture(scope="module")
+def started(tmp_path_factory):
+    """A `retouche start` of the module's own, for keys that would lock `product`, or a restore."""
+    home = tmp_path_factory.mktemp("own")
+    with running(*RETOUCHE, "start", "--port", "0", "--no-browser", home=home) as process:
+        process.home = home
+        yield process
+
+
 @pytest.fixture(scope="session")
 def product(tmp_path_factory):
     """A real `retouche start --demo`, with the shipped model loaded."""

@@ -6,22 +6,13 @@ import pytest
 from playwright.sync_api import expect
 
 from backend.client import Client
-from tests.processes import RETOUCHE, open_store, running
+from tests.processes import open_store
 from tests.ui.editor_page import Backend, EditorPage
 from tests.ui.test_sign_in import sign_in
 from tm_store.backup import back_up, restore
 from tm_store.db.keys import Keys
 
 SOURCES = ["Lift the lid.", "Dry the seal.", "Rinse the hose."]
-
-
-@pytest.fixture(scope="module")
-def started(tmp_path_factory):
-    """Not the shared `product`, which keys would lock and a restore would roll back."""
-    home = tmp_path_factory.mktemp("drafts")
-    with running(*RETOUCHE, "start", "--port", "0", "--no-browser", home=home) as process:
-        process.home = home
-        yield process
 
 
 @pytest.fixture

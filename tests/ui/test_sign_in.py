@@ -16,7 +16,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from backend.client import Client, Job
-from tests.processes import PATIENCE, RETOUCHE, http, open_store, running
+from tests.processes import PATIENCE, http, open_store, running
 from tests.ui.editor_page import FINISHED
 from tm_store.db.keys import Keys
 
@@ -30,15 +30,6 @@ OPENS = """path => new Promise((resolve) => {
   socket.onopen = () => resolve(true);
   socket.onerror = () => resolve(false);
 })"""
-
-
-@pytest.fixture(scope="module")
-def started(tmp_path_factory):
-    """Not the shared `product`, which keys would lock, and which waits for a model."""
-    home = tmp_path_factory.mktemp("keyed")
-    with running(*RETOUCHE, "start", "--port", "0", "--no-browser", home=home) as process:
-        process.home = home
-        yield process
 
 
 @pytest.fixture

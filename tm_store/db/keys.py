@@ -11,6 +11,7 @@ from typing import Any, Literal
 from sqlalchemy import ColumnElement, Connection, Result, bindparam, delete, insert, select, true, update
 
 from tm_store.db.database import Database
+from tm_store.db.records import now, to_stored_date
 from tm_store.db.schema import grants, keys
 from tm_store.db.sections import lock_clock
 from tm_store.errors import StoreError
@@ -61,7 +62,9 @@ class Keys:
                 raise BadKeyError(
                     f"There is a key named {name!r} already. Revoke it, or choose another name."
                 )
-            new = insert(keys).values(name=name, digest=_digest(secret), admin=admin, created=_now())
+            new = insert(keys).values(
+                name=name, digest=_digest(secret), admin=admin, created=to_stored_date(now())
+            )
             _set_rights(connection, connection.execute(new.returning(keys.c.id)).scalar_one(), rights)
         return secret
 
@@ -73,7 +76,7 @@ class Keys:
     def revoke(self, name: str) -> None:
         with self._database.writing() as connection:
             key = _named(connection, name)
-            connection.execute(update(keys).where(keys.c.id == key.id).values(revoked=_now()))
+            connection.execute(update(keys).where(keys.c.id == key.id).values(revoked=to_stored_date(now())))
 
     def clear(self) -> None:
         """Forget every key, which opens loopback to all programs again."""
@@ -102,10 +105,6 @@ class Keys:
 def _digest(secret: str) -> bytes:
     # A secret is 192 random bits, so a slow hash would add nothing but its time.
     return sha256(secret.encode(errors="replace")).digest()
-
-
-def _now() -> datetime:
-    return datetime.now(UTC).replace(microsecond=0, tzinfo=None)
 
 
 def _live(name: str) -> ColumnElement[bool]:

@@ -159,6 +159,11 @@ def unit_from_row(row: "Row[*tuple[Any, ...]]", section: Section) -> Unit:
     )
 
 
+def now() -> datetime:
+    """The present time in UTC, to the second, which is as fine as dates are stored."""
+    return datetime.now(UTC).replace(microsecond=0)
+
+
 def to_stored_date(date: datetime | None) -> datetime | None:
     return date.astimezone(UTC).replace(tzinfo=None) if date else None
 

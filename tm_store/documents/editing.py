@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from functools import cached_property
 from itertools import islice
 
 from sqlalchemy import Connection, bindparam, update
 
-from tm_store.db.records import digest, source_hash, to_stored_date
+from tm_store.db.records import digest, now, source_hash, to_stored_date
 from tm_store.db.schema import documents, rows
 from tm_store.db.sections import all_sections, deleted_memory, lock_clock
 from tm_store.documents import savings
@@ -54,9 +53,8 @@ class Save:
     score: int | None = None
     offer: Offer | None = None
     was_confirmed: bool = False  # for an undo, which gives the state back
-    restored: str | None = (
-        None  # the document's when the row was read, "" if it had none; None is not checked
-    )
+    #: The document's when the row was read, or "" if it had none. None is not checked.
+    restored: str | None = None
 
 
 class Editing:
@@ -71,7 +69,7 @@ class Editing:
         self._document = read_document(connection, document_id, lock=True)
         self._tally = dict(self._document.tally)
         self._changed: dict[int, StoredRow] = {}
-        self._now = datetime.now(UTC).replace(microsecond=0)
+        self._now = now()
 
     def draft(self, saves: Sequence[Save]) -> list[StoredRow]:
         """Save drafts, and return the rows as they now are.
@@ -204,9 +202,7 @@ class Editing:
             self._remember(confirmed, entry, place)
 
     def _propagate(self, confirmed: StoredRow) -> Iterator[StoredRow]:
-        """Fill in the row's repetitions, as drafts, since the same words may need another translation in
-        another place.
-        """
+        """Fill in the row's repetitions, as drafts: another place may need another translation."""
         source = confirmed.row.source
         for other in read_rows(
             self._connection, self._document.id, rows.c.source_hash == source_hash(source)

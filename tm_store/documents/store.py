@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import get_args
 
 from sqlalchemy import Connection, delete, insert, select, update
 
 from tm_store.db import schema as tables
-from tm_store.db.records import source_hash, to_stored_date
+from tm_store.db.records import now, source_hash, to_stored_date
 from tm_store.db.sections import find_sections, lock_clock
 from tm_store.documents.document import Count, Document, Status, StoredRow, Translation, as_opened
 from tm_store.documents.editing import Editing, MayWrite, Save, UnknownRowError
@@ -202,7 +201,7 @@ class Documents:
         for stored in stored_rows:
             tally[stored.status] = tally[stored.status].plus(1, stored.words)
         records = [fixed_columns(stored) | work_columns(stored) for stored in stored_rows]
-        now = to_stored_date(datetime.now(UTC).replace(microsecond=0))
+        created = to_stored_date(now())
         with self._database.writing() as connection:
             if new_pair and memories:
                 MemoryWriter(connection, memories[0]).offer(pair)
@@ -213,8 +212,8 @@ class Documents:
                 target_language=pair.target,
                 revision=0,
                 tally=tally,
-                created=now,
-                changed=now,
+                created=created,
+                changed=created,
             )
             document_id = connection.execute(new.returning(tables.documents.c.id)).scalar_one()
             connection.execute(insert(tables.originals).values(document_id=document_id, content=original))

@@ -15,7 +15,7 @@ from tm_store.db.schema import deleted_terms, glossary_imports, glossary_section
 from tm_store.db.sections import lock_clock
 from tm_store.errors import ConflictError, UnknownGlossaryError
 from tm_store.memory.store import Store
-from tm_store.text.languages import Pair
+from tm_store.text.languages import Pair, usual_pair
 from tm_store.text.segment import Segment
 from tm_store.text.term import (
     MAX_NOTE_CHARS,
@@ -321,7 +321,7 @@ class Glossaries:
             held = [
                 section.pair for section in all_sections(connection).values() if section.glossary == glossary
             ]
-        return held[0] if held and all(pair.overlaps(held[0]) for pair in held) else None
+        return usual_pair(held)
 
     def create(self, glossary: str, pair: Pair) -> None:
         with self.writing(glossary) as writer:

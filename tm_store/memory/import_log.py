@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any, ClassVar
 
 from sqlalchemy import (
@@ -25,7 +25,7 @@ from sqlalchemy import (
 from tm_store.db import schema
 from tm_store.db.database import Database
 from tm_store.db.keys import ResourceKind
-from tm_store.db.records import MAX_ID, from_stored_date, to_stored_date
+from tm_store.db.records import MAX_ID, from_stored_date, now, to_stored_date
 from tm_store.db.sections import Section, find_sections, lock_clock
 from tm_store.errors import ConflictError, UnknownImportError
 from tm_store.memory.holds import HELD
@@ -110,7 +110,7 @@ class ImportLog(ABC):
             **_counts(report),
             files=json.dumps(names, ensure_ascii=False),
             author=author,
-            date=_now(),
+            date=to_stored_date(now()),
         )
         report.id = connection.execute(new.returning(self._table.c.id)).scalar_one()
 
@@ -147,12 +147,12 @@ class ImportLog(ABC):
             lock_clock(connection)
             plan = self._plan(connection, self._standing(connection, id))
             if removed not in (None, plan.removed):
-                now = counted(plan.removed, _ENTRIES[self.kind])
+                count = counted(plan.removed, _ENTRIES[self.kind])
                 raise ConflictError(
-                    f"The undo would now remove {now}, not {removed:,}, so nothing was changed."
+                    f"The undo would now remove {count}, not {removed:,}, so nothing was changed."
                 )
             self._carry_out(connection, plan)
-            connection.execute(update(self._table).filter_by(id=id).values(undone=_now()))
+            connection.execute(update(self._table).filter_by(id=id).values(undone=to_stored_date(now())))
         return replace(plan, done=True)
 
     @abstractmethod
@@ -269,7 +269,3 @@ def _emptied(
 
 def _counts(report: ImportReport) -> dict[str, int]:
     return {"added": report.added, "duplicates": report.duplicates, "skipped": report.skipped}
-
-
-def _now() -> datetime | None:
-    return to_stored_date(datetime.now(UTC).replace(microsecond=0))

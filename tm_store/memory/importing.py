@@ -22,7 +22,7 @@ from tm_store.memory.import_report import ImportReport
 from tm_store.memory.staging import BATCH_UNITS, Staging, staging
 from tm_store.memory.store import Store
 from tm_store.memory.writer import check_author, check_entry, check_memory_name
-from tm_store.text.languages import Pair
+from tm_store.text.languages import Pair, usual_pair
 from tm_store.text.segment import MAX_MARKUP_CHARS, MAX_SEGMENT_CHARS
 from tm_store.text.unit import Entry
 
@@ -64,7 +64,7 @@ def import_gathered(
     with staging(store.database) as staged:
         held = [section.pair for section in all_sections(staged.connection) if section.memory == memory]
         for file in gathered.files:
-            _stage_file(staged, file, replace(options, usual_pair=_usual_pair(held + staged.pairs)), report)
+            _stage_file(staged, file, replace(options, usual_pair=usual_pair(held + staged.pairs)), report)
         if not staged.count:
             raise _nothing_found(report.passed_over)
         writer = staged.writer(memory)
@@ -85,10 +85,6 @@ def index_after_import(store: Store, memory: str) -> None:
     """
     with suppress(StoreError, OSError):
         store.prepare([memory])
-
-
-def _usual_pair(pairs: Sequence[Pair]) -> Pair | None:
-    return pairs[0] if pairs and all(pair.overlaps(pairs[0]) for pair in pairs) else None
 
 
 def _stage_file(staged: Staging, file: MemoryFile, options: ReadOptions, report: ImportReport) -> None:

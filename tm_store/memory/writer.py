@@ -2,14 +2,13 @@
 
 import re
 from dataclasses import replace
-from datetime import UTC, datetime
 from typing import Any
 from uuid import uuid4
 
 from sqlalchemy import ColumnElement, Connection, Row, delete, insert, literal, select, update
 
 from tm_store.db import schema
-from tm_store.db.records import digest, entry_columns, pack_details, source_hash, unit_from_row
+from tm_store.db.records import digest, entry_columns, now, pack_details, source_hash, unit_from_row
 from tm_store.db.sections import Section, all_sections, free_name, lock_clock, refuse_deleted
 from tm_store.errors import BadAuthorError, BadMemoryNameError, BadSegmentError
 from tm_store.memory import holds
@@ -77,7 +76,7 @@ class MemoryWriter:
         self._connection = connection
         self._memory = memory
         self.revision = lock_clock(connection)
-        self.now = datetime.now(UTC).replace(microsecond=0)
+        self.now = now()
         self._sections = {s.pair: s.id for s in all_sections(connection) if s.memory == memory}
 
     @property

@@ -464,3 +464,8 @@ _LANGUAGES = {
     ),
     "zh": Language(east_asian=True, legacy_encodings=("gb18030", "cp950")),
 }
+
+
+def usual_pair(pairs: Sequence[Pair]) -> Pair | None:
+    """The first of the pairs, if they are all that one, give or take regions."""
+    return pairs[0] if pairs and all(pair.overlaps(pairs[0]) for pair in pairs) else None

@@ -23,6 +23,7 @@ from ui.views.widgets import (
     quiet,
     refusals,
     row,
+    search_box,
     show,
     text,
     title,
@@ -50,13 +51,7 @@ def contents(glossary: Glossary) -> None:
 
 def browse(glossary: Glossary) -> None:
     with row():
-        search = st.text_input(
-            "Search",
-            placeholder="Search terms",
-            label_visibility="collapsed",
-            type="search",
-            key=f"search-{glossary.name}",
-        )
+        search = search_box(glossary.name, "Search terms")
         pager = Pager("term-pages", (glossary.name, search))
         query = {"glossary": glossary.name, "search": search, "after": pager.start, "limit": PAGE_ROWS}
         page = Client().get(TermPage, "/terms", query)

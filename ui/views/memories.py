@@ -22,6 +22,7 @@ from ui.views.widgets import (
     quiet,
     refusals,
     row,
+    search_box,
     segment,
     text,
     title,
@@ -39,13 +40,7 @@ def browse(memory: Memory, writable: bool) -> None:
         empty("This memory is empty", "Add files under Imports, or confirm segments in the editor.")
         return
     with row():
-        search = st.text_input(
-            "Search",
-            placeholder="Search sources and targets",
-            label_visibility="collapsed",
-            type="search",
-            key=f"search-{memory.name}",
-        )
+        search = search_box(memory.name, "Search sources and targets")
         pager = Pager("unit-pages", (memory.name, search))
         query = {"memory": memory.name, "search": search, "after": pager.start, "limit": PAGE_ROWS}
         page = Client().get(UnitPage, "/units", query)

@@ -111,6 +111,13 @@ def row() -> DeltaGenerator:
     return st.container(horizontal=True, vertical_alignment="center")
 
 
+def search_box(name: str, placeholder: str) -> str:
+    """The search box of the memory or glossary of this name. Returns what is typed in it."""
+    return st.text_input(
+        "Search", placeholder=placeholder, label_visibility="collapsed", type="search", key=f"search-{name}"
+    )
+
+
 @contextmanager
 def refusals() -> Iterator[None]:
     """Says in place why what it encloses was refused, and leaves what the user has typed."""

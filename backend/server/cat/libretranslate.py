@@ -14,7 +14,7 @@ from backend.server.cat.lookup import Found
 from backend.server.cat.marks import Text
 from backend.server.cat.protocol import json_body, protocol, request_context
 from backend.server.cat.service import MIN_RAW_SCORE, Confirmed, RequestContext
-from tm_store.text.languages import Pair, base_language
+from tm_store.text.languages import Pair, base_language, primary_subtag
 
 PATIENCE = 15  # Weblate waits 20 seconds.
 MAX_TEXTS = 500
@@ -58,7 +58,7 @@ def languages() -> Answer:
     return [
         {
             "code": code,
-            "name": names.get(code.replace("-", "_")) or names.get(code.partition("-")[0], code),
+            "name": names.get(code.replace("-", "_")) or names.get(primary_subtag(code), code),
             "targets": [pair.target for pair in pairs if pair.source == code],
         }
         for code in dict.fromkeys(code for pair in pairs for code in (pair.source, pair.target))
