@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import ColumnElement, Connection, delete, exists, func, select
 
+from tm_store.db.records import now
 from tm_store.db.schema import deleted_terms, glossary_imports, glossary_sections, imported_terms, terms
 from tm_store.errors import BadFileError, NoUnitsError
 from tm_store.formats.base import ImportIssue, ReadOptions
@@ -48,7 +49,7 @@ def import_glossary(
                 )
     with glossaries.writing(glossary) as writer:
         log = GlossaryImports(glossaries.database)
-        log.begin(writer.connection, report, author, glossary=glossary)
+        log.begin(writer.connection, report, author, now(), glossary=glossary)
         for pair, entries in by_pair.items():
             for start in range(0, len(entries), _BATCH_TERMS):
                 report.added += writer.add(pair, entries[start : start + _BATCH_TERMS], report.id)

@@ -101,7 +101,12 @@ class ImportLog(ABC):
         self._database = database
 
     def begin(
-        self, connection: Connection, report: ImportReport, author: str | None, **owner: object
+        self,
+        connection: Connection,
+        report: ImportReport,
+        author: str | None,
+        date: datetime,
+        **owner: object,
     ) -> None:
         """Log an import, and give the report its id. `owner` has the columns that say what it goes into."""
         names = [UNSTORABLE.sub("\ufffd", path.name) for path in report.files]
@@ -110,7 +115,7 @@ class ImportLog(ABC):
             **_counts(report),
             files=json.dumps(names, ensure_ascii=False),
             author=author,
-            date=to_stored_date(now()),
+            date=to_stored_date(date),
         )
         report.id = connection.execute(new.returning(self._table.c.id)).scalar_one()
 

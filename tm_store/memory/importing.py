@@ -69,7 +69,8 @@ def import_gathered(
             raise _nothing_found(report.passed_over)
         writer = staged.writer(memory)
         log = MemoryImports(store)
-        log.begin(staged.connection, report, author, memory_id=writer.memory_id(), revision=0)
+        # Dated as its units are: an export tells by that whether their dates came from the file.
+        log.begin(staged.connection, report, author, writer.now, memory_id=writer.memory_id(), revision=0)
         report.added = staged.merge(writer, report.id)
         report.duplicates = staged.count - report.added
         report.pairs.update(staged.pairs)

@@ -78,6 +78,13 @@ def test_an_ordinary_memory_exports_as_two_plain_columns(store, write, tmp_path)
     assert "Stop\tArrêt\t\t2020-01-02T03:04:05Z" in path.read_text("utf-8")
 
 
+def test_a_second_that_ends_during_an_import_gives_its_units_no_dates(store, write, tmp_path, monkeypatch):
+    monkeypatch.setattr("tm_store.memory.writer.now", lambda: datetime(2020, 1, 2, tzinfo=UTC))
+    import_files(store, [write("a.tmx", tmx(tu("Open", "Ouvrir")))], "m", EN_FR)
+    export_memory(store, "m", path := tmp_path / "out.tsv")
+    assert path.read_bytes() == b"en\tfr\nOpen\tOuvrir\n"
+
+
 def test_no_cell_is_a_formula(store, tmp_path):
     for source, target in plain(("=1+1", "+1"), ("-v", "@A1"), (" =1", "\t=1")):
         store.confirm("m", EN_FR, source, target)
