@@ -337,6 +337,11 @@ class SuggestionWarning(Reply):
     code: str
     message: Advice
 
+    @property
+    def about_the_pair(self) -> bool:
+        """Whether every segment of a job would have it, so that it says nothing of this one."""
+        return self.code in ("no_model", "model_unavailable", "decoder")
+
 
 class Suggestion(Reply):
     target: Segment
@@ -921,6 +926,11 @@ class OfferedRepair(Message):
     score: Score
 
 
+class OfferedWarning(Message):
+    code: Annotated[str, Field(pattern=r"^[a-z_]{1,40}$")]
+    message: Annotated[str, Field(min_length=1, max_length=50_000)]
+
+
 class RowTarget(Message):
     target: Segment
 
@@ -934,6 +944,7 @@ class RowDraft(RowTarget):
     origin: RowOrigin | None = None  # `typed`, unless it is given or the text is the same
     score: Score | None = None
     offer: OfferedRepair | None = None
+    warnings: list[OfferedWarning] = Field(default=[], max_length=200)  # of the suggestion that the target is
 
 
 class RowSave(RowDraft, AsRead):
@@ -964,6 +975,7 @@ class Row(Reply):
     author: str | None
     score: int | None
     origin: RowOrigin | None
+    warnings: list[SuggestionWarning] = Field(default=[])  # of a suggestion that is still as it was made
 
 
 class Finding(Reply):

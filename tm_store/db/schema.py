@@ -270,6 +270,8 @@ rows = Table(
     Column("score", Integer),
     Column("origin", String(10)),
     Column("offer", Text),  # the repair and the raw match, as JSON
+    Column("warnings", Text),  # of a suggestion that nobody has edited or confirmed, as JSON
+    Column("limits", Text),  # on the target's length, as JSON
     Index(None, "document_id", "source_hash"),
     Index(None, "document_id", "version"),
 )

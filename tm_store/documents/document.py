@@ -1,11 +1,11 @@
 """A stored document, and the work on each of its rows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Literal, NamedTuple
 
-from tm_store.formats.base import Row, State
+from tm_store.formats.base import Provenance, Row, RowWarning, State
 from tm_store.formats.registry import file_name
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
@@ -73,6 +73,12 @@ class Translation:
     score: int | None = None
     offer: Offer | None = None
     author: str | None = None
+    warnings: tuple[RowWarning, ...] = ()
+
+    def put_in(self, row: Row) -> Row:
+        """The row with this target. Warnings are for whoever decides on a draft, so only a draft has any."""
+        warnings = self.warnings if self.state == "draft" else ()
+        return replace(row, target=self.target, state=self.state, warnings=warnings)
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +103,18 @@ def as_opened(rows: Sequence[Row]) -> list[StoredRow]:
         StoredRow(at, row, count_words(row.source), origin=None if row.state == "empty" else "file")
         for at, row in enumerate(rows)
     ]
+
+
+def for_writing(row: Row, origin: Origin | None, score: int | None) -> Row:
+    """The row, saying where its target came from in the terms that CAT tools share."""
+    match origin:
+        case "exact" | "repaired" | "copied":
+            return replace(row, provenance=Provenance("memory", score))
+        case "propagated":
+            return replace(row, provenance=Provenance("repetition", score))
+        case "machine":
+            return replace(row, provenance=Provenance("machine"))
+    return row
 
 
 def context_of(rows: Sequence[StoredRow], at: int) -> Context:

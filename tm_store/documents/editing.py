@@ -22,6 +22,7 @@ from tm_store.documents.document import (
 )
 from tm_store.documents.records import read_document, read_rows, work_columns
 from tm_store.errors import ConflictError, StoreError
+from tm_store.formats.base import RowWarning
 from tm_store.memory import holds
 from tm_store.memory.writer import MemoryWriter, check_entry
 from tm_store.text.segment import Segment
@@ -55,6 +56,8 @@ class Save:
     was_confirmed: bool = False  # for an undo, which gives the state back
     #: The document's when the row was read, or "" if it had none. None is not checked.
     restored: str | None = None
+    #: Of the suggestion that `target` is. Those that the row had go when its text changes.
+    warnings: tuple[RowWarning, ...] = ()
 
 
 class Editing:
@@ -158,7 +161,7 @@ class Editing:
         return _translation(stored, save)
 
     def _put(self, stored: StoredRow, new: Translation) -> StoredRow:
-        row = replace(stored.row, target=new.target, state=new.state)
+        row = new.put_in(stored.row)
         version = self._document.revision + 1
         changed = StoredRow(
             stored.position, row, stored.words, version, new.origin, new.score, new.offer, new.author
@@ -215,7 +218,8 @@ class Editing:
             ):
                 continue
             target = carry_over(confirmed.row.target, source, other.row.source)
-            if (target, "draft") != (other.row.target, other.row.state):
+            # A warning about the same text has been heeded by whoever confirmed it.
+            if (target, "draft") != (other.row.target, other.row.state) or other.row.warnings:
                 filling = Translation(target, "draft", "propagated", EXACT_SCORE, author=confirmed.author)
                 yield self._put(other, filling)
 
@@ -251,4 +255,4 @@ def _translation(stored: StoredRow, save: Save) -> Translation:
     score = stored.score if save.score is None else save.score
     if target.blank:
         return Translation(target, "empty", None, score, offer, save.author)
-    return Translation(target, "draft", origin, score, offer, save.author)
+    return Translation(target, "draft", origin, score, offer, save.author, save.warnings)

@@ -11,7 +11,7 @@ from tm_store.db.records import pack_codes, source_hash, unpack_segment
 from tm_store.db.schema import documents, rows
 from tm_store.documents.document import Count, Document, Offer, StoredRow
 from tm_store.errors import UnknownDocumentError
-from tm_store.formats.base import Row
+from tm_store.formats.base import Row, RowWarning
 from tm_store.text.languages import Pair
 
 _MAX_ID = 2**31 - 1  # Drivers raise on a number that the column could not hold.
@@ -59,9 +59,9 @@ def read_rows(connection: Connection, document_id: int, *where: ColumnElement[bo
 def _to_row(record: "Record[*tuple[Any, ...]]") -> StoredRow:
     # Unpacking is several times faster than reading by name, which tells at 10,000 rows.
     _, position, anchor, source, source_codes, _, key, note, locked, words, *work = record
-    target, target_codes, state, version, author, score, origin, offer = work
+    target, target_codes, state, version, author, score, origin, offer, warnings, _ = work
     sides = unpack_segment(source, source_codes), unpack_segment(target, target_codes)
-    row = Row(anchor, *sides, state, locked, key, note)
+    row = Row(anchor, *sides, state, locked, key, note, _unpack_warnings(warnings))
     return StoredRow(position, row, words, version, origin, score, offer and _unpack_offer(offer), author)
 
 
@@ -91,7 +91,12 @@ def work_columns(stored: StoredRow) -> dict[str, object]:
         "score": stored.score,
         "origin": stored.origin,
         "offer": offer and _pack_offer(offer),
+        "warnings": json.dumps(stored.row.warnings) if stored.row.warnings else None,
     }
+
+
+def _unpack_warnings(packed: str | None) -> tuple[RowWarning, ...]:
+    return tuple(RowWarning(*warning) for warning in json.loads(packed)) if packed else ()
 
 
 def _pack_offer(offer: Offer) -> str:

@@ -6,7 +6,7 @@ A format may serve as a memory, a glossary or a document, or as several. To add 
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import BinaryIO, Literal, NamedTuple
@@ -146,6 +146,20 @@ MAX_ROWS = 200_000
 State = Literal["empty", "draft", "confirmed"]
 
 
+class RowWarning(NamedTuple):
+    """What may be wrong with a suggestion that stands in a row as a draft."""
+
+    code: str
+    message: str
+
+
+class Provenance(NamedTuple):
+    """Where a target came from, if nobody typed it. `score` is that of its match."""
+
+    origin: Literal["memory", "machine", "repetition"]
+    score: int | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     """One segment of a document. An inline code has the same id in the source and in the target."""
@@ -159,6 +173,9 @@ class Row:
     locked: bool = False  # or untranslatable
     key: str = ""  # a name that tells equal sources apart, such as a `msgctxt` or a `resname`
     note: str = ""  # for the translator
+    warnings: tuple[RowWarning, ...] = ()
+    #: For a writer, whose format may have a place for it. No reader sets it.
+    provenance: Provenance | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)
