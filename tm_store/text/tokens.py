@@ -45,6 +45,9 @@ _WORD = re.compile(
     rf"|(?!(?<=[{_UNSPACED}]){_ZERO_WIDTH_SPACE})[^\w\s]"
 )
 _SPACED_WORD = re.compile(rf"\s*+(?:{_WORD.pattern}|\S)|\s+")
+_WHOLE = rf"\d++(?:[.,\u00a0\u202f]\d++)++|[a-zA-Z]{{1,2}}['’](?=[^\W\d_{_UNSPACED}])"
+_PLAIN_PHRASE_WORD = re.compile(rf"\s*+(?:{_WHOLE}|\w++|\S)|\s++")
+_PHRASE_WORD = re.compile(rf"\s*+(?:{_WHOLE}|{_WORD.pattern}|\S)|\s++")
 _SCRIPT_WITH_RULES = re.compile(f"[\u0590-\u1cff\ua800-\uabff{_HAN_AND_KANA}]")
 
 
@@ -59,6 +62,11 @@ def split_words(text: str) -> list[str]:
 def spaced_words(text: str) -> list[str]:
     """Words and signs, each with the white space before it, so that joining them gives the text."""
     return _SPACED_WORD.findall(text)
+
+
+def phrase_words(text: str) -> list[str]:
+    """As `spaced_words`, but "1,250.50" is one word, and "l'" keeps its apostrophe."""
+    return (_PHRASE_WORD if needs_script_rules(text) else _PLAIN_PHRASE_WORD).findall(text)
 
 
 def tokenise(segment: Segment) -> list[Token]:

@@ -1,0 +1,1 @@
+"""Word alignment of a memory, and the fragments that it yields."""
