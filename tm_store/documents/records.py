@@ -13,6 +13,7 @@ from tm_store.documents.document import Count, Document, Offer, StoredRow
 from tm_store.errors import UnknownDocumentError
 from tm_store.formats.base import Row, RowWarning
 from tm_store.text.languages import Pair
+from tm_store.text.limits import Limit
 
 _MAX_ID = 2**31 - 1  # Drivers raise on a number that the column could not hold.
 
@@ -59,9 +60,11 @@ def read_rows(connection: Connection, document_id: int, *where: ColumnElement[bo
 def _to_row(record: "Record[*tuple[Any, ...]]") -> StoredRow:
     # Unpacking is several times faster than reading by name, which tells at 10,000 rows.
     _, position, anchor, source, source_codes, _, key, note, locked, words, *work = record
-    target, target_codes, state, version, author, score, origin, offer, warnings, _ = work
+    target, target_codes, state, version, author, score, origin, offer, warnings, limits = work
     sides = unpack_segment(source, source_codes), unpack_segment(target, target_codes)
-    row = Row(anchor, *sides, state, locked, key, note, _unpack_warnings(warnings))
+    row = Row(
+        anchor, *sides, state, locked, key, note, _unpack_warnings(warnings), limits=_unpack_limits(limits)
+    )
     return StoredRow(position, row, words, version, origin, score, offer and _unpack_offer(offer), author)
 
 
@@ -77,6 +80,7 @@ def fixed_columns(stored: StoredRow) -> dict[str, object]:
         "note": row.note,
         "locked": row.locked,
         "words": stored.words,
+        "limits": json.dumps(row.limits) if row.limits else None,
     }
 
 
@@ -97,6 +101,10 @@ def work_columns(stored: StoredRow) -> dict[str, object]:
 
 def _unpack_warnings(packed: str | None) -> tuple[RowWarning, ...]:
     return tuple(RowWarning(*warning) for warning in json.loads(packed)) if packed else ()
+
+
+def _unpack_limits(packed: str | None) -> tuple[Limit, ...]:
+    return tuple(Limit(*limit) for limit in json.loads(packed)) if packed else ()
 
 
 def _pack_offer(offer: Offer) -> str:

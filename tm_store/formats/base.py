@@ -13,6 +13,7 @@ from typing import BinaryIO, Literal, NamedTuple
 
 from tm_store.errors import BadFileError
 from tm_store.text.languages import Pair, base_language
+from tm_store.text.limits import Limit
 from tm_store.text.segment import Segment
 from tm_store.text.term import GlossaryTerm, TermEntry
 from tm_store.text.unit import Entry, Unit
@@ -176,6 +177,7 @@ class Row:
     warnings: tuple[RowWarning, ...] = ()
     #: For a writer, whose format may have a place for it. No reader sets it.
     provenance: Provenance | None = field(default=None, compare=False)
+    limits: tuple[Limit, ...] = ()  # on the size of its target
 
 
 @dataclass(frozen=True)

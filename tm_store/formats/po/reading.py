@@ -31,6 +31,7 @@ from tm_store.formats.po.catalogue import (
     target_language,
 )
 from tm_store.text.languages import Pair, base_language
+from tm_store.text.limits import Limit, stated
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Segment
 from tm_store.text.unit import MAX_NAME_CHARS, Context, Entry, first_written_in
@@ -61,7 +62,7 @@ def rows_of(message: Message, rule: PluralRule) -> Iterator[Row]:
     if not (message.source or message.plural):
         return
     filled: State = "draft" if "fuzzy" in message.flags else "confirmed"
-    comments = list(_comments(message))
+    comments, limits = list(_comments(message)), _limits(message)
     for form in range(1 if message.plural is None else rule.count):
         target = message.targets[form].text if form < len(message.targets) else ""
         source, key, notes = message.source, message.context or "", comments
@@ -76,6 +77,7 @@ def rows_of(message: Message, rule: PluralRule) -> Iterator[Row]:
             filled if target else "empty",
             key=key,
             note="\n".join(notes),
+            limits=limits,
         )
 
 
@@ -85,6 +87,13 @@ def _source_of(form: int, rule: PluralRule, singular: str, plural: str) -> str:
     # Russian's first form is for 21 as well, so it translates "%d files" where the singular is "One file".
     lacks_number = len(find_placeholders(singular)) < len(find_placeholders(plural))
     return plural if rule.serves_many(form) and lacks_number else singular
+
+
+def _limits(message: Message) -> tuple[Limit, ...]:
+    """Those that are stated by Weblate's flags, such as `max-length:20`."""
+    values = dict(flag.partition(":")[::2] for flag in message.flags)
+    length, lines = values.get("max-length", ""), values.get("max-lines", "")
+    return (*stated("characters", length), *stated("lines", lines))
 
 
 def _comments(message: Message) -> Iterator[str]:

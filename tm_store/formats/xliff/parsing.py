@@ -1,7 +1,7 @@
 """The structure of an XLIFF file of either version: its headers, units, rows and language pairs."""
 
 from collections.abc import Callable, Collection, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from tm_store.formats.xliff import states
 from tm_store.formats.xliff.inline import (
     Natives,
     Parts,
+    has_layout,
     markup_in,
     number_tags,
     phrase_marks,
@@ -18,6 +19,7 @@ from tm_store.formats.xliff.inline import (
     segment_of,
     with_phrase_tags,
 )
+from tm_store.formats.xliff.limits import LIMIT_ELEMENTS, Limits
 from tm_store.formats.xliff.states import MEMOQ, PHRASE, Status, Verdict
 from tm_store.formats.xmlspans import Element, XmlFile
 from tm_store.text.languages import Pair, base_language, normalise_language
@@ -27,7 +29,7 @@ from tm_store.text.segment import CodeKind, Segment
 
 
 #: The elements that `Header.take` wants.
-HEADER_ELEMENTS = ("tag", "tool", "phase", "user", "note", "notes", "context-group")
+HEADER_ELEMENTS = ("tag", "tool", "phase", "user", "note", "notes", "context-group", *LIMIT_ELEMENTS)
 MAX_NOTE_CHARS = 2_000
 
 _TRADOS_KINDS: dict[str, CodeKind] = {"bpt": "open", "ept": "close", "ph": "standalone", "st": "standalone"}
@@ -46,6 +48,7 @@ class Header:
     users: dict[str, str] = field(default_factory=dict)
     group_notes: dict[Element, str] = field(default_factory=dict)
     group_keys: dict[Element, str] = field(default_factory=dict)
+    limits: Limits = field(default_factory=Limits)
     #: Whether a unit's id is the name of a string, and not a running number.
     ids_are_keys: bool = False
 
@@ -56,6 +59,8 @@ class Header:
         if parent.name == "tag-defs":
             for code in element.find_all(*_TRADOS_KINDS):
                 self.natives[element.get("id"), _TRADOS_KINDS[code.name]] = code.text
+        elif element.name in LIMIT_ELEMENTS:
+            self.limits.take(element, parent)
         elif element.name == "tool":
             self.ids_are_keys |= element.get("tool-id") == "com.apple.dt.xcode"
         elif element.name == "phase":
@@ -214,6 +219,10 @@ class _UnitReader:
             self._element.get("restype") != "x-gettext-domain-header"
         ):
             self._read_version_1(source)
+        slots = self._unit.slots
+        if limits := self._header.limits.of(self._element, len(slots), _between_segments(self._element)):
+            for slot in slots:
+                slot.row = replace(slot.row, limits=limits)
         return self._unit
 
     def _read_version_1(self, source: Element) -> None:
@@ -333,6 +342,14 @@ class _UnitReader:
             if mark.name in ("mrk", "sm")
         ]
         return one_note([self._note, *comments])
+
+
+def _between_segments(unit: Element) -> str:
+    """The text, mostly spaces, that a unit has outside its segments."""
+    if (marked := child(unit, "seg-source")) and segment_marks(marked):
+        return "".join([part for part in marked.children if isinstance(part, str) and not has_layout([part])])
+    sides = (child(part, "target") or child(part, "source") for part in unit.find_all("ignorable"))
+    return "".join([side.text for side in sides if side])
 
 
 def _translatable_runs(content: Element, spans: dict[str, bool]) -> Iterator[bool]:
