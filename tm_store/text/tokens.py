@@ -48,11 +48,17 @@ _SPACED_WORD = re.compile(rf"\s*+(?:{_WORD.pattern}|\S)|\s+")
 _WHOLE = rf"\d++(?:[.,\u00a0\u202f]\d++)++|[a-zA-Z]{{1,2}}['’](?=[^\W\d_{_UNSPACED}])"
 _PLAIN_PHRASE_WORD = re.compile(rf"\s*+(?:{_WHOLE}|\w++|\S)|\s++")
 _PHRASE_WORD = re.compile(rf"\s*+(?:{_WHOLE}|{_WORD.pattern}|\S)|\s++")
+_UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}\u3000-\u303f\uff01-\uff65]")
 _SCRIPT_WITH_RULES = re.compile(f"[\u0590-\u1cff\ua800-\uabff{_HAN_AND_KANA}]")
 
 
 def needs_script_rules(text: str) -> bool:
     return not text.isascii() and bool(_SCRIPT_WITH_RULES.search(text))
+
+
+def is_unspaced(character: str) -> bool:
+    """Whether it belongs to a script that has no spaces between its words, or is one of its wide signs."""
+    return character > "\u0e00" and bool(_UNSPACED_CHARACTER.match(character))
 
 
 def split_words(text: str) -> list[str]:
