@@ -46,6 +46,7 @@ class Match:
     penalties: list[str]
     memory: str
     author: str | None
+    reversed: bool  # The unit is stored under the opposite pair.
 
 
 @dataclass(frozen=True)

@@ -296,6 +296,7 @@ class Match(Reply):
     score: int
     penalties: list[str]
     memory: str
+    reversed: bool  # The unit is stored under the opposite pair.
     author: str | None
     created: Timestamp | None
     changed: Timestamp | None
@@ -714,6 +715,7 @@ class Occurrence(LanguagePair):
     source_runs: list[HitRun]
     target_runs: list[HitRun]
     memory: str
+    reversed: bool
     author: str | None
     created: Timestamp | None
     changed: Timestamp | None

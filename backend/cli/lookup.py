@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from backend.cli.arguments import add_pair, between, optional_pair
@@ -14,6 +14,8 @@ from backend.errors import UserError
 from backend.settings import Settings
 
 if TYPE_CHECKING:
+    from tm_store.memory.store import Store
+    from tm_store.text.languages import Pair
     from tm_store.text.unit import Context, Unit
 
 
@@ -67,8 +69,7 @@ def run_match(args: argparse.Namespace) -> int:
 
     pair = Pair.of(args.source_language, args.target_language)
     with Settings.from_environment().open_store() as store:
-        # An empty look-up reports a wrong memory or pair now, not after the user has typed a line.
-        store.lookup(Segment.of(""), args.memory, pair)
+        tell_reversed(store, args.memory, pair)
         for number, (line, context) in enumerate(_lines_in_context(args), 1):
             try:
                 matches = store.lookup(Segment.of(line), args.memory, pair, args.limit, args.min, context)
@@ -85,7 +86,9 @@ def run_concordance(args: argparse.Namespace) -> int:
     from backend import schemas
 
     with Settings.from_environment().open_store() as store:
-        found = store.concordance(args.text, args.memory, optional_pair(args), args.side, args.limit + 1)
+        pair = optional_pair(args)
+        tell_reversed(store, args.memory, pair)
+        found = store.concordance(args.text, args.memory, pair, args.side, args.limit + 1)
     shown = found[: args.limit]
     if args.json:
         _print_json([schemas.Occurrence.of(one, one.unit).to_json() for one in shown])
@@ -97,6 +100,14 @@ def run_concordance(args: argparse.Namespace) -> int:
     elif len(found) > args.limit:
         print(f"There are more than {args.limit}. Raise --limit to see them.", file=sys.stderr)
     return 0
+
+
+def tell_reversed(store: Store, memories: Sequence[str], pair: Pair | None) -> None:
+    """Say which memories answer in reverse. It also refuses a wrong one before the user has typed a line."""
+    from tm_store.db.sections import reversal_notes
+
+    for note in reversal_notes(store.sections(memories, pair)):
+        print(f"retouche: {note}", file=sys.stderr)
 
 
 def _lines_in_context(args: argparse.Namespace) -> Iterator[tuple[str, Context]]:

@@ -8,6 +8,7 @@ import sys
 from dataclasses import replace
 from itertools import islice
 
+from backend.cli.lookup import tell_reversed
 from backend.cli.terminal import read_lines
 from backend.decoders import DECODERS
 from backend.errors import REFUSALS, UserError
@@ -48,6 +49,7 @@ def run(args: argparse.Namespace) -> int:
             Segment.of("?"), pair, tuple(args.memory), args.decoder, glossaries=tuple(args.glossary)
         )
         suggester.matches(request)  # Refuse before reading input.
+        tell_reversed(store, args.memory, pair)
         for glossary in args.glossary:
             if not Glossaries(store).pairs([glossary], pair):
                 print(f"retouche: The glossary {glossary} has no terms for {pair}.", file=sys.stderr)

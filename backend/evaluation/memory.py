@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from backend.decoders import DECODERS
@@ -47,7 +47,6 @@ class Holdout:
 
     store: Store
     split: Split
-    reversed_too: bool = False  # whether units of the opposite pair are turned round and tested as well
     problems: list[Problem] = field(default_factory=list)
     tried: int = 0
     repeated: int = 0  # of those tried, whose source the memory had already
@@ -90,14 +89,7 @@ class Holdout:
             self._add(_first(tested[name], sample or PERIOD_SAMPLE), hidden, {"period": name})
 
     def _units(self) -> list[Unit]:
-        split = self.split
-        units, opposite = [*split.training, *split.held_out], Pair(split.pair.target, split.pair.source)
-        held = (pair.serves(opposite) for pair in self.store.pairs(split.memory))
-        if self.reversed_too and any(held):
-            # Its pair stays as it is, since that tells its original language.
-            turned = self.store.units(split.memory, opposite)
-            units += (replace(unit, source=unit.target, target=unit.source) for unit in turned)
-        return units
+        return [*self.split.training, *self.split.held_out]
 
     def _add(self, units: Sequence[Unit], hidden: Collection[int], metadata: dict[str, str]) -> None:
         pair = self.split.pair
@@ -117,8 +109,8 @@ class Holdout:
 
 
 def _first(units: Iterable[Unit], count: int) -> list[Unit]:
-    """The first in the order of holding out. Of units that share a source, the newest stands for all."""
-    by_lot = {lot(unit): unit for unit in sorted(units, key=lambda unit: unit.revision)}
+    """The first in the order of holding out. For each source, its newest forward unit stands for all."""
+    by_lot = {lot(unit): unit for unit in sorted(units, key=lambda unit: (not unit.reversed, unit.revision))}
     return [unit for _, unit in sorted(by_lot.items())[:count]]
 
 
@@ -148,7 +140,7 @@ def evaluate_memory(
     """Reports what each repairer gains over the raw match, on a sample of units or period by period."""
     keys = {key.strip() for crossed in by for key in crossed.split(",")}
     period = period or ("year" if "period" in keys else None)
-    holdout = Holdout(store, split_memory(store, memory, bench.pair), bool(keys & {"direction", "origlang"}))
+    holdout = Holdout(store, split_memory(store, memory, bench.pair))
     if period:
         holdout.draw_by(period, sample)
     else:
@@ -196,7 +188,7 @@ def _drawn(holdout: Holdout, sample: int | None, repairers: Sequence[Repairer]) 
     # A model that the user has trained is judged only on new text, however little there is.
     own = any(one.name not in DECODERS or one.info.own for one in repairers)
     if sample is None and holdout.passed_over and len(holdout.problems) < MIN_SEGMENTS and not own:
-        holdout = Holdout(holdout.store, split, holdout.reversed_too)
+        holdout = Holdout(holdout.store, split)
         holdout.draw(None)
     return holdout
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from tm_store.db.sections import reversal_notes
 from tm_store.documents.document import Document, StoredRow, as_opened
 from tm_store.errors import BadSegmentError, UnknownGlossaryError, UnknownMemoryError, UnknownPairError
 from tm_store.formats.base import Row
@@ -31,6 +32,7 @@ class Job:
     memories: tuple[str, ...] = ()
     glossaries: tuple[str, ...] = ()
     deleted: tuple[str, ...] = ()  # the document's memories that are gone, and so not among `memories`
+    reversals: tuple[str, ...] = ()  # a note for each memory that answers in reverse
 
     @classmethod
     def of(cls, store: Store, document: Document, rows: Sequence[StoredRow]) -> "Job":
@@ -46,7 +48,8 @@ class Job:
                 Glossaries(store).pairs([glossary], document.pair)
                 glossaries.append(glossary)
         deleted = tuple(memory for memory in document.memories if memory not in memories)
-        return cls(rows, document.format, document.pair, tuple(memories), tuple(glossaries), deleted)
+        notes = tuple(reversal_notes(store.sections(memories, document.pair)))
+        return cls(rows, document.format, document.pair, tuple(memories), tuple(glossaries), deleted, notes)
 
     @classmethod
     def of_file(
@@ -57,12 +60,14 @@ class Job:
             store.pairs(memory, file.pair)
         for glossary in glossaries:
             Glossaries(store).pairs([glossary], file.pair)
-        return cls(as_opened(file.rows), file.format.name, file.pair, tuple(memories), tuple(glossaries))
+        rows, notes = as_opened(file.rows), tuple(reversal_notes(store.sections(memories, file.pair)))
+        return cls(rows, file.format.name, file.pair, tuple(memories), tuple(glossaries), reversals=notes)
 
     @property
     def notes(self) -> list[str]:
-        """Says which memories are left out."""
-        return [f"The memory {memory} has been deleted, and is left out." for memory in self.deleted]
+        """Says which memories are left out, and which answer in reverse."""
+        notes = [f"The memory {memory} has been deleted, and is left out." for memory in self.deleted]
+        return [*notes, *self.reversals]
 
     def plural_form(self, row: Row) -> int | None:
         """Which form of a PO entry with plurals the row is."""

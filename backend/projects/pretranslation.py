@@ -119,7 +119,9 @@ class Pretranslation:
     def _exact(self, at: int, matches: Sequence[Match]) -> Translation:
         row, best = self._job.rows[at].row, matches[0]
         target = _raw(row.source, best)
-        rivals = any(other.exact and _raw(row.source, other) != target for other in matches[1:])
+        # That the other direction has another source for it casts no doubt on a translation.
+        peers = (other for other in matches[1:] if other.exact and other.unit.reversed <= best.unit.reversed)
+        rivals = any(_raw(row.source, other) != target for other in peers)
         ambiguous = best.score < IN_CONTEXT_SCORE and (rivals or self._shares_its_plural(at))
         doubtful = ambiguous or self._checker.breaks(replace(row, target=target))
         return Translation(target, "draft" if doubtful else "confirmed", "exact", best.score)

@@ -51,6 +51,7 @@ def test_a_reply_is_read_from_the_records_that_hold_its_fields():
         "score": 74,
         "penalties": ["codes"],
         "memory": "m",
+        "reversed": False,
         "author": "Zoé",
         "created": "2020-01-02T03:04:05+00:00",
         "changed": None,

@@ -105,6 +105,23 @@ def test_a_typo_is_corrected_in_the_match_list_and_a_unit_is_deleted_there(edito
     assert editor.backend.stored(source) == ["Vidangez le réservoir avant l’hiver."]
 
 
+def test_a_memory_of_the_opposite_pair_is_offered_and_its_match_is_labelled_and_corrected(editor):
+    editor.press("Alt+n")
+    editor.dialog.get_by_label("Or paste the source").fill("Fermez la vanne.")
+    editor.dialog.get_by_label("Source language").fill("fr")
+    memory = editor.dialog.get_by_role("checkbox", name=editor.backend.memory, exact=True)
+    memory.check()
+    expect(editor.dialog.get_by_label("Target language")).to_have_value("en")
+    expect(editor.dialog.get_by_role("listitem").filter(has_text="written to")).to_contain_text("reversed")
+    editor.button("Open").click()
+    expect(editor.matches.first).to_contain_text(f"{editor.backend.memory}, reversed")
+    editor.button("Edit match 1").click()
+    editor.page.get_by_label("Unit’s target").fill("Shut the valve.")
+    editor.press("Ctrl+Enter")
+    expect(editor.toast).to_contain_text("Corrected")
+    assert editor.backend.stored("Shut the valve.") == ["Fermez la vanne."]
+
+
 def test_a_document_outlives_its_memory_and_confirms_once_that_is_made_again(editor):
     editor.work_on("Lift the red lid.", "Lift the blue lid.", to="oc")
     name = editor.backend.memory

@@ -142,13 +142,22 @@ def entry_columns(entry: Entry) -> dict[str, object]:
 
 
 def unit_from_row(row: "Row[*tuple[Any, ...]]", section: Section) -> Unit:
+    """The unit as the section is read: with its sides changed over, if that is in reverse."""
     creator, properties, contexts = unpack_details(row.details)
+    source, target = (
+        unpack_segment(row.source, row.source_codes),
+        unpack_segment(row.target, row.target_codes),
+    )
+    if section.reversed:
+        source, target = target, source
+        # Its neighbours are known in the other language only. A key means the same in both.
+        contexts = tuple(Context(key=context.key) for context in contexts if context.key)
     return Unit(
         id=row.id,
         memory=section.memory,
         pair=section.pair,
-        source=unpack_segment(row.source, row.source_codes),
-        target=unpack_segment(row.target, row.target_codes),
+        source=source,
+        target=target,
         author=row.author,
         created=from_stored_date(row.created),
         changed=from_stored_date(row.changed),
@@ -156,6 +165,7 @@ def unit_from_row(row: "Row[*tuple[Any, ...]]", section: Section) -> Unit:
         creator=creator,
         properties=properties,
         contexts=contexts,
+        reversed=section.reversed,
     )
 
 

@@ -1,7 +1,7 @@
 """Sections, the parts of a memory that each hold one language pair, and which of them a request means."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sqlalchemy import Connection, delete, select
 
@@ -9,14 +9,28 @@ from tm_store.db import schema
 from tm_store.errors import UnknownMemoryError, UnknownPairError
 from tm_store.text.languages import Pair
 
+#: What data that is derived from a section is kept under: its id, and whether it is read in reverse.
+SectionKey = tuple[int, bool]
+
 
 @dataclass(frozen=True, slots=True)
 class Section:
+    """The units of one pair in a memory, read as they are stored, or `reversed`: from target to source."""
+
     id: int
     memory: str
-    pair: Pair
+    pair: Pair  # as it is read
     revision: int
     uid: str | None = None  # the memory's, which a later memory of its name does not share
+    reversed: bool = False
+
+    @property
+    def key(self) -> SectionKey:
+        return self.id, self.reversed
+
+    def turned(self) -> "Section":
+        """The same units, read in the other direction."""
+        return replace(self, pair=self.pair.opposite, reversed=not self.reversed)
 
 
 _ALL = (
@@ -41,11 +55,18 @@ def all_sections(connection: Connection) -> list[Section]:
 
 
 def find_sections(connection: Connection, memories: Sequence[str], pair: Pair | None) -> list[Section]:
-    """The sections of `memories` that serve `pair`, or all of theirs. Errors list what does exist."""
+    """The sections of `memories` that are stored for `pair`, or all of theirs. Errors list what exists."""
+    return choose_sections(all_sections(connection), memories, pair, reverse=False)
+
+
+def serving_sections(connection: Connection, memories: Sequence[str], pair: Pair | None) -> list[Section]:
+    """The sections of `memories` that answer for `pair`, in either direction; with none, all as stored."""
     return choose_sections(all_sections(connection), memories, pair)
 
 
-def choose_sections(sections: Sequence[Section], memories: Sequence[str], pair: Pair | None) -> list[Section]:
+def choose_sections(
+    sections: Sequence[Section], memories: Sequence[str], pair: Pair | None, reverse: bool = True
+) -> list[Section]:
     names = {section.memory for section in sections}
     for memory in memories:
         if memory not in names:
@@ -53,6 +74,9 @@ def choose_sections(sections: Sequence[Section], memories: Sequence[str], pair: 
             raise UnknownMemoryError(f"There is no memory named {memory[:200]!r}.", known)
     named = [section for section in sections if section.memory in memories]
     serving = [section for section in named if pair is None or section.pair.serves(pair)]
+    if pair and reverse:
+        opposite = pair.opposite
+        serving += [section.turned() for section in named if section.pair.serves(opposite)]
     if named and not serving:
         held = _listed(str(section.pair) for section in named)
         raise UnknownPairError(f"There is no {pair} in {_listed(memories)}, only {held}.")
@@ -60,8 +84,18 @@ def choose_sections(sections: Sequence[Section], memories: Sequence[str], pair: 
 
 
 def precedence(section: Section, memories: Sequence[str], pair: Pair | None) -> tuple[int, ...]:
-    """A section's rank, where lower wins a tie: the nearest regions, then the memory that was named first."""
-    return *(section.pair.distance(pair) if pair else ()), memories.index(section.memory)
+    """A section's rank, where lower wins a tie: forward, the nearest regions, then the memory named first."""
+    return section.reversed, *(section.pair.distance(pair) if pair else ()), memories.index(section.memory)
+
+
+def reversal_notes(sections: Iterable[Section]) -> list[str]:
+    """Tells a user which memories answer in reverse."""
+    notes = (
+        f"The memory {section.memory} answers with its {section.pair.opposite} units, reversed."
+        for section in sections
+        if section.reversed and section.revision
+    )
+    return [*dict.fromkeys(notes)]
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, insert, select, update
 
 from tm_store.db import schema as tables
 from tm_store.db.records import now, source_hash, to_stored_date
-from tm_store.db.sections import find_sections, lock_clock
+from tm_store.db.sections import lock_clock, serving_sections
 from tm_store.documents.document import Count, Document, Status, StoredRow, Translation, as_opened
 from tm_store.documents.editing import Editing, MayWrite, Save, UnknownRowError
 from tm_store.documents.records import fixed_columns, read_document, read_rows, to_document, work_columns
@@ -204,7 +204,7 @@ class Documents:
         created = to_stored_date(now())
         with self._database.writing() as connection:
             if new_pair and memories:
-                MemoryWriter(connection, memories[0]).offer(pair)
+                MemoryWriter(connection, memories[0]).serve(pair)
             new = insert(tables.documents).values(
                 **about,
                 **_resources(connection, pair, memories, glossaries),
@@ -247,10 +247,10 @@ def _resources(
             raise BadMemoryNameError("A document needs a memory, to keep what is confirmed.")
         first = MemoryWriter(connection, memories[0])
         if first.pairs:  # Or a memory of other languages would be taken, and match nothing.
-            find_sections(connection, memories[:1], pair)
-        first.offer(pair)
+            serving_sections(connection, memories[:1], pair)
+        first.serve(pair)
         for memory in memories[1:]:
-            find_sections(connection, [memory], pair)
+            serving_sections(connection, [memory], pair)
         columns["memories"] = [*dict.fromkeys(memories)]
     if glossaries is not None:
         for glossary in glossaries:

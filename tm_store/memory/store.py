@@ -13,7 +13,15 @@ from sqlalchemy import Connection, func, make_url, or_, select
 from tm_store.db import schema
 from tm_store.db.database import Database
 from tm_store.db.records import MAX_ID, unit_from_row
-from tm_store.db.sections import Section, all_sections, choose_sections, find_sections, lock_clock, precedence
+from tm_store.db.sections import (
+    Section,
+    all_sections,
+    choose_sections,
+    find_sections,
+    lock_clock,
+    precedence,
+    serving_sections,
+)
 from tm_store.errors import UnknownMatchError
 from tm_store.memory.writer import MemoryWriter, check_entry
 from tm_store.search.concordance import Occurrence, Phrase, Side, find_occurrences, may_hold
@@ -80,9 +88,14 @@ class Store:
         ]
 
     def pairs(self, memory: str, pair: Pair | None = None) -> list[Pair]:
-        """The pairs that a memory holds; with `pair`, those of them that serve it."""
+        """The pairs that a memory holds; with `pair`, those that serve it, in the direction that it asks."""
+        return [section.pair for section in self.sections([memory], pair)]
+
+    def sections(self, memories: Sequence[str], pair: Pair | None = None) -> list[Section]:
+        """The sections that serve `pair`, forward or reversed, the one that wins a tie first."""
         with self._database.reading() as connection:
-            return [section.pair for section in find_sections(connection, [memory], pair)]
+            sections = serving_sections(connection, memories, pair)
+        return sorted(sections, key=lambda section: precedence(section, memories, pair))
 
     def create_memory(self, name: str, pair: Pair) -> None:
         """Make sure that the memory exists and answers look-ups for `pair`."""
@@ -105,7 +118,7 @@ class Store:
             changed = [s for s in all_sections(connection) if before.get(s.id, s) != s]
         self._clear_caches()
         self.prepare([])
-        for section in changed:
+        for section in (*changed, *map(Section.turned, changed)):
             self._indexes.of(section).save_again(section)
 
     def confirm(
@@ -128,7 +141,10 @@ class Store:
             return _read_unit(connection, id)
 
     def units(self, memory: str, pair: Pair | None = None) -> Iterator[Unit]:
-        """The memory's units for `pair`, or for every pair, in id order, as they are at one moment."""
+        """The memory's units for `pair`, or for every pair, in id order, as they are at one moment.
+
+        Those of the opposite pair are among them, reversed.
+        """
         self.pairs(memory, pair)  # An unknown memory is refused now, not at the first unit.
         return self._units_in_snapshot(memory, pair)
 
@@ -157,7 +173,8 @@ class Store:
     ) -> list[Match]:
         """The most similar units that are not in `exclude`.
 
-        Ties go to a match in context, an exact one, the nearest region, the first memory, then the newest.
+        Ties go to a match in context, an exact one, a forward one, the nearest region, the first memory, then
+        the newest.
         A translation that is there already in a better place only takes a place that nothing else wants.
         """
         source.check()
@@ -175,22 +192,22 @@ class Store:
         side: Side = "both",
         limit: int = 20,
     ) -> list[Occurrence]:
-        """The units that hold `text`: by the nearest region, then the first memory, then the newest."""
-        phrase = Phrase(text)
+        """The units that hold `text`: in the order of their `sections`, and the newest first in each."""
+        phrase, sections = Phrase(text), self.sections(memories, pair)
         with self._database.reading() as connection:
-            sections = find_sections(connection, memories, pair)
-            sections.sort(key=lambda section: precedence(section, memories, pair))
             return find_occurrences(connection, sections, phrase, side, limit)
 
     def prepare(self, memories: Sequence[str] | None = None) -> None:
         """Build and save the indexes of these memories, or of all, so that no look-up has to.
 
+        A reversed index waits for its first look-up, unless its memory holds both directions.
         The saved indexes of deleted memories are removed, even if `memories` is empty.
         """
         with self._database.reading() as connection:
             sections = self._sections(connection)
-        for section in sections if memories is None else choose_sections(sections, memories, None):
-            self._indexes.of(section).prepare(section)
+        for held in sections if memories is None else choose_sections(sections, memories, None):
+            for section in choose_sections(sections, [held.memory], held.pair):
+                self._indexes.of(section).prepare(section)
 
     def match(
         self,
@@ -203,7 +220,7 @@ class Store:
         """Score one unit against `source`. It must be one that a look-up in `memories` could have found."""
         source.check()
         with self._database.reading() as connection:
-            unit = _read_unit(connection, unit_id, find_sections(connection, memories, pair))
+            unit = _read_unit(connection, unit_id, serving_sections(connection, memories, pair))
         return score_units(source, [unit], context)[0]
 
     def _sections(self, connection: Connection) -> list[Section]:
@@ -213,7 +230,7 @@ class Store:
 
     def _units_in_snapshot(self, memory: str, pair: Pair | None) -> Iterator[Unit]:
         with self._database.snapshot() as connection:
-            yield from read_units(connection, find_sections(connection, [memory], pair))
+            yield from read_units(connection, serving_sections(connection, [memory], pair))
 
 
 def read_units(snapshot: Connection, sections: Sequence[Section]) -> Iterator[Unit]:

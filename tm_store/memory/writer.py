@@ -88,6 +88,11 @@ class MemoryWriter:
         wanted = schema.sections.c.id.in_(self.overlapping(pair) or [self.section(pair)])
         self._connection.execute(update(schema.sections).where(wanted).values(imported=False))
 
+    def serve(self, pair: Pair) -> None:
+        """`offer` the pair, unless the memory answers it in reverse: then it waits for the first confirm."""
+        opposites = [held for held in self._sections if held.serves(pair.opposite)]
+        self.offer(pair if self.overlapping(pair) or not opposites else opposites[0])
+
     def confirm(self, entry: Entry, row: holds.Place | None = None) -> int:
         """Make the entry the newest unit, whether or not it was there already, and return its id.
 

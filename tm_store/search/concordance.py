@@ -90,6 +90,7 @@ Side = Literal["source", "target", "both"]
 
 _SIFTED_LETTERS = 60
 _ROWS_AT_ONCE = 100
+_OTHER_SIDE = {"source": "target", "target": "source"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,26 +105,28 @@ class Occurrence:
 def find_occurrences(
     connection: Connection, sections: Sequence[Section], phrase: Phrase, side: Side, limit: int
 ) -> list[Occurrence]:
-    """The units that hold the phrase: section by section, newest first."""
+    """The units that hold the phrase: section by section, newest first.
+
+    A reversed unit is left out if an earlier section has given the same words.
+    """
     units = schema.units.c
     names = ("source", "target") if side == "both" else (side,)
-    sifted = (
-        select(schema.units)
-        .where(or_(*(may_hold(connection, units[name], phrase) for name in names)))
-        .order_by(units.revision.desc())
-        .execution_options(yield_per=_ROWS_AT_ONCE)
-    )
+    newest = select(schema.units).order_by(units.revision.desc()).execution_options(yield_per=_ROWS_AT_ONCE)
 
     def runs(name: str, text: str) -> tuple[Run, ...]:
         return phrase.runs(text) if name in names else (Run(text, False),)
 
     found: list[Occurrence] = []
     for section in sections:
-        with connection.execute(sifted.where(units.section_id == section.id)) as rows:
-            for row in rows:
-                if any(phrase.is_in(getattr(row, name)) for name in names):
-                    unit = unit_from_row(row, section)
-                    found.append(Occurrence(unit, runs("source", row.source), runs("target", row.target)))
+        columns = [_OTHER_SIDE[name] if section.reversed else name for name in names]
+        sifted = or_(*(may_hold(connection, units[column], phrase) for column in columns))
+        known = {one.unit.wording for one in found} if section.reversed else set()
+        with connection.execute(newest.where(units.section_id == section.id, sifted)) as rows:
+            held = (row for row in rows if any(phrase.is_in(getattr(row, column)) for column in columns))
+            for unit in (unit_from_row(row, section) for row in held):
+                if unit.wording not in known:
+                    sides = runs("source", unit.source.text), runs("target", unit.target.text)
+                    found.append(Occurrence(unit, *sides))
                     if len(found) >= limit:
                         return found
     return found

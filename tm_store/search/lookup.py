@@ -10,7 +10,7 @@ from rapidfuzz.distance import Levenshtein
 from sqlalchemy import Connection, bindparam, select
 
 from tm_store.db import schema
-from tm_store.db.records import source_hash, unit_from_row
+from tm_store.db.records import MAX_ID, source_hash, unit_from_row
 from tm_store.db.sections import Section
 from tm_store.search.section_index import SectionIndex
 from tm_store.text.placeholders import Placeholder
@@ -173,6 +173,9 @@ class Search:
                 closeness = -in_context, not match.exact, -match.similarity
                 ranked.append(((closeness, precedence(section), -match.unit.revision), match))
         matches = [match for _, match in sorted(ranked, key=lambda entry: entry[0])]
+        # In a memory that holds both directions, a unit and its mirror image are one translation.
+        forward = {match.unit.wording for match in matches if not match.unit.reversed}
+        matches = [match for match in matches if not (match.unit.reversed and match.unit.wording in forward)]
         return [matches[at] for at in _distinct_first([match.unit for match in matches], self.limit)]
 
     def _candidates(
@@ -187,18 +190,23 @@ class Search:
                 return units
             if hits[-1].similarity == 1:
                 # Newer units, with the same tokens, may have crowded out the identical ones.
-                units = list(
-                    {unit.id: unit for unit in self._identical(connection, section) + units}.values()
-                )
-            if len(set(map(_wording, units))) >= self.limit or depth >= _DEEPEST_SEARCH:
+                identical = self._identical(connection, index, section, tokens)
+                units = list({unit.id: unit for unit in identical + units}.values())
+            if len({unit.wording for unit in units}) >= self.limit or depth >= _DEEPEST_SEARCH:
                 return units
             depth *= 8
 
-    def _identical(self, connection: Connection, section: Section) -> list[Unit]:
+    def _identical(
+        self, connection: Connection, index: SectionIndex, section: Section, tokens: Sequence[str]
+    ) -> list[Unit]:
         """The best of the units that have this very source."""
-        rows = connection.execute(_BY_SOURCE, {"section": section.id, "hash": source_hash(self.source)})
-        units = [unit_from_row(row, section) for row in rows.all() if row.id not in self.exclude]
-        units.sort(key=lambda unit: -agreement(self.context, unit.contexts))
+        if section.reversed:  # SQL has no index of targets.
+            ids = [hit.key for hit in index.search(section, tokens, MAX_ID, 1, self.exclude)]
+            units = [u for u in _read_units(connection, section, ids) if u.source.shape == self.source.shape]
+        else:
+            rows = connection.execute(_BY_SOURCE, {"section": section.id, "hash": source_hash(self.source)})
+            units = [unit_from_row(row, section) for row in rows.all() if row.id not in self.exclude]
+        units.sort(key=lambda unit: (-agreement(self.context, unit.contexts), -unit.revision))
         return [units[at] for at in _distinct_first(units, self.limit)]
 
 
@@ -210,12 +218,8 @@ def _read_units(connection: Connection, section: Section, ids: Sequence[int]) ->
     ]
 
 
-def _wording(unit: Unit) -> Hashable:
-    return unit.source.shape, unit.target.shape
-
-
 def _distinct_first(units: Sequence[Unit], limit: int) -> list[int]:
     """The positions of the units to keep, in order. One that repeats an earlier one is the first to go."""
     first: dict[Hashable, int] = {}
-    repeats = [first.setdefault(_wording(unit), at) != at for at, unit in enumerate(units)]
+    repeats = [first.setdefault(unit.wording, at) != at for at, unit in enumerate(units)]
     return sorted(sorted(range(len(units)), key=repeats.__getitem__)[:limit])

@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
 from inspect import getsource
+from itertools import product
 from pathlib import Path
 from typing import Any
 from unicodedata import unidata_version
@@ -13,12 +14,12 @@ from zipfile import BadZipFile
 
 import numpy as np
 from numpy.lib.npyio import NpzFile
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, func, null, select
 
 from tm_store.db import schema
 from tm_store.db.database import Database
 from tm_store.db.records import unpack_segment
-from tm_store.db.sections import Section
+from tm_store.db.sections import Section, SectionKey
 from tm_store.errors import BadFileError
 from tm_store.files import OWNERS_FOLDER, make_private, replacing, sweep
 from tm_store.search import index
@@ -26,7 +27,7 @@ from tm_store.search.index import FuzzyIndex, Hit
 from tm_store.text import pairing, placeholders, tokens
 from tm_store.text.tokens import normalised_tokens, normalised_words
 
-# Saved indexes, one file for each section. They only save time, so no failure here is an error.
+# Saved indexes, one file for each section and direction. They only save time, so no failure here is an error.
 
 
 _PREFIX = "section-"
@@ -37,12 +38,12 @@ class IndexFiles:
         self._folder = folder
         make_private(folder, *self._files())
 
-    def load(self, section_id: int, newer_than: int) -> tuple[FuzzyIndex, int] | None:
+    def load(self, key: SectionKey, newer_than: int) -> tuple[FuzzyIndex, int] | None:
         """The index and the revision that it had reached. The caller must check it against the database."""
         try:
             # Into memory, not mapped: a mapped file that is cut short ends the process, and Windows
             # would let no other process replace it.
-            with self._path(section_id).open("rb") as file, NpzFile(file) as arrays:
+            with self._path(key).open("rb") as file, NpzFile(file) as arrays:
                 revision = int(arrays["revision"])
                 if revision <= newer_than or arrays["version"] != _version():
                     return None
@@ -52,25 +53,25 @@ class IndexFiles:
         except (OSError, BadZipFile, EOFError, KeyError, RuntimeError, ValueError):
             return None
 
-    def save(self, section_id: int, index: FuzzyIndex, revision: int) -> None:
+    def save(self, key: SectionKey, index: FuzzyIndex, revision: int) -> None:
         arrays: dict[str, Any] = index.to_arrays()
         arrays.update(version=_version(), revision=revision)
         with suppress(OSError, BadFileError):
             self._folder.mkdir(OWNERS_FOLDER, parents=True, exist_ok=True)
-            with replacing(self._path(section_id), private=True) as partial, partial.open("wb") as file:
+            with replacing(self._path(key), private=True) as partial, partial.open("wb") as file:
                 np.savez(file, **arrays)
 
-    def has(self, section_id: int) -> bool:
-        return self._path(section_id) in self._files()
+    def has(self, key: SectionKey) -> bool:
+        return self._path(key) in self._files()
 
-    def remove(self, section_id: int) -> None:
+    def remove(self, key: SectionKey) -> None:
         with suppress(OSError):
-            self._path(section_id).unlink()
+            self._path(key).unlink()
 
     def keep_only(self, section_ids: Collection[int]) -> None:
         """Delete the files of other sections, which hold their words, and what a killed process left."""
         sweep(self._folder)
-        for path in self._files() - {self._path(section_id) for section_id in section_ids}:
+        for path in self._files() - set(map(self._path, product(section_ids, (False, True)))):
             with suppress(OSError):
                 path.unlink()
 
@@ -79,8 +80,9 @@ class IndexFiles:
             return set(self._folder.glob(f"{_PREFIX}*"))
         return set()
 
-    def _path(self, section_id: int) -> Path:
-        return self._folder / f"{_PREFIX}{section_id}.npz"
+    def _path(self, key: SectionKey) -> Path:
+        section_id, reverse = key
+        return self._folder / f"{_PREFIX}{section_id}{'-reversed' * reverse}.npz"
 
 
 @cache
@@ -102,26 +104,37 @@ _CHANGES_WORTH_SAVING = 1000
 _ROWS_AT_ONCE = 20
 
 _units, _removals = schema.units.c, schema.removals.c
-_PRIME = 2**31 - 1
+_PRIME = 2**30 - 35
 # Sums up a unit's id, age and source. Revisions alone cannot tell a database from a copy that has since
 # gone its own way.
-_MARK = _units.source_hash.bitwise_and(_PRIME) * ((_units.revision * 8191 + _units.id) % _PRIME) % _PRIME
+_MARK = _units.source_hash.bitwise_and(2**30 - 1) * ((_units.revision * 8191 + _units.id) % _PRIME) % _PRIME
 _IN_SECTION = _units.section_id == bindparam("section")
 _CHECKSUM = select(func.coalesce(func.sum(_MARK), 0)).where(_IN_SECTION)
+# A reversed index holds targets, which only the digest sums up. SQL cannot make a number of that.
+_DIGESTS = select(_units.digest).where(_IN_SECTION)
 _REVISION = select(schema.sections.c.revision).where(schema.sections.c.id == bindparam("section"))
 _REMOVED = select(_removals.unit_id).where(
     _removals.section_id == bindparam("section"), _removals.revision > bindparam("revision")
 )
 _WRITTEN = (
-    select(_units.id, _MARK, _units.source, _units.source_codes)
+    select(_units.id, _MARK)
     .where(_IN_SECTION, _units.revision > bindparam("revision"))
     .order_by(_units.revision)
 )
+_SOURCES = _WRITTEN.add_columns(_units.source, _units.source_codes, null())
+_TARGETS = _WRITTEN.add_columns(_units.target, _units.target_codes, _units.digest)
+
+
+def _digest_mark(digest: bytes) -> int:
+    return int.from_bytes(digest[:3])
 
 
 class SectionIndex:
-    def __init__(self, section_id: int, database: Database, files: IndexFiles | None) -> None:
-        self._section_id, self._database, self._files = section_id, database, files
+    """The index of a section's sources, or of its targets if it is read in reverse."""
+
+    def __init__(self, section: Section, database: Database, files: IndexFiles | None) -> None:
+        self._key, self._database, self._files = section.key, database, files
+        self._reversed, self._in_section = section.reversed, {"section": section.id}
         self._lock = threading.Lock()
         self._start_from(FuzzyIndex(), 0)
 
@@ -132,9 +145,9 @@ class SectionIndex:
     def save_again(self, section: Section) -> None:
         """Replace the saved index, if there is one, as it holds the words of units that have been erased."""
         with self._lock:
-            if self._files and self._files.has(self._section_id):
+            if self._files and self._files.has(self._key):
                 self._update(section)
-                self._files.remove(self._section_id)  # The new one may not fit on the disk.
+                self._files.remove(self._key)  # The new one may not fit on the disk.
                 self._save(self._files)
 
     def search(
@@ -164,65 +177,71 @@ class SectionIndex:
             self._save(self._files)
 
     def _save(self, files: IndexFiles) -> None:
-        files.save(self._section_id, self._index, self._revision)
+        files.save(self._key, self._index, self._revision)
         self._unsaved = 0
         with self._database.reading() as connection:
-            if connection.scalar(_REVISION, {"section": self._section_id}) is None:
-                files.remove(self._section_id)  # Its memory was deleted while the index was being built.
+            if connection.scalar(_REVISION, self._in_section) is None:
+                files.remove(self._key)  # Its memory was deleted while the index was being built.
 
     def _load(self, connection: Connection) -> None:
         """Take the saved index if it is further on and, once caught up, holds what the section does."""
-        saved = self._files and self._files.load(self._section_id, newer_than=self._revision)
+        saved = self._files and self._files.load(self._key, newer_than=self._revision)
         if not saved:
             return
         self._start_from(*saved)
         sound = False
         try:
             self._catch_up(connection)
-            sound = self._index.checksum() == connection.scalar(_CHECKSUM, {"section": self._section_id})
+            sound = self._index.checksum() == self._checksum(connection)
         finally:
             if not sound:
                 self._start_from(FuzzyIndex(), 0)
 
+    def _checksum(self, connection: Connection) -> int:
+        digests = connection.scalars(_DIGESTS, self._in_section) if self._reversed else ()
+        of_targets = sum(map(_digest_mark, digests))
+        return int(connection.execute(_CHECKSUM, self._in_section).scalar_one()) + of_targets
+
     def _catch_up(self, connection: Connection) -> None:
-        revision = connection.scalar(_REVISION, {"section": self._section_id}) or 0
-        since = {"section": self._section_id, "revision": self._revision}
+        revision = connection.scalar(_REVISION, self._in_section) or 0
+        since = self._in_section | {"revision": self._revision}
         if revision > self._revision:
             for unit_id in connection.scalars(_REMOVED, since):
                 self._index.remove(unit_id)
                 self._unsaved += 1
             # Each fetch from PostgreSQL is a round trip.
             size = _ROWS_AT_ONCE if connection.dialect.name == "sqlite" else 25 * _ROWS_AT_ONCE
-            with connection.execute(_WRITTEN.execution_options(yield_per=size), since) as rows:
-                for unit_id, mark, text, codes in rows:
+            written = _TARGETS if self._reversed else _SOURCES
+            with connection.execute(written.execution_options(yield_per=size), since) as rows:
+                for unit_id, mark, text, codes, digest in rows:
                     tokens = (
                         normalised_tokens(unpack_segment(text, codes)) if codes else normalised_words(text)
                     )
-                    self._index.add(unit_id, tokens, mark)
+                    self._index.add(unit_id, tokens, mark + _digest_mark(digest) if digest else mark)
                     self._unsaved += 1
         self._revision = revision
 
 
 class SectionIndexes:
-    """Holds an index for each section that has been searched."""
+    """Holds an index for each section, in each direction that it has been searched in."""
 
     def __init__(self, database: Database, folder: Path | None) -> None:
         self._database, self._files = database, IndexFiles(folder) if folder else None
-        self._indexes: dict[int, SectionIndex] = {}
+        self._indexes: dict[SectionKey, SectionIndex] = {}
         self._known: set[int] | None = None
         self._lock = threading.Lock()
 
     def of(self, section: Section) -> SectionIndex:
         with self._lock:
-            if section.id not in self._indexes:
-                self._indexes[section.id] = SectionIndex(section.id, self._database, self._files)
-            return self._indexes[section.id]
+            if section.key not in self._indexes:
+                self._indexes[section.key] = SectionIndex(section, self._database, self._files)
+            return self._indexes[section.key]
 
     def keep_only(self, sections: Sequence[Section]) -> None:
         ids = {section.id for section in sections}
         with self._lock:
             if ids != self._known:
                 self._known = ids
-                self._indexes = {id: index for id, index in self._indexes.items() if id in ids}
+                self._indexes = {key: index for key, index in self._indexes.items() if key[0] in ids}
                 if self._files:
                     self._files.keep_only(ids)

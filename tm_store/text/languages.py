@@ -128,6 +128,10 @@ class Pair:
     def base(self) -> "Pair":
         return Pair(base_language(self.source), base_language(self.target))
 
+    @property
+    def opposite(self) -> "Pair":
+        return Pair(self.target, self.source)
+
     def serves(self, wanted: "Pair") -> bool:
         """Whether units stored under this pair answer a look-up for `wanted`."""
         base = wanted.base

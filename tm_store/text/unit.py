@@ -1,6 +1,6 @@
 """Translation units, before and after they are stored, and a unit matched against a source."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from typing import Literal
@@ -72,11 +72,17 @@ class Unit:
     creator: str | None = None
     properties: tuple[Property, ...] = ()
     contexts: tuple[Context, ...] = ()
+    reversed: bool = False  # It is stored under the opposite pair, where its source is the target.
 
     @property
     def entry(self) -> Entry:
         """What the unit says, apart from where it is stored."""
         return Entry(*(getattr(self, field.name) for field in fields(Entry)))
+
+    @property
+    def wording(self) -> Hashable:
+        """What units share that say the same, whatever the markup of their codes."""
+        return self.source.shape, self.target.shape
 
 
 def join_contexts(older: Iterable[Context], newer: Iterable[Context]) -> tuple[Context, ...]:
@@ -106,7 +112,7 @@ ORIGINAL_LANGUAGE = "x-origlang"
 
 def original_language(unit: Unit) -> str:
     """The language that a unit was first written in, which need not be the source of its pair."""
-    return _stated(unit) or unit.pair.source
+    return _stated(unit) or (unit.pair.target if unit.reversed else unit.pair.source)
 
 
 def first_written_in(language: str, entry: Entry) -> Entry:

@@ -31,9 +31,9 @@ export const count = (number, noun, plural = `${noun}s`) =>
 
 export const day = (timestamp) => timestamp && DAY.format(new Date(timestamp));
 
-/** Where a unit comes from: its memory, its author and its date. */
-export const provenance = ({ memory, author, created, changed }) =>
-  [memory, author, day(changed ?? created)].filter(Boolean).join(" · ");
+/** Where a unit comes from: its memory, whether that is read in reverse, its author and its date. */
+export const provenance = ({ memory, reversed, author, created, changed }) =>
+  [reversed ? `${memory}, reversed` : memory, author, day(changed ?? created)].filter(Boolean).join(" · ");
 
 export const penaltyLabel = ({ penalties }) =>
   penalties.length > 0 && el("span.quiet", {}, `penalty: ${penalties.join(", ").replaceAll("_", " ")}`);

@@ -125,11 +125,12 @@ def page(choices: Mapping[str, tuple[Memory, LanguagePair]]) -> None:
 
 
 title("Evaluation", "Whether repair helps on your own text.")
-choices = {
-    f"{memory.name} ({pair.label})": (memory, pair)
-    for memory in Client().get(MemoryList, "/memories").memories
-    for pair in memory.pairs
-}
+memories = Client().get(MemoryList, "/memories").memories
+choices = {f"{memory.name} ({pair.label})": (memory, pair) for memory in memories for pair in memory.pairs}
+for memory, held in [*choices.values()]:
+    pair = LanguagePair(source_language=held.target_language, target_language=held.source_language)
+    if pair not in memory.pairs:
+        choices[f"{memory.name} ({pair.label}, reversed)"] = memory, pair
 if choices:
     page(choices)
 else:

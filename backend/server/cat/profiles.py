@@ -28,7 +28,9 @@ class ActiveProfile(CatProfile):
 
     @property
     def pairs(self) -> list[Pair]:
-        return [*dict.fromkeys(section.pair for section in self.sections)]
+        """Those that the memories hold, and then their opposites, which they answer in reverse."""
+        held = [section.pair for section in self.sections]
+        return [*dict.fromkeys([*held, *(pair.opposite for pair in held)])]
 
     def has(self, pair: Pair) -> bool:
         return any(held.serves(pair) for held in self.pairs)

@@ -88,8 +88,8 @@ MIN_RAW_SCORE = 60
 _REMINDER_SECONDS = 60
 _LINES_AT_ONCE = 8  # enough to share a batch, and few enough that the first are ready by the deadline
 
-#: `joined` is the matches of several lines, not all of which a model has repaired.
-Origin = Literal["memory", "repair", "joined"]
+#: `reversed` is a unit of the opposite pair; `joined`, the matches of several lines, not all repaired.
+Origin = Literal["memory", "reversed", "repair", "joined"]
 
 
 @dataclass(frozen=True)
@@ -229,7 +229,8 @@ def _raw_offers(hits: Sequence[Hit]) -> list[Offer]:
     offers: dict[tuple[str, str], Offer] = {}
     for hit in hits:
         source, target = map(hit.fit.shown, hit.sides)
-        offers.setdefault((source, target), Offer(source, target, hit.match.score))
+        origin: Origin = "reversed" if hit.match.unit.reversed else "memory"
+        offers.setdefault((source, target), Offer(source, target, hit.match.score, origin))
     return [*offers.values()]
 
 

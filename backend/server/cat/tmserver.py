@@ -26,7 +26,12 @@ PATIENCE = 4  # Weblate waits 5 seconds.
 WEBLATE_CUT = 500
 MAX_CANDIDATES = 100
 #: Put before the source, which is all that these tools show of where a match comes from.
-LABELS = {"memory": "", "repair": "[Retouche repair] ", "joined": "[Retouche, line by line] "}
+LABELS = {
+    "memory": "",
+    "reversed": "[Retouche, reversed] ",
+    "repair": "[Retouche repair] ",
+    "joined": "[Retouche, line by line] ",
+}
 
 # Virtaal's address for amaGama ends in a slash, and it adds another.
 _BASES = ("/tmserver", "/tmserver/", "/api/v1", "/api/v1/")

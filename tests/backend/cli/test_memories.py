@@ -38,6 +38,16 @@ def test_import_reports_counts_on_stdout_and_reasons_on_stderr(retouche, table):
     )
 
 
+def test_a_memory_answers_in_reverse_and_the_commands_say_so(retouche, filled):
+    back, line = ("--memory", "m", "--from", "fr", "--to", "en"), b"Fermez la vanne.\n"
+    note = "retouche: The memory m answers with its en-fr units, reversed.\n"
+    assert retouche("match", *back, stdin=line) == (0, "100%\tFermez la vanne.\tClose the valve.\n", note)
+    assert retouche("translate", *back, stdin=line) == (0, "Close the valve.\n", note)
+    assert json.loads(retouche("match", *back, "--json", stdin=line)[1])[0]["reversed"] is True
+    (found,) = json.loads(retouche("concordance", "vanne", *back, "--side", "source", "--json")[1])
+    assert (found["from"], found["target"], found["reversed"]) == ("fr", "Close the valve.", True)
+
+
 def test_import_reports_in_json(retouche, table):
     status, out, _ = retouche("import", table, table, "--memory", "m", "--from", "EN", "--to", "fr", "--json")
     report = json.loads(out)

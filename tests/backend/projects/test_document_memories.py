@@ -23,6 +23,23 @@ def test_a_first_memory_of_another_pair_is_refused_and_stays_as_it_was(api):
     assert (api("GET", "/memories"), api("GET", "/documents")["documents"]) == (before, [])
 
 
+def test_a_memory_of_the_opposite_pair_serves_in_reverse_and_gains_the_pair_at_the_first_confirm(api):
+    unit = {"memory": "m", "source": "Fermez la vanne.", "target": SOURCES[0], "from": "fr", "to": "en"}
+    api("POST", "/units", unit)
+    before = api("GET", "/memories")
+    path = f"/documents/{api('POST', '/documents/pasted', pasted('m'))['id']}"
+    analysis, filled = (api("POST", f"{path}/{work}", {}) for work in ("analysis", "pretranslate"))
+    assert {band["band"] for band in analysis["bands"] if band["segments"]} == {"100", "new"}
+    assert analysis["notes"] == filled["notes"] == ["The memory m answers with its fr-en units, reversed."]
+    assert (filled["exact"], api("GET", "/memories")) == (1, before)
+    confirm(api, "m", SOURCES[0])
+    asked = {"source": SOURCES[0], "memories": ["m"], "from": "en", "to": "fr"}
+    found = [(match["target"], match["reversed"]) for match in api("POST", "/matches", asked)["matches"]]
+    assert found == [("Oui.", False), ("Fermez la vanne.", True)]
+    other = api("POST", "/documents/pasted", pasted("m"))["id"]
+    assert api("POST", f"/documents/{other}/pretranslate", {})["exact"] == 1
+
+
 @pytest.mark.parametrize("namesake", [False, True], ids=["gone", "made again in another pair"])
 @pytest.mark.parametrize(("deleted", "kept"), [("a", "b"), ("b", "a")])
 def test_work_goes_on_without_a_deleted_memory_and_says_so(api, deleted, kept, namesake):

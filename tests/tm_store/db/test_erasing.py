@@ -81,6 +81,7 @@ def replaced(store, folder):
 def test_deleted_text_leaves_the_disk_while_a_server_runs(server, store, tmp_path, add):
     delete = add(store, tmp_path)
     server.prepare()
+    server.lookup(Segment.of("vanne"), [memory.name for memory in server.memories()], EN_FR.opposite)
     assert holders(store)
     delete()
     assert holders(store) == []

@@ -77,11 +77,11 @@ def saved(tmp_path):
 def test_a_damaged_index_is_never_used(saved):
     _, file = saved
     whole, files = file.read_bytes(), section_index.IndexFiles(file.parent)
-    expected = files.load(1, 0)[0].to_arrays()
+    expected = files.load((1, False), 0)[0].to_arrays()
     for at in range(0, len(whole), 23):
         for damaged in (whole[:at], whole[:at] + bytes([whole[at] ^ 0x0D]) + whole[at + 1 :]):
             file.write_bytes(damaged)
-            if loaded := files.load(1, 0):  # Some bytes of an archive mean nothing.
+            if loaded := files.load((1, False), 0):  # Some bytes of an archive mean nothing.
                 assert all((array == expected[name]).all() for name, array in loaded[0].to_arrays().items())
 
 

@@ -4,12 +4,13 @@ import { el, labelled, textInput } from "../dom.js";
 import { icon } from "../icons.js";
 import { languageName } from "../labels.js";
 import * as api from "../server/api.js";
+import { sameLanguage } from "../server/catalogue.js";
 import { mayWrite } from "../server/rights.js";
 import { ask } from "./dialog.js";
 import { namedLanguages } from "./languages.js";
 import { Picker } from "./picker.js";
 
-const MEMORIES = { title: "Memories, by priority", noun: "memory", entry: "unit", first: "written to" };
+const MEMORIES = { title: "Memories, by priority", noun: "memory", entry: "unit", first: "written to", reversible: true };
 const GLOSSARIES = { title: "Glossaries", noun: "glossary", entry: "term", first: "first" };
 const LANGUAGES =
   "ar cs da de el en en-GB en-US es fi fr fr-CA he hi hu it ja ko nl pl pt pt-BR ro ru sv tr uk zh-Hans zh-Hant".split(
@@ -26,10 +27,13 @@ function resources(catalogue, chosen, ticked) {
   return {
     element: el("div.pair", {}, memories.element, glossaries.element),
     show: (pair) => [memories, glossaries].forEach((picker) => picker.show(pair)),
-    /** That of the first memory, if it has just one. */
-    pair() {
+    /** That of the first memory, if it has just one: in reverse, for a `source` in its target language. */
+    pair(source) {
       const pairs = catalogue.memories.find(({ name }) => name === memories.names[0])?.pairs;
-      return pairs?.length === 1 ? pairs[0] : {};
+      if (pairs?.length !== 1) return {};
+      const [{ from, to }] = pairs;
+      const reversed = source && sameLanguage(source, to) && !sameLanguage(source, from);
+      return reversed ? { from: to, to: from } : { from, to };
     },
     names() {
       if (!memories.names.length)
@@ -78,7 +82,7 @@ export function askForDocument(catalogue, dropped, then) {
     [pasting.hidden, encoding.hidden] = [true, false];
     const named = await namedLanguages(file).catch(() => ({}));
     if (file !== given) return;
-    const assumed = { ...usual, ...chosen.pair(), ...(named.usualSource && { from: named.usualSource }) };
+    const assumed = { ...usual, ...chosen.pair(named.from || typed.from), ...(named.usualSource && { from: named.usualSource }) };
     setLanguages((side) => named[side] || typed[side] || assumed[side]);
   };
   const chooser = el("input", { type: "file", ariaLabel: "File", onchange: ({ target }) => take(target.files[0]) });

@@ -18,8 +18,8 @@ export class Picker {
   #pair = null;
 
   /**
-   * `words` is {title, noun, entry, first}: "Memories", "memory", "unit", and what the first one is for. `ticked` gets
-   * the pairs that fit, of one that is chosen.
+   * `words` is {title, noun, entry, first, reversible}: "Memories", "memory", "unit", what the first one is for, and
+   * whether they answer the opposite pair too. `ticked` gets the pairs that fit, of one that is chosen.
    */
   constructor(words, existing, chosen, ticked = () => {}) {
     this.#ticked = ticked;
@@ -72,7 +72,15 @@ export class Picker {
   }
 
   #holds(one, pair) {
-    return one?.pairs.some((held) => fits(held, pair));
+    return this.#fitting(one, pair).length > 0;
+  }
+
+  /** Its pairs that fit, or else those that fit in reverse. */
+  #fitting(one, pair) {
+    const held = one?.pairs ?? [];
+    const forward = held.filter((own) => fits(own, pair));
+    if (forward.length || !this.#words.reversible) return forward;
+    return held.map(({ from, to }) => ({ from: to, to: from, reversed: true })).filter((own) => fits(own, pair));
   }
 
   #add() {
@@ -82,8 +90,7 @@ export class Picker {
   }
 
   #choose(chosen, name) {
-    if (chosen.length > this.#chosen.length)
-      this.#ticked(this.#find(name)?.pairs.filter((held) => fits(held, this.#pair)) ?? []);
+    if (chosen.length > this.#chosen.length) this.#ticked(this.#fitting(this.#find(name), this.#pair));
     this.#chosen = chosen;
     this.show(this.#pair);
     ([...this.#list.querySelectorAll("input")].find((box) => box.value === name) ?? this.#name).focus();
@@ -94,14 +101,15 @@ export class Picker {
     const without = this.#chosen.filter((other) => other !== name);
     const onchange = () => this.#choose(index < 0 ? [...without, name] : without, name);
     const size = known ? count(known[`${this.#words.entry}s`], this.#words.entry) : "new";
-    const settled = this.#pair.from && this.#pair.to && this.#holds(known, this.#pair);
+    const [fitting] = this.#fitting(known, this.#pair);
+    const settled = this.#pair.from && this.#pair.to && fitting;
     const pairs = !settled && known?.pairs.map(pairLabel).join(", ");
     return el(
       "li",
       {},
       checkbox(el("span.origin", { title: name }, name), { checked: index >= 0, value: name, onchange }),
       index === 0 && el("span.badge.close", {}, this.#words.first),
-      el("span.quiet", {}, pairs && `${pairs} · `, size),
+      el("span.quiet", {}, pairs && `${pairs} · `, fitting?.reversed && "reversed · ", size),
       index > 0 && iconButton("up", `Move ${name} up`, () => this.#choose(without.toSpliced(index - 1, 0, name), name)),
     );
   }

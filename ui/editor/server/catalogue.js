@@ -4,8 +4,9 @@ import * as api from "./api.js";
 
 const language = (tag) => tag.trim().toLowerCase().split(/[-_]/)[0];
 
-export const sameLanguages = (one, other) =>
-  ["from", "to"].every((side) => language(one[side]) === language(other[side]));
+export const sameLanguage = (one, other) => language(one) === language(other);
+
+export const sameLanguages = (one, other) => ["from", "to"].every((side) => sameLanguage(one[side], other[side]));
 
 export class Catalogue {
   memories = [];

@@ -83,23 +83,25 @@ export class MatchList {
     return card;
   }
 
-  async #edit({ id }, card) {
+  async #edit({ id, reversed }, card) {
     const unit = await api.unit(id);
+    // The form has the sides as the match has them, whichever way round the unit is stored.
+    const stored = reversed ? { source: "target", target: "source" } : { source: "source", target: "target" };
     const [source, target] = [
       ["source", "from"],
       ["target", "to"],
     ].map(([side, language]) => {
       const field = new TargetField(`Unit’s ${side}`);
       Object.assign(field.element, writing(this.#document[language]));
-      field.reset(unit[side]);
+      field.reset(unit[stored[side]]);
       return field;
     });
     const fault = el("div", { role: "alert" });
     const save = async () => {
       try {
         await api.editUnit(id, {
-          source: source.value,
-          target: target.value,
+          [stored.source]: source.value,
+          [stored.target]: target.value,
           revision: unit.revision,
           author: author(),
         });
@@ -115,7 +117,7 @@ export class MatchList {
     const form = el(
       "li.entry.editing",
       { onkeydown },
-      el("h2", {}, `Edit in “${unit.memory}”`),
+      el("h2", {}, `Edit in “${unit.memory}”${reversed ? ", reversed" : ""}`),
       source.element,
       target.element,
       fault,

@@ -30,7 +30,15 @@ def test_tmserver_answers_at_each_base_with_a_quality_that_okapi_can_cast(served
     }
     assert '"quality":100.0' in answer.text
     languages = served.client.get(f"{base}/languages/").json
-    assert languages == {"sourceLanguages": ["en"], "targetLanguages": ["es"]}
+    assert languages == {"sourceLanguages": ["en", "es"], "targetLanguages": ["en", "es"]}
+
+
+def test_every_protocol_answers_in_reverse_and_tmserver_says_so(served):
+    (match,) = served.matches(CIERRE, "es/en")
+    assert (match["source"], match["origin"]) == (f"[Retouche, reversed] {CIERRE}", "reversed")
+    assert (match["target"], match["quality"]) == (CLOSE, 100)
+    assert served.opus(CIERRE, "es", "en") == served.apertium(CIERRE, "es|en") == CLOSE
+    assert served.libre(CIERRE, source="auto", target="en").json["translatedText"] == CLOSE
 
 
 def test_tmserver_sorts_and_limits(tools):
@@ -108,7 +116,7 @@ def test_opus_cat_has_each_call_of_its_plugins(served, base):
             None,
         )
     assert call("Translate").json == CIERRE
-    assert call("ListSupportedLanguagePairs").json == ["en-es"]
+    assert call("ListSupportedLanguagePairs").json == ["en-es", "es-en"]
     assert call("GetLanguagePairModelTags").json == []
     assert call("CheckModelStatus").json == "Retouche serves en-es."
     assert [call("PreOrderBatch", "POST", json=batch).status_code for batch in ([CLOSE], [])] == [200, 400]
@@ -129,7 +137,7 @@ def test_libretranslate_takes_lists_and_forms_and_finds_the_source_language(tool
     assert tools.client.post("/detect", data=form).json[0] == {"language": "fr", "confidence": 100}
     assert tools.client.get("/languages").json[:2] == [
         {"code": "en", "name": "English", "targets": ["es"]},
-        {"code": "es", "name": "Spanish", "targets": []},
+        {"code": "es", "name": "Spanish", "targets": ["en", "fr"]},
     ]
     assert tools.libre(["test"], target="de").json == {"translatedText": [""]}
 
@@ -170,9 +178,10 @@ def test_scripts_are_listed_apart_and_reached_by_tools_with_bare_codes(tools):
     tools.add(CLOSE, "關閉閥門。", "taiwan", Pair("en-US", "zh-TW"))
     tools.add(CLOSE, "关闭阀门。", "china", Pair("en-US", "zh-CN"))
     tools.serve("china", "taiwan")
+    listed = ["en", "en_us", "zh_cn", "zh_hans", "zh_hant", "zh_tw"]
     assert tools.client.get("/tmserver/languages/").json == {
-        "sourceLanguages": ["en", "en_us"],
-        "targetLanguages": ["zh_cn", "zh_hans", "zh_hant", "zh_tw"],
+        "sourceLanguages": listed,
+        "targetLanguages": listed,
     }
     assert [match["target"] for match in tools.matches(CLOSE, "en/zh_hant")] == ["關閉閥門。"]
     assert tools.opus(CLOSE, "eng", "zho-CN") == "关闭阀门。"
