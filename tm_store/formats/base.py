@@ -179,6 +179,11 @@ class Row:
     provenance: Provenance | None = field(default=None, compare=False)
     limits: tuple[Limit, ...] = ()  # on the size of its target
 
+    @property
+    def work(self) -> tuple[Segment, State, tuple[RowWarning, ...]]:
+        """What a translation changes, and a writer puts into the file."""
+        return self.target, self.state, self.warnings
+
 
 @dataclass(frozen=True)
 class Contents:

@@ -146,6 +146,10 @@ class Element:
         start = max(self.start - 500, 0) + len(before) - (2 if before.endswith(b"\r\n") else 1)
         return self._source[start : self.start].decode()
 
+    def removal(self) -> Splice:
+        """Take it out, with its line if it starts one."""
+        return Splice(self.start - len(self.indentation), self.end, "")
+
     def with_content(self, markup: str) -> Splice:
         if self.self_closing:
             return Splice(self._start_tag().end(1), self.content_start, f">{markup}{self.end_tag}")

@@ -30,6 +30,7 @@ from tm_store.formats.po.catalogue import (
     source_language,
     target_language,
 )
+from tm_store.formats.warning_notes import is_warning, read_warnings
 from tm_store.text.languages import Pair, base_language
 from tm_store.text.limits import Limit, stated
 from tm_store.text.placeholders import find_placeholders
@@ -62,7 +63,9 @@ def rows_of(message: Message, rule: PluralRule) -> Iterator[Row]:
     if not (message.source or message.plural):
         return
     filled: State = "draft" if "fuzzy" in message.flags else "confirmed"
-    comments, limits = list(_comments(message)), _limits(message)
+    written, limits = list(_comments(message)), _limits(message)
+    comments = [comment for comment in written if not is_warning(comment)]
+    warnings = read_warnings(written) if filled == "draft" else {}
     for form in range(1 if message.plural is None else rule.count):
         target = message.targets[form].text if form < len(message.targets) else ""
         source, key, notes = message.source, message.context or "", comments
@@ -77,6 +80,7 @@ def rows_of(message: Message, rule: PluralRule) -> Iterator[Row]:
             filled if target else "empty",
             key=key,
             note="\n".join(notes),
+            warnings=warnings.get(form + 1, ()) if target else (),
             limits=limits,
         )
 

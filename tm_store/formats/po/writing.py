@@ -23,6 +23,7 @@ from tm_store.formats.po.catalogue import (
     stated_rule,
 )
 from tm_store.formats.po.reading import rows_of
+from tm_store.formats.warning_notes import is_warning, notes_for
 from tm_store.text import printf
 from tm_store.text.placeholders import find_placeholders
 
@@ -173,6 +174,9 @@ _SYNTAXES: dict[str, Callable[[str], Arguments]] = {
 # Writing the changed entries and the header.
 
 
+_PLAIN_SIGNS = str.maketrans({"“": '"', "”": '"', "…": "..."})
+
+
 def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> bytes:
     catalogue = open_catalogue(path, options.encoding)
     language = options.pair.target if options.pair else None
@@ -182,7 +186,8 @@ def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> byt
     for message in catalogue.messages:
         old = list(rows_of(message, rule))
         new = [current.get(row.anchor, row) for row in old]
-        if any((was.target, was.state) != (now.target, now.state) for was, now in zip(old, new, strict=True)):
+        if any(was.work != now.work for was, now in zip(old, new, strict=True)):
+            _set_warnings(splicer, message, new, catalogue.encoding)
             _translate(splicer, message, new, rule)
         elif message.plural is not None and len(message.targets) != rule.count and message.targets[0].text:
             miscounted.append(message)
@@ -219,6 +224,21 @@ def _translate(splicer: Splicer, message: Message, rows: Sequence[Row], rule: Pl
         for comment in message.comments:
             if comment.text.startswith("#|"):
                 splicer.remove_line(comment.start, comment.end)
+
+
+def _set_warnings(splicer: Splicer, message: Message, rows: Sequence[Row], encoding: str) -> None:
+    """As a translator's comments, which editors show and msgmerge keeps. Those of an earlier run go."""
+    lines = [f"# {note}" for note in notes_for(rows, "form")]
+    if not _holds(encoding, "“”…"):  # They are no reason to change the file's encoding.
+        lines = [line.translate(_PLAIN_SIGNS) for line in lines]
+    for comment in message.comments:
+        if is_warning(comment.text[1:]):
+            splicer.remove_line(comment.start, comment.end)
+    if lines:
+        start = next(
+            (c.start for c in message.comments if c.text[1:2] in (".", ":", ",", "|")), message.start
+        )
+        splicer.replace(start, start, [*lines, ""])
 
 
 def _with_edges(target: str, source: str) -> str:
@@ -262,7 +282,11 @@ def _encoding_for(catalogue: Catalogue, text: str) -> str:
     declared = _declared(catalogue)
     if declared is None or declared not in (catalogue.encoding, "ascii"):
         return "utf-8"
-    return declared if text.encode(declared, "replace").decode(declared, "replace") == text else "utf-8"
+    return declared if _holds(declared, text) else "utf-8"
+
+
+def _holds(encoding: str, text: str) -> bool:
+    return text.encode(encoding, "replace").decode(encoding, "replace") == text
 
 
 def _declared(catalogue: Catalogue) -> str | None:

@@ -24,6 +24,16 @@ _COMMENTS = ("comment", "x-sdl-comment", "x-sdl-feedback-comment")
 _DELETIONS = ("x-sdl-deleted", "x-sdl-feedback-deleted")
 _REVISIONS = ("x-sdl-added", "x-sdl-feedback-added", "x-mq-tc")
 _NOT_CODES = (*_COMMENTS, *_REVISIONS, "seg", "x-sdl-location", "x-mq-range")
+# By XLIFF 1's `ctype`, and by XLIFF 2's `subType` or `type`.
+_TMX_TYPES = {
+    **{name: name for name in ("bold", "italic", "link", "image", "lb", "pb")},
+    "underlined": "ulined",
+    "xlf:b": "bold",
+    "xlf:i": "italic",
+    "xlf:u": "ulined",
+    "xlf:lb": "lb",
+    "xlf:pb": "pb",
+}
 _LAYOUT = re.compile(r"\n(?:  |\t)")
 _SPACE = re.compile(r"[ \t\n]+")
 _HEX = re.compile(r"0*(?:10|[0-9A-Fa-f])?[0-9A-Fa-f]{1,4}")
@@ -40,10 +50,11 @@ class Tag:
     partner: "Tag | None" = None
     id: str = ""
     spelling: str = ""  # of a code that is written in the text of `element`
+    locked: bool = False  # whether it stands for Trados's locked text
 
     @property
     def code(self) -> Code:
-        return Code(self.id, self.kind, self.native)
+        return Code(self.id, self.kind, self.native, _tmx_type(self.element))
 
 
 Parts = Sequence[str | Tag]
@@ -159,6 +170,13 @@ def _native(element: Element, kind: CodeKind, natives: Natives) -> str:
     return defined or get(f"disp{side}") or get(f"equiv{side}") or get("equiv-text")
 
 
+def _tmx_type(element: Element) -> str:
+    get = element.get
+    if ctype := get("ctype"):
+        return ctype if ctype.startswith("x-") else _TMX_TYPES.get(ctype, "")
+    return _TMX_TYPES.get(get("subType")) or _TMX_TYPES.get(get("type"), "")
+
+
 def _character(element: Element) -> str:
     if element.name != "cp" or not _HEX.fullmatch(element.get("hex")):
         return ""
@@ -238,6 +256,8 @@ def _looks(tag: Tag) -> Hashable:
     """What tells a code from others, but for a running number. None if nothing does."""
     if tag.spelling:
         return tag.spelling
+    if tag.locked:  # Trados numbers each one afresh.
+        return "locked", tag.native
     attributes = sorted(
         (name, value)
         for name, value in tag.element.attributes.items()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tm_store.errors import BadLanguageError
 from tm_store.formats.base import Row, closest_languages
+from tm_store.formats.warning_notes import is_warning, read_warnings
 from tm_store.formats.xliff import states
 from tm_store.formats.xliff.inline import (
     Natives,
@@ -17,9 +18,11 @@ from tm_store.formats.xliff.inline import (
     phrase_marks,
     read_parts,
     segment_of,
+    tags_of,
     with_phrase_tags,
 )
 from tm_store.formats.xliff.limits import LIMIT_ELEMENTS, Limits
+from tm_store.formats.xliff.locks import Locks
 from tm_store.formats.xliff.states import MEMOQ, PHRASE, Status, Verdict
 from tm_store.formats.xmlspans import Element, XmlFile
 from tm_store.text.languages import Pair, base_language, normalise_language
@@ -41,8 +44,9 @@ class Header:
 
     file: Element
     root: Element
-    #: The text of Trados's comments by id, which all the <file>s share.
-    comments: dict[str, str]
+    #: The texts of Trados's comments by id, which all the <file>s share, as they do its locked text.
+    comments: dict[str, list[str]]
+    locks: Locks
     natives: dict[tuple[str, CodeKind], str] = field(default_factory=dict)
     phases: dict[str, Element] = field(default_factory=dict)
     users: dict[str, str] = field(default_factory=dict)
@@ -83,7 +87,9 @@ def note_texts(elements: list[Element]) -> list[str]:
 
 
 def one_note(notes: list[str]) -> str:
-    return "\n".join(dict.fromkeys(filter(None, map(str.strip, notes))))[:MAX_NOTE_CHARS]
+    """What people wrote. A row has its warnings apart."""
+    written = (note.strip() for note in notes if not is_warning(note))
+    return "\n".join(dict.fromkeys(filter(None, written)))[:MAX_NOTE_CHARS]
 
 
 @lru_cache(maxsize=256)
@@ -176,7 +182,8 @@ _UNIT_PARENTS = ("body", "group", "bin-unit", "file")
 
 def read_units(file: XmlFile, progress: Callable[[int], object] | None = None) -> Iterator[Unit]:
     """Those with something to show a translator."""
-    comments: dict[str, str] = {}
+    comments: dict[str, list[str]] = {}
+    locks = Locks(file)
     header: Header | None = None
     number = 0
     for element in file.elements((*_UNITS, *HEADER_ELEMENTS, "cmt-def"), progress):
@@ -187,16 +194,32 @@ def read_units(file: XmlFile, progress: Callable[[int], object] | None = None) -
             raise file.error(root.line, f"The root element is <{root.name[:40]}>, not <xliff>.")
         if element.name == "cmt-def":
             texts = [comment.text for comment in element.descendants() if comment.name == "Comment"]
-            comments[element.get("id")] = one_note(texts)
+            comments[element.get("id")] = texts
         elif element.parent and owner and owner.name == "file":
             if not header or header.file is not owner:
-                header = Header(owner, root, comments)
+                header = Header(owner, root, comments, locks)
             if element.name not in _UNITS:
                 header.take(element, element.parent)
             elif element.parent.name in _UNIT_PARENTS:
                 number += 1
-                if (unit := _UnitReader(element, header, number).read()).slots:
+                if element not in locks and (unit := _UnitReader(element, header, number).read()).slots:
                     yield unit
+
+
+def as_read_now(row: Row, unit: Unit, slot: Slot) -> Row:
+    """A stored row with the slot's codes, if it was opened when Trados's locked text was a code like any."""
+    if row.source == slot.row.source:
+        return row
+    now = [*tags_of(slot.source_parts), *tags_of(slot.target_parts)]
+    if not any(tag.locked for tag in now):
+        return row
+    source, target = (
+        read_parts(side, unit.header.natives) if side else () for side in (slot.source, slot.target)
+    )
+    number_tags(source, target)
+    codes = {old.code: new.code for old, new in zip([*tags_of(source), *tags_of(target)], now, strict=True)}
+    parts = (part if isinstance(part, str) else codes.get(part, part) for part in row.target.parts)
+    return replace(row, target=Segment(tuple(parts)))
 
 
 class _UnitReader:
@@ -207,6 +230,7 @@ class _UnitReader:
         other_key = element.get("id") if header.ids_are_keys else header.group_keys.get(group, "")
         self._key = (element.get("resname") or element.get("name") or other_key)[:MAX_KEY_CHARS]
         notes = note_texts(element.find_all("note", "notes", "comments"))
+        self._warnings = read_warnings(notes)
         self._note = one_note([*notes, header.group_notes.get(group, "")])
         self._phrase_marks = phrase_marks(element) if header.phrase else None
         self._unit = Unit(element, header, 2 if element.name == "unit" else 1, Languages(None, None), [])
@@ -314,6 +338,8 @@ class _UnitReader:
         if self._monolingual and copied:
             verdict = Verdict("new")
         state = verdict.state(translation.blank, copied)
+        comments = self._comments(source, target) if marked_up else []
+        warnings = read_warnings(comments).get(1) or self._warnings.get(len(self._unit.slots) + 1, ())
         row = Row(
             f"{self._number}.{position}",
             original,
@@ -321,27 +347,26 @@ class _UnitReader:
             state,
             locked,
             self._key,
-            self._with_comments(source, target) if marked_up else self._note,
+            one_note([self._note, *comments]) if comments else self._note,
+            warnings if state == "draft" else (),
         )
         self._unit.slots.append(Slot(row, source, target, source_parts, target_parts, verdict, status))
 
     def _parts(self, content: Element) -> Parts:
         parts = read_parts(content, self._natives)
+        self._header.locks.show_in(parts)
         if self._phrase_marks is None:
             return parts
         return with_phrase_tags(parts, content, self._phrase_marks)
 
-    def _with_comments(self, source: Element, target: Element | None) -> str:
-        comments = [
-            mark.get("comment")
-            or (mark.get("value") if mark.get("type") == "comment" else "")
-            or self._header.comments.get(mark.get("sdl:cid"), "")
-            for content in (source, target)
-            if content
-            for mark in content.descendants()
-            if mark.name in ("mrk", "sm")
-        ]
-        return one_note([self._note, *comments])
+    def _comments(self, source: Element, target: Element | None) -> list[str]:
+        comments: list[str] = []
+        for content in filter(None, (source, target)):
+            for mark in content.descendants():
+                if mark.name in ("mrk", "sm"):
+                    own = mark.get("comment") or (mark.get("value") if mark.get("type") == "comment" else "")
+                    comments += [own] if own else self._header.comments.get(mark.get("sdl:cid"), [])
+        return comments
 
 
 def _between_segments(unit: Element) -> str:

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from tm_store.formats.base import State
+from tm_store.formats.base import Provenance, State
 from tm_store.formats.xmlspans import Element, Splice
+from tm_store.text.unit import EXACT_SCORE
 
+TRADOS = "http://sdl.com/FileTypes/SdlXliff/1.0"
 MEMOQ = "MQXliff"
 PHRASE = "http://www.memsource.com/mxlf/2.0"
 #: XLIFF 1.2 has one state for all the segments of a unit. One that differs from it gets this attribute.
@@ -67,8 +69,8 @@ _PHRASE = Tool(
 _WORLDSERVER = Tool(
     "WorldServer", {"empty": "pending", "draft": "pending", "confirmed": "finished"}, ("finished",), ()
 )
-# What Trados says of the match that a target came from, which is no longer true of another text.
-_TRADOS_MATCH = ("percent", "origin-system", "text-match", "struct-match")
+_TRADOS_ORIGINS = {"memory": "tm", "machine": "mt", "repetition": "auto-propagated"}
+_MEMOQ_DRAFTS = {"memory": "PreTranslated", "machine": "MachineTranslated", "repetition": "PreTranslated"}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -89,15 +91,34 @@ class Status:
         words = "unconfirmed" if self.tool is _PHRASE else value
         return Verdict("draft", f"{words}, in {self.tool.name}") if value else None
 
-    def splices(self, state: State, retyped: bool) -> Iterator[Splice]:
+    def splices(self, state: State, retyped: bool, provenance: Provenance | None) -> Iterator[Splice]:
+        """`provenance` is that of a new target, if nobody typed it."""
         value = self.tool.written[state]
         if self.tool is _PHRASE and state == "confirmed":
             level = self.element.inherited(self.attribute.replace(":confirmed", ":level"))
             value = level if level in _PHRASE.confirmed else value
-        yield self.element.with_attribute(self.attribute, value)
+        attributes = {self.attribute: value}
         if self.tool is _TRADOS and retyped:
-            yield self.element.with_attribute("origin", None if state == "empty" else "interactive")
-            yield from (self.element.with_attribute(name, None) for name in _TRADOS_MATCH)
+            attributes |= _trados_origin(state, provenance)
+        elif self.tool is _MEMOQ and provenance:
+            percent = self.attribute.replace(":status", ":percent")
+            attributes[percent] = str(provenance.score) if provenance.score else None
+            if state == "draft":
+                attributes[self.attribute] = _MEMOQ_DRAFTS[provenance.origin]
+        yield from (self.element.with_attribute(name, value) for name, value in attributes.items())
+
+
+def _trados_origin(state: State, provenance: Provenance | None) -> dict[str, str | None]:
+    """What Trados says of where a target came from. What it said of the old text is no longer true."""
+    typed = None if state == "empty" else "interactive"
+    score = (provenance and provenance.score) or 0
+    return {
+        "origin": _TRADOS_ORIGINS[provenance.origin] if provenance else typed,
+        "origin-system": "Retouche" if provenance else None,
+        "percent": str(min(score, EXACT_SCORE)) if score else None,
+        "text-match": "SourceAndTarget" if score > EXACT_SCORE else None,  # its context match
+        "struct-match": None,
+    }
 
 
 def trados_status(seg: Element) -> Status:

@@ -10,11 +10,13 @@ from pathlib import Path
 from tm_store.errors import BadFileError
 from tm_store.formats.base import ASK_FOR_PAIR, MAX_DOCUMENT_BYTES, OpenOptions, Row, State
 from tm_store.formats.xliff import states
-from tm_store.formats.xliff.inline import Tag, has_layout, is_comment, segment_of, tags_of
+from tm_store.formats.xliff.inline import Tag, has_layout, segment_of, tags_of
+from tm_store.formats.xliff.notes import Notes
 from tm_store.formats.xliff.parsing import (
     Marks,
     Slot,
     Unit,
+    as_read_now,
     child,
     language,
     read_units,
@@ -46,9 +48,7 @@ def target_markup(file: XmlFile, slot: Slot, target: Segment, version: int) -> s
         else:
             pieces.append(_copy(part, written[part]) if version == 2 and written[part] else _markup(part))
             written[part] += 1
-    # A reviewer's comment outlives the words that it was about.
-    comments = list(filter(is_comment, slot.target.descendants())) if slot.target else []
-    return "".join([*(c.start_tag for c in comments), *pieces, *(c.end_tag for c in reversed(comments))])
+    return "".join(pieces)
 
 
 def keeps_codes(slot: Slot, target: Segment, version: int) -> bool:
@@ -149,25 +149,29 @@ def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> byt
     file = XmlFile.open(path, options.encoding, MAX_DOCUMENT_BYTES)
     unplaced = {row.anchor: row for row in rows}
     splices: list[Splice] = []
+    notes = Notes(file)
     labels: dict[Element, str] = {}  # the target language of each <file> that was written to
     for unit in read_units(file):
         changed = {}
         for slot in unit.slots:
-            row, old = _settled(unplaced.pop(slot.row.anchor, slot.row)), slot.row
-            if not old.locked and (row.target, row.state) != (old.target, old.state):
+            old = slot.row
+            row = _settled(as_read_now(unplaced.pop(old.anchor, old), unit, slot))
+            if not old.locked and row.work != old.work:
                 changed[slot] = row
         if changed:
             owner = unit.header.root if unit.version == 2 else unit.header.file
             if owner not in labels:
                 labels[owner], label = _target_language(file, unit, owner, options)
                 splices += label
-            splices += _UnitWriter(file, unit, changed, labels[owner]).splices()
+            written = _UnitWriter(file, unit, changed, labels[owner], notes).splices()
+            splices += unit.header.locks.kept_apart(unit.element, written)
     for number, row in enumerate(rows, 1):
-        if row.anchor in unplaced:
+        # A stored document may have rows for the units of Trados's locked text, which now give none.
+        if row.anchor in unplaced and not row.locked:
             raise BadFileError(
                 f"{path} has no place for segment {number}: it is not the file that was opened."
             )
-    return file.spliced(splices)
+    return file.spliced([*splices, *notes.of_file()])
 
 
 def mended_rows(path: Path, rows: Sequence[Row], options: OpenOptions) -> Iterator[Row]:
@@ -176,7 +180,8 @@ def mended_rows(path: Path, rows: Sequence[Row], options: OpenOptions) -> Iterat
     for unit in read_units(XmlFile.open(path, options.encoding, MAX_DOCUMENT_BYTES)):
         for slot in unit.slots:
             row = by_anchor.get(slot.row.anchor)
-            if row and row.target != slot.row.target and not keeps_codes(slot, row.target, unit.version):
+            target = as_read_now(row, unit, slot).target if row else slot.row.target
+            if row and target != slot.row.target and not keeps_codes(slot, target, unit.version):
                 yield row
 
 
@@ -206,16 +211,21 @@ def _target_language(
 
 
 class _UnitWriter:
-    def __init__(self, file: XmlFile, unit: Unit, changed: Mapping[Slot, Row], target_language: str) -> None:
+    def __init__(
+        self, file: XmlFile, unit: Unit, changed: Mapping[Slot, Row], target_language: str, notes: Notes
+    ) -> None:
         self._file, self._unit, self._changed, self._language = file, unit, changed, target_language
+        self._notes = notes
+        self._retyped = {slot: row for slot, row in changed.items() if row.target != slot.row.target}
         self._markup = {
-            slot: target_markup(file, slot, row.target, unit.version)
+            slot: notes.commented(unit, slot, row, target_markup(file, slot, row.target, unit.version))
             for slot, row in changed.items()
-            if row.target != slot.row.target
+            if slot in self._retyped or notes.in_target(unit, slot, row)
         }
 
     def splices(self) -> Iterator[Splice]:
         yield from self._version_2() if self._unit.version == 2 else self._version_1()
+        yield from self._notes.of_unit(self._unit, self._changed)
 
     def _version_2(self) -> Iterator[Splice]:
         parts = self._unit.element.find_all("segment", "ignorable")
@@ -263,7 +273,10 @@ class _UnitWriter:
                 sharing.setdefault(slot.status, []).append(slot)
         for status, slots in sharing.items():
             if any(slot in self._changed for slot in slots):
-                yield from status.splices(self._weakest(slots), any(slot in self._markup for slot in slots))
+                state = self._weakest(slots)
+                origins = {self._retyped[slot].provenance for slot in slots if slot in self._retyped}
+                shared = next(iter(origins)) if len(origins) == 1 and state != "empty" else None
+                yield from status.splices(state, bool(origins), shared)
 
     def _spacing(self, slot: Slot) -> _Attributes:
         """Keeps indentation that the translator typed from being read as the file's own."""
