@@ -15,7 +15,7 @@ from tm_store.documents.editing import Save
 from tm_store.documents.records import unknown_document
 from tm_store.documents.store import Documents
 from tm_store.files import safe_file_name
-from tm_store.formats.base import MAX_ROWS, Row
+from tm_store.formats.base import MAX_ROWS, Row, RowWarning
 from tm_store.formats.registry import open_file
 from tm_store.text.segment import Segment
 
@@ -138,7 +138,10 @@ def _documents(call: Call) -> Documents:
 def _save(position: int, draft: schemas.RowDraft, author: str | None, *reads: schemas.AsRead) -> Save:
     """The draft as the store takes it, expecting the `restored` of the last of `reads` that gives one."""
     offer = Offer(draft.offer.repair, draft.offer.match, draft.offer.score) if draft.offer else None
-    save = Save(position, draft.version, draft.target, author, draft.origin, draft.score, offer)
+    warnings = tuple(RowWarning(warning.code, warning.message) for warning in draft.warnings)
+    save = Save(
+        position, draft.version, draft.target, author, draft.origin, draft.score, offer, warnings=warnings
+    )
     for read in reads:
         # A null is checked too: it says that no backup had been restored.
         if "restored" in read.model_fields_set:

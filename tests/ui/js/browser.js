@@ -11,7 +11,14 @@ class Server {
   document = { id: 1, created: "today", name: "Manual", writable: true };
   revision = 0;
   restored = null;
-  stored = [0, 1, 2].map((position) => ({ position, source: `s${position}`, target: "", state: "empty", version: 0 }));
+  stored = [0, 1, 2].map((position) => ({
+    position,
+    source: `s${position}`,
+    target: "",
+    state: "empty",
+    version: 0,
+    warnings: [],
+  }));
   /** By position, the text that the row last wrote to the memory. */
   memory = {};
   /** The target of each save that arrived. */

@@ -1,7 +1,7 @@
 // The open segment: its source, its target, the live repair under them, and what stands between it and a confirm.
 
 import { el, fill, notice } from "../dom.js";
-import { cell, remarkNodes, statusNodes } from "../grid/row.js";
+import { cell, messagesOf, remarkNodes, statusNodes } from "../grid/row.js";
 import { isModifier } from "../keys.js";
 import { writing } from "../labels.js";
 import { preferences } from "../preferences.js";
@@ -16,6 +16,10 @@ import { TargetField } from "./target.js";
 const TYPING_KEYS = ["Dead", "Process", "Unidentified", "Enter"];
 const FROM_A_MATCH = ["exact", "repaired", "copied"];
 const NO_REFERENCES = { matches: [], terms: [], placeholders: [] };
+
+const suggestionWarning = ({ length }) =>
+  length > 0 &&
+  `This suggestion has ${length > 1 ? `${length} warnings` : "a warning"}. Mend it, or confirm again to save it so.`;
 
 export class Desk {
   position = null;
@@ -38,6 +42,8 @@ export class Desk {
   #references = NO_REFERENCES;
   /** The row as the translator last saw it, if a colleague has changed it since. */
   #seen;
+  /** The row as it was put in the field. Its warnings hold for that text, also if an undo brings it back. */
+  #loaded;
   #scored = false;
   #warnedAbout = null;
   /** Whether the last key was an Esc with nothing else to do, after which Tab leaves the target. */
@@ -50,6 +56,7 @@ export class Desk {
     this.offer = new Offer(this.field, job.document, {
       steered: host.steered,
       retry: host.lookUp,
+      finished: () => this.#renderFindings(),
       written: (byTranslator) => (byTranslator || this.touched ? this.#save() : this.#renderTags()),
       typing: () => this.editable && (this.touched || isBlank(this.field.value)),
       report: (message) => this.report(message),
@@ -206,7 +213,8 @@ export class Desk {
     if (isBlank(target)) return this.report("The target is empty. Type a translation, or take a match.");
     const refusal = tagRefusal(this.#job.document.format, source, target);
     if (refusal) return this.report(refusal, "error");
-    const warning = tagWarning(source, target, this.#references.placeholders);
+    const unheeded = status !== "confirmed" && status !== "waiting" && suggestionWarning(this.#warningsOf(target));
+    const warning = tagWarning(source, target, this.#references.placeholders) || unheeded;
     if (warning && !same(this.#warnedAbout, target)) {
       this.#warnedAbout = target;
       return this.report(warning);
@@ -237,17 +245,10 @@ export class Desk {
 
   render() {
     const row = this.row;
-    const findings = this.#host.known.findings.at(this.position);
     const conflict = row.status === "conflict" || this.#seen;
     this.element.dataset.status = row.status;
     fill(this.#status, statusNodes(row, []));
-    // A screen reader would read the same findings out again at each keystroke.
-    if (this.#findings.textContent !== findings.map(({ message }) => message).join("")) {
-      fill(
-        this.#findings,
-        findings.map(({ message }) => notice("warning", message)),
-      );
-    }
+    this.#renderFindings();
     const theirs = this.#job.rows[this.position];
     fill(
       this.#conflict,
@@ -263,12 +264,31 @@ export class Desk {
     this.field.replace(value, segmentNodes(value, this.#host.marks("target")));
   }
 
+  #renderFindings() {
+    const { target, warnings } = this.row;
+    const inPanel = this.offer.warnings(target).map(({ message }) => message);
+    const stored = warnings.filter(({ message }) => !inPanel.includes(message));
+    const messages = messagesOf([...stored, ...this.#host.known.findings.at(this.position)]);
+    // A screen reader would read the same findings out again at each keystroke.
+    if (this.#findings.textContent === messages.join("")) return;
+    fill(
+      this.#findings,
+      messages.map((message) => notice("warning", message)),
+    );
+  }
+
+  /** The warnings of a target that is a suggestion as it was made, by a pre-translation or just now. */
+  #warningsOf(target) {
+    const stored = [this.row, this.#loaded].find((row) => row.warnings.length && same(row.target, target));
+    return stored?.warnings ?? this.offer.warnings(target);
+  }
+
   #renderSource() {
     fill(this.#source, sourceNodes(this.row.source, this.#references, this.#host.marks("source")));
   }
 
   #load() {
-    const { source, target, locked, status } = this.row;
+    const { source, target, locked, status } = (this.#loaded = this.row);
     this.#seen = undefined;
     this.touched = false;
     this.offer.mayWrite = this.editable && status === "empty";
@@ -287,6 +307,8 @@ export class Desk {
   #save({ confirm = false } = {}) {
     const target = this.field.value;
     const details = this.offer.details(target);
+    const warnings = confirm ? [] : this.#warningsOf(target);
+    if (warnings.length) details.warnings = warnings;
     if (this.#scored) delete details.score;
     if (same(target, this.#job.rows[this.position].target)) delete details.origin;
     this.touched = true;

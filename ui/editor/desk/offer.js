@@ -7,6 +7,8 @@ import { fromTokens, isBlank, joined, rest, same, trimmed } from "../segment.js"
 import { Continuation } from "./continuation.js";
 
 const ORIGINS = { exact: "exact", repaired: "repaired", copied: "copied", scratch: "machine" };
+/** Every segment of the document would have these, so they say nothing of one suggestion. */
+const ABOUT_THE_PAIR = ["no_model", "model_unavailable", "decoder"];
 
 export class Offer {
   /** Whether a suggestion may be written into the target. Typing always takes this away. */
@@ -19,7 +21,7 @@ export class Offer {
   /** The request for another match than the best, if that is the one being shown. */
   #steered = null;
 
-  /** `desk` has steered(fields), retry(), written(byTranslator), typing() and report(message). */
+  /** `desk` has steered(fields), retry(), finished(), written(byTranslator), typing() and report(message). */
   constructor(field, document, desk) {
     this.#field = field;
     this.#desk = desk;
@@ -62,6 +64,11 @@ export class Offer {
     const repaired = this.#done?.kind === "repaired";
     const offer = repaired ? { repair: this.#done.target, match: this.#raw, score: match.score } : undefined;
     return { origin, score: match?.score ?? 0, offer };
+  }
+
+  /** The suggestion's warnings, if this target is the suggestion. */
+  warnings(target) {
+    return same(target, this.#done?.target) ? this.#done.warnings.filter(({ code }) => !ABOUT_THE_PAIR.includes(code)) : [];
   }
 
   /** The translator has changed the text. */
@@ -123,6 +130,7 @@ export class Offer {
     } else if (this.#desk.typing()) {
       this.continuation.follow();
     }
+    this.#desk.finished();
   }
 
   #showReview() {

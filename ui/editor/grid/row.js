@@ -29,13 +29,16 @@ const sign = (look, name, label) =>
 export const cell = (look, properties, ...children) =>
   el(`div.cell.${look}`, { role: "gridcell", ...properties }, children);
 
+/** A check may find just what a suggestion was warned of. */
+export const messagesOf = (problems) => [...new Set(problems.map(({ message }) => message))];
+
 /** The score of the match that the target began as, its problems, and its state. */
-export function statusNodes({ status, score, origin, author, state }, findings) {
+export function statusNodes({ status, score, origin, author, state }, problems) {
   const [name, label] = STATUSES[status];
   const unchanged = status === "draft" && ORIGINS[origin];
   const scored = state !== "empty" && score > 0;
   return [
-    findings.length > 0 && sign("problem", "warning", findings.map(({ message }) => message).join("\n")),
+    problems.length > 0 && sign("problem", "warning", messagesOf(problems).join("\n")),
     scored && scoreBadge(score),
     !scored && origin === "machine" && el("span.badge.fair", { title: "Machine translation" }, "MT"),
     sign(
@@ -52,6 +55,9 @@ export const remarkNodes = ({ key, note }, times) => [
   note && el("span.note", { dir: "auto" }, icon("note"), note),
   times && el("span", {}, icon("repeat"), count(times, "time")),
 ];
+
+const warningLine = (warnings) =>
+  warnings.length > 0 && el("p.remarks.warnings", {}, messagesOf(warnings).join(" "));
 
 export class RowDrawer {
   /** {pattern, side} or null: what to highlight. */
@@ -70,10 +76,10 @@ export class RowDrawer {
   }
 
   guess(position, width) {
-    const { source, target, key, note } = this.#job.rows[position];
+    const { source, target, key, note, warnings } = this.#job.rows[position];
     const lettersALine = Math.max(10, (width - FIXED_COLUMNS_PX) / 2 / LETTER_PX);
     const lines = Math.ceil(Math.max(1, flat(source).length, flat(target).length) / lettersALine);
-    return PADDING_PX + LINE_PX * (lines + (key || note ? 1 : 0));
+    return PADDING_PX + LINE_PX * (lines + (key || note || warnings.length ? 1 : 0));
   }
 
   marks(side) {
@@ -91,8 +97,8 @@ export class RowDrawer {
       { role: "row", ariaRowIndex: position + 2, onclick },
       cell("number", { role: "rowheader" }, String(position + 1)),
       cell("source", {}, text("source"), (row.key || row.note) && el("p.remarks", {}, remarkNodes(row))),
-      cell("translation", {}, text("target")),
-      cell("status", {}, statusNodes(row, this.#known.findings.at(position))),
+      cell("translation", {}, text("target"), warningLine(row.warnings)),
+      cell("status", {}, statusNodes(row, [...row.warnings, ...this.#known.findings.at(position)])),
     );
     node.dataset.status = row.status;
     return node;

@@ -16,6 +16,7 @@ export const FILTERS = {
   fuzzy: ["From a fuzzy match", ({ score }) => score > 0 && score < 100],
   machine: ["Machine translation", ({ origin }) => origin === "machine"],
   repeated: ["Repetitions", ({ position }, { repeated }) => repeated.has(position)],
+  warnings: ["Suggestions with warnings", ({ warnings }) => warnings.length > 0],
   findings: ["With problems", ({ position }, { findings }) => findings.at(position).length > 0],
   notes: ["With a note", ({ note }) => note !== ""],
 };

@@ -68,13 +68,15 @@ export class Job {
     if (!draft) return { ...row, status: row.locked ? "locked" : row.state };
     const state = isBlank(draft.target) ? "empty" : "draft";
     const trouble = this.#inConflict(position) ? "conflict" : this.#refusals.has(position) && "refused";
-    const { origin = row.origin, score = row.score } = draft.details;
+    const standing = same(draft.target, row.target) && !confirming(draft) ? row.warnings : [];
+    const { origin = row.origin, score = row.score, warnings = standing } = draft.details;
     return {
       ...row,
       target: draft.target,
       state,
       origin,
       score,
+      warnings,
       status: trouble || (confirming(draft) ? "waiting" : state),
     };
   }

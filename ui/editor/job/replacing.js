@@ -27,7 +27,8 @@ export async function replaceInRows(job, positions, pattern, replacement) {
     .map((row, index) => ({ row, ...replaceIn(row.target, pattern, replacement, placeholders[index]) }))
     .filter(({ row, target }) => !same(target, row.target) && holds(row.position, row.target))
     .map(({ row: { position }, target, count }) => ({ position, target, count, back: editBack(job, position) }));
-  job.editMany(changes.map(({ position, target }) => ({ position, target })));
+  // A replacement is made without reading each row, so it answers no warning.
+  job.editMany(changes.map(({ position, target }) => ({ position, target, details: warningsOf(job.view(position)) })));
   // A row that was confirmed since is in the memory, and only another confirmed text can take its place there.
   const undoable = ({ position, target, back }) =>
     holds(position, target) && (!job.isConfirmed(position) || back.confirm || back.details.confirmed);
@@ -42,10 +43,13 @@ export async function replaceInRows(job, positions, pattern, replacement) {
   };
 }
 
+const warningsOf = ({ warnings }) => (warnings.length ? { warnings } : {});
+
 /** The edit that would make a row what it is now, with a confirm that the server has not had yet. */
 function editBack(job, position) {
-  const { target, origin } = job.view(position);
+  const row = job.view(position);
   const { details, confirm } = job.drafts.get(position) ?? {};
   const confirmed = !confirm && job.isConfirmed(position);
-  return { position, target, confirm, details: { origin, ...details, ...(confirmed && { confirmed }) } };
+  const restored = { origin: row.origin, ...warningsOf(row), ...details, ...(confirmed && { confirmed }) };
+  return { position, target: row.target, confirm, details: restored };
 }
