@@ -8,6 +8,7 @@ from functools import lru_cache
 from babel.core import get_global
 
 from tm_store.errors import BadLanguageError
+from tm_store.text import full_stops as stops
 
 MAX_TAG_CHARS = 35
 
@@ -222,6 +223,8 @@ class Language:
     grammar: Grammar | None = None
     #: What its text is saved in where that is not Unicode, as by Excel.
     legacy_encodings: Sequence[str] = ()
+    #: Its abbreviations and ordinals, after which a sentence goes on.
+    full_stops: stops.FullStops = stops.NONE
 
     @staticmethod
     def of(tag: str) -> "Language":
@@ -240,9 +243,10 @@ _LANGUAGES = {
     "be": Language(legacy_encodings=_CYRILLIC),
     "bg": Language(legacy_encodings=_CYRILLIC),
     "br": Language(legacy_encodings=_WESTERN),
-    "bs": Language(legacy_encodings=_CENTRAL),
+    "bs": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=_CENTRAL),
     "ca": Language(determiners="l['’]|els?|la|les|una?", legacy_encodings=_WESTERN, inflects_like="es"),
     "cs": Language(
+        full_stops=stops.CZECH,
         legacy_encodings=_CENTRAL,
         endings=[
             ("a|u|y|i|e|ě|ou|em|ů|ům|ám|ech|ách|ami|ovi", "|a|o|e"),
@@ -250,11 +254,13 @@ _LANGUAGES = {
         ],
     ),
     "da": Language(
+        full_stops=stops.DANISH,
         legacy_encodings=_WESTERN,
         compounds=True,
         endings=[("s|n|t|r|e|a|en|et|er|ne|ene|rne|ens|ets|erne", "")],
     ),
     "de": Language(
+        full_stops=stops.GERMAN,
         determiners="de[mnrs]|die|das|ein(?:e[mnrs]?)?",
         legacy_encodings=_WESTERN,
         compounds=True,
@@ -270,6 +276,7 @@ _LANGUAGES = {
     ),
     "el": Language(legacy_encodings=("cp1253",)),
     "en": Language(
+        full_stops=stops.ENGLISH,
         determiners="the|an?|this|these|those|each|every|any|all|no|your|its|their|our|of",
         small_words="the|an?|of|to|be|is|are|that|s",
         legacy_encodings=_WESTERN,
@@ -294,6 +301,7 @@ _LANGUAGES = {
         """,
     ),
     "es": Language(
+        full_stops=stops.SPANISH,
         determiners="el|las?|los|una?",
         legacy_encodings=_WESTERN,
         negations=r"no|nunca|jamás|sin|ningun\w*|ningún|nada|ni",
@@ -313,12 +321,13 @@ _LANGUAGES = {
             cuarenta cincuenta sesenta setenta ochenta noventa cien mil
         """,
     ),
-    "et": Language(legacy_encodings=_WESTERN, compounds=True),
-    "eu": Language(legacy_encodings=_WESTERN),
+    "et": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=_WESTERN, compounds=True),
+    "eu": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=_WESTERN),
     "fa": Language(legacy_encodings=("cp1256",)),
-    "fi": Language(legacy_encodings=_WESTERN, compounds=True),
-    "fo": Language(legacy_encodings=_WESTERN),
+    "fi": Language(full_stops=stops.FINNISH, legacy_encodings=_WESTERN, compounds=True),
+    "fo": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=_WESTERN),
     "fr": Language(
+        full_stops=stops.FRENCH,
         determiners="l['’]|l[ae]|les|une?|des|ce|cette|ces|votre|vos",
         grammar=Grammar(
             infinitive="(?<!i)er|fier|(?<!o)ir|ttre|[nou]dre|(?<![ao])ire",
@@ -361,11 +370,12 @@ _LANGUAGES = {
     "gd": Language(legacy_encodings=_WESTERN),
     "gl": Language(legacy_encodings=_WESTERN, inflects_like="pt"),
     "he": Language(legacy_encodings=("cp1255",)),
-    "hr": Language(legacy_encodings=_CENTRAL),
-    "hu": Language(legacy_encodings=_CENTRAL, compounds=True),
+    "hr": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=_CENTRAL),
+    "hu": Language(full_stops=stops.HUNGARIAN, legacy_encodings=_CENTRAL, compounds=True),
     "id": Language(legacy_encodings=_WESTERN),
-    "is": Language(legacy_encodings=_WESTERN, compounds=True),
+    "is": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=_WESTERN, compounds=True),
     "it": Language(
+        full_stops=stops.ITALIAN,
         determiners="l['’]|il|l[aeo]|i|gli|un[ao]?",
         legacy_encodings=_WESTERN,
         negations=r"non|no|mai|senza|nessun\w*|niente|né|impossibile",
@@ -385,13 +395,14 @@ _LANGUAGES = {
     ),
     "ja": Language(east_asian=True, legacy_encodings=("cp932", "euc_jp")),
     "ko": Language(east_asian=True, legacy_encodings=("cp949",)),
-    "lb": Language(legacy_encodings=_WESTERN),
+    "lb": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=_WESTERN),
     "lt": Language(legacy_encodings=("cp1257",)),
-    "lv": Language(legacy_encodings=("cp1257",)),
+    "lv": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=("cp1257",)),
     "mk": Language(legacy_encodings=_CYRILLIC),
     "ms": Language(legacy_encodings=_WESTERN),
-    "nb": Language(legacy_encodings=_WESTERN, compounds=True, inflects_like="da"),
+    "nb": Language(full_stops=stops.DANISH, legacy_encodings=_WESTERN, compounds=True, inflects_like="da"),
     "nl": Language(
+        full_stops=stops.DUTCH,
         legacy_encodings=_WESTERN,
         compounds=True,
         negations=r"niet|geen|nooit|zonder|niets|noch",
@@ -402,10 +413,11 @@ _LANGUAGES = {
             negentien twintig dertig veertig vijftig zestig zeventig tachtig negentig honderd duizend
         """,
     ),
-    "nn": Language(legacy_encodings=_WESTERN, compounds=True, inflects_like="da"),
-    "no": Language(legacy_encodings=_WESTERN, compounds=True, inflects_like="da"),
+    "nn": Language(full_stops=stops.DANISH, legacy_encodings=_WESTERN, compounds=True, inflects_like="da"),
+    "no": Language(full_stops=stops.DANISH, legacy_encodings=_WESTERN, compounds=True, inflects_like="da"),
     "oc": Language(legacy_encodings=_WESTERN),
     "pl": Language(
+        full_stops=stops.POLISH,
         legacy_encodings=_CENTRAL,
         endings=[
             ("a|u|y|i|e|ę|ą|em|ie|ze|owi|ów|om|ami|ach", "|a|o|e"),
@@ -413,6 +425,7 @@ _LANGUAGES = {
         ],
     ),
     "pt": Language(
+        full_stops=stops.PORTUGUESE,
         legacy_encodings=_WESTERN,
         negations=r"não|nunca|jamais|sem|nenhum\w*|nada|nem",
         endings=[
@@ -433,6 +446,7 @@ _LANGUAGES = {
         """,
     ),
     "ro": Language(
+        full_stops=stops.ROMANIAN,
         determiners="un|o",
         legacy_encodings=_CENTRAL,
         negations=r"nu|niciun\w*|nicio|niciodată|fără|nimic|nici",
@@ -442,24 +456,27 @@ _LANGUAGES = {
         ],
     ),
     "ru": Language(
+        full_stops=stops.RUSSIAN,
         legacy_encodings=(*_CYRILLIC, "koi8_r"),
         endings=[
             ("а|я|у|ю|ы|и|е|ом|ем|ой|ей|ью|ов|ев|ам|ям|ами|ями|ах|ях", "|а|я|о|е|ь|й"),
             (_RUSSIAN_ADJECTIVE, "ый|ий|ой|ая|яя|ое|ее"),
         ],
     ),
-    "sk": Language(legacy_encodings=_CENTRAL, inflects_like="cs"),
-    "sl": Language(legacy_encodings=_CENTRAL),
+    "sk": Language(full_stops=stops.CZECH, legacy_encodings=_CENTRAL, inflects_like="cs"),
+    "sl": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=_CENTRAL),
     "sq": Language(legacy_encodings=_WESTERN),
-    "sr": Language(legacy_encodings=("cp1251", "cp1250")),
+    "sr": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=("cp1251", "cp1250")),
     "sv": Language(
+        full_stops=stops.SWEDISH,
         legacy_encodings=_WESTERN,
         compounds=True,
         endings=[("s|n|t|r|a|en|et|ar|er|na|ens|ets|arna|erna", ""), ("or|orna", "a"), ("ar|arna", "e")],
     ),
     "sw": Language(legacy_encodings=_WESTERN),
-    "tr": Language(legacy_encodings=("cp1254",), compounds=True),
+    "tr": Language(full_stops=stops.TURKISH, legacy_encodings=("cp1254",), compounds=True),
     "uk": Language(
+        full_stops=stops.UKRAINIAN,
         legacy_encodings=_CYRILLIC,
         endings=[
             ("а|я|у|ю|и|і|ї|ом|ем|ою|ею|ів|ам|ям|ами|ями|ах|ях", "|а|я|о|е|ь"),

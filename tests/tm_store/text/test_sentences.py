@@ -24,11 +24,63 @@ def sentences(text, language="en"):
         ("zh", "打开阀门。|压力是1.5巴！|好吗？"),
         ("ja", "「はい。」と言った。|バルブを開く。"),
         ("ka", "გახსენით სარქველი. |დახურეთ იგი."),
+        ("cs", "Viz obr. 3 a např. Praha. |Je to 2. Světová válka."),
+        ("da", "Hun bor på 2. Sal. |Det er fint."),
+        ("de", "Sie wohnt im 2. Stock. |Im 19. Jahrhundert wuchs die Stadt. |Die 3. Auflage erscheint bald."),
+        ("de", "Das gilt gem. Art. 5 Abs. 2 lit. a DSGVO. |Preis inkl. Versand. |Max. Druck ist 5 bar."),
+        ("de", "Er wurde 30. |Danach zog er um."),
+        ("de", "Siehe Seite 12. |Pumpen laufen. |Es war 1990. |Kinder spielten."),
+        ("de", "Der Wert ist 5. |Öffnen Sie das Ventil. |Das gilt i. V. m. Art. 6, z. B. Die Zeit."),
+        ("de", "Es kostet 3 Mio. Euro zzgl. MwSt. |Das ist viel. |Das ist für mich. |Der Rest nicht."),
+        ("de", "Ludwig XIV. König von Frankreich, Art. Nr. 5, vom 1. bis 3. Quartal."),
+        ("de", "Die Wartezeit beträgt 5 Min. |Danach läuft es. |Es dauert 5 min. |Der Rest folgt."),
+        ("de", "Es war am 1./2. Mai. |Siehe Nr. 729/70. |Maria kam. |Es gilt Art. 5 Abs. 2. |Kinder nicht."),
+        ("el", "Ανοίξτε τη βαλβίδα. |Τελειώσατε; |Ναι."),
+        ("en", "See para. 12 and Art. 5(1), subpara. (b), Sched. 2 and Art. IV. |Smith v. Jones applies."),
+        ("en", "Acme Ltd. Board met in the U.S. Senate. |Bring pens, ink, etc. |The rest is here."),
+        ("en", "Take 1 tab. b.i.d. for 5 days. |Ames et al. (2010) agree. |Wait 5 min. |Drain the tank."),
+        ("en", "See Article 6 (1) (g) of the Act. |J. A. Smith wrote it, e.g. The Times said so."),
+        ("en", "Costs fell.¹² |Wages rose.[3] |Gains rose."),
+        ("en", "It is 5 m. |Drain it. |Set it to max. |Then wait. |It takes 5 s. |Press OK."),
+        ("en", "Open the valve. |3 pumps start. |Is it on? |5 are."),
+        ("en", "Tell me. |I will wait. |It is by J. Smith. |He has hepatitis B. |Vaccination helps."),
+        ("es", "Véase la pág. 3 y el art. 5 de EE. UU. con la Sra. Gil. |¿Vale?"),
+        ("fi", "Katso esim. Helsinki. |Hän asuu 2. Linjalla."),
+        ("fr", "Né en 50 av. J.-C. à Rome. |Voir J.-P. Martin demain. |M. Le Maire et J. Le Goff sont là."),
+        ("fr", "Voir l’art. 5, al. 2, et L.C. 2001, ch. 9."),
+        ("fr", "C’est de l’art. |Nous aimons, c.-à-d. Paul et moi."),
+        ("it", "Vedi il regolamento (CE) n. 1898/97 e il dott. Rossi. |Poi basta."),
+        ("ja", "バルブを開く。|3分待つ。|５回押す！|2回目は「はい。1つ」と言う。"),
+        ("nl", "Zie blz. 4, bijv. Amsterdam. |Het is klaar."),
+        ("pl", "Mieszka przy ul. Długiej, m.in. Anna."),
+        ("pl", "W 2010 r. Komisja zmieniła art. 1 ust. 2. |Pierwsza część."),
+        ("pt", "Ver o n.° 3 do artigo 13.° e a pág. 5 com o Sr. Silva. |Depois saia."),
+        ("ru", "Смотрите рис. 3 ниже. |Смотрите табл. 2 и стр. 5."),
+        ("ru", "Он живёт в г. Москва, т. е. Россия. |Мы едим рис. |Вкусно."),
+        ("ru", "См. Приложение 2. |Длина 5 см. |Ширина другая."),
+        ("sv", "Se t.ex. Stockholm enl. Kap. 3. |Det räcker."),
+        ("tr", "Bu 2. Dünya Savaşı idi. |Sonra bitti."),
+        ("uk", "Див. рис. 2 на вул. Шевченка. |Це все."),
+        ("zh", "打开阀门。|3 月 23 日，他说：“好。”|2020 年结束。"),
         (None, "One 😀 here. |Two there."),
     ],
 )
 def test_sentences_end_where_a_reader_would_stop(language, marked):
     assert sentences(marked.replace("|", ""), language) == [each.strip() for each in marked.split("|")]
+
+
+@pytest.mark.parametrize(
+    ("abbreviation", "marked"),
+    [
+        ("Verd.", "Der Verd. Druck steigt. |Gut."),
+        ("hydr.", "Hydr. Druck fehlt. |HYDR. DRUCK (hydr. Druck) fehlt."),
+        ("Ges. Anz.", "Die Ges. Anz. Pumpen steigt. |Es ist das Ges. |Pumpen laufen."),
+    ],
+)
+def test_no_sentence_ends_in_or_after_an_abbreviation_of_the_user(abbreviation, marked):
+    text = marked.replace("|", "")
+    spans = sentence_spans(text, "de", frozenset([abbreviation]))
+    assert [text[start:end] for start, end in spans] == [each.strip() for each in marked.split("|")]
 
 
 @pytest.mark.parametrize("sentence", ["Dr. Smith opens the valve. ", "打开阀门。"])
@@ -59,6 +111,8 @@ def test_no_character_is_lost_or_repeated(text, language):
         ("en", "1. The Member States agree.| |Next."),
         ("pl", "Zgodnie z art. 6 ust. 2 umowy."),
         ("ja", "「どこにいるの？」||「ここだよ」"),
+        ("de", "Preis inkl. Versand, einschl. Zoll.| |Gut."),
+        ("ru", "Смотрите дом на ул. Мира."),
         ("de", "Karte Nr. \ufffc erkannt.| |X"),
     ],
 )
@@ -93,7 +147,7 @@ def test_the_space_after_a_sentence_follows_the_script_of_its_translation(before
 @pytest.mark.parametrize(
     ("text", "ends"),
     [
-        ("You must tell me. I will wait.", ["me."]),
+        ("You must tell me. Tom will wait.", ["me."]),
         ("Keep it dry. • Keep it cool.", ["dry."]),
         ("“Stop the pump. Drain the tank.”", ["pump."]),
         ("1. Ask Dr. Roy, e.g. Monday.", []),
