@@ -194,12 +194,16 @@ class Contents:
     target_language: str | None = None
     #: If it had to be detected. It is stored with the work, as a later detection might differ.
     encoding: str | None = None
+    #: What the translator should know of the file, such as text that is in no row.
+    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class OpenOptions:
     pair: Pair | None = None
     encoding: str | None = None
+    #: The user's own, for a reader that cuts sentences. A writer goes by the rows' anchors.
+    abbreviations: frozenset[str] = frozenset()
 
 
 class Anchor(NamedTuple):

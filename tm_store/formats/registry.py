@@ -98,6 +98,7 @@ class OpenFile:
     rows: Sequence[Row]
     pair: Pair
     encoding: str | None = None
+    notes: tuple[str, ...] = ()
 
     @property
     def bilingual(self) -> bool:
@@ -114,6 +115,7 @@ def open_file(
     target: str | None = None,
     encoding: str | None = None,
     languages_needed: bool = True,
+    abbreviations: frozenset[str] = frozenset(),
 ) -> OpenFile:
     """Read a document. Its `source` and `target` languages are needed only if it does not name them."""
     found = _format_of(path)
@@ -129,7 +131,8 @@ def open_file(
             return _opened(path, found, contents, Pair.of(source, target), encoding)
     # The pair decides how many plural forms there are, and where sentences end.
     pair = Pair.of(source, target)
-    return _opened(path, found, found.read_document(path, OpenOptions(pair, encoding)), pair, encoding)
+    contents = found.read_document(path, OpenOptions(pair, encoding, abbreviations))
+    return _opened(path, found, contents, pair, encoding)
 
 
 def check_extension(output: Path, written: DocumentFormat) -> None:
@@ -160,7 +163,7 @@ def _opened(
             raise BadLanguageError(f"{path} says that its {side} language is {named}, not {given}.")
     if not contents.rows:
         raise BadFileError(f"{path} has no text to translate.")
-    return OpenFile(path, found, contents.rows, pair, encoding or contents.encoding)
+    return OpenFile(path, found, contents.rows, pair, encoding or contents.encoding, contents.notes)
 
 
 def _ask_for_languages(path: Path, source: str | None, target: str | None) -> BadLanguageError:

@@ -20,7 +20,14 @@ from tm_store.formats.base import (
 )
 from tm_store.formats.textfile import TextFile, legacy_encodings
 from tm_store.text.segment import Segment
-from tm_store.text.sentences import UNSPACED, Span, gap_between, sentence_spans
+from tm_store.text.sentences import (
+    ITEM_MARKER,
+    UNSPACED,
+    Span,
+    gap_between,
+    opens_with_ordinal,
+    sentence_spans,
+)
 
 # Wrapped lines
 
@@ -31,7 +38,7 @@ _LINE_END = re.compile(r"\r\n?|\n")
 _WIDTHS = range(40, 133)
 _MAX_BLOCK = 10_000  # lines held at a time
 _LINE = re.compile(r"[^\r\n\f\v\x85\u2028\u2029\x1a]+")
-_MARKER = re.compile(r"[\s\ufeff]*+(?:(?:[-*+•–>]|#{1,6}|\d{1,2}(?:\.\d{1,2}){0,3}[.)]|\(?[a-z]\))\s+)?")
+_MARKER = re.compile(rf"[\s\ufeff]*+(?:(?:{ITEM_MARKER}|[+>]|#{{1,6}})\s+)?")
 _CELL = re.compile(r"[^\t]+")
 _SOFT_BREAK = re.compile(r"(?<![ \t])[ \t]*+(?:\r\n?|\n)[ \t]*+")
 _CLOSED = re.compile(r"[.!?:;…。！？：؟।][\"'”’»)」』\s]{0,4}$")
@@ -39,7 +46,7 @@ _CLOSED = re.compile(r"[.!?:;…。！？：؟।][\"'”’»)」』\s]{0,4}$")
 _WORD = re.compile(f" *+(?:{UNSPACED.pattern}[、。，！？：；）」』]*|(?:(?!{UNSPACED.pattern})[^ ])+)")
 
 
-def _paragraph_spans(text: str) -> Iterator[Span]:
+def _paragraph_spans(text: str, language: str | None) -> Iterator[Span]:
     """Each line, or run of wrapped lines, without its indent and bullet. A tab divides it, as in a table."""
     seen_wrapping = False
     for block in _blocks(text):
@@ -49,11 +56,20 @@ def _paragraph_spans(text: str) -> Iterator[Span]:
         seen_wrapping |= plausible
         for run, wrapped in runs:
             if wrapped and seen_wrapping:
-                yield run[0].start() + len(_marker(run[0][0])), run[-1].end()
+                yield _start(run[0], language), run[-1].end()
                 continue
             for line in run:
-                cells = _CELL.finditer(text, line.start() + len(_marker(line[0])), line.end())
+                cells = _CELL.finditer(text, _start(line, language), line.end())
                 yield from (cell.span() for cell in cells)
+
+
+def _start(line: re.Match[str], language: str | None) -> int:
+    words = line[0].removeprefix("\ufeff")
+    return (
+        line.end() - len(words)
+        if opens_with_ordinal(words, language)
+        else line.start() + len(_marker(line[0]))
+    )
 
 
 def _unwrap(text: str) -> str:
@@ -147,8 +163,8 @@ def _read(path: Path, options: OpenOptions) -> Contents:
     text, file = _decode(path, options)
     language = options.pair.source if options.pair else None
     rows = []
-    for paragraph, (offset, limit) in enumerate(_paragraph_spans(text)):
-        for start, end in sentence_spans(text[offset:limit], language):
+    for paragraph, (offset, limit) in enumerate(_paragraph_spans(text, language)):
+        for start, end in sentence_spans(text[offset:limit], language, options.abbreviations):
             sentence = _unwrap(text[offset + start : offset + end])
             if any(map(str.isalnum, sentence)):
                 rows.append(Row(str(Anchor(paragraph, offset + start, offset + end)), Segment.of(sentence)))

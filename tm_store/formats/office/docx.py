@@ -1,122 +1,35 @@
 """Word documents: a row for each sentence, with its formatting and objects as inline codes."""
 
+import unicodedata
 from bisect import bisect_left, bisect_right
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import accumulate, groupby, pairwise
+from dataclasses import replace
+from itertools import accumulate, groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from tm_store.errors import BadFileError, NoUnitsError
+from tm_store.errors import NoUnitsError
 from tm_store.formats.base import Anchor, Contents, OpenOptions, Row, check_row_count, is_translated
-from tm_store.formats.office.package import Part, open_package
+from tm_store.formats.office.package import Package, Part, open_package
+from tm_store.formats.office.paragraphs import DROP_CAP, JOINT, Paragraph, Strand, Walk, chains, joined
 from tm_store.formats.office.runs import (
-    WORD_NAMESPACES,
-    Flattener,
     Look,
     Piece,
     Run,
     Wrapper,
-    fold_fields,
+    ancestors,
     markup_of,
     name_of,
     shows_on_a_space,
     usual_look,
 )
+from tm_store.formats.office.styles import Styles
+from tm_store.formats.office.untranslated import Untranslated
 from tm_store.formats.xmlspans import Element, Splice, XmlFile
 from tm_store.text.languages import Pair, is_right_to_left
 from tm_store.text.segment import Code, Segment
-from tm_store.text.sentences import Span, gap_between, sentence_spans
-
-# Finding the paragraphs of a part, and the sentences of a paragraph.
-
-
-_OUTERMOST = ("p", "AlternateContent", "dataBinding")
-_OBJECT = "\ufffc"
-
-
-class Strand:
-    """A paragraph's pieces, addressed by character. A piece that is not text counts as one."""
-
-    def __init__(self, pieces: Sequence[Piece]) -> None:
-        self.pieces = fold_fields(pieces)
-        self._starts = [0, *accumulate(piece.length for piece in self.pieces)]
-        self.text = "".join(
-            [p.text if p.role == "text" else _OBJECT if p.role == "word" else " " for p in self.pieces]
-        )
-
-    def between(self, start: int, end: int) -> list[Piece]:
-        found = []
-        for index in range(bisect_right(self._starts, start) - 1, len(self.pieces)):
-            piece, offset = self.pieces[index], self._starts[index]
-            if max(offset, start) >= end:
-                break
-            if start > offset or end < offset + piece.length:
-                piece = replace(piece, text=piece.text[max(start - offset, 0) : end - offset], markup="")
-            found.append(piece)
-        return found
-
-    def sentences(self, language: str | None) -> Iterator[Span]:
-        """Those that have a letter or a digit."""
-        for offset, limit in pairwise([0, *self._stops(), len(self.text)]):
-            for start, end in sentence_spans(self.text[offset:limit], language):
-                if any(map(str.isalnum, self.text[offset + start : offset + end])):
-                    yield offset + start, offset + end
-
-    def _stops(self) -> Iterator[int]:
-        """A tab or a line break ends a sentence, unless that plainly goes on after it."""
-        for piece, start in zip(self.pieces, self._starts, strict=False):
-            if piece.role == "gap" and not self.text[start : start + 40].lstrip()[:1].islower():
-                yield start
-
-
-@dataclass(frozen=True)
-class Paragraph:
-    number: int
-    element: Element
-    strand: Strand
-    #: The copy of a text box that is kept for old programs has the numbers of the original's paragraphs.
-    is_copy: bool
-
-
-class Walk:
-    """Numbers the paragraphs of a document's parts, in reading order."""
-
-    def __init__(self) -> None:
-        self._count = 0
-        self.accidental: set[str] = set()
-
-    def blocks(self, part: Part) -> Iterator[tuple[Element, list[Paragraph]]]:
-        """Each outermost paragraph, or binding of a content control, with the paragraphs in it."""
-        flattener = Flattener(part.xml.markup, self.accidental)
-        for block in part.xml.elements(_OUTERMOST):
-            if block.parent:
-                yield block, list(self._paragraphs(block, flattener))
-            elif block.namespace not in WORD_NAMESPACES:
-                raise BadFileError(f"{part.xml.name} is not part of a Word document. Save the file as .docx.")
-
-    def _paragraphs(self, block: Element, flattener: Flattener) -> Iterator[Paragraph]:
-        originals: defaultdict[str, deque[int]] = defaultdict(deque)
-        for element in (block, *block.descendants()):
-            if element.name != "p" or element.namespace not in WORD_NAMESPACES:
-                continue
-            strand = Strand(flattener.pieces(element))
-            in_fallback = any(each.name == "Fallback" for each in ancestors(element))
-            if in_fallback and originals[strand.text]:
-                yield Paragraph(originals[strand.text].popleft(), element, strand, is_copy=True)
-                continue
-            if any(each.name == "Choice" for each in ancestors(element)):
-                originals[strand.text].append(self._count)
-            yield Paragraph(self._count, element, strand, is_copy=False)
-            self._count += 1
-
-
-def ancestors(element: Element) -> Iterator[Element]:
-    while element.parent:
-        element = element.parent
-        yield element
-
+from tm_store.text.sentences import gap_between
 
 # A sentence's pieces as a segment with as few codes as will do, and a translation of it as pieces.
 
@@ -144,6 +57,14 @@ class Sentence:
         self._objects: dict[str, Sequence[Piece]] = {}
         self._indivisible: set[str] = set()  # the pairs that a translation can have only once
         self.source = Segment(tuple(self._encode(shown, self._usual, 0)))
+
+    @classmethod
+    def of_row(cls, pieces: Sequence[Piece], row: Row) -> "Sentence":
+        """The one whose codes are the row's. A stored row may hold hidden text, or tags that show nothing."""
+        shown = _as_shown(pieces)
+        if any(piece.text for piece in shown) and (sentence := cls(shown)).source == row.source:
+            return sentence
+        return cls(pieces)
 
     def translated(self, target: Segment) -> list[Piece]:
         """Codes that are unknown or repeated are ignored, and what a missing one stands for is put last."""
@@ -233,6 +154,39 @@ class Sentence:
         return str(len(self._styles) + len(self._objects) + 1)
 
 
+def _as_shown(pieces: Sequence[Piece]) -> list[Piece]:
+    """A drop cap is a letter like the next."""
+    shown = [piece.as_shown() for piece in pieces]
+    cap = _drop_cap(shown)
+    run = next((piece.run for piece in shown[cap:] if piece.text), None) if cap else None
+    return [replace(p, run=run) if run and at < cap and p.text else p for at, p in enumerate(shown)]
+
+
+def _drop_cap(pieces: Sequence[Piece]) -> int:
+    """How many of a sentence's pieces are a drop cap."""
+    return next(
+        (at * (piece.name == DROP_CAP) for at, piece in enumerate(pieces) if piece.markup == JOINT), 0
+    )
+
+
+def _with_drop_cap(translation: list[Piece], source: Sequence[Piece], pair: Pair | None) -> list[Piece]:
+    """The translation's first letter takes the place of the source's drop cap, if that has one."""
+    cap = _drop_cap(source)
+    run = next((piece.run for piece in source[:cap] if piece.text), None)
+    if run is None:
+        return translation
+    translation.pop(next(at for at, piece in enumerate(translation) if piece.markup == JOINT))
+    at, first = next((at, piece) for at, piece in enumerate(translation) if piece.text.strip())
+    end = next((end for end, letter in enumerate(first.text, 1) if letter.isalnum()), 1)
+    while end < len(first.text) and unicodedata.category(first.text[end]).startswith("M"):
+        end += 1
+    if pair and is_right_to_left(pair.target):
+        end = 0  # An Arabic letter changes its shape when it is parted from its word.
+    letter = replace(first, text=first.text[:end], run=run, path=tuple(w for w in first.path if w.divisible))
+    translation[at] = replace(first, text=first.text[end:])
+    return [letter, source[cap], *translation]
+
+
 def _usual_run(pieces: Sequence[Piece], depth: int) -> Run | None:
     """Judged by the words that are not in a further wrapper, or else by the other text."""
     texts = [piece for piece in pieces if piece.text]
@@ -272,7 +226,8 @@ def _end_of_look(pieces: Sequence[Piece], start: int, around: _Style, nested: bo
 
 def _moved(piece: Piece, path: tuple[Wrapper, ...]) -> Piece:
     """A link or an insertion cannot hold all that a paragraph can, but anything can hold a run or a range."""
-    return replace(piece, path=path) if piece.run or piece.role != "word" else piece
+    stays = piece.markup == JOINT or (piece.role == "word" and not piece.run)
+    return piece if stays else replace(piece, path=path)
 
 
 # The rows of a Word document.
@@ -283,21 +238,35 @@ _PLACES = {"txbxContent": "Text box", "tc": "Table"}
 
 def read_document(path: Path, options: OpenOptions) -> Contents:
     """A row for each sentence, and no language: Word's marks say only how the author's keyboard was set."""
-    language = options.pair.source if options.pair else None
     rows: list[Row] = []
-    walk = Walk()
+    left = Untranslated()
     with open_package(path) as package:
         package.verify()
+        walk = _walk(package)
         for part in package.parts():
-            for paragraph in (each for _, block in walk.blocks(part) for each in block if not each.is_copy):
-                note = part.label or _place(paragraph)
-                for start, end in paragraph.strand.sentences(language):
-                    source = Sentence(paragraph.strand.between(start, end)).source
-                    rows.append(Row(str(Anchor(paragraph.number, start, end)), source, note=note))
+            for stretch in walk.stretches(part):
+                left.search(stretch)
+                for chain in chains([each for each in stretch.paragraphs if not each.is_copy]):
+                    rows += _rows(chain, part.label or _place(chain[0]), options)
                     check_row_count(path, len(rows))
+        left.search_other_parts(package)
     if not rows:
-        raise NoUnitsError(f"{path} has no text to translate.")
-    return Contents(rows)
+        raise NoUnitsError(" ".join([f"{path} has no text to translate.", *left.notes()]))
+    return Contents(rows, notes=left.notes())
+
+
+def _walk(package: Package) -> Walk:
+    return Walk(Styles(next((xml for _, xml in package.related(["styles"])), None)))
+
+
+def _rows(chain: Sequence[Paragraph], note: str, options: OpenOptions) -> Iterator[Row]:
+    """A row is anchored in the paragraph where it starts. If it runs on, so do its offsets."""
+    strand = joined(chain)
+    offsets = [0, *accumulate(len(paragraph.strand.text) + 1 for paragraph in chain)]
+    for start, end in strand.sentences(options):
+        at = bisect_right(offsets, start) - 1
+        anchor = Anchor(chain[at].number, start - offsets[at], end - offsets[at])
+        yield Row(str(anchor), Sentence(_as_shown(strand.between(start, end))).source, note=note)
 
 
 def _place(paragraph: Paragraph) -> str:
@@ -317,12 +286,19 @@ _AFTER_DIRECTION = (
 )
 
 
+class _Passage(NamedTuple):
+    """A paragraph, with those that its rows run on into. The anchors count from its start."""
+
+    paragraphs: list[Paragraph]
+    sentences: _Sentences
+
+
 def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> bytes:
-    work = _by_paragraph(rows)
-    if not work:
+    if not any(map(is_translated, rows)):
         return path.read_bytes()
-    walk, changed = Walk(), {}
+    work, changed = _by_paragraph(rows), {}
     with open_package(path) as package:
+        walk = _walk(package)
         for part in package.parts():
             if splices := list(_changes(walk, part, work, options.pair)):
                 changed[part.member] = part.xml.spliced(splices)
@@ -331,45 +307,67 @@ def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> byt
 
 def mended_rows(path: Path, rows: Sequence[Row], _options: OpenOptions) -> Iterator[Row]:
     """The rows whose codes would be written otherwise than they stand."""
-    work, walk = _by_paragraph(rows), Walk()
+    work = _by_paragraph(rows)
     with open_package(path) as package:
-        paragraphs = (each for part in package.parts() for _, block in walk.blocks(part) for each in block)
-        for paragraph in paragraphs:
-            for anchor, row in work.get(paragraph.number, ()):
-                if not Sentence(paragraph.strand.between(anchor.start, anchor.end)).keeps_codes(row.target):
-                    yield row
+        walk = _walk(package)
+        for stretch in (each for part in package.parts() for each in walk.stretches(part)):
+            for paragraphs, sentences in _passages(stretch.paragraphs, work):
+                strand = joined(paragraphs)
+                for anchor, row in sentences:
+                    sentence = Sentence.of_row(strand.between(anchor.start, anchor.end), row)
+                    if not sentence.keeps_codes(row.target):
+                        yield row
 
 
 def _by_paragraph(rows: Sequence[Row]) -> dict[int, _Sentences]:
-    """The sentences of each paragraph that has a translation."""
     sentences: defaultdict[int, list[tuple[Anchor, Row]]] = defaultdict(list)
     for row in rows:
         anchor = Anchor.parse(row.anchor)
         sentences[anchor.paragraph].append((anchor, row))
-    return {number: found for number, found in sentences.items() if any(is_translated(r) for _, r in found)}
+    return dict(sentences)
+
+
+def _passages(paragraphs: Sequence[Paragraph], work: Mapping[int, _Sentences]) -> list[_Passage]:
+    """Those that have a translation, in the file's order. The rows decide which paragraphs are joined."""
+    passages = []
+    for chain in chains(paragraphs):
+        sentences: list[tuple[Anchor, Row]] = []
+        first = offset = 0
+        for at, paragraph in enumerate(chain, 1):
+            for (number, start, end), row in work.get(paragraph.number, ()):
+                sentences.append((Anchor(number, offset + start, offset + end), row))
+            offset += len(paragraph.strand.text) + 1
+            if not sentences or sentences[-1][0].end < offset:
+                if any(is_translated(row) for _, row in sentences):
+                    passages.append(_Passage(chain[first:at], sentences))
+                sentences, first, offset = [], at, 0
+    return sorted(passages, key=lambda passage: passage.paragraphs[0].element.start)
 
 
 def _changes(walk: Walk, part: Part, work: Mapping[int, _Sentences], pair: Pair | None) -> Iterator[Splice]:
     # Word fills a bound content control from the document's properties, over its translation.
     bindings: defaultdict[Element | None, list[Element]] = defaultdict(list)
-    for block, paragraphs in walk.blocks(part):
-        translated = [paragraph for paragraph in paragraphs if paragraph.number in work]
-        if translated or block.name == "dataBinding":
-            for each in (block, *block.descendants()):
+    for stretch in walk.stretches(part):
+        passages = _passages(stretch.paragraphs, work)
+        for block in stretch.blocks:
+            for each in (block, *block.descendants()) if passages else (block,):
                 if each.name == "dataBinding" and each.parent:
                     bindings[each.parent.parent].append(each)
         draft = _Draft(part.xml)
         # Backwards, so that a text box is translated before the paragraph that it stands in is copied.
-        for paragraph in reversed(translated):
-            sentences = work[paragraph.number]
-            for control in _controls(paragraph, sentences) if bindings else ():
+        for passage in reversed(passages):
+            for control in _controls(passage) if bindings else ():
                 for binding in bindings.pop(control, ()):
                     draft.put(Splice(binding.start, binding.end, ""))
-            element, strand = paragraph.element, paragraph.strand
-            if draft.changes_within(element.start, element.end):
-                strand = Strand(Flattener(draft.markup, walk.accidental).pieces(element))
-            content = markup_of(_pieces(strand, sentences), pair)
-            draft.put(element.with_content(_properties(element, pair) + content))
+            paragraphs = [
+                replace(each, strand=walk.strand(each.element, draft.markup))
+                if draft.changes_within(each.element.start, each.element.end)
+                else each
+                for each in passage.paragraphs
+            ]
+            contents = markup_of(_pieces(joined(paragraphs), passage.sentences, pair), pair).split(JOINT)
+            for paragraph, content in zip(paragraphs, contents, strict=True):
+                draft.put(paragraph.element.with_content(_properties(paragraph.element, pair) + content))
         yield from draft.splices
 
 
@@ -397,34 +395,40 @@ class _Draft:
         return slice(bisect_left(self.splices, (start,)), bisect_left(self.splices, (end,)))
 
 
-def _controls(paragraph: Paragraph, sentences: _Sentences) -> Iterator[Element | None]:
+def _controls(passage: _Passage) -> Iterator[Element | None]:
     """The elements that hold translated text."""
-    yield from ancestors(paragraph.element)
-    for anchor, row in sentences:
-        for piece in paragraph.strand.between(anchor.start, anchor.end) if is_translated(row) else ():
+    yield from ancestors(passage.paragraphs[0].element)
+    strand = joined(passage.paragraphs)
+    for anchor, row in passage.sentences:
+        for piece in strand.between(anchor.start, anchor.end) if is_translated(row) else ():
             yield from (wrapper.element for wrapper in piece.path)
 
 
-def _pieces(strand: Strand, sentences: _Sentences) -> Iterator[Piece]:
+def _pieces(strand: Strand, sentences: _Sentences, pair: Pair | None) -> Iterator[Piece]:
     done, translation = 0, ""
     for anchor, row in sentences:
         gap = strand.between(done, anchor.start)
         source = strand.between(anchor.start, anchor.end)
         yield from _respaced(gap, translation, source) if translation else gap
         translation = row.target.text if is_translated(row) else ""
-        yield from Sentence(source).translated(row.target) if translation else source
+        if translation:
+            yield from _with_drop_cap(Sentence.of_row(source, row).translated(row.target), source, pair)
+        else:
+            yield from source
         done = anchor.end
     yield from strand.between(done, len(strand.text))
 
 
 def _respaced(gap: list[Piece], translation: str, following: Sequence[Piece]) -> list[Piece]:
-    spaces = "".join([piece.text for piece in gap])
-    wanted = gap_between(translation, spaces)
-    if wanted == spaces or any(piece.role in ("gap", "word") for piece in gap):
+    """Hidden text and citations stay where they are."""
+    shown = "".join([piece.text for piece in gap if piece.text.isspace() or not piece.hidden])
+    found = shown if any(map(str.isspace, shown)) else ""
+    wanted = gap_between(translation, found)
+    if wanted == found or any(piece.role in ("gap", "word") for piece in gap):
         return gap
     run = next(piece.run for piece in following if piece.text)
     space = Piece("text", following[0].path, run, wanted)
-    return [*(piece for piece in gap if piece.role != "text"), space]
+    return [*(piece for piece in gap if not piece.text.isspace()), space]
 
 
 def _properties(paragraph: Element, pair: Pair | None) -> str:

@@ -4,7 +4,7 @@ import io
 import posixpath
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from copy import copy
 from pathlib import Path
@@ -44,16 +44,17 @@ class Package:
 
     def parts(self) -> Iterator[Part]:
         """The main part first. A part that is named but missing is passed over, as Word's repair does."""
-        main = next((member for kind, member in self._related("") if kind == "officeDocument"), None)
-        if main is None or not main.filename.lower().endswith(".xml"):
-            raise BadFileError(f"{self._path} is a zip file, but not a Word document. Save it as .docx.")
+        main = self._main()
         yield Part(main.filename, "", self._xml(main))
-        related = dict.fromkeys(self._related(_spelling(main.filename)))
-        kinds = {member: kind for kind, member in related if member is not main}
+        kinds = self._kinds()
         for story, label in _STORIES.items():
             members = [member for member, kind in kinds.items() if kind == story]
             for member in sorted(members, key=lambda each: (len(each.filename), each.filename)):
                 yield Part(member.filename, label, self._xml(member))
+
+    def related(self, wanted: Collection[str]) -> Iterator[tuple[str, XmlFile]]:
+        """The other parts of these kinds, such as "styles", each with its kind."""
+        return ((kind, self._xml(member)) for member, kind in self._kinds().items() if kind in wanted)
 
     def verify(self) -> None:
         """Check every member, so that a damaged picture is found before the work, and not at the export."""
@@ -76,6 +77,18 @@ class Package:
                         with self._archive.open(member) as old:
                             shutil.copyfileobj(old, new)
         return packed.getvalue()
+
+    def _main(self) -> ZipInfo:
+        main = next((member for kind, member in self._related("") if kind == "officeDocument"), None)
+        if main is None or not main.filename.lower().endswith(".xml"):
+            raise BadFileError(f"{self._path} is a zip file, but not a Word document. Save it as .docx.")
+        return main
+
+    def _kinds(self) -> dict[ZipInfo, str]:
+        main = self._main()
+        return {
+            member: kind for kind, member in self._related(_spelling(main.filename)) if member is not main
+        }
 
     def _related(self, part: str) -> Iterator[tuple[str, ZipInfo]]:
         folder, name = posixpath.split(part)

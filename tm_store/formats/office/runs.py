@@ -8,7 +8,16 @@ from itertools import groupby
 from typing import Literal
 from xml.sax.saxutils import escape, quoteattr
 
-from tm_store.formats.xmlspans import Element
+from tm_store.formats.office.styles import (
+    COMPLEX_TWINS,
+    OFF,
+    Properties,
+    Styles,
+    changes_nothing,
+    setting,
+    settings_of,
+)
+from tm_store.formats.xmlspans import Element, start_tag
 from tm_store.formats.xmlstream import ILLEGAL_IN_XML
 from tm_store.text.languages import Language, Pair, is_right_to_left, likely_subtags
 
@@ -22,7 +31,6 @@ Look = frozenset[tuple[str, str]]
 _UNSEEN = frozenset(
     ("lang", "noProof", "webHidden", "rPrChange", "bCs", "iCs", "szCs", "rtl", "cs", "kern", "ligatures")
 )
-_UNSEEN_SETTINGS = frozenset(("hint", "cs", "cstheme"))
 _KERNING = 15  # twips. Converters from PDF nudge single letters by less than this.
 _EMPHASIS = {
     "b": "b",
@@ -40,10 +48,16 @@ _EMPHASIS = {
     "vanish": "hidden",
 }
 _SEEN_ON_A_SPACE = frozenset(("u", "strike", "dstrike", "highlight", "vanish"))
+_SWITCH = re.compile(r"(?:val=(\w+))?")
 _SCRIPTS = {"val=superscript": "sup", "val=subscript": "sub"}
-_OFF = frozenset(("val=0", "val=false", "val=off", "val=none", "val=baseline"))
-# The schema fixes the order of properties. These come after <w:lang>.
-_AFTER_LANGUAGE = frozenset(("eastAsianLayout", "specVanish", "oMath"))
+# The schema fixes the order of properties.
+_PROPERTY_NAMES = """
+    rStyle rFonts b bCs i iCs caps smallCaps strike dstrike outline shadow emboss imprint noProof snapToGrid
+    vanish webHidden color spacing w kern position sz szCs highlight u effect bdr shd fitText vertAlign rtl cs
+    em lang eastAsianLayout specVanish oMath
+"""
+_ORDER = {name: place for place, name in enumerate(_PROPERTY_NAMES.split())}
+_COMPLEX_SCRIPT = re.compile("Thai|Laoo|Khmr|Mymr|Deva|Beng|Guru|Gujr|Orya|Taml|Telu|Knda|Mlym|Sinh")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -51,14 +65,20 @@ class Run:
     element: Element
     start_tag: str
     look: Look
+    inherited: Properties
 
-    @classmethod
-    def of(cls, element: Element, namespaces: Mapping[str, str]) -> "Run":
-        """It takes along the `namespaces` declared around it, so that it can be moved out of them."""
-        missing = [f" {n}={quoteattr(uri)}" for n, uri in namespaces.items() if n not in element.attributes]
-        properties = element.find("rPr")
-        look = frozenset(filter(None, map(_seen, properties.find_all()))) if properties else frozenset()
-        return cls(element, element.start_tag[:-1] + "".join(missing) + ">", look)
+    @property
+    def hidden(self) -> bool:
+        return self._has("vanish") == ""
+
+    @property
+    def raised(self) -> bool:
+        return self._has("vertAlign") == "val=superscript"
+
+    def simplified(self) -> "Run":
+        """With a look that leaves out what makes no difference, such as black for text that is black."""
+        look = frozenset(each for each in self.look if not changes_nothing(*each, self.inherited))
+        return self if look == self.look else replace(self, look=look)
 
     def opening(self, pair: Pair | None) -> str:
         """With a pair, for translated text: Word is told its language, or marks every word as misspelt."""
@@ -66,17 +86,35 @@ class Run:
         if pair is None or not prefix:
             return self.start_tag + (properties.markup if properties else "")
         children = properties.find_all() if properties else []
-        kept = [child for child in children if child.name not in ("lang", "rtl", "cs", "em", "rPrChange")]
-        early = [c for c in kept if c.prefix == prefix and c.name not in _AFTER_LANGUAGE]
-        markup = [
-            *(child.markup for child in early),
-            f"<{prefix}rtl/>" * is_right_to_left(pair.target),
-            *(child.markup for child in children if child.name == "em"),
-            f"<{prefix}lang {prefix}{_language_setting(pair.target)}/>",
-            *(c.markup for c in kept if c.prefix != prefix or c.name in _AFTER_LANGUAGE),
-        ]
+        own = {child.name: child for child in children if child.prefix == prefix}
+        markup = {name: child.markup for name, child in own.items()} | self._twins(own, pair)
+        markup |= {"cs": "", "rPrChange": "", "rtl": f"<{prefix}rtl/>" * is_right_to_left(pair.target)}
+        markup["lang"] = f"<{prefix}lang {prefix}{_language_setting(pair.target)}/>"
+        ordered = [markup[name] for name in sorted(markup, key=lambda name: _ORDER.get(name, len(_ORDER)))]
+        ordered += [child.markup for child in children if child.prefix != prefix]
         opening = properties.start_tag if properties else f"<{prefix}rPr>"
-        return f"{self.start_tag}{opening}{''.join(markup)}</{prefix}rPr>"
+        return f"{self.start_tag}{opening}{''.join(ordered)}</{prefix}rPr>"
+
+    def _twins(self, own: Mapping[str, Element], pair: Pair) -> dict[str, str]:
+        """The bold, italics and size that the source showed, as the properties that the target goes by."""
+        prefix, twins = self.element.prefix, {}
+        was_complex = bool(own.keys() & {"rtl", "cs"})
+        for name, twin in COMPLEX_TWINS.items() if was_complex != _is_complex(pair.target) else ():
+            old, new = (twin, name) if was_complex else (name, twin)
+            if old in own:
+                twins[new] = start_tag(prefix + new, own[old].attributes)[:-1] + "/>"
+            elif not was_complex:
+                lacking = new not in self.inherited and _SWITCH.fullmatch(self.inherited.get(old, "-"))
+                value = f' {prefix}val="{lacking[1]}"' if lacking and lacking[1] else ""
+                twins[new] = f"<{prefix}{new}{value}/>" if lacking else ""
+        return twins
+
+    def _has(self, name: str) -> str | None:
+        return next((value for own, value in self.look if own == name), self.inherited.get(name))
+
+
+def _is_complex(language: str) -> bool:
+    return is_right_to_left(language) or bool(_COMPLEX_SCRIPT.fullmatch(likely_subtags(language)[1]))
 
 
 def usual_look(weights: Mapping[Look, int]) -> Look:
@@ -87,14 +125,14 @@ def usual_look(weights: Mapping[Look, int]) -> Look:
 
 
 def shows_on_a_space(look: Look, usual: Look) -> bool:
-    return any(name in _SEEN_ON_A_SPACE and value not in _OFF for name, value in look ^ usual)
+    return any(name in _SEEN_ON_A_SPACE and value not in OFF for name, value in look ^ usual)
 
 
 def name_of(look: Look, usual: Look) -> str:
     """What sets it apart, such as `b`, `b+i` or `no-i`. Colours and sizes are left out, so memories match."""
     changed = {name for name, _ in look - usual}
-    names = [_name(name, value, value in _OFF) for name, value in look - usual]
-    names += [_name(name, value, value not in _OFF) for name, value in usual - look if name not in changed]
+    names = [_name(name, value, value in OFF) for name, value in look - usual]
+    names += [_name(name, value, value not in OFF) for name, value in usual - look if name not in changed]
     return "+".join(sorted(set(names), key=lambda name: (len(name), name))[:3])
 
 
@@ -107,18 +145,11 @@ def _name(name: str, value: str, off: bool) -> str:
 def _seen(element: Element) -> tuple[str, str] | None:
     if element.name in _UNSEEN:
         return None
-    named = (
-        (key.rpartition(":")[2], v) for key, v in element.attributes.items() if not key.startswith("xmlns")
-    )
-    settings = {key: value for key, value in named if key not in _UNSEEN_SETTINGS}
-    value = settings.get("val", "")
+    settings = settings_of(element)
     if element.name == "rFonts" and not settings:
         return None
-    if element.name == "spacing" and (nudge := value.lstrip("-")).isdecimal() and int(nudge[:9]) <= _KERNING:
-        return None
-    if value in ("1", "true", "on") and len(settings) == 1:
-        return element.name, ""
-    return element.name, " ".join(sorted(f"{key}={value}" for key, value in settings.items()))
+    nudge = setting(element).lstrip("-") if element.name == "spacing" else ""
+    return None if nudge.isdecimal() and int(nudge[:9]) <= _KERNING else (element.name, settings)
 
 
 @lru_cache(maxsize=64)
@@ -210,6 +241,20 @@ class Piece:
     def length(self) -> int:
         return len(self.text) if self.role == "text" else 1
 
+    @property
+    def hidden(self) -> bool:
+        return self.role == "text" and self.run is not None and self.run.hidden
+
+    def as_shown(self) -> "Piece":
+        """Hidden text is an object, and formatting that cannot be seen does not count."""
+        if self.role != "text" or self.run is None:
+            return self
+        if self.run.hidden:
+            markup = self.markup or _text(self.text, self.run.element.prefix)
+            return replace(self, role="mark", text="", markup=markup, name="hidden")
+        run = self.run.simplified()
+        return self if run is self.run else replace(self, run=run)
+
 
 class Flattener:
     """`markup` gives an element as it is to be written, which for a text box is with its translation.
@@ -217,12 +262,16 @@ class Flattener:
     `accidental` collects the ids of the bookmarks that Word leaves behind, since their ends have no name.
     """
 
-    def __init__(self, markup: Callable[[int, int], str], accidental: set[str]) -> None:
-        self._markup = markup
-        self._accidental = accidental
+    def __init__(
+        self, markup: Callable[[int, int], str], accidental: set[str], styles: Styles, paragraph: Element
+    ) -> None:
+        self._markup, self._accidental, self._styles, self._paragraph = markup, accidental, styles, paragraph
+        properties = paragraph.find("pPr")
+        self._style = setting(properties.find("pStyle")) if properties else ""
+        self._in_table = any(each.name == "tc" for each in ancestors(paragraph))
 
-    def pieces(self, paragraph: Element) -> list[Piece]:
-        return list(self._content(paragraph, (), {}))
+    def pieces(self) -> list[Piece]:
+        return list(self._content(self._paragraph, (), {}))
 
     def _content(
         self, parent: Element, path: tuple[Wrapper, ...], namespaces: Mapping[str, str]
@@ -231,12 +280,21 @@ class Flattener:
             if child.name in _PROPERTIES or child.name in _STALE:
                 continue
             if child.name == "r" and child.prefix == parent.prefix:
-                run = Run.of(child, namespaces)
+                run = self._run(child, namespaces)
                 yield from (self._in_run(each, run, path) for each in child.find_all() if _is_content(each))
             elif child.name in _WRAPPERS:
                 yield from self._wrapped(child, path, namespaces)
             else:
                 yield self._between_runs(child, path)
+
+    def _run(self, element: Element, namespaces: Mapping[str, str]) -> Run:
+        """It takes along the `namespaces` declared around it, so that it can be moved out of them."""
+        missing = [f" {n}={quoteattr(uri)}" for n, uri in namespaces.items() if n not in element.attributes]
+        properties = element.find("rPr")
+        look = frozenset(filter(None, map(_seen, properties.find_all()))) if properties else frozenset()
+        style = setting(properties.find("rStyle")) if properties else ""
+        inherited = self._styles.inherited(self._style, style, self._in_table)
+        return Run(element, element.start_tag[:-1] + "".join(missing) + ">", look, inherited)
 
     def _in_run(self, element: Element, run: Run, path: tuple[Wrapper, ...]) -> Piece:
         if element.name == "t":
@@ -305,8 +363,10 @@ class Flattener:
         return self._markup(element.start, element.end)
 
 
-def setting(element: Element, name: str) -> str:
-    return next((value for key, value in element.attributes.items() if key.rpartition(":")[2] == name), "")
+def ancestors(element: Element) -> Iterator[Element]:
+    while element.parent:
+        element = element.parent
+        yield element
 
 
 def field_name(instruction: str) -> str:

@@ -35,6 +35,11 @@ from tm_store.text.segment import Code, Segment
 
 BLUE = '<w:rStyle w:val="Hyperlink"/>'
 ARIAL = '<w:rFonts w:ascii="Arial"/>'
+HIDDEN, RAISED = "<w:vanish/>", '<w:vertAlign w:val="superscript"/>'
+NOT_BOLD, BLACK = '<w:b w:val="0"/>', '<w:color w:val="000000"/>'
+JOINED = '<w:pPr><w:rPr><w:del w:id="3" w:author="A"/></w:rPr></w:pPr>'
+DROP_CAP = '<w:pPr><w:framePr w:dropCap="drop" w:lines="3"/></w:pPr>'
+LARGE = '<w:sz w:val="90"/>'
 RUBY = f"<w:r><w:ruby><w:rt>{run('べん')}</w:rt><w:rubyBase>{run('弁')}</w:rubyBase></w:ruby></w:r>"
 
 
@@ -108,6 +113,15 @@ def text_of(xml):
             ["<w:r><w:t>X</w:t><w:noBreakHyphen/><w:t>r</w:t><w:softHyphen/><w:t>ay</w:t></w:r>"],
             ["X\u2011ray"],
         ),
+        (
+            ["Shut ", run("the", BLACK), run(" door ", NOT_BOLD), run("now", BOLD + BLACK)],
+            ["Shut the door <b>now</b>"],
+        ),
+        (
+            ["Fell.", run("12, 14", RAISED), " Ames et al.", run("3", RAISED), " agree."],
+            ["Fell.", "Ames et al.<sup>3</sup> agree."],
+        ),
+        (["3.", TAB, "Rinse."], ["Rinse."]),
         ([RUBY, "を開く。"], ["弁を開く。"]),
         (["Open", text_box(paragraph("Hot. Wait.")), " it."], ["Open it.", "Hot.", "Wait."]),
     ],
@@ -164,6 +178,128 @@ def test_a_translation_into_arabic_runs_from_right_to_left(path):
     xml = write(path, "افتح", options=into("ar"))
     assert '<w:keepNext/><w:bidi w:val="1"/><w:jc' in xml
     assert run("افتح", '<w:rtl/><w:lang w:bidi="ar-EG"/>') in xml
+
+
+def style(name, properties, kind="paragraph", parent=""):
+    based = parent and f'<w:basedOn w:val="{parent}"/>'
+    return f'<w:style w:type="{kind}" w:styleId="{name}">{based}<w:rPr>{properties}</w:rPr></w:style>'
+
+
+def styled(name):
+    return f'<w:pPr><w:pStyle w:val="{name}"/></w:pPr>'
+
+
+def texts_of_paragraphs(xml):
+    return ["".join(p.itertext()) for p in etree.fromstring(xml.encode()).iter(f"{{{W}}}p")]
+
+
+@pytest.mark.parametrize(
+    ("properties", "options", "written"),
+    [
+        (
+            BOLD + ITALIC + LARGE,
+            into("ar"),
+            f'<w:b/><w:bCs/><w:i/><w:iCs/>{LARGE}<w:szCs w:val="90"/><w:rtl/>',
+        ),
+        (f'<w:bCs/>{LARGE}<w:szCs w:val="20"/>', into("he"), f'{LARGE}<w:szCs w:val="90"/><w:rtl/>'),
+        (BOLD, into("th"), "<w:b/><w:bCs/>"),
+        (
+            '<w:rStyle w:val="Big"/>',
+            into("fa"),
+            '<w:rStyle w:val="Big"/><w:bCs/><w:szCs w:val="90"/><w:rtl/>',
+        ),
+        ('<w:szCs w:val="90"/><w:rtl/>', into("en", "ar"), f'{LARGE}<w:szCs w:val="90"/>'),
+        (BOLD, FRENCH, BOLD),
+    ],
+)
+def test_bold_italics_and_size_are_set_for_the_script_of_the_translation(path, properties, options, written):
+    save_document(path, paragraph(run("Open", properties)), styles=style("Big", BOLD + LARGE, "character"))
+    assert re.findall("<w:rPr>(.*?)<w:lang", write(path, "x", options=options)) == [written]
+
+
+def test_formatting_that_undoes_a_style_keeps_its_tag(path):
+    styles = style("Head", f'{BOLD}<w:color w:val="0000FF"/>') + style("Sub", "", parent="Head")
+    content = "Shut the ", run("main", BLACK), " ", run("door", NOT_BOLD), run(" at night", BOLD)
+    save_document(path, paragraph(styled("Sub"), *content), styles=styles)
+    assert sources(path) == ["Shut the <color>main</color> <no-b>door</no-b> at night"]
+
+
+def test_hidden_text_is_kept_but_not_translated(path):
+    remark = run("Ask Tom. ", '<w:rStyle w:val="Remark"/>')
+    body = paragraph("Go. ", remark, "Shut ", run("not this ", HIDDEN), "it.") + paragraph(
+        run("Draft", HIDDEN)
+    )
+    save_document(path, body, styles=style("Remark", HIDDEN, "character"))
+    assert sources(path) == ["Go.", "Shut <hidden/>it."]
+    assert DOCX.read_document(path, FRENCH).notes == (
+        "Left untranslated: hidden text (“Ask Tom.”, “not this”, “Draft”).",
+    )
+    xml = write(path, "Va.", "Ferme<hidden/>-le.")
+    assert texts_of_paragraphs(xml) == ["Va. Ask Tom. Fermenot this -le.", "Draft"]
+    assert remark in xml and run("not this ", HIDDEN) in xml
+
+
+@pytest.mark.parametrize(
+    ("target", "options", "cap"),
+    [("Une fois.", FRENCH, "U"), ("«E\u0301h»", FRENCH, "«E\u0301"), ("مرة", into("ar"), "")],
+)
+def test_a_drop_cap_is_part_of_its_sentence_and_gets_the_first_letter_of_the_translation(
+    path, target, options, cap
+):
+    save_document(path, paragraph(DROP_CAP, run("O", LARGE)) + paragraph("nce more. Wait."))
+    assert sources(path) == ["Once more.", "Wait."]
+    xml = write(path, target, options=options)
+    assert texts_of_paragraphs(xml) == [cap, f"{target.removeprefix(cap)} Wait."]
+    assert xml.count(LARGE) == bool(cap)
+
+
+@pytest.mark.parametrize("place", [lambda *each: "".join(each), lambda *each: paragraph(text_box(*each))])
+@pytest.mark.parametrize(
+    ("targets", "written"),
+    [
+        (["Va.", "Un <b>deux</b>.", "Fin."], ["Va. Un deux.", "", " Fin."]),
+        ([None, None, "Fin."], ["Go. One ", "two ", "three. Fin."]),
+        (["Va."], ["Va. One ", "two ", "three. End."]),
+    ],
+)
+def test_a_sentence_runs_on_over_paragraph_marks_that_are_tracked_deletions(path, place, targets, written):
+    parts = paragraph(JOINED, "Go. One "), paragraph(JOINED, run("two ", BOLD)), paragraph("three. End.")
+    save_document(path, place(*parts))
+    assert sources(path) == ["Go.", "One <b>two </b>three.", "End."]
+    marks = members(path)["word/document.xml"].decode().count(JOINED)
+    xml = write(path, *targets)
+    assert texts_of_paragraphs(xml)[-3:] == written and xml.count(JOINED) == marks
+
+
+def test_a_paragraph_is_not_joined_to_a_cell(path):
+    table = f"<w:tbl><w:tr><w:tc>{paragraph(JOINED, 'Cell')}</w:tc></w:tr></w:tbl>"
+    assert sources(save_document(path, paragraph(JOINED, "Top") + table + paragraph("End"))) == [
+        "Top",
+        "Cell",
+        "End",
+    ]
+
+
+def test_an_ordinal_is_not_taken_for_the_number_of_an_item(path):
+    body = paragraph("3. Oktober 2020") + paragraph("2. Auflage") + paragraph("1. Spülen", BREAK, "b) Leeren")
+    rows = DOCX.read_document(save_document(path, body), into("en", "de")).rows
+    assert [row.source.text for row in rows] == ["3. Oktober 2020", "2. Auflage", "Spülen", "Leeren"]
+
+
+def test_a_citation_between_chinese_sentences_gets_a_space_after_it(path):
+    save_document(path, paragraph("打开。", run("12", RAISED), "关闭。"))
+    assert text_of(write(path, "Open.", "Close.", options=into("en", "zh"))) == "Open.12 Close."
+
+
+def test_the_text_of_charts_and_pictures_is_reported(path):
+    picture = '<w:r><w:drawing><v:docPr name="Picture 1" descr="A red pump"/></w:drawing></w:r>'
+    chart = "".join(f"<v:v>{text}</v:v>" for text in ("12.5", "North", "South", "East", "West", "North"))
+    numbering = '<w:lvl><w:lvlText w:val="%1.%2"/></w:lvl><w:lvl><w:lvlText w:val="o"/></w:lvl>'
+    save_document(path, paragraph("See ", picture), chart=chart, numbering=numbering)
+    assert DOCX.read_document(path, FRENCH).notes == (
+        "Left untranslated: alternative text (“A red pump”).",
+        "Left untranslated: charts (“North”, “South”, “East” and 1 more).",
+    )
 
 
 def test_a_translated_control_is_no_longer_filled_from_the_documents_properties(path):
