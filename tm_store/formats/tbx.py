@@ -11,6 +11,7 @@ from typing import BinaryIO
 from lxml import etree
 
 from tm_store.errors import BadFileError, BadLanguageError, NoUnitsError
+from tm_store.formats.annotations import without_remarks
 from tm_store.formats.base import (
     ASK_FOR_PAIR,
     Format,
@@ -32,6 +33,7 @@ from tm_store.text.term import MAX_NOTE_CHARS, GlossaryTerm, TermEntry
 #: Each source of a concept is stored with each of its targets.
 MAX_CONCEPT_ENTRIES = 2_500
 
+_OUR_MARK = "<p>Exported from Retouche</p>"
 _XML = "{http://www.w3.org/XML/1998/namespace}"
 _ROOTS = ("martif", "tbx", "TBX", "mtf")
 _CONCEPTS = ("entry", "conceptGrp", "conceptEntry", "termEntry")
@@ -58,7 +60,7 @@ def read_tbx(path: Path, options: ReadOptions) -> Iterator[TermRecord | ImportIs
         raise BadFileError(f"{path} is not a TBX glossary: {found}.")
     pair = options.pair or _only_pair(file, root, options.usual_pair)
     languages: set[str] = set()
-    has_terms = False
+    has_terms, is_ours = False, _OUR_MARK in file.head()
     for concept in stream_elements(file, root, _CONCEPTS, options.progress):
         if isinstance(concept, ImportIssue):
             yield concept
@@ -67,7 +69,7 @@ def read_tbx(path: Path, options: ReadOptions) -> Iterator[TermRecord | ImportIs
         languages.update(groups)
         for item in _read_concept(concept, groups, pair, keep_regions=options.pair is None):
             has_terms = has_terms or isinstance(item, TermRecord)
-            yield item
+            yield from without_remarks(item) if isinstance(item, TermRecord) and not is_ours else [item]
     if not has_terms:
         raise _no_terms(path, pair, languages)
 
@@ -79,7 +81,7 @@ def write_tbx(file: BinaryIO, terms: Sequence[GlossaryTerm], pair: Pair) -> int:
         concepts[term.pair, term.source or term.id].append(term)
     file.write(
         f'<?xml version="1.0" encoding="UTF-8"?>\n<martif type="TBX" xml:lang="{pair.source}">\n'
-        "<martifHeader><fileDesc><sourceDesc><p>Exported from Retouche</p></sourceDesc></fileDesc>"
+        f"<martifHeader><fileDesc><sourceDesc>{_OUR_MARK}</sourceDesc></fileDesc>"
         "</martifHeader>\n<text><body>\n".encode()
     )
     for synonyms in concepts.values():

@@ -23,8 +23,8 @@ from tm_store.formats.base import (
     Record,
     closest_languages,
     list_languages,
-    parse_date,
 )
+from tm_store.formats.dates import read_date
 from tm_store.formats.textfile import TextFile
 from tm_store.formats.xmlstream import ILLEGAL_IN_XML, local_name, stream_elements, unqualified, xml_root
 from tm_store.text.languages import Pair, base_language, normalise_language
@@ -87,7 +87,9 @@ def read_tmx(path: Path, options: ReadOptions) -> Iterator[Record | ImportIssue]
         found = True
         original = _declared_original(tu.get("srclang", declared), *tags)
         for pair, source, target in sides:
-            entry = _entry(pair, tu, notes, tuvs[source], tuvs[target])
+            entry, problem = _entry(pair, tu, notes, tuvs[source], tuvs[target])
+            if problem:
+                yield ImportIssue(line, problem, skipped=False)
             yield Record(line, first_written_in(original, entry) if original else entry)
     if not found:
         raise languages.no_units()
@@ -99,7 +101,8 @@ def _entry(
     notes: list[etree._Element],
     source_tuv: etree._Element,
     target_tuv: etree._Element,
-) -> Entry:
+) -> tuple[Entry, str]:
+    """The entry, and why it lacks a date that the file has, if it does."""
     stamps: dict[str, str] = {}
     properties: list[Property] = []
     for name, value in tu.items():
@@ -114,8 +117,11 @@ def _entry(
     source = _read_tuv(source_tuv, "source", numbering, stamps, properties)
     target = _read_tuv(target_tuv, "target", numbering, stamps, properties)
     author, creator = _people(stamps.get("creationid"), stamps.get("changeid"), "changedate" in stamps)
-    created, changed = parse_date(stamps.get("creationdate")), parse_date(stamps.get("changedate"))
-    return Entry(pair, source, target, author, created, changed, creator, *_read_contexts(properties))
+    created, changed = read_date(stamps.get("creationdate", "")), read_date(stamps.get("changedate", ""))
+    entry = Entry(
+        pair, source, target, author, created.date, changed.date, creator, *_read_contexts(properties)
+    )
+    return entry, created.problem or changed.problem
 
 
 def _read_tuv(

@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
+from itertools import combinations
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -30,8 +31,16 @@ _TERM = ("term", "terms", "terme", "termes", "termino", "begriff", "benennung")
 _FILLERS = frozenset(("text", "texte", "segment", "sentence", "string", "language", "langue", *_TERM))
 _ROLES: dict[Role, re.Pattern[str]] = {
     "author": re.compile(r"author|auteur|autor|(changed|modified|translated) by"),
-    "created": re.compile(r"created( on| at)?|creation ?date|date created"),
-    "changed": re.compile(r"(last )?(changed|modified)( on| at)?|change ?date|date modified"),
+    "created": re.compile(
+        r"(created|added) ?(on|at|date)?|creat(ion|e) ?(date|time)|date (created|added)|date|datum|fecha"
+        r"|timestamp|cree( le)?|date de creation|erstellt( am)?|erstell(ungs)?datum|creado( el)?"
+        r"|fecha de creacion"
+    ),
+    "changed": re.compile(
+        r"(last ?)?(changed|modified|updated|edited) ?(on|at|date)?|(change|modification|update) ?date"
+        r"|date (modified|changed|updated)|modifie( le)?|date de modification|(zuletzt )?geandert( am)?"
+        r"|anderungsdatum|modificado( el)?|fecha de modificacion"
+    ),
     "forbidden": re.compile(
         r"(.* |is)?(forbidden|prohibited|banned|deprecated|blacklist(ed)?|do not use|don['’]t use|avoid"
         r"|interdite?s?|a eviter|verboten|prohibidos?)( .*|\?)?"
@@ -141,6 +150,13 @@ SAMPLE_ROWS = 200
 _ROWS_TO_SEARCH = 10
 # Indonesian and Norwegian, but far more often the heading of a column of numbers.
 _DOUBTFUL = ("id", "no")
+# These are tags too, but in a column they are more often answers or grammar.
+_DOUBTFUL_CELLS = frozenset((*_DOUBTFUL, "ja", "si", "sg", "pl", "ms"))
+_LANGUAGE_HEADING = re.compile("lang|locale|sprache|idioma|lingua", re.IGNORECASE)
+_SOURCE_HEADING = re.compile(r"source|src|from|quell|ausgang|origen|^sl$", re.IGNORECASE)
+_TARGET_HEADING = re.compile(r"target|tgt|trg|cible|ziel|destino|^to(?![a-z])|^tl$", re.IGNORECASE)
+_MOST_COLUMNS = 30  # that are searched for languages
+_TAGGED_SHARE = 0.8
 
 
 class Row(NamedTuple):
@@ -157,12 +173,60 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
+class RowLanguages:
+    """The columns in which each row names its own languages, as in DeepL's glossaries."""
+
+    source: int | None
+    target: int | None
+    usual: Pair  # for what a row leaves out
+    seen: frozenset[Pair] = frozenset()  # in the first rows
+    wanted: bool = False  # Whether the user asked for `usual`, so that other rows are left out.
+
+    def pair(self, row: Row) -> Pair | str:
+        """The pair to store the row under, or why it is left out."""
+        if (own := self.own(row)) is None:
+            return "The row does not name two languages."
+        if not self.wanted:
+            return own
+        # Another region stands in only where the file lacks the one that is wanted.
+        nearest = min(self._serving, key=lambda pair: pair.distance(self.usual), default=own)
+        rivalled = own.target != nearest.target == self.usual.target
+        return self.usual if own.serves(self.usual) and not rivalled else f"The row is {own}."
+
+    def own(self, row: Row) -> Pair | None:
+        source, target = (
+            _cell_language(cell) if cell.strip() else usual
+            for cell, usual in (
+                (row.cell(self.source), self.usual.source),
+                (row.cell(self.target), self.usual.target),
+            )
+        )
+        return Pair(source, target) if source and target and source != target else None
+
+    @cached_property
+    def _serving(self) -> list[Pair]:
+        return sorted(pair for pair in self.seen if pair.serves(self.usual))
+
+
+@dataclass(frozen=True)
 class Columns:
     pair: Pair
     source: int
     target: int
     header: Row | None = None
     as_headed: bool = False  # Whether the pair is the very one that the header names.
+    languages: RowLanguages | None = None
+
+    def pair_of(self, row: Row) -> Pair:
+        """For a row that `Table.body` has given."""
+        pair = self.languages.pair(row) if self.languages else None
+        return pair if isinstance(pair, Pair) else self.pair
+
+    @cached_property
+    def used(self) -> set[int]:
+        """The columns of the two sides and of their languages."""
+        tagged = (self.languages.source, self.languages.target) if self.languages else ()
+        return {column for column in (self.source, self.target, *tagged) if column is not None}
 
     @cached_property
     def own(self) -> int | None:
@@ -184,16 +248,18 @@ class Table:
         return row.cell(self.columns.own).startswith("{")  # It is too long for one cell.
 
     def body(self) -> Iterator[Row | ImportIssue]:
-        header = self.columns.header
+        header, languages = self.columns.header, self.columns.languages
         for row in self.rows:
             if header and row.line < header.line:
                 yield ImportIssue(row.line, "The row is above the header.", skipped=len(row.filled) > 1)
             elif header and row.cells == header.cells:
                 continue  # Files that were joined end to end repeat it.
-            elif self.fits(row):
-                yield row
-            else:
+            elif not self.fits(row):
                 yield ImportIssue(row.line, f"The row has more than the {self.width} cells of the others.")
+            elif languages and isinstance(refusal := languages.pair(row), str):
+                yield ImportIssue(row.line, refusal)
+            else:
+                yield row
 
 
 def own_column(header: Row | None) -> int | None:
@@ -217,6 +283,8 @@ def find_columns(path: Path | str, rows: Sequence[Row], options: ReadOptions) ->
     """Read the layout from a table's first rows."""
     pair = options.pair or options.usual_pair
     header = find_header(rows, pair)
+    if own_column(header) is None and (tagged := _tagged_columns(path, rows, header, options)):
+        return tagged
     if header is None:
         source, target = _unheaded_columns(path, rows)
     else:
@@ -253,6 +321,92 @@ def _language_columns(
         raise BadFileError(f"{path} has several columns for {pair}: {found}. Name the region that you mean.")
     as_headed = pair == Pair(sources[0], targets[0])
     return Columns(pair, languages[sources[0]], languages[targets[0]], header, as_headed)
+
+
+def _tagged_columns(
+    path: Path | str, rows: Sequence[Row], header: Row | None, options: ReadOptions
+) -> Columns | None:
+    """The layout of a table whose rows name their own languages, or None if they do not."""
+    expected = options.pair or options.usual_pair
+    rows = [row for row in rows if len(row.filled) > 1]
+    is_sure = header is not None and len(_sides(header)) == 2
+    # A first row of "pump, Pumpe, EN, DE" looks like a header, and one in unknown words like none.
+    for heading in [header] if is_sure else [*rows[:2], None]:
+        body = [row for row in rows if heading is None or row.line > heading.line]
+        tags = _language_cells(body, heading, expected)
+        if tags and (heading is None or is_sure or _names_columns(heading, tags)):
+            break
+    else:
+        return None
+    if (texts := _text_columns(body, heading, tags, expected)) is None:
+        return None
+    cells = ([_cell_language(row.cell(column)) for column in tags] for row in body)
+    usual = options.pair or next((Pair(a, b) for a, b in cells if a and b and a != b), expected)
+    if usual is None:
+        raise BadFileError(f"{path} names only one of its two languages. {ASK_FOR_PAIR}")
+    seen = frozenset(filter(None, map(RowLanguages(*tags, usual).own, body)))
+    reverse = {Pair(pair.target, pair.source) for pair in seen}
+    if (
+        expected
+        and not any(pair.serves(expected) for pair in seen)
+        and any(p.serves(expected) for p in reverse)
+    ):
+        tags, texts, seen = (tags[1], tags[0]), (texts[1], texts[0]), frozenset(reverse)
+        usual = options.pair or Pair(usual.target, usual.source)
+    return Columns(usual, *texts, heading, languages=RowLanguages(*tags, usual, seen, bool(options.pair)))
+
+
+def _language_cells(
+    body: Sequence[Row], header: Row | None, expected: Pair | None
+) -> tuple[int | None, int | None] | None:
+    """The columns that hold each row's source language and target language. A header may show just one."""
+    doubtful = _DOUBTFUL_CELLS - ({expected.source, expected.target} if expected else set())
+    found: dict[int, set[str | None]] = {}
+    for column in range(min(_MOST_COLUMNS, max((len(row.cells) for row in body), default=0))):
+        tags = [_cell_language(cell) for row in body if (cell := row.cell(column)).strip()]
+        if tags and sum(map(bool, tags)) >= _TAGGED_SHARE * len(tags):
+            found[column] = {*tags} - {None}
+    headings = {column: header.cell(column).strip() if header else "" for column in found}
+    named = [column for column in found if _LANGUAGE_HEADING.search(headings[column])]
+    if len(named) == 1 and (len(found) == 1 or not _TARGET_HEADING.search(" ".join(headings.values()))):
+        return (named[0], None) if _SOURCE_HEADING.search(headings[named[0]]) else (None, named[0])
+    for first, second in combinations(named if len(named) > 1 else found, 2):
+        # A list of the names of languages, "German, allemand", has one language in both.
+        cells = [(row.cell(first), row.cell(second)) for row in body if row.cell(first).strip()]
+        differ = sum(_cell_language(one) != _cell_language(other) for one, other in cells)
+        if 2 * differ > len(cells) and (named or (found[first] | found[second]) - doubtful):
+            return (second, first) if _TARGET_HEADING.search(headings[first]) else (first, second)
+    return None
+
+
+def _text_columns(
+    body: Sequence[Row], header: Row | None, tags: tuple[int | None, int | None], expected: Pair | None
+) -> tuple[int, int] | None:
+    """The columns of the source and the target, beside those of their languages."""
+    others = sorted({column for row in body for column in row.filled} - {*tags})
+    if header:
+        rest = Row(header.line, ["" if at in tags else cell for at, cell in enumerate(header.cells)])
+        if len(sides := _sides(rest)) == 2:
+            return sides["source"], sides["target"]
+        if len(header_languages(rest, expected)) > 1:
+            return None
+        others = [column for column in others if not heading_role(header.cell(column))]
+    worded = [at for at in others if not all(row.cell(at).strip().isdigit() for row in body)]
+    return (worded[0], worded[1]) if len(worded) > 1 else None
+
+
+@lru_cache(maxsize=4096)
+def _cell_language(cell: str) -> str | None:
+    """The tag for "DE", "pt_br", "deu" or "German"."""
+    if len(code := cell.strip()) == 3 and code.isascii() and code.isalpha():
+        return tag if len(tag := base_language(code)) == 2 else None
+    return heading_language(cell, None)
+
+
+def _names_columns(row: Row, tags: tuple[int | None, int | None]) -> bool:
+    """Whether a first row is a header, since it has other words where the rest have languages."""
+    cells = [row.cell(column) for column in tags if column is not None]
+    return all(cell.strip() and not _cell_language(cell) for cell in cells)
 
 
 def _unheaded_columns(path: Path | str, rows: Sequence[Row]) -> tuple[int, int]:

@@ -55,7 +55,9 @@ def open_table(
         if dialect.quoted and dialect.delimiter == "\t" and options.quoting == "auto":
             reason = "Quotes around cells were removed. To keep them, use --quoting none."
             issues.append(ImportIssue(1, reason, skipped=False))
-    width = max(_usual_width(sample)[0], len(columns.header.cells) if columns.header else columns.target + 1)
+    width = max(
+        _usual_width(sample)[0], len(columns.header.cells) if columns.header else max(columns.used) + 1
+    )
     return Table(columns, sample, rows, width), issues
 
 

@@ -1,6 +1,5 @@
 """Glossaries as tables: CSV, TSV, OmegaT's text files and workbooks."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -10,15 +9,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tm_store.errors import BadLanguageError
+from tm_store.formats.annotations import MAX_SYNONYMS, read_cells
 from tm_store.formats.base import ImportIssue, ReadOptions, TermRecord, forbids, read_flag
 from tm_store.formats.tables.columns import OWN_COLUMN, Row, Table, heading_language, heading_role
 from tm_store.formats.tables.delimited import open_table, write_table
 from tm_store.formats.tables.xlsx import read_sheets, write_workbook
 from tm_store.text.languages import Pair
 from tm_store.text.term import GlossaryTerm, TermEntry
-
-_SYNONYMS = re.compile(r"[;|；\n]")
-_MAX_SYNONYMS = 50
 
 
 def read_tsv_terms(path: Path, options: ReadOptions) -> Iterator[TermRecord | ImportIssue]:
@@ -63,7 +60,8 @@ def _read_terms(table: Table) -> Iterator[TermRecord | ImportIssue]:
             yield row
         else:
             pair = layout.pair(row)
-            yield from (TermRecord(row.line, pair, entry) for entry in layout.entries(row))
+            for record in (TermRecord(row.line, pair, entry) for entry in layout.entries(row)):
+                yield from read_cells(record) if table.columns.own is None else [record]
 
 
 class _Layout:
@@ -73,7 +71,7 @@ class _Layout:
         self._roles: defaultdict[str | None, list[int]] = defaultdict(list)
         headings = columns.header.cells if columns.header else []
         for column, heading in enumerate(headings):
-            if column in (columns.source, columns.target):
+            if column in columns.used:
                 continue
             self._roles[heading_role(heading)].append(column)
             # Termbases export each synonym under its language's heading again.
@@ -92,7 +90,7 @@ class _Layout:
             with suppress(BadLanguageError):
                 if (own := Pair.of(tags[0], tags[1])).serves(columns.pair):
                     return own
-        return columns.pair
+        return columns.pair_of(row)
 
     def entries(self, row: Row) -> Iterator[TermEntry]:
         if self._columns.header:
@@ -100,11 +98,12 @@ class _Layout:
                 [row.cell(column) for column in self._roles[role]] for role in ("note", "forbidden", "status")
             )
         else:
-            marks, statuses = [], row.cells[self._columns.target + 1 :]
+            marks, used = [], self._columns.used
+            statuses = [cell for at, cell in enumerate(row.cells) if at > min(used) and at not in used]
             notes = [cell for cell in statuses if not forbids(cell)]
         note = "\n".join(filter(None, map(str.strip, notes)))
         forbidden = any(map(forbids, statuses)) or any(map(read_flag, marks))
-        sources = [cell for column in self._sources if (cell := row.cell(column)).strip()][:_MAX_SYNONYMS]
+        sources = [cell for column in self._sources if (cell := row.cell(column)).strip()][:MAX_SYNONYMS]
         targets = self._split([row.cell(column) for column in self._targets], sources)
         # A "Forbidden" column holds either a yes, or the words themselves.
         ruled_out = self._split([mark for mark in marks if read_flag(mark) is None], sources)
@@ -115,7 +114,7 @@ class _Layout:
             yield from (TermEntry(source, target, True, "" if targets else note) for target in ruled_out)
 
     def _split(self, cells: list[str], sources: list[str]) -> list[str]:
-        """In "vanne; robinet" are two terms, unless the source has such a sign too, or we wrote the file."""
-        if self._columns.own is None and not any(map(_SYNONYMS.search, sources)):
-            cells = [term for cell in cells for term in _SYNONYMS.split(cell, _MAX_SYNONYMS)]
+        """Each line of a cell is a term, unless the source has several too, or we wrote the file."""
+        if self._columns.own is None and not any("\n" in source for source in sources):
+            cells = [term for cell in cells for term in cell.split("\n", MAX_SYNONYMS)]
         return list(filter(str.strip, cells))

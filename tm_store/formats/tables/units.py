@@ -6,15 +6,19 @@ the creator, properties and contexts.
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple, replace
+from itertools import islice, tee
 from pathlib import Path
 from typing import Any, BinaryIO, get_args
 
 from tm_store.errors import StoreError
-from tm_store.formats.base import ImportIssue, MemoryExport, ReadOptions, Record, parse_date
+from tm_store.formats.base import ImportIssue, MemoryExport, ReadOptions, Record
+from tm_store.formats.copies import COPY, is_stub, is_untranslated, may_be_alike
+from tm_store.formats.dates import Order, day_order, needs_order, read_date
 from tm_store.formats.tables.columns import (
     OWN_COLUMN,
+    Row,
     Table,
     heading_role,
 )
@@ -27,6 +31,8 @@ from tm_store.text.unit import MAX_NAME_CHARS, Context, Entry, Property, Propert
 #: Excel's cells hold 32,767 UTF-16 units, and a character may take two.
 MAX_CELL_CHARS = 16_000
 
+# So many rows may be held while a date is awaited that shows whether the day or the month comes first.
+_ROWS_AHEAD = 100_000
 _OTHER_SIDE: dict[Side, Side] = {"source": "target", "target": "source", "unit": "unit"}
 _NOT_IN_NAMES = re.compile("[\x00-\x1f\x7f\ufffe\uffff]+")
 _DAMAGE = (ValueError, TypeError, RecursionError, StoreError)
@@ -95,22 +101,25 @@ def _read_units(table: Table) -> Iterator[Record | ImportIssue]:
     columns = table.columns
     headings = columns.header.cells if columns.header else []
     roles = {heading_role(heading): column for column, heading in reversed(list(enumerate(headings)))}
-    if not headings and any(row.filled[-1] > columns.target for row in table.sample if table.fits(row)):
+    if not headings and any(row.filled[-1] > max(columns.used) for row in table.sample if table.fits(row)):
         yield ImportIssue(1, "There is no header row, so the first two columns were read.", skipped=False)
-    for row in table.body():
+    dated = [roles.get("created"), roles.get("changed")]
+    order, body = _with_day_order(table, dated)
+    untranslated = _is_untranslated(table)
+    for row in body:
         if isinstance(row, ImportIssue):
             yield row
             continue
+        pair, (source, target) = columns.pair_of(row), _sides(table, row)
+        if columns.own is None and (is_stub(source, target) or (untranslated and source == target)):
+            yield ImportIssue(row.line, COPY)
+            continue
+        created, changed = (read_date(row.cell(at), order, (pair.source, pair.target)) for at in dated)
+        if problem := created.problem or changed.problem:
+            yield ImportIssue(row.line, problem, skipped=False)
         author = _NOT_IN_NAMES.sub(" ", row.cell(roles.get("author")))
         author = author.strip() if columns.own is None else author
-        entry = Entry(
-            columns.pair,
-            Segment.of(row.cell(columns.source)),
-            Segment.of(row.cell(columns.target)),
-            author[:MAX_NAME_CHARS] or None,
-            parse_date(row.cell(roles.get("created"))),
-            parse_date(row.cell(roles.get("changed"))),
-        )
+        entry = Entry(pair, source, target, author[:MAX_NAME_CHARS] or None, created.date, changed.date)
         if columns.own is not None and row.cell(columns.own).strip():
             own = row.cell(columns.own) + "".join(cell.lstrip("\r\n") for cell in row.cells[len(headings) :])
             try:
@@ -119,6 +128,27 @@ def _read_units(table: Table) -> Iterator[Record | ImportIssue]:
                 reason = f"The {OWN_COLUMN} cell is damaged, so the unit has only what the others show."
                 yield ImportIssue(row.line, reason, skipped=False)
         yield Record(row.line, entry)
+
+
+def _sides(table: Table, row: Row) -> tuple[Segment, Segment]:
+    return Segment.of(row.cell(table.columns.source)), Segment.of(row.cell(table.columns.target))
+
+
+def _is_untranslated(table: Table) -> bool:
+    header, pair = table.columns.header, table.columns.pair
+    rows = (row for row in table.sample if not header or row.line > header.line)
+    return not may_be_alike(pair.source, pair.target) and is_untranslated(_sides(table, row) for row in rows)
+
+
+def _with_day_order(
+    table: Table, dated: Sequence[int | None]
+) -> tuple[Order | None, Iterator[Row | ImportIssue]]:
+    """Whether the table's dates have the day or the month first, and its body."""
+    if not any(needs_order(row.cell(column)) for row in table.sample for column in dated):
+        return None, table.body()
+    body, ahead = tee(table.body())
+    rows = (row for row in islice(ahead, _ROWS_AHEAD) if isinstance(row, Row))
+    return day_order(row.cell(column) for row in rows for column in dated), body
 
 
 def _shown(segment: Segment) -> str:

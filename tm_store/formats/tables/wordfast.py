@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from datetime import datetime
 from functools import lru_cache
 from pathlib import Path
 
@@ -12,8 +13,8 @@ from tm_store.formats.base import (
     Record,
     closest_languages,
     list_languages,
-    parse_date,
 )
+from tm_store.formats.dates import read_date
 from tm_store.formats.textfile import TextFile, legacy_encodings
 from tm_store.text.languages import Pair, normalise_language
 from tm_store.text.segment import Code, Segment
@@ -47,11 +48,14 @@ def read_wordfast(path: Path, options: ReadOptions) -> Iterator[Record | ImportI
             yield ImportIssue(line, "The unit does not name two languages.")
         else:
             languages.update((own.source, own.target))
-            entry = _entry(fields, own, options)
+            date, problem = read_date(fields[0].replace("~", "T"))
+            entry = _entry(fields, date, own, options)
             if entry is None:
                 yield ImportIssue(line, f"The unit is {own}.")
                 continue
             found = True
+            if problem:
+                yield ImportIssue(line, problem, skipped=False)
             yield Record(line, entry)
     if languages and not found:
         held = list_languages(languages)
@@ -67,8 +71,8 @@ def _languages(path: Path, options: ReadOptions) -> set[str]:
     return {tag for pair in pairs if pair for tag in (pair.source, pair.target)}
 
 
-def _entry(fields: list[str], own: Pair, options: ReadOptions) -> Entry | None:
-    date, user, uses, _, source, _, target, *attributes = fields
+def _entry(fields: list[str], date: datetime | None, own: Pair, options: ReadOptions) -> Entry | None:
+    _, user, uses, _, source, _, target, *attributes = fields
     pair = options.pair or own
     if not _answers(own, pair):
         if not _answers(Pair(own.target, own.source), pair):
@@ -88,7 +92,7 @@ def _entry(fields: list[str], own: Pair, options: ReadOptions) -> Entry | None:
         _segment(source),
         _segment(target),
         author,
-        parse_date(date.strip().replace("~", "T")),
+        date,
         properties=tuple(properties),
     )
     return first_written_in(own.source, entry)
