@@ -1116,6 +1116,7 @@ class ModelStatus(LanguagePair):
 
 class UsedPair(LanguagePair):
     memories: list[str]
+    opus_mt: str | None = Field(default=None, description="the model that `POST /models` would download")
 
 
 class ModelList(Reply):
@@ -1123,6 +1124,14 @@ class ModelList(Reply):
         description="one for each whole pair, then those of particular memories"
     )
     used: list[UsedPair] = Field(description="the pairs of the caller's memories, without their regions")
+
+
+class NewModel(PairMessage):
+    pass
+
+
+class AddedModel(LanguagePair):
+    model: str
 
 
 class ModelRemoval(Query, PairMessage):

@@ -21,10 +21,12 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
     parser.set_defaults(run=run_list)
     actions = parser.add_subparsers(title="actions", metavar="ACTION")
     use = actions.add_parser(
-        "use", help="serve a pair with a backbone and the copy gate, or with a trained model"
+        "use",
+        aliases=["add"],
+        help="serve a pair with its OPUS-MT model, with another backbone, or with a trained model",
     )
     choice = use.add_mutually_exclusive_group()
-    choice.add_argument("--backbone", help="a hub name or a folder (default: Helsinki-NLP/opus-mt-FROM-TO)")
+    choice.add_argument("--backbone", help="a hub name or a folder (default: the pair's OPUS-MT model)")
     choice.add_argument("--model", type=Path, metavar="FOLDER", help="a folder that `retouche train` wrote")
     use.add_argument(
         "--whole-pair", action="store_true", help="also serve requests that do not name the model's memories"
@@ -63,15 +65,16 @@ def run_list(_args: argparse.Namespace) -> int:
 
 
 def run_use(args: argparse.Namespace) -> int:
-    from backend.models.catalogue import Catalogue, marian_name, portable, write_gate
+    from backend.models.catalogue import Catalogue, portable, write_gate
     from backend.models.loading import load
+    from backend.models.opus import likely_model
     from tm_store.files import scratch_folder
     from tm_store.text.languages import Pair
 
     pair, settings = Pair.of(args.source, args.target).base, Settings.from_environment()
     with settings.open_store() as store, scratch_folder() as scratch:
         catalogue = Catalogue(settings, store)
-        folder = args.model or write_gate(scratch, pair, portable(args.backbone or marian_name(pair)))
+        folder = args.model or write_gate(scratch, pair, portable(args.backbone or likely_model(pair)))
         info = catalogue.at(folder)
         if (own := Pair(info.config.source, info.config.target)) != pair:
             raise UserError("bad_model", f"{folder} was trained for {own}, not {pair}.")

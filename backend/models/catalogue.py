@@ -12,12 +12,21 @@ from pathlib import Path
 from backend.errors import REFUSALS, UserError
 from backend.models.installed import Installed
 from backend.models.migration import migrate
+from backend.models.opus import likely_model, target_token
 from backend.models.scopes import Existing, Scope, existing_memories, read_scope
 from backend.settings import Settings
-from nat_core.model.config import CONFIG, GATE, SHIPPED, ModelConfig, read_config, write_config
+from nat_core.model.config import (
+    CONFIG,
+    GATE,
+    LANGUAGE_TOKEN,
+    SHIPPED,
+    ModelConfig,
+    read_config,
+    write_config,
+)
 from tm_store.files import scratch_folder
 from tm_store.memory.store import Store
-from tm_store.text.languages import Pair, primary_subtag
+from tm_store.text.languages import Pair
 
 SHIPPED_GATE = SHIPPED / "gate"
 T5_SMALL = "google-t5/t5-small"
@@ -131,10 +140,11 @@ class Catalogue:
     def _migrate(self) -> None:
         for pair, folder in migrate(self.settings.home, self.installed):
             # Nothing is shipped for such a pair, and its other memories must not be left with no model.
-            backbone = _config(folder).backbone
-            if pair not in T5_TASKS and _is_marian(backbone):
+            trained = _config(folder)
+            if pair not in T5_TASKS and _is_marian(trained.backbone):
                 with scratch_folder() as scratch:
-                    self.installed.add(pair, write_gate(scratch, pair, backbone), Scope())
+                    gate = write_gate(scratch, pair, trained.backbone, trained.task)
+                    self.installed.add(pair, gate, Scope())
 
 
 def retirement(missing: Sequence[str]) -> str:
@@ -151,34 +161,41 @@ def _standing(scope: Scope, memories: Sequence[str], shared: bool) -> tuple[int,
     return (1,) if scope.whole_pair and shared else None
 
 
-def write_gate(folder: Path, pair: Pair, backbone: str) -> Path:
+def write_gate(folder: Path, pair: Pair, backbone: str, prefix: str | None = None) -> Path:
     """Makes `folder` the model of a bare backbone and the shipped gate."""
-    write_config(folder, gate_config(pair, backbone))
+    write_config(folder, gate_config(pair, backbone, prefix))
     shutil.copy(SHIPPED_GATE / GATE, folder)
     return folder
 
 
-def gate_config(pair: Pair, backbone: str) -> ModelConfig:
+def gate_config(pair: Pair, backbone: str, prefix: str | None = None) -> ModelConfig:
+    """The shipped gate's config for a backbone. With no `prefix`, the backbone is asked for its `task`."""
     pair, gate = pair.base, _config(SHIPPED_GATE)
-    return replace(gate, source=pair.source, target=pair.target, backbone=backbone, task=task(pair, backbone))
+    prefix = task(pair, backbone) if prefix is None else prefix
+    return replace(gate, source=pair.source, target=pair.target, backbone=backbone, task=prefix)
 
 
 def task(pair: Pair, backbone: str) -> str:
-    """The words that tell T5 which way to translate. A Marian model knows only one way, and needs none."""
+    """What tells a backbone which way to translate: words for T5, and a token for a multilingual Marian."""
     if _is_marian(backbone):
-        return ""
+        return target_token(pair.base, backbone, _language_tokens(backbone))
     if pair.base not in T5_TASKS:
         raise UserError(
             "no_model",
             f"T5 translates only English to French, German and Romanian. For {pair}, name a Marian model "
-            f"such as {marian_name(pair)}.",
+            f"such as {likely_model(pair)}.",
         )
     return T5_TASKS[pair.base]
 
 
-def marian_name(pair: Pair) -> str:
-    source, target = (primary_subtag(language) for language in (pair.source, pair.target))
-    return f"Helsinki-NLP/opus-mt-{source}-{target}"
+def _language_tokens(backbone: str) -> list[str]:
+    """The `>>xx<<` tokens in a Marian model's vocabulary, which is downloaded if need be."""
+    from nat_core import hub  # Only now: its client is slow to import.
+
+    if not (folder := Path(backbone).expanduser()).is_dir() and hub.is_name(backbone):
+        hub.download(backbone, [CONFIG])  # Its absence is what shows that there is no such model.
+        folder = hub.download(backbone, ["vocab.json"]).parent
+    return [piece for piece in _described(str(folder), "vocab.json") if LANGUAGE_TOKEN.fullmatch(piece)]
 
 
 def portable(backbone: str) -> str:
@@ -204,7 +221,7 @@ def _config_as_of(folder: Path, _version: tuple[int, ...]) -> ModelConfig:
 def _is_marian(backbone: str) -> bool:
     if described := _described(backbone):
         return described.get("model_type") == "marian"
-    return "opus-mt" in backbone.lower() or "marian" in backbone.lower()
+    return any(sign in backbone.lower() for sign in ("opus-mt", "opus-tatoeba", "marian"))
 
 
 def _is_t5_small(backbone: str) -> bool:
@@ -213,9 +230,9 @@ def _is_t5_small(backbone: str) -> bool:
     return backbone in (T5_SMALL, "t5-small")
 
 
-def _described(backbone: str) -> dict[str, object]:
-    """A backbone folder's own config. Loading it reports what is wrong with one that cannot be read."""
+def _described(backbone: str, file: str = CONFIG) -> dict[str, object]:
+    """A JSON file of a backbone's folder. Loading it reports what is wrong with one that cannot be read."""
     try:
-        return dict(json.loads((Path(backbone).expanduser() / "config.json").read_text(encoding="utf-8")))
+        return dict(json.loads((Path(backbone).expanduser() / file).read_text(encoding="utf-8")))
     except (OSError, ValueError, TypeError):
         return {}

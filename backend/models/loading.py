@@ -13,12 +13,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from backend.errors import REFUSALS, UserError
-from backend.models.catalogue import SHIPPED_GATE, Catalogue, ModelInfo, gate_config, marian_name, retirement
+from backend.models.catalogue import SHIPPED_GATE, Catalogue, ModelInfo, gate_config, retirement, write_gate
+from backend.models.opus import listed_model, target_token
 from backend.models.scopes import Scope
 from backend.schemas import SuggestionWarning
 from backend.settings import Settings
 from nat_core.errors import ModelError
 from nat_core.model.config import CONFIG
+from tm_store.files import scratch_folder
 from tm_store.memory.store import Store
 from tm_store.text.languages import Pair
 
@@ -40,6 +42,18 @@ class Model:
     name: str
     runtime: Runtime
     base: LazyBaseModel | None = None
+    _varieties: dict[str, Model] = field(default_factory=dict, init=False, compare=False)  # by target token
+
+    def for_variety(self, pair: Pair) -> Model:
+        """The model, asked for the target's variety if it has a token for it, as for Brazilian Portuguese.
+
+        An adapter keeps the token that it was trained with.
+        """
+        config, tokens = self.runtime.config, self.runtime.vocabulary.languages
+        token = config.task if config.rank or not tokens else target_token(pair, config.backbone, tokens)
+        if token != config.task and token not in self._varieties:
+            self._varieties.setdefault(token, replace(self, runtime=self.runtime.with_task(token)))
+        return self._varieties.get(token, self)
 
     def for_unmatched(self, source: str) -> Model:
         """The model that best translates this source from scratch."""
@@ -61,7 +75,7 @@ class LazyBaseModel:
         with self._lock, suppress(ModelError):
             if not self._tried:
                 self._tried, config = True, self._info.config
-                bare = gate_config(Pair(config.source, config.target), config.backbone)
+                bare = gate_config(Pair(config.source, config.target), config.backbone, config.task)
                 self._model = replace(load(ModelInfo(bare, SHIPPED_GATE, own=False)), name=self._info.name)
         return self._model
 
@@ -104,18 +118,23 @@ class Models:
 
     def get(self, pair: Pair, memories: Sequence[str] = ()) -> Model | SuggestionWarning:
         """The model for a request that names `memories`, or why there is none. A new one serves at once."""
-        pair = pair.base
+        base = pair.base
         try:
-            if info := self.catalogue.find(pair, memories):
-                return self._loaded(pair, info)
+            if info := self.catalogue.find(base, memories):
+                loaded = self._loaded(base, info)
+                return loaded.for_variety(pair) if isinstance(loaded, Model) else loaded
         except Exception as error:
             return _unavailable(error)
-        return SuggestionWarning(
-            code="no_model",
-            message=f"There is no repair model for {pair}, so matches are shown as they are. "
-            f"`retouche models use --from {pair.source} --to {pair.target}` "
-            f"adds {marian_name(pair)}, if that exists.",
-        )
+        message = f"There is no repair model for {base}, so matches are shown as they are."
+        if name := listed_model(base):
+            message += f" `retouche models add --from {base.source} --to {base.target}` adds {name}."
+        return SuggestionWarning(code="no_model", message=message)
+
+    def add(self, pair: Pair, backbone: str) -> ModelInfo:
+        """Serves the pair with a backbone and the gate. Nothing changes unless the model loads."""
+        with scratch_folder() as scratch:
+            load(self.catalogue.at(write_gate(scratch, pair, backbone)))
+            return self.catalogue.at(self.catalogue.install(pair.base, scratch))
 
     def warm(self, pair: Pair) -> None:
         """Loads the pair's model, and its trained ones while there is room for them."""

@@ -20,7 +20,7 @@ _ADVICE = {
     r"Give both `from` and `to`": "Give both the source and the target language",
     r"use --quoting none": "tick “Quotes are text”",
     r"Import it with `retouche glossary import`": "Import it on the Glossaries page",
-    r"`retouche models use [^`]{1,200}` adds [^,`]{1,200}, if that exists": "See the Models page to add one",
+    r"`retouche models add [^`]{1,200}` adds [^.`]{1,200}": "See the Models page to add one",
     r"For Marian, run `retouche models use`": "The Models page says how to add a Marian model",
     r"`retouche key create` makes one": "Whoever runs the server can make one",
     r", or leave TER out with --metric bleu": "",

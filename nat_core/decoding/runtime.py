@@ -4,6 +4,7 @@ Inference mode and autocast belong to a thread, and the loop may resume on any t
 enters them afresh.
 """
 
+import copy
 import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
@@ -202,6 +203,13 @@ class Runtime:
     @property
     def model(self) -> TmLevT:
         return self.engine.model
+
+    def with_task(self, task: str) -> "Runtime":
+        """The same weights, under another prefix."""
+        other = copy.copy(self)
+        other.config, other._recent = replace(self.config, task=task), _Recent()
+        other.formatter = Formatter(self.vocabulary, task, self.config.source_diff)
+        return other
 
     def encode(self, examples: Sequence[Example]) -> EncoderOutput:
         """Encodes a batch. A lone example's output is kept, as it comes again with each typed word."""

@@ -1,5 +1,6 @@
-"""Which space and which apostrophe. The model decides where a space goes; the match decides its kind."""
+"""Which space, apostrophe and width of sign. The model decides where one goes; the match, its kind."""
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
@@ -8,10 +9,14 @@ from nat_core.model.vocabulary import Token
 
 # The signs whose space may be of a special kind. Which kind is for the matches to say, or else the caller.
 _HIGH_PUNCTUATION = frozenset(":;!?»%")
+# Marian reads and writes both widths of these signs as the narrow one.
+_FULL_WIDTH = dict(zip(",:;!?()", "，：；！？（）", strict=True))
+_HAN_OR_KANA = r"[\u3041-\u30ff\u3400-\u9fff]"
+_SIGN_AFTER_HAN = re.compile(rf"(?<={_HAN_OR_KANA})[,:;!?]")
 
 
 class Typography:
-    """Spaces and apostrophes as the targets of the `matches` have them.
+    """Spaces, apostrophes and the width of signs as the targets of the `matches` have them.
 
     The others settle only what the first leaves open, and `sign_space` what they all do.
     """
@@ -31,9 +36,16 @@ class Typography:
         for previous, token in pairwise(_lettered(matches[0] if matches else ())):
             if token.space and "\n" not in token.space:
                 self._between.setdefault((previous.body, token.body), token.space)
+        written = "".join(token.text for match in matches for token in match if not token.symbol)
+        self._always_wide = {
+            ord(sign): wide for sign, wide in _FULL_WIDTH.items() if wide in written and sign not in written
+        }
+        self._wide_after_han = not _SIGN_AFTER_HAN.search(written)
 
     def set(self, previous: Token | None, token: Token) -> Token:
         """An inserted token, as it is to read after `previous`."""
+        if not token.symbol:
+            token = token._replace(text=self._widened(previous.text[-1:] if previous else "", token.text))
         if previous is None:
             return token._replace(text=self._lead + token.body)
         if token.space:
@@ -73,6 +85,11 @@ class Typography:
                 space = old if fits or "\n" in old else self._space(*neighbours)
             if not draft.cells[at].typed:
                 draft.respell(at, space + bodies.get(at, token.body))
+
+    def _widened(self, before: str, text: str) -> str:
+        if self._wide_after_han:
+            text = _SIGN_AFTER_HAN.sub(lambda sign: _FULL_WIDTH[sign[0]], before + text)[len(before) :]
+        return text.translate(self._always_wide)
 
     def _space(self, previous: Token, token: Token) -> str:
         if known := self._between.get((previous.body, token.body)):

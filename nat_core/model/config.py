@@ -1,6 +1,7 @@
 """A model folder: its config, its weights and its scores. Reading the config needs no torch."""
 
 import json
+import re
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Annotated
@@ -15,6 +16,7 @@ SHIPPED = Path(__file__).parents[1] / "shipped"
 CONFIG, ADAPTER, GATE, SCORES = "config.json", "adapter.safetensors", "gate.safetensors", "scores.json"
 OWN_BACKBONE = "./transformer"  # of a model that was trained from scratch, inside its folder
 FULL_RANK = -1  # every weight is trained
+LANGUAGE_TOKEN = re.compile(r">>\w+<<")  # tells a multilingual Marian model its target
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ class ModelConfig:
     source: str
     target: str
     backbone: str
-    task: str  # the prefix that tells T5 what to do
+    task: str  # the prefix that tells T5 what to do, or a Marian model's `LANGUAGE_TOKEN`
     rank: Annotated[int, Field(ge=FULL_RANK)] = 32  # 0 for the gate
     source_diff: bool = True
     tuning: Tuning = field(default_factory=Tuning)

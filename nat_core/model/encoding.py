@@ -29,7 +29,10 @@ class Formatter:
 
     def __init__(self, vocabulary: Vocabulary, task: str, source_diff: bool = True) -> None:
         self.vocabulary = vocabulary
-        self._task = [token.id for token in vocabulary.sentence((task,) if task else (), "source")]
+        if task in vocabulary.languages:
+            self._task = [vocabulary.languages[task]]
+        else:
+            self._task = [token.id for token in vocabulary.sentence((task,) if task else (), "source")]
         self._source_diff = source_diff
 
     def encoding(self, source: Text, match: Match | None) -> Encoding:

@@ -105,7 +105,9 @@ class Vocabulary:
         self.placeholder = self.pretrained = subwords.size
         self.space = subwords.ids.get(WORD_START, self.unknown)
         self.pieces = {i: piece.replace(WORD_START, " ") for piece, i in subwords.ids.items()}
+        self.languages = subwords.languages
         self._alphabet = {piece for piece in subwords.ids if len(piece) == 1} - {WORD_START}
+        self._alphabet.update(map(chr, subwords.folded))
 
         stand_ins = _StandIns(subwords)
         self.blends: list[Blend] = [{self.space: 1.0}]  # what each added embedding starts as
@@ -174,8 +176,11 @@ class Vocabulary:
     def _pieces(self, word: str, spaced: bool, side: Side) -> Iterator[Token]:
         for known, characters in groupby(word, self._alphabet.__contains__):
             if known:
-                for piece in self._subwords.split(WORD_START * spaced + "".join(characters), side):
-                    yield Token(self._subwords.ids.get(piece, self.unknown), piece.replace(WORD_START, ""))
+                run, at = "".join(characters), 0
+                seen = WORD_START * spaced + run.translate(self._subwords.folded)
+                for piece in self._subwords.split(seen, side):
+                    start, at = at, at + len(piece.replace(WORD_START, ""))
+                    yield Token(self._subwords.ids.get(piece, self.unknown), run[start:at])
                 spaced = False
                 continue
             for character in characters:

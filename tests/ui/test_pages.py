@@ -68,7 +68,7 @@ def test_it_says_which_pairs_have_a_model(bench):
     bench.confirm(f"Spanish {HOSTILE}", "Yes.", "Sí.", to="es-MX")
     bench.visit("Models")
     expect(bench.row("en → fr")).to_contain_text(re.compile("Ready.*Shipped, trained to repair"))
-    expect(bench.row("en → es")).to_contain_text(re.compile("No model.*shown as they are"))
+    expect(bench.row("en → es")).to_contain_text(re.compile("No model.*from your memories.*Add model"))
     bench.shows_as_text(bench.row("en → es"))
 
 

@@ -7,12 +7,13 @@ from functools import partial
 import streamlit as st
 from markupsafe import Markup
 
-from backend.schemas import ModelList, ModelStatus, Training, Trainings, TrainingVerdict
+from backend.schemas import AddedModel, ModelList, ModelStatus, Training, Trainings, TrainingVerdict, UsedPair
 from ui.client import BackendError, Client
 from ui.views import charts
 from ui.views.identity import identity
 from ui.views.table import Column, button, clickable, table
 from ui.views.widgets import (
+    Task,
     badge,
     caption,
     card,
@@ -276,11 +277,38 @@ def audience(status: ModelStatus, memories: list[str]) -> Markup:
     return lines("The whole pair", quiet(text(", ".join(memories))) if memories else None)
 
 
-def lacking() -> Markup:
-    advice: str = "An administrator can add a model."
-    if identity().admin:
-        advice = Markup("On the server, the command <code>retouche models use</code> adds a model.")
-    return joined(["Matches are shown as they are.", advice], " ")
+def lacking(pair: UsedPair) -> Markup:
+    if not pair.opus_mt:
+        offer = "Retouche knows of no OPUS-MT model for this pair."
+    elif identity().admin:
+        offer = (
+            f"Add model downloads {pair.opus_mt} from huggingface.co, 150 MB to 1 GB. It also translates "
+            "text that has no match. None of your text is sent."
+        )
+    else:
+        offer = "An administrator can add a model, which also translates text that has no match."
+    return lines("Matches are repaired from your memories.", quiet(offer))
+
+
+def add(pair: UsedPair) -> None:
+    client = Client()
+    work = partial(client.follow, AddedModel, "/models", {}, pair.languages)
+    st.session_state["adding"] = Task(f"Adding the model for {pair.label}", work, measured=False)
+    st.rerun()
+
+
+def adding() -> bool:
+    """Shows how the adding of a model goes, or how it ended. Returns whether it is still going."""
+    task: Task[AddedModel] | None = st.session_state.get("adding")
+    with st.container():
+        if task and not task.finished:
+            task.show_progress()
+            return True
+        if task:
+            del st.session_state["adding"]
+            with refusals():
+                notice(f"{task.result().label} is now served by {task.result().model}.", "good")
+    return False
 
 
 def reset(status: ModelStatus) -> None:
@@ -339,7 +367,7 @@ def actions(status: ModelStatus) -> dict[str, Callable[[ModelStatus], None]]:
     return {"Share" if status.memories else "Stop sharing": share, "Set aside": set_aside}
 
 
-def pairs(models: ModelList) -> None:
+def pairs(models: ModelList, may_add: bool) -> None:
     used = {pair.label: pair.memories for pair in models.used}
     labels = [*dict.fromkeys(one.label for one in models.models)]
     rows, buttons = [], dict[str, Callable[[], None]]()
@@ -352,11 +380,13 @@ def pairs(models: ModelList) -> None:
         state, controls = STATES.get(one.state, one.state), joined((button(*each) for each in offered), " ")
         rows.append([one.label, state, describe(one), audience(one, used.get(one.label, [])), controls])
     whole = {one.label for one in models.models if not one.memories}
-    rows += [
-        [label, badge("No model", "warning"), lacking(), quiet(text(", ".join(memories))), ""]
-        for label, memories in used.items()
-        if label not in whole
-    ]
+    for pair in (pair for pair in models.used if pair.label not in whole):
+        value = ascii(("Add model", pair.label))
+        buttons[value] = partial(add, pair)
+        controls = button("Add model", value) if may_add and pair.opus_mt else Markup()
+        rows.append(
+            [pair.label, badge("No model"), lacking(pair), quiet(text(", ".join(pair.memories))), controls]
+        )
     if ask := buttons.get(clickable(table(COLUMNS, rows), "models", identity().admin) or ""):
         ask()
 
@@ -366,9 +396,10 @@ title(
     "What repairs each language pair. A model that you train serves only work that uses its memories.",
 )
 outcome()
+busy = adding()
 models = Client().get(ModelList, "/models")
 with card("pairs"):
-    pairs(models)
+    pairs(models, may_add=identity().admin and not busy)
 if identity().admin:
     trainings(models)
 else:

@@ -186,10 +186,10 @@ _REFRESH_SECONDS = 0.5
 
 
 class Task(Generic[T]):
-    """Runs `work` on a thread. Keep it in the session's state."""
+    """Runs `work` on a thread. Keep it in the session's state. Unless `measured`, it has no bar."""
 
-    def __init__(self, label: str, work: Callable[[Progress], T]) -> None:
-        self._label, self._share = label, 0.0
+    def __init__(self, label: str, work: Callable[[Progress], T], measured: bool = True) -> None:
+        self._label, self._share, self._measured = label, 0.0, measured
         self._future: Future[T] = Future()
         threading.Thread(target=self._run, args=(work,), daemon=True).start()
         wait([self._future], _REFRESH_SECONDS)  # A quick one needs no bar.
@@ -210,7 +210,10 @@ class Task(Generic[T]):
             if (finished := self.finished) and not upload_is_open():
                 st.rerun()
             share = 1.0 if finished else self._share
-            st.progress(share, f"{self._label}… {share:.0%}")
+            if self._measured:
+                st.progress(share, f"{self._label}… {share:.0%}")
+            else:
+                notice(f"{self._label}… You can leave this page: the work goes on.", "plain")
 
         bar()
 

@@ -117,10 +117,10 @@ def _hub_config(name: str) -> Path:
                 return folder / "config.json"
         return hub.download(name, ["config.json"])
     except (ModelError, OSError, ValueError) as error:  # The last is for what cannot be a name on the hub.
+        cause = f" {error}" if isinstance(error, ModelError) else ""
         raise UserError(
             "model_unavailable",
-            f"The system {name} is not a model folder here, and could not be downloaded from huggingface.co "
-            "(offline, or no such model). For a file of translations, use --output.",
+            f"The system {name} is not a model folder here.{cause} For a file of translations, use --output.",
         ) from error
 
 

@@ -12,6 +12,7 @@ from backend.evaluation.repairers import Bench, choose_repairers
 from backend.evaluation.report import as_html
 from backend.evaluation.split import split_memory
 from backend.models.loading import Model, Status
+from backend.models.opus import listed_model
 from backend.repair.repair import Repair
 from backend.repair.request import Request
 from backend.server.rest import Call, Routes
@@ -32,8 +33,20 @@ def served_pairs(call: Call) -> schemas.ModelList:
         if call.access.allows("read", memory.name):
             for pair in {pair.base for pair in memory.pairs}:
                 used.setdefault(pair, []).append(memory.name)
-    pairs = [schemas.UsedPair.of(pair, memories=used[pair]) for pair in sorted(used)]
+    pairs = [
+        schemas.UsedPair.of(pair, memories=used[pair], opus_mt=listed_model(pair)) for pair in sorted(used)
+    ]
     return schemas.ModelList(models=served, used=pairs)
+
+
+@models_routes.add("POST", "/models", 201, pool="long")
+def add_model(call: Call, asked: schemas.NewModel) -> schemas.AddedModel:
+    """Download a pair's OPUS-MT model, and serve the pair with it. Nothing changes unless it loads."""
+    call.access.require_admin()
+    pair = asked.pair().base
+    if not (backbone := listed_model(pair)):
+        raise UserError("unknown_model", f"Retouche knows of no OPUS-MT model for {pair}.")
+    return schemas.AddedModel.of(pair, model=call.models.add(pair, backbone).name)
 
 
 @models_routes.add("PATCH", "/models", pool="store")

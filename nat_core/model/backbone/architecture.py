@@ -1,7 +1,7 @@
 """The shape of a backbone, and what a reader of one family of checkpoints returns."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -43,6 +43,8 @@ class Subwords:
     end: int
     unknown: int
     split: Callable[[str, Side], list[str]]  # cuts text into pieces and changes no character
+    languages: dict[str, int] = field(default_factory=dict)  # the `>>xx<<` tokens that name a target
+    folded: dict[int, str] = field(default_factory=dict)  # characters that it knows as others: `，` as `,`
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import json
 import pickle
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -23,7 +22,6 @@ from nat_core.model.backbone.pieces import PIECES
 
 _FAMILIES = {"t5": t5, "marian": marian}
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
-_HUB_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?")
 _DOWNLOADS = 3
 
 #: The config, and the files, all in one folder: the config's first, and the weights last if there are any.
@@ -53,7 +51,7 @@ def outline_backbone(name: str) -> tuple[Subwords, list[Path]]:
 def _locate(name: str) -> Located:
     if (folder := Path(name).expanduser()).is_dir():
         return _gather(name, partial(_in_folder, folder))
-    if not _HUB_NAME.fullmatch(name):
+    if not hub.is_name(name):
         raise ModelError("bad_backbone", f"The backbone folder {name} does not exist.")
     # A new commit on the hub can spread one download over two snapshots. The next fills in the newer.
     for _ in range(_DOWNLOADS):

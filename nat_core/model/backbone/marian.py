@@ -1,6 +1,7 @@
 """Reads a Marian (OPUS-MT) checkpoint in the Hugging Face layout."""
 
 import json
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +11,11 @@ from torch import Tensor
 from nat_core.errors import ModelError
 from nat_core.model.backbone.architecture import Architecture, Checkpoint, Subwords
 from nat_core.model.backbone.pieces import read_pieces
+from nat_core.model.config import LANGUAGE_TOKEN
 
 FILES = ("source.spm", "target.spm", "vocab.json")
+_CONTROLS = ("</s>", "<s>", "<unk>", "<pad>")
+_WIDTH_FORMS = range(0xFF01, 0xFFEF)  # Unicode's block of full-width and half-width forms
 
 
 def read(folder: Path, config: dict[str, Any], tensors: dict[str, Tensor]) -> Checkpoint:
@@ -40,13 +44,19 @@ def read(folder: Path, config: dict[str, Any], tensors: dict[str, Tensor]) -> Ch
 def subwords(folder: Path, config: dict[str, Any], size: int) -> Subwords:
     ids: dict[str, int] = json.loads((folder / "vocab.json").read_text(encoding="utf-8"))
     pieces = {side: read_pieces(folder / f"{side}.spm") for side in ("source", "target")}
+    languages = {piece: i for piece, i in ids.items() if LANGUAGE_TOKEN.fullmatch(piece)}
+    # The normaliser gave the model these forms in their usual width. Its other changes, as of `…` to three
+    # dots or of `²` to `2`, would lose what the translator wrote.
+    usual = {form: unicodedata.normalize("NFKC", chr(form)) for form in _WIDTH_FORMS if chr(form) not in ids}
     return Subwords(
-        ids={piece: i for piece, i in ids.items() if piece not in ("</s>", "<s>", "<unk>", "<pad>")},
+        ids={piece: i for piece, i in ids.items() if piece not in _CONTROLS and piece not in languages},
         size=size,
         start=config["decoder_start_token_id"],
         end=config["eos_token_id"],
         unknown=ids["<unk>"],
         split=lambda text, side: pieces[side].encode(text, out_type=str),
+        languages=languages,
+        folded={form: sign for form, sign in usual.items() if len(sign) == 1 and sign in ids},
     )
 
 

@@ -108,6 +108,7 @@ CASES = [
     case("write", "GET", "/glossaries/imports/1/undo"),
     case("list", "GET", "/models"),
     case("admin", "DELETE", "/models", **PAIR),
+    case("admin", "POST", "/models", {"from": "en", "to": "tlh"}),
     case("admin", "PATCH", "/models", {**PAIR, "memories": ["acme"], "whole_pair": True}),
     case("admin", "GET", "/trainings"),
     case("admin", "POST", "/trainings", {**PAIR, "memories": ["acme"]}),
