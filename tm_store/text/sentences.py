@@ -39,8 +39,13 @@ _SHORT_FORM = re.compile(r"\b(?:[^\W\d]|[A-Z][a-z]{1,2}|[IVX]+|\d{1,3}|ex)\.$")
 _NUMBERED = re.compile(r"\s*+\d{1,2}\.\s++(\w+)")
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
 _LINE_BREAK = re.compile(r"([\r\n]+)")
-_BLOCKS = "blockquote|body|br|d[dlt]|div|h[1-6]|hr|html|li|[ou]l|p|t[dhr]|table|tbody|thead"
-_HTML_BREAK = re.compile(rf"([\r\n]+|</?(?:{_BLOCKS})\b[^<>]*+>)", re.IGNORECASE)
+#: A pattern for the names of the elements of HTML that no sentence runs into or out of.
+HTML_BLOCKS = (
+    "address|article|aside|blockquote|body|caption|d[dlt]|details|div|fieldset|figcaption|figure|footer|form|"
+    "h[1-6r]|head|header|html|legend|li|main|nav|[ou]l|option|p|pre|section|summary|t[dhr]|table|tbody|tfoot|"
+    "thead|title"
+)
+_HTML_BREAK = re.compile(rf"([\r\n]+|</?(?:br|{HTML_BLOCKS})\b[^<>]*+>)", re.IGNORECASE)
 
 
 def sentence_spans(

@@ -19,6 +19,7 @@ from tm_store.formats.base import (
     Row,
     parse_date,
 )
+from tm_store.formats.xliff.blocks import divided
 from tm_store.formats.xliff.parsing import (
     Languages,
     Slot,
@@ -40,7 +41,7 @@ def read_document(path: Path, options: OpenOptions) -> Contents:
     """Of a file with several pairs, only the part that is in `options.pair`."""
     rows: list[tuple[Languages, Row]] = []
     for unit in read_units(XmlFile.open(path, options.encoding, MAX_DOCUMENT_BYTES)):
-        rows += [(unit.languages, slot.row) for slot in unit.slots]
+        rows += [(unit.languages, row) for slot in unit.slots for row in divided(slot)]
         if len(rows) > MAX_ROWS:
             raise BadFileError(f"{path} has more than {MAX_ROWS:,} segments. Split it into smaller files.")
     found = chosen = {languages for languages, _ in rows}
@@ -128,9 +129,10 @@ def read_xliff(path: Path, options: ReadOptions) -> Iterator[Record | ImportIssu
     """The file's translations for `options.pair`, in either direction, or else for its only pair."""
     file = XmlFile.open(path, options.encoding, MAX_MEMORY_BYTES)
     segments = [
-        _Found(slot.source.line, unit.languages, slot.row, authorship(unit, slot), _objection(slot))
+        _Found(slot.source.line, unit.languages, row, authorship(unit, slot), _objection(slot, row))
         for unit in read_units(file, options.progress)
         for slot in unit.slots
+        for row in divided(slot)
     ]
     if not segments:
         raise NoUnitsError(f"{path} holds no translation units.")
@@ -159,8 +161,7 @@ def read_xliff(path: Path, options: ReadOptions) -> Iterator[Record | ImportIssu
             yield Record(segment.line, _entry(segments, position, pair, segment.languages in backward))
 
 
-def _objection(slot: Slot) -> str:
-    row = slot.row
+def _objection(slot: Slot, row: Row) -> str:
     if row.locked and (row.state == "empty" or row.target == row.source):
         return "The segment is locked, or marked as not to be translated."
     if row.state == "draft":

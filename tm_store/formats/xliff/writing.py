@@ -10,6 +10,7 @@ from pathlib import Path
 from tm_store.errors import BadFileError
 from tm_store.formats.base import ASK_FOR_PAIR, MAX_DOCUMENT_BYTES, OpenOptions, Row, State
 from tm_store.formats.xliff import states
+from tm_store.formats.xliff.blocks import by_segment, rejoined
 from tm_store.formats.xliff.inline import Tag, has_layout, segment_of, tags_of
 from tm_store.formats.xliff.notes import Notes
 from tm_store.formats.xliff.parsing import (
@@ -147,7 +148,7 @@ _Attributes = dict[str, str | None]  # None removes one.
 
 def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> bytes:
     file = XmlFile.open(path, options.encoding, MAX_DOCUMENT_BYTES)
-    unplaced = {row.anchor: row for row in rows}
+    unplaced = by_segment(rows)
     splices: list[Splice] = []
     notes = Notes(file)
     labels: dict[Element, str] = {}  # the target language of each <file> that was written to
@@ -155,7 +156,7 @@ def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> byt
         changed = {}
         for slot in unit.slots:
             old = slot.row
-            row = _settled(as_read_now(unplaced.pop(old.anchor, old), unit, slot))
+            row = _settled(as_read_now(rejoined(old, unplaced.pop(old.anchor, [old])), unit, slot))
             if not old.locked and row.work != old.work:
                 changed[slot] = row
         if changed:
@@ -165,9 +166,10 @@ def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> byt
                 splices += label
             written = _UnitWriter(file, unit, changed, labels[owner], notes).splices()
             splices += unit.header.locks.kept_apart(unit.element, written)
+    homeless = {row.anchor for group in unplaced.values() for row in group}
     for number, row in enumerate(rows, 1):
         # A stored document may have rows for the units of Trados's locked text, which now give none.
-        if row.anchor in unplaced and not row.locked:
+        if row.anchor in homeless and not row.locked:
             raise BadFileError(
                 f"{path} has no place for segment {number}: it is not the file that was opened."
             )
@@ -176,13 +178,13 @@ def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> byt
 
 def mended_rows(path: Path, rows: Sequence[Row], options: OpenOptions) -> Iterator[Row]:
     """The rows whose codes would be written otherwise than they stand."""
-    by_anchor = {row.anchor: row for row in rows}
+    by_anchor = by_segment(rows)
     for unit in read_units(XmlFile.open(path, options.encoding, MAX_DOCUMENT_BYTES)):
         for slot in unit.slots:
-            row = by_anchor.get(slot.row.anchor)
-            target = as_read_now(row, unit, slot).target if row else slot.row.target
-            if row and target != slot.row.target and not keeps_codes(slot, target, unit.version):
-                yield row
+            for row in by_anchor.get(slot.row.anchor, ()):
+                target = as_read_now(row, unit, slot).target
+                if target != slot.row.target and not keeps_codes(slot, target, unit.version):
+                    yield row
 
 
 def _settled(row: Row) -> Row:
