@@ -9,6 +9,8 @@ from babel.core import get_global
 
 from tm_store.errors import BadLanguageError
 from tm_store.text import full_stops as stops
+from tm_store.text import negations
+from tm_store.text.negations import NearNegations
 
 MAX_TAG_CHARS = 35
 
@@ -201,13 +203,17 @@ class Language:
 
     #: Whether a term may be part of a longer word, as "Ventil" is of "Sicherheitsventil".
     compounds: bool = False
+    #: A pattern for what makes another word of a term, and no compound: "Ver" before "mieter".
+    prefixes: str = ""
     capitalises_nouns: bool = False
     #: Whether word processors keep its settings apart, as those of Chinese, Japanese and Korean.
     east_asian: bool = False
     #: What stands before a colon or a question mark, where there is a space at all.
     space_before_punctuation: str = " "
     #: A pattern for the words that negate, and those by which a translator renders "cannot" or "no".
+    #: In Chinese, Japanese and Korean they are parts of words.
     negations: str = ""
+    near_negations: NearNegations = NearNegations()  # noqa: RUF009  # Frozen.
     #: Rules of regular inflection: the endings of a word, and those that its dictionary form may have
     #: instead. Both are separated by bars. A third item is a condition on the whole word.
     endings: Sequence[tuple[str, ...]] = ()
@@ -239,12 +245,26 @@ _WESTERN, _CENTRAL, _CYRILLIC = ("cp1252",), ("cp1250", "iso8859_2"), ("cp1251",
 _UNKNOWN = Language()
 _LANGUAGES = {
     "af": Language(legacy_encodings=_WESTERN, compounds=True, inflects_like="nl"),
-    "ar": Language(legacy_encodings=("cp1256",)),
+    "ar": Language(
+        legacy_encodings=("cp1256",),
+        negations=r"[وف]?(?:لا|لم|لن|ليس\w{0,2}|بدون)",
+        near_negations=negations.ARABIC,
+    ),
     "be": Language(legacy_encodings=_CYRILLIC),
-    "bg": Language(legacy_encodings=_CYRILLIC),
+    "bg": Language(
+        legacy_encodings=_CYRILLIC,
+        negations=r"не|няма\w*|никога|без|нито|нищо",
+        near_negations=negations.BULGARIAN,
+    ),
     "br": Language(legacy_encodings=_WESTERN),
     "bs": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=_CENTRAL),
-    "ca": Language(determiners="l['’]|els?|la|les|una?", legacy_encodings=_WESTERN, inflects_like="es"),
+    "ca": Language(
+        determiners="l['’]|els?|la|les|una?",
+        legacy_encodings=_WESTERN,
+        inflects_like="es",
+        negations="no|mai|sense|ni|cap|res",
+        near_negations=negations.CATALAN,
+    ),
     "cs": Language(
         full_stops=stops.CZECH,
         legacy_encodings=_CENTRAL,
@@ -252,12 +272,18 @@ _LANGUAGES = {
             ("a|u|y|i|e|ě|ou|em|ů|ům|ám|ech|ách|ami|ovi", "|a|o|e"),
             ("á|é|í|ou|ého|ému|ém|ým|ých|ými|ího|ím|ích|ími", "ý|í"),
         ],
+        negations=r"ne|není|nejsou|nelze|nesm\w+|nem(?:á|ají|ůže\w*)|neb(?:yl|ud)\w*|nikdy|bez|žádn\w+|nic"
+        "|ani",
+        near_negations=negations.CZECH,
     ),
     "da": Language(
         full_stops=stops.DANISH,
         legacy_encodings=_WESTERN,
         compounds=True,
         endings=[("s|n|t|r|e|a|en|et|er|ne|ene|rne|ens|ets|erne", "")],
+        prefixes="(?:ud|ind|for|be|mis|van|af|an|op|over|under|frem|mod|ikke)+",
+        negations="ikke|ingen|intet|aldrig|uden|hverken|nej",
+        near_negations=negations.DANISH,
     ),
     "de": Language(
         full_stops=stops.GERMAN,
@@ -273,8 +299,15 @@ _LANGUAGES = {
             fünfzehn sechzehn siebzehn achtzehn neunzehn zwanzig dreißig vierzig fünfzig sechzig siebzig
             achtzig neunzig (?:ein)?hundert (?:ein)?tausend
         """,
+        prefixes="(?:un|ver|be|ent|emp|er|zer|miss|ab|an|auf|aus|ein|vor|nach|über|unter|um|zu|mit|gegen"
+        "|nicht|wider|ur)+|.{3,}(?<!ser|pul)(?<![aeiou])ver",
+        near_negations=negations.GERMAN,
     ),
-    "el": Language(legacy_encodings=("cp1253",)),
+    "el": Language(
+        legacy_encodings=("cp1253",),
+        negations=r"δεν|μην?|όχι|χωρίς|ποτέ|ούτε|κανένα\w*|καμία|τίποτα",
+        near_negations=negations.GREEK,
+    ),
     "en": Language(
         full_stops=stops.ENGLISH,
         determiners="the|an?|this|these|those|each|every|any|all|no|your|its|their|our|of",
@@ -299,6 +332,7 @@ _LANGUAGES = {
             fifteen|fortnight sixteen seventeen eighteen nineteen twent thirt[iy] fort[iy] fift[iy] sixt[iy]
             seventy eighty ninety hundred|centur thousand
         """,
+        near_negations=negations.ENGLISH,
     ),
     "es": Language(
         full_stops=stops.SPANISH,
@@ -320,11 +354,19 @@ _LANGUAGES = {
             diez|décim once doce trece catorce quince dieciséis diecisiete dieciocho diecinueve veinte treinta
             cuarenta cincuenta sesenta setenta ochenta noventa cien mil
         """,
+        near_negations=negations.SPANISH,
     ),
     "et": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=_WESTERN, compounds=True),
     "eu": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=_WESTERN),
     "fa": Language(legacy_encodings=("cp1256",)),
-    "fi": Language(full_stops=stops.FINNISH, legacy_encodings=_WESTERN, compounds=True),
+    "fi": Language(
+        full_stops=stops.FINNISH,
+        legacy_encodings=_WESTERN,
+        compounds=True,
+        prefixes="epä|ali|yli|vasta",
+        negations="e[int]|emme|ette|eivät|eikä|älä|älkää|ilman",
+        near_negations=negations.FINNISH,
+    ),
     "fo": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=_WESTERN),
     "fr": Language(
         full_stops=stops.FRENCH,
@@ -365,14 +407,33 @@ _LANGUAGES = {
             dix-huit dix-neu vingt trent quarant cinquant soixant soixante-dix|septante quatre-vingt|huitante
             quatre-vingt-dix|nonante cents?\b|centai|centiè mill
         """,
+        near_negations=negations.FRENCH,
     ),
     "ga": Language(legacy_encodings=_WESTERN),
     "gd": Language(legacy_encodings=_WESTERN),
     "gl": Language(legacy_encodings=_WESTERN, inflects_like="pt"),
-    "he": Language(legacy_encodings=("cp1255",)),
+    "he": Language(
+        legacy_encodings=("cp1255",),
+        negations="[וש]?(?:לא|ללא|אין|אינ(?:ו|ה|ם|ן|ך|ני)|בלי)",
+        near_negations=negations.HEBREW,
+    ),
+    "hi": Language(
+        negations="नहीं|न|मत|बिना",
+        near_negations=negations.HINDI,
+    ),
     "hr": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=_CENTRAL),
-    "hu": Language(full_stops=stops.HUNGARIAN, legacy_encodings=_CENTRAL, compounds=True),
-    "id": Language(legacy_encodings=_WESTERN),
+    "hu": Language(
+        full_stops=stops.HUNGARIAN,
+        legacy_encodings=_CENTRAL,
+        compounds=True,
+        negations=r"[ns]em?|nincs\w*|soha|nélkül\w*|semmi\w*",
+        near_negations=negations.HUNGARIAN,
+    ),
+    "id": Language(
+        legacy_encodings=_WESTERN,
+        negations="tidak|tak|bukan|jangan|belum|tanpa",
+        near_negations=negations.INDONESIAN,
+    ),
     "is": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=_WESTERN, compounds=True),
     "it": Language(
         full_stops=stops.ITALIAN,
@@ -392,15 +453,34 @@ _LANGUAGES = {
             dodic tredic quattordic quindic sedic diciassett diciott diciannov vent trent quarant cinquant
             sessant settant ottant novant cent mill
         """,
+        near_negations=negations.ITALIAN,
     ),
-    "ja": Language(east_asian=True, legacy_encodings=("cp932", "euc_jp")),
-    "ko": Language(east_asian=True, legacy_encodings=("cp949",)),
+    "ja": Language(
+        east_asian=True,
+        legacy_encodings=("cp932", "euc_jp"),
+        negations="ません(?!か)|ないで|できない|ではない|しない(?![とか])|ていない",
+        near_negations=negations.JAPANESE,
+    ),
+    "ko": Language(
+        east_asian=True,
+        legacy_encodings=("cp949",),
+        negations="않|없|마십시오|마세요|못[하합했]|아[닙니]",
+        near_negations=negations.KOREAN,
+    ),
     "lb": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=_WESTERN),
     "lt": Language(legacy_encodings=("cp1257",)),
     "lv": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=("cp1257",)),
     "mk": Language(legacy_encodings=_CYRILLIC),
     "ms": Language(legacy_encodings=_WESTERN),
-    "nb": Language(full_stops=stops.DANISH, legacy_encodings=_WESTERN, compounds=True, inflects_like="da"),
+    "nb": Language(
+        full_stops=stops.DANISH,
+        legacy_encodings=_WESTERN,
+        compounds=True,
+        inflects_like="da",
+        prefixes="(?:ut|inn|for|be|mis|van|av|an|opp|over|under|frem|fram|mot|ikke)+",
+        negations="ikke|ingen|intet|aldri|uten|h?verken|nei",
+        near_negations=negations.NORWEGIAN,
+    ),
     "nl": Language(
         full_stops=stops.DUTCH,
         legacy_encodings=_WESTERN,
@@ -412,6 +492,8 @@ _LANGUAGES = {
             zes zeven acht negen tien elf twaalf dertien veertien vijftien zestien zeventien achttien
             negentien twintig dertig veertig vijftig zestig zeventig tachtig negentig honderd duizend
         """,
+        prefixes="(?:on|ver|be|ont|her|mis|wan|af|aan|in|uit|op|voor|na|over|onder|tegen|niet)+|.{3,}sver",
+        near_negations=negations.DUTCH,
     ),
     "nn": Language(full_stops=stops.DANISH, legacy_encodings=_WESTERN, compounds=True, inflects_like="da"),
     "no": Language(full_stops=stops.DANISH, legacy_encodings=_WESTERN, compounds=True, inflects_like="da"),
@@ -423,6 +505,16 @@ _LANGUAGES = {
             ("a|u|y|i|e|ę|ą|em|ie|ze|owi|ów|om|ami|ach", "|a|o|e"),
             ("a|e|ą|ego|emu|ej|ym|im|ych|ich|ymi|imi", "y|i"),
         ],
+        number_words=r"""
+            zer|żad jed[ne]|pierwsz|pojedyn|raz\b dw[aiuó]|drug|podwój|ob[auy]|połow|pół|kwadrat
+            trz[eye]|trój|potrój|sześcien czter|czw[ao]r|kwarta|ćwier pię[ćc]|piąt sze[sś]|szóst
+            sied[em]|siódm o[sś][im]|ósm dziewi[ęą] dziesi[ęą] jedena[sś] dwuna[sś]|dwana[sś]|tuzin
+            trzyna[sś] czterna[sś] piętna[sś] szesna[sś] siedemna[sś] osiemna[sś] dziewiętna[sś]
+            dwadzie|dwudzie trzydzie czterdzie pięćdzies sześćdzies siedemdzies osiemdzies dziewięćdzies
+            st[ou]\b|set[nk] tysi
+        """,
+        negations=r"nie|nigdy|bez|żad(?:en|n\w+)|nic|ani",
+        near_negations=negations.POLISH,
     ),
     "pt": Language(
         full_stops=stops.PORTUGUESE,
@@ -444,6 +536,7 @@ _LANGUAGES = {
             onze doze treze catorze|quatorze quinze dez[ae]sseis dez[ae]ssete dezoito dez[ae]nove vinte trinta
             quarenta cinquenta sessenta setenta oitenta noventa cem|cento mil
         """,
+        near_negations=negations.PORTUGUESE,
     ),
     "ro": Language(
         full_stops=stops.ROMANIAN,
@@ -454,6 +547,7 @@ _LANGUAGES = {
             ("ul|ului|i|ii|ilor|e|ele|elor|uri|urile|urilor|le|a", ""),
             ("a|e|ei|ele|elor|i|ii|ile", "ă|e"),
         ],
+        near_negations=negations.ROMANIAN,
     ),
     "ru": Language(
         full_stops=stops.RUSSIAN,
@@ -462,8 +556,22 @@ _LANGUAGES = {
             ("а|я|у|ю|ы|и|е|ом|ем|ой|ей|ью|ов|ев|ам|ям|ами|ями|ах|ях", "|а|я|о|е|ь|й"),
             (_RUSSIAN_ADJECTIVE, "ый|ий|ой|ая|яя|ое|ее"),
         ],
+        number_words=r"""
+            н[оу]л од[ин]|перв|единств|раз\b дв[аеуо]|втор|об[ае]\b|обо?их|пол[уо]|квадрат|пар[аыу]\b
+            тр[иеёо](?!б)|куб четы?в?[её]?р|кварт пят шест сед?ь?м восе?ь?м девят десят одиннадц
+            двенадц|дюжин тринадц четырнадц пятнадц шестнадц семнадц восемнадц девятнадц двадц тридц сорок
+            пят[ьи]десят шест[ьи]десят сем[ьи]десят вос[еь]м[ьи]десят девяност ст[оа]\b|сот[нео] тысяч
+        """,
+        negations="не|нет|нельзя|никогда|без|ни",
+        near_negations=negations.RUSSIAN,
     ),
-    "sk": Language(full_stops=stops.CZECH, legacy_encodings=_CENTRAL, inflects_like="cs"),
+    "sk": Language(
+        full_stops=stops.CZECH,
+        legacy_encodings=_CENTRAL,
+        inflects_like="cs",
+        negations=r"nie|nesm\w+|nem(?:á|ajú|ôže\w*|ožno)|neb(?:ol|ud)\w*|nikdy|bez|žiad\w+|nič|ani",
+        near_negations=negations.SLOVAK,
+    ),
     "sl": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=_CENTRAL),
     "sq": Language(legacy_encodings=_WESTERN),
     "sr": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=("cp1251", "cp1250")),
@@ -472,9 +580,19 @@ _LANGUAGES = {
         legacy_encodings=_WESTERN,
         compounds=True,
         endings=[("s|n|t|r|a|en|et|ar|er|na|ens|ets|arna|erna", ""), ("or|orna", "a"), ("ar|arna", "e")],
+        prefixes="(?:ut|in|för|be|miss|van|av|an|upp|över|under|mot|icke)+",
+        negations="inte|ej|inge[nt]|inga|aldrig|varken|nej",
+        near_negations=negations.SWEDISH,
     ),
     "sw": Language(legacy_encodings=_WESTERN),
-    "tr": Language(full_stops=stops.TURKISH, legacy_encodings=("cp1254",), compounds=True),
+    "tr": Language(
+        full_stops=stops.TURKISH,
+        legacy_encodings=("cp1254",),
+        compounds=True,
+        prefixes="gayri|na",
+        negations=r"değil\w*|yok(?:tur)?|hayır|asla|\w+m[ae]y[ıi]n(?:[ıi]z)?|\w+m[ıiuü]yor\w*",
+        near_negations=negations.TURKISH,
+    ),
     "uk": Language(
         full_stops=stops.UKRAINIAN,
         legacy_encodings=_CYRILLIC,
@@ -482,8 +600,19 @@ _LANGUAGES = {
             ("а|я|у|ю|и|і|ї|ом|ем|ою|ею|ів|ам|ям|ами|ями|ах|ях", "|а|я|о|е|ь"),
             ("а|е|і|у|ого|ому|им|ої|ій|ою|их|ими", "ий|ій|а|е"),
         ],
+        negations="не|ні|немає|ніколи|без",
+        near_negations=negations.UKRAINIAN,
     ),
-    "zh": Language(east_asian=True, legacy_encodings=("gb18030", "cp950")),
+    "vi": Language(
+        negations="không(?! (?:gian|khí))|chưa|đừng|chẳng",
+        near_negations=negations.VIETNAMESE,
+    ),
+    "zh": Language(
+        east_asian=True,
+        legacy_encodings=("gb18030", "cp950"),
+        negations="不[要得能可会會是应應允再]|[没沒]有|[切请請]勿|[无無]法",
+        near_negations=negations.CHINESE,
+    ),
 }
 
 

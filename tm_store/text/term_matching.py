@@ -25,6 +25,7 @@ _STEM_LETTERS = 2
 _SHORTEST_BASE = 3
 _OPENING_WORDS = 4
 _ACRONYM_LETTERS = 4
+_SHORTEST_PART = 4  # of a compound
 
 # Each character of these scripts counts as a word. Korean has spaces, but its particles join the noun.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}ーｰ"
@@ -36,6 +37,7 @@ _WORD = regex.compile(
        | (?P<word> [^\s\p{{Cf}}]\p{{M}}* )""",
     regex.VERBOSE | regex.VERSION1,
 )
+_VOWEL = re.compile("[aeiouyæøı]")
 _HYPHEN = re.compile("[-‐‑]")
 _PLAIN = str.maketrans({"’": "'", "ʼ": "'", "İ": "i", **dict.fromkeys(_INVISIBLE)})
 
@@ -162,7 +164,11 @@ class Wording:
         """Whether the term is here, if only inside a compound."""
         if any(self.places(term)):
             return True
-        return Language.of(self._language).compounds and len(term) >= 4 and fold(term) in fold(self._text)
+        language = Language.of(self._language)
+        if not language.compounds or len(term) < _SHORTEST_PART:
+            return False
+        parts = re.finditer(rf"(?<![^\W\d_])([^\W\d_]{{0,60}}?){re.escape(fold(term))}", fold(self._text))
+        return any(_opens_compound(part[1], language) for part in parts)
 
     def spans(self, term: str, inflected: bool) -> Iterator[tuple[int, int]]:
         """Offsets of the term with its own hyphens: in any case, or if `inflected`, with its capitals."""
@@ -179,6 +185,15 @@ class Wording:
         # "IT" is not "it", but "VALVE" is only a glossary that was typed in capitals.
         is_acronym = word.written.isupper() and 1 < len(word.written) <= _ACRONYM_LETTERS
         return not is_acronym or self._words[position].written[: len(word.written)].isupper()
+
+
+def _opens_compound(letters: str, language: Language) -> bool:
+    """Whether the letters before a term are a word, unlike those of "St|reifen" and "Ver|mieter"."""
+    if not letters:
+        return True
+    if len(letters) < 2 or not _VOWEL.search(unicodedata.normalize("NFD", letters)):
+        return False
+    return not re.fullmatch(language.prefixes, letters)
 
 
 def _keeps_capitals(term: Sequence[_Word], found: Sequence[_Word]) -> bool:

@@ -97,3 +97,27 @@ def test_a_required_term_may_be_inflected_but_no_other(language, term, text, ver
 )
 def test_a_term_applies_where_its_source_is_in_any_form(term, source, applies):
     assert Term("auto", source=term).applies(source, "en-GB") == applies
+
+
+@pytest.mark.parametrize(
+    ("language", "term", "text", "found"),
+    [
+        ("de", "Mieter", "Der Vermieter", False),
+        ("de", "Mieter", "Die Wohnungsvermieter", False),
+        ("de", "Mieter", "Ein Untermieter", False),
+        ("de", "gültig", "Das ist ungültig.", False),
+        ("de", "Reifen", "Der Streifen", False),
+        ("de", "Reis", "Der Preis", False),
+        ("nl", "huurder", "De verhuurder", False),
+        ("da", "lejer", "Udlejeren", False),
+        ("sv", "giltig", "Den är ogiltig.", False),
+        ("de", "Mieter", "Der Vermieter und die Hauptmieterin", True),
+        ("de", "Mieter", "Den Mietern, im Mieterschutz", True),
+        ("de", "Ventil", "Die Ölventile", True),
+        ("de", "Fehler", "Ein Webserverfehler", True),
+        ("de", "laden", "Es wurde geladen.", True),
+        ("fi", "venttiili", "Varoventtiilissä", True),
+    ],
+)
+def test_a_term_may_be_part_of_a_compound_but_not_of_another_word(language, term, text, found):
+    assert Wording(Segment.of(text), language).has(term) == found
