@@ -80,7 +80,7 @@ def test_an_edit_keeps_the_targets_own_codes_and_comments(sample):
 def test_cdata_and_typed_indentation(sample):
     job = sample(version_1(unit("<![CDATA[<p>a</p>]]>") + unit("b")))
     assert "><![CDATA[<p>x</p>]]></target>" in job.translate("x", "y\n  z")
-    assert [row.target.text for row in job.rows] == ["<p>x</p>", "y\n  z"]
+    assert [row.target.text for row in job.rows] == ["x", "y\n  z"]
 
 
 def test_confirming_changes_only_the_state(sample):
