@@ -37,10 +37,11 @@ def content_faults(
     """Wrong tags, placeholders and numbers. With `count_optional`, a plural form may say "one" for %d."""
     yield from (Fault("tags", message) for message in tag_faults(source, target))
     yield from (
-        Fault("placeholders", message) for message in placeholder_faults(source, target, count_optional)
+        Fault("placeholders", message)
+        for message in placeholder_faults(source, target, pair.target, count_optional)
     )
     # "1 file" may be "%d fichier", whose form serves 0 as well.
-    counted = re.sub(r"\b1\b", "one", source.prose) if count_optional else source.prose
+    counted = re.sub(r"\b1\b", "one", source.prose) if count_optional or source.message else source.prose
     yield from (Fault("numbers", message) for message in number_faults(counted, target.prose, pair))
 
 

@@ -3,13 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from backend.qa.messages import Side, message_faults
+from tm_store.text.icu import Message, parse_message
 from tm_store.text.pairing import nests
 from tm_store.text.placeholders import Placeholder, find_placeholders, is_date_format
 from tm_store.text.printf import c_arguments
 from tm_store.text.segment import Code, Segment
 from tm_store.text.tags import CODE_MARK, mark_tags
+from tm_store.text.variables import NAME_CHARACTER
 
 _INTEGER = re.compile(r"[diu]$|PRI[diu]")
 _SAME_TYPE = str.maketrans("iXEFG", "dxefg")
@@ -24,6 +27,7 @@ class Marked:
     segment: Segment
     placeholders: list[Placeholder]
     prose: str  # with a mark for each code and placeholder
+    text: str  # with a mark for each code
 
     @classmethod
     def of(cls, segment: Segment) -> "Marked":
@@ -32,11 +36,15 @@ class Marked:
         for placeholder in found:
             runs.append(text[done : placeholder.start])
             done = placeholder.end
-        return cls(segment, found, CODE_MARK.join([*runs, text[done:]]))
+        return cls(segment, found, CODE_MARK.join([*runs, text[done:]]), text)
 
     @property
     def has_tags(self) -> bool:
-        return bool(self.segment.codes) or any(p.syntax == "html" for p in self.placeholders)
+        return bool(self.segment.codes) or any(p.is_tag for p in self.placeholders)
+
+    @property
+    def message(self) -> Message | None:
+        return parse_message(self.text)
 
 
 def tag_faults(source: Marked, target: Marked) -> Iterator[str]:
@@ -49,6 +57,8 @@ def tag_faults(source: Marked, target: Marked) -> Iterator[str]:
         _identity(code): code.native[:40] or _UNNAMED[code.kind].format(code.id) for code in (*found, *wanted)
     }
     own, other = Counter(map(_identity, wanted)), Counter(map(_identity, found))
+    if source.message or target.message:  # Each branch has the tags again, and languages differ in branches.
+        own, other = Counter(own.keys()), Counter(other.keys())
     lacking, added = ([names[tag] for tag in tags.elements()] for tags in (own - other, other - own))
     if lacking or added:
         yield _difference(lacking, added)
@@ -56,9 +66,14 @@ def tag_faults(source: Marked, target: Marked) -> Iterator[str]:
         yield "The target's tags do not nest: one is closed before it opens, or across another."
 
 
-def placeholder_faults(source: Marked, target: Marked, count_optional: bool) -> Iterator[str]:
+def placeholder_faults(source: Marked, target: Marked, language: str, count_optional: bool) -> Iterator[str]:
     """Says which arguments are lost, added or misplaced. With `count_optional`, one number may be."""
-    wanted, found = ([p for p in side.placeholders if p.syntax != "html"] for side in (source, target))
+    wanted, found = _comparable(source, target)
+    message = source.message
+    if message.broken_at is None if message else target.message:
+        sides = Side(source.text, message, wanted), Side(target.text, target.message, found)
+        yield from message_faults(*sides, language)
+        return
     if [p.text for p in wanted] == [p.text for p in found] or (is_date_format(wanted) and found):
         return
     if not wanted and "%" in source.prose:  # It is no format string, and its percent sign is prose.
@@ -78,6 +93,45 @@ def placeholder_faults(source: Marked, target: Marked, count_optional: bool) -> 
             yield _difference((texts[0] - texts[1]).elements(), (texts[1] - texts[0]).elements())
     elif len(positional) > 1:
         yield "The target numbers some of its placeholders and not others."
+
+
+def _comparable(source: Marked, target: Marked) -> tuple[list[Placeholder], list[Placeholder]]:
+    """Each side's placeholders but the tags. Where a variable is in doubt, the source settles it."""
+    signs = {p.text[0] for p in source.placeholders if p.syntax == "variable"}
+    found = target.placeholders
+    if "%" not in signs and "%" in source.text and "%" in target.text:
+        found = find_placeholders(target.text, percent_names=False)
+    wanted, found = _without_tags(source.placeholders), _without_tags(found)
+    own, other = ({p.text for p in side} for side in (wanted, found))
+    # A variable is still there when it touches a word, and " :mot" is only a space that is out of place.
+    found = [
+        p
+        for p in found
+        if p.syntax != "variable"
+        or p.text in own
+        or not (_spelling(p.text, source.text) or (p.text[0] == ":" and ":" not in signs))
+    ]
+    for text in dict.fromkeys(p.text for p in wanted if p.syntax == "variable" and p.text not in other):
+        if spelt := _spelling(text, target.text):
+            found = [p for p in found if not spelt.start() <= p.start < spelt.end()]
+            found.append(Placeholder(*spelt.span(), text, "variable"))
+    return wanted, found
+
+
+def _spelling(variable: str, text: str) -> re.Match[str] | None:
+    pattern = rf"{re.escape(variable)}(?!{NAME_CHARACTER}|\.[a-z])"
+    return re.search(pattern, text) if variable in text else None
+
+
+def _without_tags(placeholders: list[Placeholder]) -> list[Placeholder]:
+    """A shortcode leaves the placeholders that it holds, as `[url=%s]` does."""
+    left: list[Placeholder] = []
+    for outer in placeholders:
+        if outer.syntax == "shortcode":
+            left += (replace(p, start=outer.start) for p in find_placeholders(outer.text[1:]) if not p.is_tag)
+        elif not outer.is_tag:
+            left.append(outer)
+    return left
 
 
 def _arguments(placeholders: list[Placeholder]) -> dict[tuple[object, str], str]:
@@ -103,7 +157,7 @@ def _may_count(placeholder: str) -> bool:
 
 
 def _tags(segment: Segment, source: Segment) -> tuple[Code, ...]:
-    """Inline codes and HTML tags. A tag of the source's is one in the target, even with its partner lost."""
+    """Inline codes and tags. A tag of the source's is one in the target, even with its partner lost."""
     return mark_tags(mark_tags(segment, segment), source).codes
 
 

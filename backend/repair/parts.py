@@ -91,6 +91,7 @@ class Builder:
     def add_passage(self, passage: Passage, vocabulary: Vocabulary, pair: Pair, is_last: bool) -> None:
         masking = Masking(passage.source, passage.matches, pair, vocabulary.covers)
         job = new_job(masking.example, vocabulary, pair.target, passage.lead)
+        job.apostrophes_quote = passage.in_message
         part = self._add(job.draft)
         if passage.finished:
             job.draft.rewrite(plain_tokens(Segment((passage.lead, *passage.typed.parts))))

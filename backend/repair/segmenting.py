@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from backend.repair.branches import divide_message
 from backend.repair.masking import MatchSides
 from nat_core.model.example import SLOTS
 from nat_core.model.vocabulary import Vocabulary
@@ -42,6 +43,7 @@ class Passage:
     matches: tuple[MatchSides, ...]
     typed: Segment = EMPTY  # the translator's opening
     finished: bool = False  # and it is the whole of this passage
+    in_message: bool = False  # It lies within the frame of an ICU message.
 
 
 @dataclass(frozen=True)
@@ -55,6 +57,35 @@ def plan(
     source: Segment, matches: Sequence[MatchSides], prefix: Segment, pair: Pair, vocabulary: Vocabulary
 ) -> Plan | None:
     """Divides the segment. None if it is too long to repair, and its raw match would break nothing."""
+    stretches = divide_message(source, retag(source, *matches[0][:2]) if matches else None, prefix)
+    if stretches is None:
+        return _plan_text(source, matches, prefix, pair, vocabulary)
+    pieces: list[Fixed | Passage] = []
+    for _, old, new, words, old_words, typed in stretches:
+        if words is None:
+            pieces.append(Fixed(old, new))
+            continue
+        own = [(old_words, old, similarity(words, old_words))] if old_words else []
+        if (
+            not own
+            or own[0][2] < MIN_SIMILARITY
+            or not (inner := _plan_text(words, own, typed, pair, vocabulary, False))
+        ):
+            pieces.append(Fixed(old, EMPTY))
+            inner = _plan_text(words, (), typed, pair, vocabulary, False)
+        assert inner is not None  # Only a match can be left as it is.
+        pieces += (replace(p, in_message=True) if isinstance(p, Passage) else p for p in inner.pieces)
+    return Plan(pieces, padded=False)
+
+
+def _plan_text(
+    source: Segment,
+    matches: Sequence[MatchSides],
+    prefix: Segment,
+    pair: Pair,
+    vocabulary: Vocabulary,
+    may_pad: bool = True,
+) -> Plan | None:
     new = peel(source)
     typed = _after(prefix, new.head)
     if typed is None or (new.layers and _closes_more_than_it_opens(mark_tags(typed, source))):
@@ -68,7 +99,7 @@ def plan(
     if typed.parts:
         lead, core, after = _trim(typed)
         typed = mark_tags(Segment((*core.parts, after)), source)
-    padded = not (lead or new.layers)
+    padded = may_pad and not (lead or new.layers)
     fits = _window(vocabulary, _MAX_TOKENS, MAX_CHARS)
     body = _divide(
         new.core, inner, pair, bool(typed.parts), fits, _window(vocabulary, 2 * _MAX_TOKENS, 2 * MAX_CHARS)
@@ -232,7 +263,10 @@ def peel(segment: Segment, most_layers: int = 8) -> Peeled:
     tail: list[str | Code] = [after]
     layers = 0
     while layers < most_layers and _is_enclosed(parts := split_codes(core)):
-        first, *inner, last = (part if isinstance(part, str) else part.code or part.text for part in parts)
+        marked = {code.native: code for code in core.codes if isinstance(code, TextTag)}
+        first, *inner, last = (
+            p if isinstance(p, str) else p.code or marked.get(p.text, p.text) for p in parts
+        )
         head += [lead, first]
         lead, core, after = _trim(Segment(tuple(inner)))
         tail[:0] = [after, last]

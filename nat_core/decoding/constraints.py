@@ -25,7 +25,7 @@ Finder = Callable[[str], Sequence[tuple[int, int]]]
 
 _LONGEST_LOOP = 24  # tokens
 _NEVER = -1e4
-_CODE_SIGNS = "%{}<"  # With these the model could spell out a placeholder that the source does not have.
+_CODE_SIGNS = "%{}<#"  # With these the model could spell out a placeholder that the source does not have.
 
 
 @dataclass(frozen=True)
@@ -207,11 +207,17 @@ class Constraints:
             for token, end in zip(tokens, ends, strict=True)
             if is_placeholder(token)
         }
-        # A tag whose partner is in another sentence is not found, and is none the worse for it.
-        tags = {span for span, token in real.items() if token.text.endswith(">")}
+        # A tag whose partner is in another sentence is not found, nor is a plural's "#" outside its frame.
+        unknown = {
+            at
+            for span, token in real.items()
+            if token.text.endswith((">", "]")) or token.body[0] in "#'"
+            for at in range(*span)
+        }
         return [
             [at for at, end in enumerate(ends) if end > start and end - len(texts[at].lstrip()) < stop]
-            for start, stop in sorted((real.keys() ^ set(self._find_codes("".join(texts)))) - tags)
+            for start, stop in sorted(real.keys() ^ set(self._find_codes("".join(texts))))
+            if start not in unknown
         ]
 
     # What is still owed, and where it may go.

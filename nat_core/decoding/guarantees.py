@@ -26,6 +26,8 @@ def enforce(job: Job, rescorer: Rescorer) -> None:
     parted: set[Cell] = set()
     while any(_unspell(job, places, parted) for places in constraints.false_codes(draft.tokens)):
         pass
+    if job.apostrophes_quote:
+        _disarm_apostrophes(job)
     for at, space in constraints.typed_spaces.items():
         if at == len(draft.cells):
             draft.splice(at, at, job.vocabulary.encode((space,)))
@@ -81,6 +83,22 @@ def _drop_bare_spaces(job: Job) -> None:
         and (following is None or vocabulary.is_spaced(following.token.id))
     ]
     _delete(job, bare)
+
+
+def _disarm_apostrophes(job: Job) -> None:
+    """Respells each apostrophe that would quote the placeholder after it, or the brace after the target."""
+    tokens, written = job.draft.tokens, ""
+    for at, (token, following) in enumerate(zip_longest(tokens, tokens[1:])):
+        written += token.text
+        # Angular, whose placeholders have two braces, knows no quoting.
+        exposed = following is None or (following.text[:1] in ("{", "#") and following.text[:2] != "{{")
+        if (
+            exposed
+            and (len(written) - len(written.rstrip("'"))) % 2
+            and not (token.symbol or job.draft.cells[at].typed)
+        ):
+            is_elision = written[-2:-1].isalpha()
+            job.draft.respell(at, token.text[:-1] + ("’" if is_elision else "''"))
 
 
 def _unspell(job: Job, places: list[int], parted: set[Cell]) -> bool:

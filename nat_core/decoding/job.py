@@ -45,6 +45,7 @@ class Job:
             3 * len(vocabulary.sentence(example.source, "source")), len(self.draft.cells)
         )
         self.steered = False  # the translator has typed, pinned or named a term
+        self.apostrophes_quote = False  # as in an ICU message, where l'{name} has no argument
         self._prefix: Sequence[Token] = ()
         self.first_deletion: list[float] = []  # the delete head's probability for each token of the match
         self.first_deleted: set[int] = set()  # and the tokens that the first step deleted

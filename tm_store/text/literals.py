@@ -12,9 +12,6 @@ _LITERAL = re.compile(
     | (?<![:`\w])`[^`'\s](?:[^`'<\n]{0,200}+)(?<!\s)`(?![`\w])     # Markdown code span
     | \b(?:https?|ftp)://[^\s<>"`]{0,2000}[^\s<>"`'.,;:!?)\]»”’]   # URL
     | (?<![\w.+-])[\w.+-]{1,64}+@[\w-]{1,64}+(?:\.[\w-]{1,64}+)++  # e-mail address
-    | \{\s*+\w++\s*+,\s*+(?:plural|selectordinal|select)\s*+,      # an ICU choice, up to its first branch
-      \s*+(?:offset:[0-9]++\s*+)?=?\w++\s*+\{
-    | \}\s?(?:=[0-9]++|zero|one|two|few|many|other|(?:fe)?male)\s?\{  # and between its branches
     | (?<![\w-])--[a-z][a-z0-9]*+(?:-[a-z0-9]++)*+                 # long option
     | (?<!\w)[A-Za-z][A-Za-z0-9]*+(?:_[A-Za-z0-9]++){2,}+          # identifier; one _ may mark an accelerator
     """,

@@ -6,18 +6,21 @@ Every repetition in these patterns is bounded or possessive, which keeps the sea
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, cast
 
 from tm_store.text import printf
+from tm_store.text.icu import parse_message
+from tm_store.text.literals import find_literals
 from tm_store.text.pairing import pair_tags
 from tm_store.text.segment import CodeKind
+from tm_store.text.variables import PERCENT_VARIABLE, SHORTCODE, VARIABLE
 
-Syntax = Literal["printf", "qt", "brace", "mustache", "html"]
+Syntax = Literal["printf", "qt", "brace", "mustache", "variable", "icu", "html", "shortcode"]
 
 
 @dataclass(frozen=True, slots=True)
 class Placeholder:
-    """`text` is the slice from `start` to `end`; `name` is an HTML tag's name in lower case, else empty."""
+    """`text` is the slice from `start` to `end`; `name` is what a tag shares with its partner, else empty."""
 
     start: int
     end: int
@@ -27,12 +30,16 @@ class Placeholder:
     name: str = ""
 
     @property
+    def is_tag(self) -> bool:
+        return self.syntax in ("html", "shortcode")
+
+    @property
     def arguments(self) -> list[printf.Argument]:
         """The arguments that it takes by position, as only C's printf does."""
         return printf.c_arguments(self.text)
 
 
-_CANDIDATE = re.compile(
+_SYNTAXES = (
     r"""
     (?P<printf>
         %%
@@ -54,6 +61,10 @@ _CANDIDATE = re.compile(
           | ,\ ?(?:number|date|time|duration|ordinal|spellout)(?:,[^{}]{1,60}+)?   # simple ICU argument
         )?
         \}
+      | \{\ ?(?:                                                                   # Fluent
+            (?:\$|-(?=[a-z]{2})|(?<=\ ))[A-Za-z_][\w.-]{0,80}+
+          | (?:[A-Z]{2,20}+|-[a-z][\w-]{1,80}+)\([^{}()\n]{0,200}+\)
+        )\ ?\}
     )
   | (?P<html>
         <(?P<slash>/)?(?P<element>[A-Za-z][A-Za-z0-9]{0,9}+)
@@ -63,13 +74,19 @@ _CANDIDATE = re.compile(
         ){0,20}+)
         \s{0,20}+(?P<empty>/)?>
     )
-    """,
-    re.VERBOSE,
+    """
 )
-_TRIGGER = re.compile(r"[%{<]")
+# By whether `%name` is a variable.
+_CANDIDATES = {
+    named: re.compile(rf"(?=[%{{<$@:])(?:(?P<variable>{variable})|{_SYNTAXES})", re.VERBOSE)
+    for named, variable in ((True, f"{VARIABLE}|{PERCENT_VARIABLE}"), (False, VARIABLE))
+}
+_SHORTCODE = re.compile(SHORTCODE, re.VERBOSE)
+_TRIGGER = re.compile(r"[%{<$@:\[]")
+_MAY_BE_DIRECTIVE = re.compile(r"%[sd]\w+")
+_ONLY_A_VARIABLE = re.compile(r"`\W\w+`")
 _URL = re.compile(r"(?:://|\bwww\.|\bmailto:)\S++")
 _PERCENT_ESCAPE = re.compile(r"%(?=[0-9A-Fa-f]{2})")
-_BRACE = re.compile(r"(?P<choice>\{\s{0,20}+\w{1,80}+\s?,\s{0,20}+(?:plural|select|selectordinal)\s?,)|[{}]")
 # Letters that only strftime has.
 _DATE_FIELD = re.compile(r"%[-_^0]?[YyHIMSbBaAkl]")
 
@@ -97,27 +114,31 @@ _TAG = re.compile(
 )
 
 
-def find_placeholders(text: str) -> list[Placeholder]:
-    """The placeholders of `text`, in order and never overlapping."""
+def find_placeholders(text: str, percent_names: bool = True) -> list[Placeholder]:
+    """The placeholders of `text`, in order and never overlapping.
+
+    Without `percent_names` it is known to be for printf, to which `%size` is `%s` and the rest of a word.
+    """
     if not _TRIGGER.search(text):
         return []
+    taken = [*_icu_frame(text), *_shortcodes(text)]
     found: list[Placeholder] = []
     tags: list[re.Match[str]] = []
     previous_end = 0
-    for match in _CANDIDATE.finditer(_hide_lookalikes(text)):
-        start, end = match.span()
-        if match["html"]:
+    for match in _CANDIDATES[percent_names].finditer(_hide_lookalikes(text, taken)):
+        (start, end), syntax = match.span(), cast(Syntax, match.lastgroup)
+        if syntax == "html":
             tags.append(match)
-        elif not match["printf"]:
-            syntax: Syntax = "mustache" if match["mustache"] else "brace" if match["brace"] else "qt"
+        elif syntax != "printf" or start == previous_end or not _is_percentage(text, start, end):
             found.append(Placeholder(start, end, text[start:end], syntax))
-        elif start == previous_end or not _is_percentage(text, start, end):
-            found.append(Placeholder(start, end, text[start:end], "printf"))
         previous_end = end
-    if tags:
-        found.extend(_real_tags(text, tags))
-        found.sort(key=lambda placeholder: placeholder.start)
-    return found
+    if variables := [p for p in found if p.syntax == "variable"]:
+        ambiguous = percent_names and any(_MAY_BE_DIRECTIVE.fullmatch(p.text) for p in variables)
+        if ambiguous and any(p.arguments for p in found):
+            return find_placeholders(text, percent_names=False)
+        copied = _inside_literals(text)
+        found = [p for p in found if p.syntax != "variable" or p.start not in copied]
+    return [*_outermost([*found, *taken, *_real_tags(text, tags)])] if tags or taken else found
 
 
 def is_date_format(placeholders: Iterable[Placeholder]) -> bool:
@@ -131,30 +152,54 @@ def _is_percentage(text: str, start: int, end: int) -> bool:
     return text[start - 1].isdigit() and text[end - 1].islower() and text[end : end + 1].isalpha()
 
 
-def _hide_lookalikes(text: str) -> str:
-    """Blank out the signs that only seem to start a placeholder. Offsets do not move."""
+def _icu_frame(text: str) -> list[Placeholder]:
+    """All of an ICU message's choices but the words of their branches, which are translated."""
+    if not (message := parse_message(text)):
+        return []
+    closed = [(start, end) for start, end in message.quoted if text[end - 1] == "'"]
+    spans = [*message.frame, *closed, *((at, at + 1) for at in message.counts)]
+    return [Placeholder(start, end, text[start:end], "icu") for start, end in spans]
+
+
+def _outermost(found: list[Placeholder]) -> Iterator[Placeholder]:
+    """In order, and without those that lie inside another, as the `#` of `<a href="#top">` may."""
+    end = 0
+    for placeholder in sorted(found, key=lambda placeholder: placeholder.start):
+        if placeholder.start >= end:
+            end = placeholder.end
+            yield placeholder
+
+
+def _hide_lookalikes(text: str, taken: list[Placeholder]) -> str:
+    """Blank out what is `taken`, and the signs that only seem to start a placeholder. Offsets do not move."""
     if "%" in text:
         text = _URL.sub(lambda url: _PERCENT_ESCAPE.sub("_", url[0]), text)
-    if "plural" in text or "select" in text:
+    if taken:
         characters = list(text)
-        for offset in _branch_braces(text):
-            characters[offset] = " "
+        for placeholder in taken:
+            characters[placeholder.start : placeholder.end] = " " * len(placeholder.text)
         text = "".join(characters)
     return text
 
 
-def _branch_braces(text: str) -> Iterator[int]:
-    """Offsets of the braces of ICU plurals and selects and of their branches, whose text is translated."""
-    nesting: list[Literal["choice", "branch", "argument"]] = []
-    for brace in _BRACE.finditer(text):
-        if brace[0] == "}":
-            if nesting and nesting.pop() != "argument":
-                yield brace.start()
-        elif nesting and nesting[-1] == "choice":
-            nesting.append("branch")
-            yield brace.start()
-        else:
-            nesting.append("choice" if brace["choice"] else "argument")
+def _inside_literals(text: str) -> set[int]:
+    """The offsets within URLs and code spans, which are copied whole with any variable in them."""
+    literals = (literal for literal in find_literals(text) if not _ONLY_A_VARIABLE.fullmatch(literal[0]))
+    return {at for literal in literals for at in range(*literal.span())}
+
+
+def _shortcodes(text: str) -> Iterator[Placeholder]:
+    """Tell `[b]bold[/b]` and `[gallery id="1"]` from `[sic]`, `[NAME=VALUE]` and a log's `[job pid=%d]`."""
+    if "[" not in text:
+        return
+    codes = [*_SHORTCODE.finditer(text)]
+    spelt = [(_spelt_kind(code), code["element"].lower()) for code in codes]
+    closed = pair_tags(spelt)
+    for at, (code, (kind, name)) in enumerate(zip(codes, spelt, strict=True)):
+        if kind != "open" or at in closed:
+            yield Placeholder(*code.span(), code[0], "shortcode", kind, f"[{name}]")
+        elif code["attributes"] and "%" not in code[0]:
+            yield Placeholder(*code.span(), code[0], "shortcode", "standalone", f"[{name}]")
 
 
 def _real_tags(text: str, candidates: list[re.Match[str]]) -> Iterator[Placeholder]:

@@ -29,7 +29,7 @@ class Atom:
 
 
 class TextTag(Code):
-    """An HTML tag in the text, marked as one so that it is still known when cut off from its partner."""
+    """A tag or the like in the text, marked so that it is still known when cut off from its surroundings."""
 
 
 def split_codes(segment: Segment) -> list[str | Atom]:
@@ -43,7 +43,7 @@ def split_codes(segment: Segment) -> list[str | Atom]:
     # By start: the end, the atom, and the name that it shares with its partner.
     atoms: dict[int, tuple[int, Atom, Hashable]] = {}
     for p in found:
-        ordered = not is_date and _takes_next_argument(p)
+        ordered = p.syntax == "icu" or (not is_date and _takes_next_argument(p))
         atoms[p.start] = p.end, Atom(_KINDS[p.kind], p.text, p.text, ordered), p.name
     for at, code in inline.items():
         if isinstance(code, TextTag):
@@ -60,8 +60,8 @@ def split_codes(segment: Segment) -> list[str | Atom]:
 
 
 def mark_tags(segment: Segment, whole: Segment) -> Segment:
-    """Marks the HTML tags of `whole` wherever they stand in `segment`: itself, or a translation of it."""
-    found = (p for p in find_placeholders(whole.text) if p.syntax == "html")
+    """Marks the tags in the text of `whole` wherever they stand in `segment`: itself, or a translation."""
+    found = (p for p in find_placeholders(whole.text) if p.is_tag)
     tags = {p.text: TextTag(p.name, p.kind, p.text) for p in found}
     if not tags:
         return segment

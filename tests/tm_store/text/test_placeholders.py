@@ -13,6 +13,9 @@ WHOLE = {
     "qt": "%1 %12 %L1",
     "brace": "{name} {0} {} {x:.2f} {0!r} {user.name} {row[0]} ${name} {n,number} {x:{width}}",
     "mustache": "{{user.name}} {{{raw}}}",
+    "variable": "$name $user.name $PATH $name$ $(ARG1) @count @GPG@ :attribute :Name %name %title %site %id "
+    "%email% %LocalAppData% %{count} %#@files@ %1$#@files@",
+    "shortcode": "[/b] [gallery/]",
     "html": "<br> <br/> </b> <p>",
 }
 
@@ -38,8 +41,26 @@ def test_a_placeholder_is_found_whole(syntax, text):
         ("0x%lx", ["%lx"]),
         ("{{ count }} of {n, number, integer}", ["{{ count }}", "{n, number, integer}"]),
         ("https://%s/a%20b/{id}", ["%s", "{id}"]),
-        ("{n, plural, one {file} other {{n} files in {folder}}}", ["{n}", "{folder}"]),
-        ("{who, select, other {{name}}} and {more}", ["{name}", "{more}"]),
+        (
+            "{ $name }, {$n}, { -brand } or { NUMBER($n) }",
+            ["{ $name }", "{$n}", "{ -brand }", "{ NUMBER($n) }"],
+        ),
+        ("%first%%last% at %dpx, %dth, %lld", ["%first%", "%last%", "%d", "%d", "%lld"]),
+        ("%snumbers use %s", ["%s", "%s"]),
+        ("%sgroup section", ["%s"]),
+        ("您好@name，:attributeは$user님", ["@name", ":attribute", "$user"]),
+        ("<b>:name</b> (:count) `$path`", ["<b>", ":name", "</b>", ":count", "$path"]),
+        ('[b]a[/b] [sic] [form id="1"] [job pid=%d]', ["[b]", "[/b]", '[form id="1"]', "%d"]),
+        (
+            "{n, plural, offset:1 one {file} other {# in {dir}}} #",
+            ["{n, plural, offset:1", "one {", "}", "other {", "#", "{dir}", "}", "}"],
+        ),
+        (
+            "{g, select, other {{name} '{' #}} {more}",
+            ["{g, select,", "other {", "{name}", "'{'", "}", "}", "{more}"],
+        ),
+        ("{n, plural, other {{{n}} d}}", ["{n, plural,", "other {", "{{n}}", "}", "}"]),
+        ("{n, plural, one {file} other {fi", ["{n, plural,", "one {", "}", "other {"]),
         ("<code>a</code> or <code>", ["<code>", "</code>"]),
         ('<a href="%s">here', ['<a href="%s">']),
         ("<b>Note: this goes on", ["<b>"]),
@@ -58,7 +79,13 @@ def test_placeholders_in_context(text, expected):
         "git add <path> <option> <object> <code> <a> <b> <input> <link>",
         "<table name>",
         "{one file}",
-        "{n, plural, one {file} other {files}}",
+        "$5, US$20, 5 $US, $CAD 3, A$m, $bn, $M, $XX.XX, Ke$ha",
+        "5%iger, 10%off, 20%de réduction",
+        "ann@example.org, 用户@example.com, amig@s, niñ@s, 3 @ 5, @FILE",
+        "Kund:innen, Lehrer:in, EU:n, 10:30, hh:mm, std::cout, Note:this, :-) :D",
+        "Remarque : le fichier, SCHEMA[:PATH], :py:func:`len`, :title-reference:`a`",
+        "https://example.org/@ann/:id?$filter=1 and ``$HOME/bin``",
+        "he done it [sic], [1], [emphasis added], [NAME=VALUE], [p=0.01], [a link](x), [file_name]",
         "https://example.org/caf%C3%A9%20au%2flait",
         ":ref:`the label <table>` and :ref:`another <html>`",
         "a < b and c > d",
@@ -80,14 +107,38 @@ def test_tags_have_a_kind_and_a_name():
 
 
 @seeded
-@given(st.lists(st.sampled_from([*"%{}<>/$1sb ,:", "<b>", "</b>", "{n, plural,", "://", "%20"])).map("".join))
+@given(
+    st.lists(
+        st.sampled_from(
+            [*"%{}<>/$1sb ,:@#'", "<b>", "</b>", "[b]", "[/b]", "{n, plural, one {", "://", "%20"]
+        )
+    ).map("".join)
+)
 def test_placeholders_are_ordered_slices_that_never_overlap(text):
     found = find_placeholders(text)
     assert all(text[p.start : p.end] == p.text != "" for p in found)
     assert all(a.end <= b.start for a, b in pairwise(found))
 
 
-@pytest.mark.parametrize("opener", ["{", "{{a", "{a:", "<a ", '<a b="', "%(", "<code>", "{n, plural,", "://"])
+@pytest.mark.parametrize(
+    "opener",
+    [
+        "{",
+        "{{a",
+        "{a:",
+        "<a ",
+        '<a b="',
+        "%(",
+        "<code>",
+        "{n, plural,",
+        "://",
+        "[a",
+        "[a b=",
+        "[a]",
+        "{ $",
+        "a@a",
+    ],
+)
 def test_a_long_run_of_unclosed_openers_holds_nothing(opener):
     assert texts(opener * 20_000) == []
 

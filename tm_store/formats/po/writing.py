@@ -139,7 +139,9 @@ def _java(text: str) -> Arguments:
 
 def _placeholders(text: str) -> Arguments:
     """For any other syntax: the same placeholders, as often, in any order."""
-    counts = Counter(found.text for found in find_placeholders(text) if found.syntax != "html")
+    found = find_placeholders(text, percent_names=False)
+    # No flag of gettext's stands for the others, and a target may differ in an ICU message's categories.
+    counts = Counter(each.text for each in found if each.syntax in ("printf", "qt", "brace", "mustache"))
     return {placeholder: str(count) for placeholder, count in counts.items()}
 
 
