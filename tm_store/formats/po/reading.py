@@ -20,6 +20,7 @@ from tm_store.formats.base import (
     parse_date,
     read_bytes,
 )
+from tm_store.formats.copies import COPY, is_stub, is_untranslated, may_be_alike
 from tm_store.formats.po.catalogue import (
     USUAL_SOURCE,
     Header,
@@ -45,9 +46,10 @@ def read_document(path: Path, options: OpenOptions) -> Contents:
     catalogue, pair = open_catalogue(path, options.encoding), options.pair
     language = target_language(catalogue.header, path, guess=pair is None)
     rule = plural_rule(catalogue.header, pair.target if pair else language)
+    only_copies = holds_only_copies(catalogue.header, catalogue.messages, pair, language)
     rows: list[Row] = []
     for message in catalogue.messages:
-        rows += rows_of(message, rule)
+        rows += rows_of(message, rule, only_copies)
         check_row_count(path, len(rows))
     if not rows:
         raise NoUnitsError(f"{path} has no entries to translate.")
@@ -58,8 +60,18 @@ def anchor_of(message: Message, form: int) -> str:
     return f"{message.start}:{form}"
 
 
-def rows_of(message: Message, rule: PluralRule) -> Iterator[Row]:
-    """Nothing for an entry that is obsolete or has no source."""
+def holds_only_copies(
+    header: Header, messages: Sequence[Message], pair: Pair | None, language: str | None = None
+) -> bool:
+    """Whether a catalogue for another language was filled with its sources, as `msgen` fills one."""
+    languages = (pair.source, pair.target) if pair else (source_language(header) or USUAL_SOURCE, language)
+    firsts = ((one.source, one.targets[0].text) for one in messages if one.source and one.targets)
+    units = ((Segment.of(source), Segment.of(target)) for source, target in firsts if target)
+    return not may_be_alike(*languages) and is_untranslated(units)
+
+
+def rows_of(message: Message, rule: PluralRule, only_copies: bool) -> Iterator[Row]:
+    """Nothing for an entry that is obsolete or has no source. With `only_copies`, a copy is no target."""
     if not (message.source or message.plural):
         return
     filled: State = "draft" if "fuzzy" in message.flags else "confirmed"
@@ -73,6 +85,10 @@ def rows_of(message: Message, rule: PluralRule) -> Iterator[Row]:
             # Several forms have one source, and the key keeps their translations apart.
             key, notes = f"{key}[{form}]", [rule.describe(form), *comments]
             source = _source_of(form, rule, message.source or message.plural, message.plural or source)
+        if is_stub(Segment.of(source), Segment.of(target)) or (
+            only_copies and target in (message.source, message.plural)
+        ):
+            target = ""
         yield Row(
             anchor_of(message, form),
             Segment.of(source),
@@ -135,7 +151,8 @@ def read_messages(
         yield ImportIssue(1, f"The header has no Language, so the file was read as {pair}.", skipped=False)
     rule = plural_rule(header, pair.source if reverse else pair.target)
     author, date = _translator(header), _revision_date(header)
-    rows = [list(rows_of(message, rule)) for message in messages]
+    only_copies = holds_only_copies(header, messages, pair)
+    rows = [list(rows_of(message, rule, only_copies)) for message in messages]
     sources = ["", *((row.target if reverse else row.source).text for forms in rows for row in forms), ""]
     position, size, reported = 0, path.stat().st_size, 0
     for count, (message, forms) in enumerate(zip(messages, rows, strict=True), 1):
@@ -149,7 +166,8 @@ def read_messages(
             position += 1
             if row.state != "confirmed":
                 reason = "is marked fuzzy" if row.state == "draft" else "has no translation"
-                yield ImportIssue(message.line, f"The entry {reason}.")
+                is_copy = row.state == "empty" and all(piece.text for piece in message.targets[: len(forms)])
+                yield ImportIssue(message.line, COPY if is_copy and only_copies else f"The entry {reason}.")
                 continue
             before, after = (sources[position - 1], sources[position + 1]) if in_order else (None, None)
             contexts = (Context(before, after, row.key),) if in_order or row.key else ()

@@ -22,7 +22,7 @@ from tm_store.formats.po.catalogue import (
     spell,
     stated_rule,
 )
-from tm_store.formats.po.reading import rows_of
+from tm_store.formats.po.reading import holds_only_copies, rows_of
 from tm_store.formats.warning_notes import is_warning, notes_for
 from tm_store.text import printf
 from tm_store.text.placeholders import find_placeholders
@@ -184,17 +184,22 @@ def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> byt
     language = options.pair.target if options.pair else None
     rule = plural_rule(catalogue.header, language)
     splicer, current = Splicer(catalogue.text), {row.anchor: row for row in rows}
-    miscounted = []
+    only_copies = holds_only_copies(catalogue.header, catalogue.messages, options.pair)
+    miscounted, copied = [], []
     for message in catalogue.messages:
-        old = list(rows_of(message, rule))
+        old = list(rows_of(message, rule, only_copies))
         new = [current.get(row.anchor, row) for row in old]
         if any(was.work != now.work for was, now in zip(old, new, strict=True)):
             _set_warnings(splicer, message, new, catalogue.encoding)
             _translate(splicer, message, new, rule)
+        elif only_copies and old and all(row.state == "empty" for row in old) and message.targets[0].text:
+            copied.append((message, old))
         elif message.plural is not None and len(message.targets) != rule.count and message.targets[0].text:
             miscounted.append(message)
     if not splicer.changed:
         return catalogue.original
+    for message, empty in copied:  # Among translations, they would pass for some.
+        _translate(splicer, message, empty, rule)
     for message in miscounted:  # msgfmt refuses them unless they are fuzzy.
         _set_fuzzy(splicer, message, True)
     encoding = _encoding_for(catalogue, splicer.result())

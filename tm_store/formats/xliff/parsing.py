@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from tm_store.errors import BadLanguageError
 from tm_store.formats.base import Row, closest_languages
+from tm_store.formats.copies import is_stub, is_untranslated, may_be_alike, needs_translating
 from tm_store.formats.warning_notes import is_warning, read_warnings
 from tm_store.formats.xliff import states
 from tm_store.formats.xliff.inline import (
@@ -181,7 +182,27 @@ _UNIT_PARENTS = ("body", "group", "bin-unit", "file")
 
 
 def read_units(file: XmlFile, progress: Callable[[int], object] | None = None) -> Iterator[Unit]:
-    """Those with something to show a translator."""
+    """Those with something to show a translator. A copy of its source that has no state may be no target."""
+
+    @cache
+    def is_all_copies() -> bool:
+        rows = (slot.row for unit in _units(file) for slot in unit.slots if slot.row.state != "empty")
+        return is_untranslated((row.source, row.target) for row in rows if not row.locked)
+
+    for unit in _units(file, progress):
+        for slot in unit.slots:
+            row = slot.row
+            if slot.verdict != states.UNSTATED or row.locked:
+                continue
+            is_copy = row.target == row.source and not may_be_alike(*unit.languages)
+            if is_stub(row.source, row.target) or (
+                is_copy and (needs_translating(row.source, *unit.languages) or is_all_copies())
+            ):
+                slot.row, slot.verdict = replace(row, target=_NO_TARGET, state="empty"), states.COPIED
+        yield unit
+
+
+def _units(file: XmlFile, progress: Callable[[int], object] | None = None) -> Iterator[Unit]:
     comments: dict[str, list[str]] = {}
     locks = Locks(file)
     header: Header | None = None
@@ -334,7 +355,7 @@ class _UnitReader:
             verdict, locked = status.verdict() or verdict, locked or status.locked
         if original.blank or (locked and not original.text.strip()):
             return
-        copied = translation == original
+        copied = translation == original or is_stub(original, translation)
         if self._monolingual and copied:
             verdict = Verdict("new")
         state = verdict.state(translation.blank, copied)

@@ -19,6 +19,8 @@ from tm_store.formats.base import (
     Row,
     parse_date,
 )
+from tm_store.formats.copies import COPY
+from tm_store.formats.xliff import states
 from tm_store.formats.xliff.blocks import divided
 from tm_store.formats.xliff.parsing import (
     Languages,
@@ -164,6 +166,8 @@ def read_xliff(path: Path, options: ReadOptions) -> Iterator[Record | ImportIssu
 def _objection(slot: Slot, row: Row) -> str:
     if row.locked and (row.state == "empty" or row.target == row.source):
         return "The segment is locked, or marked as not to be translated."
+    if slot.verdict == states.COPIED:
+        return COPY
     if row.state == "draft":
         return f"The translation is a draft: the file marks it as {slot.verdict.words[:60]}."
     return "The segment has no translation." if row.state == "empty" else ""

@@ -40,6 +40,11 @@ class Verdict(NamedTuple):
         return "empty" if blank else self.stage
 
 
+#: Of a target that has no state, and of one such that turns out to be only a copy of its source.
+UNSTATED = Verdict("confirmed", "no state")
+COPIED = Verdict("new", "a copy")
+
+
 @dataclass(frozen=True, slots=True)
 class Tool:
     """A tool's own vocabulary, which outranks the standard's."""
@@ -146,7 +151,7 @@ def named_verdict(state: str) -> Verdict | None:
 
 
 def unit_verdict(unit: Element, target: Element | None) -> Verdict:
-    """In XLIFF 1. A target of which nothing is said counts as a translation."""
+    """In XLIFF 1. A target of which nothing is said counts as a translation, unless it is a copy."""
     if target is None or unit.get("approved") == "yes":
         return Verdict("confirmed")
     state, qualifier = target.get("state"), target.get("state-qualifier")
@@ -155,12 +160,12 @@ def unit_verdict(unit: Element, target: Element | None) -> Verdict:
     doubts = _UNACCEPTED if state == "translated" else () if verdict else _UNREVIEWED
     if qualifier.startswith(doubts):
         return Verdict("draft", qualifier)
-    return verdict or (Verdict("draft", "not approved") if unit.get("approved") else Verdict("confirmed"))
+    return verdict or (Verdict("draft", "not approved") if unit.get("approved") else UNSTATED)
 
 
 def segment_verdict(segment: Element) -> Verdict:
     """In XLIFF 2, which has no state between "initial" and "translated"."""
-    verdict = named_verdict(segment.get("state")) or Verdict("confirmed")
+    verdict = named_verdict(segment.get("state")) or UNSTATED
     if verdict.stage == "new" and segment.get("subState") == _DRAFT_SUBSTATE:
         return Verdict("draft", "a draft")
     return verdict

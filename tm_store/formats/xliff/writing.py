@@ -9,6 +9,7 @@ from pathlib import Path
 
 from tm_store.errors import BadFileError
 from tm_store.formats.base import ASK_FOR_PAIR, MAX_DOCUMENT_BYTES, OpenOptions, Row, State
+from tm_store.formats.copies import needs_translating
 from tm_store.formats.xliff import states
 from tm_store.formats.xliff.blocks import by_segment, rejoined
 from tm_store.formats.xliff.inline import Tag, has_layout, segment_of, tags_of
@@ -150,6 +151,7 @@ def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> byt
     file = XmlFile.open(path, options.encoding, MAX_DOCUMENT_BYTES)
     unplaced = by_segment(rows)
     splices: list[Splice] = []
+    reminders: list[Splice] = []
     notes = Notes(file)
     labels: dict[Element, str] = {}  # the target language of each <file> that was written to
     for unit in read_units(file):
@@ -159,6 +161,8 @@ def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> byt
             row = _settled(as_read_now(rejoined(old, unplaced.pop(old.anchor, [old])), unit, slot))
             if not old.locked and row.work != old.work:
                 changed[slot] = row
+            elif slot.verdict == states.COPIED:
+                reminders += _marked_untranslated(unit, slot)
         if changed:
             owner = unit.header.root if unit.version == 2 else unit.header.file
             if owner not in labels:
@@ -173,7 +177,17 @@ def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> byt
             raise BadFileError(
                 f"{path} has no place for segment {number}: it is not the file that was opened."
             )
-    return file.spliced([*splices, *notes.of_file()])
+    return file.spliced([*splices, *(reminders if splices else ()), *notes.of_file()])
+
+
+def _marked_untranslated(unit: Unit, slot: Slot) -> Iterator[Splice]:
+    """A state for a short copy, such as "Save", which among translations would pass for one."""
+    left_as_copy = segment_of(slot.target_parts) == slot.row.source
+    if left_as_copy and not needs_translating(slot.row.source, *unit.languages):
+        if unit.version == 2 and slot.source.parent:
+            yield from _set(slot.source.parent, states.segment_attributes("empty"))
+        elif slot.target and slot.target.name == "target":
+            yield slot.target.with_attribute("state", states.VERSION_1["empty"])
 
 
 def mended_rows(path: Path, rows: Sequence[Row], options: OpenOptions) -> Iterator[Row]:
