@@ -18,7 +18,7 @@ from tm_store.errors import StoreError
 from tm_store.files import scratch_folder
 from tm_store.memory.importing import import_files
 from tm_store.memory.store import Store
-from tm_store.search.lookup import score_units
+from tm_store.search.scoring import score_units
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.unit import Unit

@@ -101,7 +101,7 @@ class Holdout:
             elif matches:
                 original = original_language(unit)
                 about = {
-                    "band": band(matches[0].similarity),
+                    "band": "close" if matches[0].variant else band(matches[0].similarity),
                     "origlang": plain_language(original),
                     "direction": direction(original, pair.source, pair.target),
                 }
@@ -172,7 +172,7 @@ def evaluate_memory(
         [*(words for words, doubtful in exposures if doubtful), *mixed],
         [
             _protocol(period),
-            "A close match is over 60% similar to the source, and a fair one 40% to 60%.",
+            "A close match is over 60% similar to the source, or scores 95 or more; a fair one, 40% to 60%.",
             *map(_maker, bench.repairers),
             *(words for words, doubtful in exposures if not doubtful),
             *method(scores),

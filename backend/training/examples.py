@@ -31,7 +31,7 @@ def _fuzzy_matches(store: Store, split: Split, unit: Unit, most: int = MATCHES) 
     """The best matches with similarity from 0.4 to under 1, which leaves out the unit itself."""
     for limit in (most + 1, 64):
         found = store.nearest(unit.source, [split.memory], split.pair, limit, MIN_SIMILARITY, split.excluded)
-        fuzzy = [match for match in found if match.similarity < 1]
+        fuzzy = [match for match in found if MIN_SIMILARITY <= match.similarity < 1]
         if len(fuzzy) >= most or len(found) < limit:
             break
     return fuzzy[:most]

@@ -12,13 +12,15 @@ from json.encoder import encode_basestring as quote
 from json.encoder import encode_basestring_ascii as quote_in_ascii
 from typing import Any
 
-from sqlalchemy import Row
+from sqlalchemy import ColumnElement, Row, false, or_
 
+from tm_store.db import schema
 from tm_store.db.sections import Section
 from tm_store.text.segment import UNSTORABLE, Code, Segment
 from tm_store.text.unit import Context, Entry, Property, Unit
 
 MAX_ID = 2**31 - 1  # Drivers raise on a number that the column could not hold.
+_SIFTED_CHARS = 100
 ENTRY_COLUMNS = (
     "source",
     "source_codes",
@@ -108,6 +110,25 @@ def unpack_details(details: str | None) -> tuple[str | None, tuple[Property, ...
     return creator, tuple(starmap(Property, properties)), tuple(starmap(Context, contexts))
 
 
+def unpack_contexts(details: str | None, section: Section) -> tuple[Context, ...]:
+    *_, contexts = unpack_details(details)
+    return _reversed(contexts) if section.reversed else contexts
+
+
+def _reversed(contexts: Sequence[Context]) -> tuple[Context, ...]:
+    """A reversed unit's neighbours are known in the other language only. A key means the same in both."""
+    return tuple(Context(key=context.key) for context in contexts if context.key)
+
+
+def may_have_context(context: Context) -> ColumnElement[bool]:
+    """A condition on `units` that is true of each that has this key or one of these neighbours."""
+    texts = [
+        text.strip() for text in (context.before, context.after, context.key or None) if text is not None
+    ]
+    spellings = (UNSTORABLE.sub("\ufffd", quote(text[:_SIFTED_CHARS])[1:-1]) for text in texts)
+    return or_(false(), *(schema.units.c.details.contains(one, autoescape=True) for one in spellings))
+
+
 def entry_values(entry: Entry) -> tuple[object, ...]:
     """The values of `ENTRY_COLUMNS` for writing in bulk. Dates are in seconds, which cost less than text."""
     source, target = entry.source.plain, entry.target.plain
@@ -149,9 +170,7 @@ def unit_from_row(row: "Row[*tuple[Any, ...]]", section: Section) -> Unit:
         unpack_segment(row.target, row.target_codes),
     )
     if section.reversed:
-        source, target = target, source
-        # Its neighbours are known in the other language only. A key means the same in both.
-        contexts = tuple(Context(key=context.key) for context in contexts if context.key)
+        source, target, contexts = target, source, _reversed(contexts)
     return Unit(
         id=row.id,
         memory=section.memory,

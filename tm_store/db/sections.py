@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from sqlalchemy import Connection, delete, select
 
@@ -48,10 +49,14 @@ _ALL = (
 
 
 def all_sections(connection: Connection) -> list[Section]:
-    return [
-        Section(section_id, memory, Pair(source, target), revision, uid)
-        for section_id, memory, source, target, revision, uid in connection.execute(_ALL).all()
-    ]
+    return [_section(*row) for row in connection.execute(_ALL).all()]
+
+
+@lru_cache(maxsize=1024)  # Each look-up reads them all.
+def _section(
+    section_id: int, memory: str, source: str, target: str, revision: int, uid: str | None
+) -> Section:
+    return Section(section_id, memory, Pair(source, target), revision, uid)
 
 
 def find_sections(connection: Connection, memories: Sequence[str], pair: Pair | None) -> list[Section]:
@@ -72,20 +77,28 @@ def choose_sections(
         if memory not in names:
             known = f"The memories are: {_listed(names)}." if names else "Import a file to create one."
             raise UnknownMemoryError(f"There is no memory named {memory[:200]!r}.", known)
-    named = [section for section in sections if section.memory in memories]
-    serving = [section for section in named if pair is None or section.pair.serves(pair)]
+    wanted = set(memories)
+    named = [section for section in sections if section.memory in wanted]
+    serving = _serving(named, pair) if pair else named
     if pair and reverse:
-        opposite = pair.opposite
-        serving += [section.turned() for section in named if section.pair.serves(opposite)]
+        serving += map(Section.turned, _serving(named, pair.opposite))
     if named and not serving:
         held = _listed(str(section.pair) for section in named)
         raise UnknownPairError(f"There is no {pair} in {_listed(memories)}, only {held}.")
     return serving
 
 
+_distance = lru_cache(maxsize=256)(Pair.distance)
+
+
+def _serving(sections: Sequence[Section], pair: Pair) -> list[Section]:
+    pairs = {held for held in {section.pair for section in sections} if held.serves(pair)}
+    return [section for section in sections if section.pair in pairs]
+
+
 def precedence(section: Section, memories: Sequence[str], pair: Pair | None) -> tuple[int, ...]:
     """A section's rank, where lower wins a tie: forward, the nearest regions, then the memory named first."""
-    return section.reversed, *(section.pair.distance(pair) if pair else ()), memories.index(section.memory)
+    return section.reversed, *(_distance(section.pair, pair) if pair else ()), memories.index(section.memory)
 
 
 def reversal_notes(sections: Iterable[Section]) -> list[str]:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Self
@@ -25,7 +26,9 @@ from tm_store.db.sections import (
 from tm_store.errors import UnknownMatchError
 from tm_store.memory.writer import MemoryWriter, check_entry
 from tm_store.search.concordance import Occurrence, Phrase, Side, find_occurrences, may_hold
-from tm_store.search.lookup import Search, score_units
+from tm_store.search.lookup import Search
+from tm_store.search.pools import Pools
+from tm_store.search.scoring import score_units
 from tm_store.search.section_index import SectionIndexes
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
@@ -59,6 +62,7 @@ class Store:
         self._database, self._clear_caches = Database(url), clear_caches
         beside = Path(f"{make_url(url).database}-index").absolute() if self._database.file else None
         self._indexes = SectionIndexes(self._database, index_folder or beside)
+        self._pools = Pools(self._indexes)
 
     @property
     def database(self) -> Database:
@@ -171,18 +175,20 @@ class Store:
         exclude: Collection[int] = (),
         context: Context | None = None,
     ) -> list[Match]:
-        """The most similar units that are not in `exclude`.
+        """The nearest units that are not in `exclude`: variants however unlike, and then the most similar.
 
         Ties go to a match in context, an exact one, a forward one, the nearest region, the first memory, then
         the newest.
         A translation that is there already in a better place only takes a place that nothing else wants.
         """
         source.check()
-        search = Search(source, limit, min_similarity, exclude, context)
+        order = partial(precedence, memories=memories, pair=pair)
         with self._database.reading() as connection:
-            sections = choose_sections(self._sections(connection), memories, pair)
-            indexes = {self._indexes.of(section): section for section in sections}
-            return search.run(connection, indexes, lambda section: precedence(section, memories, pair))
+            sections = sorted(choose_sections(self._sections(connection), memories, pair), key=order)
+            search = Search(
+                connection, self._pools, sections, order, source, min_similarity, exclude, context
+            )
+            return search.run(limit)
 
     def concordance(
         self,

@@ -13,7 +13,7 @@ from tm_store.db.sections import Section, all_sections, free_name, lock_clock, r
 from tm_store.errors import BadAuthorError, BadMemoryNameError, BadSegmentError
 from tm_store.memory import holds
 from tm_store.memory.history import Change, record_change
-from tm_store.search.lookup import agreement
+from tm_store.search.scoring import agreement
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.unit import MAX_NAME_CHARS, MAX_PROPERTY_CHARS, Context, Entry, Unit, join_contexts

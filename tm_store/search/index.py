@@ -3,14 +3,16 @@
 Two segments cannot be more similar than their shared tokens over the longer length. Postings give that
 bound for every segment at once. Candidates are then scored in falling order of it, until it drops under
 the k-th best similarity, so the answer is that of a full scan.
+
+Each segment also has a label, a number that the caller chooses, and a search can be held to a range of those.
 """
 
 import json
 from array import array
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,6 +34,7 @@ class Sequences:
     keys: Integers
     ages: Integers  # higher is newer
     marks: Integers
+    labels: Integers
     lengths: Integers
     symbols: Integers  # of each sequence in turn
 
@@ -68,9 +71,10 @@ def by_length(parts: Sequence[tuple[Sequences, NDArray[np.bool_]]]) -> Sequences
 
     order = np.argsort(joined("lengths"), kind="stable")
     keys, ages, marks, lengths = (joined(field)[order] for field in ("keys", "ages", "marks", "lengths"))
+    labels = np.concatenate([part.labels[chosen] for part, chosen in parts])[order]
     highest = max(int(part.symbols.max(initial=0)) for part, _ in parts)
     symbols = np.zeros(max(lengths.sum(), 1), dtype=np.min_scalar_type(highest))  # `take` needs one
-    result = Sequences(keys, ages, marks, lengths, symbols)
+    result = Sequences(keys, ages, marks, labels, lengths, symbols)
     places = np.empty_like(order)
     places[order] = np.arange(len(order))
     done = 0
@@ -102,6 +106,7 @@ class Postings:
     rare_slots: Integers
     frequent_terms: Integers  # sorted
     frequent_bits: Bits  # [terms, slots / 64]
+    by_label: Integers  # every slot
 
     @classmethod
     def of(cls, sequences: Sequences) -> "Postings":
@@ -109,7 +114,8 @@ class Postings:
         frequent = sizes > max(_FREQUENT * len(sequences), ROW / 4)
         starts = np.concatenate(([0], np.cumsum(sizes[~frequent])))
         bits = np.zeros((np.count_nonzero(frequent), -(-len(sequences) // ROW) * ROW // 64), dtype=np.uint64)
-        postings = cls(terms[~frequent], starts, np.empty(starts[-1], dtype=np.int32), terms[frequent], bits)
+        slots, by_label = np.empty(starts[-1], dtype=np.int32), np.argsort(sequences.labels)
+        postings = cls(terms[~frequent], starts, slots, terms[frequent], bits, by_label)
         postings._fill(sequences)
         return postings
 
@@ -275,6 +281,7 @@ _FIRST_BLOCK = 64
 _BLOCK_GROWTH = 4
 _TOKENS_A_BLOCK = 1 << 18
 _ROUNDING = 1e-6  # Sifting may let too much through, but never too little.
+_AGE_WEIGHT = 1e-13
 
 
 class Shard:
@@ -318,6 +325,23 @@ class Shard:
                 self._score(ranking, slots[new], bounds[new])
             done = level
 
+    def labelled(self, labels: range) -> Integers:
+        """The live slots whose labels are in this range, in order."""
+        order = self.postings.by_label
+        start, end = self.sequences.labels.searchsorted((labels.start, labels.stop), sorter=order).tolist()
+        slots = order[start:end]
+        return np.sort(slots[self.live[slots]]) if start < end else slots
+
+    def search_among(self, ranking: Ranking, slots: Integers) -> None:
+        bounds = np.ones(len(slots))
+        if len(slots) > 2 * _FIRST_BLOCK:
+            first = int(slots[0]) // ROW
+            counts = self.postings.count_shared(ranking.terms, first, int(slots[-1]) // ROW + 1)
+            bounds = counts.take(slots - first * ROW) / np.maximum(
+                self.sequences.lengths[slots], ranking.length
+            )
+        self._score(ranking, slots, bounds)
+
     def _rows(self, length: int, similarity: float) -> tuple[int, int]:
         """The rows that hold every sequence of a length that can reach the similarity."""
         longest = length / similarity if similarity > 0 else np.inf
@@ -336,7 +360,9 @@ class Shard:
                 ranking.score(self.sequences, slots)
                 return
             highest = np.zeros(len(slots), dtype=np.bool_)
-            highest[np.argpartition(-bounds, size)[:size]] = True
+            # Of equal bounds the newest come first, which rules the others out if they reach theirs.
+            promise = bounds + self.sequences.ages[slots] * _AGE_WEIGHT
+            highest[np.argpartition(-promise, size)[:size]] = True
             ranking.score(self.sequences, slots[highest])
             slots, bounds = slots[~highest], bounds[~highest]
             size *= _BLOCK_GROWTH
@@ -347,6 +373,7 @@ class Shard:
 
 _UNSEEN = 0  # The symbol of every query token that no segment holds.
 _REMOVAL = -1  # in place of a mark
+EVERY_LABEL = range(2**63 - 1)
 
 # New segments take in the last shard if it is tiny, or not much larger than they are. So there are few
 # shards to search, and a large one is seldom rebuilt.
@@ -372,16 +399,18 @@ class FuzzyIndex:
     def _clear_changes(self) -> None:
         # Inserts and removals wait here, in order, until something is asked.
         self._keys, self._marks, self._lengths, self._symbols = array("q"), array("i"), array("i"), array("I")
+        self._labels = array("q")
 
     def __len__(self) -> int:
         self._settle()
         return sum(shard.size for shard in self._shards)
 
-    def add(self, key: int, tokens: Sequence[str], mark: int = 0) -> None:
+    def add(self, key: int, tokens: Sequence[str], mark: int = 0, label: int = 0) -> None:
         """Insert a segment as the newest, replacing any under the same key. See `checksum` for `mark`."""
         self._symbols.extend(map(self._vocabulary.__getitem__, tokens))
         self._keys.append(key)
         self._marks.append(mark)
+        self._labels.append(label)
         self._lengths.append(len(tokens))
 
     def remove(self, key: int) -> None:
@@ -400,11 +429,38 @@ class FuzzyIndex:
         if not tokens or limit <= 0:
             return []
         self._settle()
-        symbols = [self._vocabulary.get(token, _UNSEEN) for token in tokens]
-        ranking = Ranking(symbols, len(self._vocabulary) + 1, limit, min_similarity, exclude)
+        ranking = self._ranking(tokens, limit, min_similarity, exclude)
         for shard in self._shards:
             shard.search(ranking)
         return ranking.hits()
+
+    def search_labelled(
+        self, tokens: Sequence[str], limit: int, labels: range, exclude: Collection[int] = ()
+    ) -> list[Hit]:
+        """`search` among the segments that have these labels, however unlike the query they are."""
+        self._settle()
+        found = [(shard, slots) for shard in self._shards if len(slots := shard.labelled(labels))]
+        if not (found and tokens) or limit <= 0:
+            return []
+        ranking = self._ranking(tokens, limit, 0, exclude)
+        for shard, slots in found:
+            shard.search_among(ranking, slots)
+        return ranking.hits()
+
+    def newest(self, labels: range, limit: int | None = None, exclude: Container[int] = ()) -> list[int]:
+        """The keys of the segments that have these labels, newest first."""
+        self._settle()
+        found = [(shard.sequences, slots) for shard in self._shards if len(slots := shard.labelled(labels))]
+        if not found:
+            return []
+        keys = np.concatenate([sequences.keys[slots] for sequences, slots in found])
+        ages = np.concatenate([sequences.ages[slots] for sequences, slots in found])
+        ordered = map(int, keys[np.argsort(-ages)])
+        return [*islice((key for key in ordered if key not in exclude), limit)]
+
+    def _ranking(self, tokens: Sequence[str], limit: int, least: float, exclude: Collection[int]) -> Ranking:
+        symbols = [self._vocabulary.get(token, _UNSEEN) for token in tokens]
+        return Ranking(symbols, len(self._vocabulary) + 1, limit, least, exclude)
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
         self._settle()
@@ -427,6 +483,32 @@ class FuzzyIndex:
             index._shards.append(Shard(sequences, postings, arrays[f"{number}.live"].view(np.bool_)))
         return index
 
+    def copy(self) -> "FuzzyIndex":
+        self._settle()
+        index = FuzzyIndex()
+        index._vocabulary.update(self._vocabulary)
+        index._shards = [Shard(shard.sequences, shard.postings, shard.live.copy()) for shard in self._shards]
+        index._age = self._age
+        return index
+
+    @classmethod
+    def joined(cls, indexes: Sequence["FuzzyIndex"]) -> "FuzzyIndex":
+        """One index of all their segments, with those of the last as the newest. No key may be in two."""
+        whole, parts = cls(), []
+        for index in indexes:
+            index._settle()
+            symbols = np.array(
+                [_UNSEEN, *map(whole._vocabulary.__getitem__, index._vocabulary)], dtype=np.uint32
+            )
+            for shard in index._shards:
+                own = shard.sequences
+                ages = own.ages.astype(np.int64) + whole._age
+                parts.append((replace(own, ages=ages, symbols=symbols[own.symbols]), shard.live))
+            whole._age += index._age
+        if any(live.any() for _, live in parts):
+            whole._shards.append(Shard.of(by_length(parts)))
+        return whole
+
     def _tokens_held(self) -> list[str]:
         """The vocabulary in order, with a stand-in for each token that only removed segments had."""
         held = np.zeros(len(self._vocabulary) + 1, dtype=np.bool_)
@@ -443,10 +525,10 @@ class FuzzyIndex:
 
     def _take_changes(self) -> Sequences:
         """Apply the removals, and give up the new segments along with the shards that they take in."""
-        keys, marks, lengths, symbols = map(
-            np.asarray, (self._keys, self._marks, self._lengths, self._symbols)
+        keys, marks, labels, lengths, symbols = map(
+            np.asarray, (self._keys, self._marks, self._labels, self._lengths, self._symbols)
         )
-        changes = Sequences(keys, self._age + np.arange(len(keys)), marks, lengths, symbols)
+        changes = Sequences(keys, self._age + np.arange(len(keys)), marks, labels, lengths, symbols)
         self._age += len(keys)
         self._clear_changes()
         latest = np.zeros(len(keys), dtype=np.bool_)

@@ -1,17 +1,18 @@
 """Each section's fuzzy index, which catches up with SQL before it answers."""
 
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import cache
 from hashlib import blake2b
 from inspect import getsource
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 from unicodedata import unidata_version
 from zipfile import BadZipFile
 
+import babel
 import numpy as np
 from numpy.lib.npyio import NpzFile
 from sqlalchemy import Connection, bindparam, func, null, select
@@ -22,9 +23,10 @@ from tm_store.db.records import unpack_segment
 from tm_store.db.sections import Section, SectionKey
 from tm_store.errors import BadFileError
 from tm_store.files import OWNERS_FOLDER, make_private, replacing, sweep
-from tm_store.search import index
-from tm_store.search.index import FuzzyIndex, Hit
-from tm_store.text import pairing, placeholders, tokens
+from tm_store.search import index, query
+from tm_store.search.index import FuzzyIndex
+from tm_store.search.query import label_of
+from tm_store.text import access_keys, cldr, dates, numbers, pairing, placeholders, printf, skeleton, tokens
 from tm_store.text.tokens import normalised_tokens, normalised_words
 
 # Saved indexes, one file for each section and direction. They only save time, so no failure here is an error.
@@ -89,14 +91,19 @@ class IndexFiles:
 def _version() -> str:
     """The version of saved indexes.
 
-    It changes with the code that makes the tokens or lays them out, so nobody has to remember to.
+    It changes with the code that makes tokens and labels or lays them out, so nobody has to remember to.
     """
-    sources = map(getsource, (pairing, placeholders, tokens, index))
-    return blake2b("".join((unidata_version, *sources)).encode(), digest_size=16).hexdigest()
+    text = access_keys, cldr, dates, numbers, pairing, placeholders, printf, skeleton, tokens
+    sources = map(getsource, (*text, index, query))
+    return blake2b(
+        "".join((unidata_version, babel.__version__, *sources)).encode(), digest_size=16
+    ).hexdigest()
 
 
 # Each section's fuzzy index, which catches up with SQL before it answers.
 
+
+T = TypeVar("T")
 
 # Fewer changes than this are tokenised again sooner than a file is written.
 _CHANGES_WORTH_SAVING = 1000
@@ -135,6 +142,7 @@ class SectionIndex:
     def __init__(self, section: Section, database: Database, files: IndexFiles | None) -> None:
         self._key, self._database, self._files = section.key, database, files
         self._reversed, self._in_section = section.reversed, {"section": section.id}
+        self._language = section.pair.source
         self._lock = threading.Lock()
         self._start_from(FuzzyIndex(), 0)
 
@@ -150,17 +158,11 @@ class SectionIndex:
                 self._files.remove(self._key)  # The new one may not fit on the disk.
                 self._save(self._files)
 
-    def search(
-        self,
-        section: Section,
-        tokens: Sequence[str],
-        limit: int,
-        min_similarity: float,
-        exclude: Collection[int],
-    ) -> list[Hit]:
+    def read(self, section: Section, reader: Callable[[FuzzyIndex], T]) -> T:
+        """What `reader` finds in the index, once that has caught up."""
         with self._lock:
             self._update(section)
-            return self._index.search(tokens, limit, min_similarity, exclude)
+            return reader(self._index)
 
     def _start_from(self, index: FuzzyIndex, revision: int) -> None:
         self._index, self._revision, self._unsaved = index, revision, 0
@@ -214,10 +216,10 @@ class SectionIndex:
             written = _TARGETS if self._reversed else _SOURCES
             with connection.execute(written.execution_options(yield_per=size), since) as rows:
                 for unit_id, mark, text, codes, digest in rows:
-                    tokens = (
-                        normalised_tokens(unpack_segment(text, codes)) if codes else normalised_words(text)
-                    )
-                    self._index.add(unit_id, tokens, mark + _digest_mark(digest) if digest else mark)
+                    segment = unpack_segment(text, codes)
+                    tokens = normalised_tokens(segment) if codes else normalised_words(text)
+                    mark += _digest_mark(digest) if digest else 0
+                    self._index.add(unit_id, tokens, mark, label_of(segment, self._language))
                     self._unsaved += 1
         self._revision = revision
 

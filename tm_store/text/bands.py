@@ -5,12 +5,13 @@ from typing import Literal, get_args
 Band = Literal["101", "100", "repetitions", "95-99", "85-94", "75-84", "50-74", "new"]
 BANDS: tuple[Band, ...] = get_args(Band)
 LOWEST_FUZZY = 50
+LOWEST_VARIANT = 95  # of a match that differs only in tags, numbers and the like
 USUAL_FLOOR = 75  # of a pre-translation
 
 _FLOORS: dict[Band, int] = {
     "101": 101,
     "100": 100,
-    "95-99": 95,
+    "95-99": LOWEST_VARIANT,
     "85-94": 85,
     "75-84": 75,
     "50-74": LOWEST_FUZZY,

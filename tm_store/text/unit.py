@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Literal
 
 from tm_store.text.languages import Pair, base_language
+from tm_store.text.plurals import plural_form
 from tm_store.text.segment import Segment
 
 EXACT_SCORE = 100
@@ -85,6 +86,12 @@ class Unit:
         return self.source.shape, self.target.shape
 
 
+def plural_forms(unit: Unit) -> set[int]:
+    """The plural forms that a unit's target has stood for. Those of a reversed unit are its source's."""
+    keys = (context.key for context in unit.contexts if not unit.reversed)
+    return {form for key in keys if (form := plural_form(key, unit.pair.target)) is not None}
+
+
 def join_contexts(older: Iterable[Context], newer: Iterable[Context]) -> tuple[Context, ...]:
     """Each once, with the newest last."""
     newest_first = dict.fromkeys(reversed([*older, *newer]))
@@ -99,6 +106,8 @@ class Match:
     similarity: float
     score: int
     penalties: tuple[str, ...] = ()
+    #: Whether its source differs only in what a `skeleton` leaves out. Its similarity may be as low as 0.
+    variant: bool = False
 
     @property
     def exact(self) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from backend.repair.segmenting import MIN_SIMILARITY
 from backend.server.cat.marks import Fit, Text
 from tm_store.memory.store import Store
-from tm_store.search.lookup import score_units
+from tm_store.search.scoring import score_units
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.sentences import split_lines
@@ -119,6 +119,6 @@ class Finder:
             padding = text.has_trados_markers and match.penalties == ("spacing",)
             if padding or unit.source.plain == text.sent:
                 match = Match(unit, 1.0, EXACT_SCORE)
-            if match.similarity >= min_similarity:
+            if match.variant or match.similarity >= min_similarity:
                 hits.append(Hit(fit, match))
         return sorted(hits, key=lambda hit: -hit.match.score)[: self.limit]

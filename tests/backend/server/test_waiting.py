@@ -131,7 +131,7 @@ def test_pretranslations_hold_up_neither_file_work_nor_those_of_another_key(tool
 
 def test_keys_and_readiness_are_checked_while_look_ups_wait_for_an_index(tools, monkeypatch):
     anna = Caller(tools, "anna")
-    with held(monkeypatch, SectionIndex, "search") as begun:
+    with held(monkeypatch, SectionIndex, "read") as begun:
         waiting = [anna.begin("POST", "/api/v1/matches", SOUGHT) for _ in range(20)]
         until(lambda: len(begun) == 16)
         anna.ask("GET", "/health/ready")

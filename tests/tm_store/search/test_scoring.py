@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 
 from tests.tm_store.samples import EN_FR, bold, seeded, segments, texts
-from tm_store.search.lookup import score_units
+from tm_store.search.scoring import score_units
 from tm_store.text.segment import Code, Segment
 from tm_store.text.tokens import normalised_tokens, normalised_words, similarity, spaced_words, split_words
 from tm_store.text.unit import Context, Unit
@@ -32,14 +32,16 @@ def match(source, stored):
         ("café", "cafe\u0301", 1, 99, ("unicode",)),
         ("a " * 300, "a " * 299, 299 / 300, 99, ()),
         ("one", "two", 0, 0, ()),
-        ("Set it to 12", "Set it to 15", 0.75, 75, ("numbers",)),
-        ("Use an M8 bolt", "Use an M10 bolt", 0.75, 75, ("numbers",)),
-        ("Add 1.5", "Add 1,5", 0.75, 75, ("numbers",)),
+        ("Set it to 12", "Set it to 15", 0.75, 98, ("numbers",)),
+        ("Use an M8 bolt", "Use an M10 bolt", 0.75, 98, ("numbers",)),
+        ("Add 1.5", "Add 1,5", 0.75, 98, ("numbers",)),
         ("Open valve 2.", "Close valve 2.", 0.75, 75, ()),
-        ("Open the valve.", "Open the valve!", 0.75, 75, ("punctuation",)),
-        ("Open the valve.", "Open the valve", 0.75, 75, ("punctuation",)),
+        ("Open the valve.", "Open the valve!", 0.75, 98, ("punctuation",)),
+        ("Open the valve.", "Open the valve", 0.75, 98, ("punctuation",)),
         ("No, go on", "No go, on", 0.5, 50, ("punctuation",)),
-        (bold("Open ", "it"), "Open it", 0.5, 49, ("tags",)),
+        (bold("Open ", "it"), "Open it", 0.5, 98, ("tags",)),
+        (bold("Shut ", "it"), "Open it", 0.25, 24, ("tags",)),
+        ("Shut it at 12", "Open it at 15", 0.5, 50, ("numbers",)),
         ("请打开阀门。", "请关闭阀门。", 4 / 6, 66, ()),
         ("वाल्व को अभी खोलें", "वाल्व को अभी खोलो", 0.75, 75, ()),
     ],
