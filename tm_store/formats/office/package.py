@@ -1,4 +1,4 @@
-"""The zip file around a Word document, and the parts of it that hold text."""
+"""The zip file around a Word, PowerPoint or Excel file, and the parts of it that hold text."""
 
 import io
 import posixpath
@@ -31,6 +31,23 @@ _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
 
+class Application(NamedTuple):
+    name: str
+    file: str  # what one of its files is called, with the article
+    extension: str
+
+
+WORD = Application("Word", "a Word document", ".docx")
+POWERPOINT = Application("PowerPoint", "a PowerPoint presentation", ".pptx")
+EXCEL = Application("Excel", "an Excel workbook", ".xlsx")
+
+
+class Relation(NamedTuple):
+    id: str
+    kind: str  # the ending of its type
+    member: ZipInfo
+
+
 class Part(NamedTuple):
     member: str
     label: str
@@ -38,23 +55,23 @@ class Part(NamedTuple):
 
 
 class Package:
-    def __init__(self, path: Path, archive: ZipFile) -> None:
-        self._path, self._archive = path, archive
+    def __init__(self, path: Path, archive: ZipFile, application: Application = WORD) -> None:
+        self._path, self._archive, self._application = path, archive, application
         self._members = {_spelling(member.filename): member for member in archive.infolist()}
 
     def parts(self) -> Iterator[Part]:
-        """The main part first. A part that is named but missing is passed over, as Word's repair does."""
-        main = self._main()
-        yield Part(main.filename, "", self._xml(main))
+        """Word's, the main part first. One that is named but missing is passed over, as in Word's repair."""
+        main = self.main()
+        yield Part(main.filename, "", self.xml(main))
         kinds = self._kinds()
         for story, label in _STORIES.items():
             members = [member for member, kind in kinds.items() if kind == story]
             for member in sorted(members, key=lambda each: (len(each.filename), each.filename)):
-                yield Part(member.filename, label, self._xml(member))
+                yield Part(member.filename, label, self.xml(member))
 
     def related(self, wanted: Collection[str]) -> Iterator[tuple[str, XmlFile]]:
         """The other parts of these kinds, such as "styles", each with its kind."""
-        return ((kind, self._xml(member)) for member, kind in self._kinds().items() if kind in wanted)
+        return ((kind, self.xml(member)) for member, kind in self._kinds().items() if kind in wanted)
 
     def verify(self) -> None:
         """Check every member, so that a damaged picture is found before the work, and not at the export."""
@@ -78,51 +95,66 @@ class Package:
                             shutil.copyfileobj(old, new)
         return packed.getvalue()
 
-    def _main(self) -> ZipInfo:
-        main = next((member for kind, member in self._related("") if kind == "officeDocument"), None)
+    def main(self) -> ZipInfo:
+        main = next((each.member for each in self.relations(None) if each.kind == "officeDocument"), None)
         if main is None or not main.filename.lower().endswith(".xml"):
-            raise BadFileError(f"{self._path} is a zip file, but not a Word document. Save it as .docx.")
+            raise self.mistaken()
         return main
 
-    def _kinds(self) -> dict[ZipInfo, str]:
-        main = self._main()
-        return {
-            member: kind for kind, member in self._related(_spelling(main.filename)) if member is not main
-        }
+    def mistaken(self) -> BadFileError:
+        _, file, extension = self._application
+        return BadFileError(f"{self._path} is a zip file, but not {file}. Save it as {extension}.")
 
-    def _related(self, part: str) -> Iterator[tuple[str, ZipInfo]]:
-        folder, name = posixpath.split(part)
+    def members(self) -> Collection[ZipInfo]:
+        return self._members.values()
+
+    def relations(self, part: ZipInfo | None) -> Iterator[Relation]:
+        """What a part refers to within the package. With None, what the package itself does."""
+        folder, name = posixpath.split(_spelling(part.filename) if part else "")
         if listing := self._members.get(posixpath.join(folder, "_rels", f"{name}.rels")):
-            for relationship in self._xml(listing).elements({"Relationship"}):
+            for relationship in self.xml(listing).elements({"Relationship"}):
                 target = posixpath.join("/", folder, relationship.get("Target").replace("\\", "/"))
                 if member := self._members.get(_spelling(posixpath.normpath(target))):
-                    yield relationship.get("Type").rpartition("/")[2], member
+                    kind = relationship.get("Type").rpartition("/")[2]
+                    yield Relation(relationship.get("Id"), kind, member)
 
-    def _xml(self, member: ZipInfo) -> XmlFile:
-        name = f"{self._path} ({member.filename})"
-        if member.file_size > MAX_DOCUMENT_BYTES:
-            raise BadFileError(f"{name} has {member.file_size:,} bytes; the limit is {MAX_DOCUMENT_BYTES:,}.")
-        data = self._archive.read(member)
+    def read(self, member: ZipInfo) -> bytes:
+        if (size := member.file_size) > MAX_DOCUMENT_BYTES:
+            limit = f"the limit is {MAX_DOCUMENT_BYTES:,}"
+            raise BadFileError(f"{self._path} ({member.filename}) has {size:,} bytes; {limit}.")
+        return self._archive.read(member)
+
+    def xml(self, member: ZipInfo) -> XmlFile:
+        name, data = f"{self._path} ({member.filename})", self.read(member)
         if re.search(rb"<!DOCTYPE\s", data[:4096].replace(b"\0", b"")):
-            raise BadFileError(f"{name} has a DOCTYPE, which Word does not allow.")
+            raise BadFileError(f"{name} has a DOCTYPE, which {self._application.name} does not allow.")
         return XmlFile(data, name)
+
+    def _kinds(self) -> dict[ZipInfo, str]:
+        main = self.main()
+        return {member: kind for _, kind, member in self.relations(main) if member is not main}
 
 
 @contextmanager
-def open_package(path: Path) -> Iterator[Package]:
-    _check_kind(path, read_bytes(path))
+def open_package(path: Path, application: Application = WORD) -> Iterator[Package]:
+    _check_kind(path, read_bytes(path), application)
     with open_archive(path, MAX_UNPACKED_BYTES) as archive:
-        yield Package(path, archive)
+        yield Package(path, archive, application)
 
 
-def _check_kind(path: Path, content: bytes) -> None:
+def _check_kind(path: Path, content: bytes, application: Application) -> None:
+    name, _, extension = application
     if not content:
         raise BadFileError(f"{path} is empty.")
     if content.startswith(_COMPOUND_FILE) and _ENCRYPTED in content:
-        raise BadFileError(f"{path} is protected by a password. Remove it in Word, and save the file again.")
+        raise BadFileError(
+            f"{path} is protected by a password. Remove it in {name}, and save the file again."
+        )
     if content.startswith((_COMPOUND_FILE, b"{\\rtf")):
-        kind = "the old .doc format" if content.startswith(_COMPOUND_FILE) else "RTF"
-        raise BadFileError(f"{path} is in {kind}. Open it in Word or LibreOffice, and save it as .docx.")
+        kind = f"the old {extension[:-1]} format" if content.startswith(_COMPOUND_FILE) else "RTF"
+        raise BadFileError(
+            f"{path} is in {kind}. Open it in {name} or LibreOffice, and save it as {extension}."
+        )
 
 
 def _spelling(name: str) -> str:

@@ -154,11 +154,16 @@ def _seen(element: Element) -> tuple[str, str] | None:
 
 @lru_cache(maxsize=64)
 def _language_setting(language: str) -> str:
-    """Word wants a region, and keeps the languages of three kinds of script apart."""
-    base, _, region = likely_subtags(language)
+    """Word keeps the languages of three kinds of script apart."""
     kind = "bidi" if is_right_to_left(language) else "eastAsia" if Language.of(language).east_asian else "val"
-    tag = language if "-" in language and base != "zh" else f"{base}-{region}".rstrip("-")
-    return f'{kind}="{tag}"'
+    return f'{kind}="{office_language(language)}"'
+
+
+@lru_cache(maxsize=64)
+def office_language(language: str) -> str:
+    """The tag with a region, without which Office does not check spelling."""
+    base, _, region = likely_subtags(language)
+    return language if "-" in language and base != "zh" else f"{base}-{region}".rstrip("-")
 
 
 # A paragraph as a flat list of pieces, each of which knows its run and the elements around it.

@@ -1,17 +1,14 @@
-"""The report of a Word document's text that is in no row, and so stays in the source language."""
+"""Finding the text of a Word document that is in no row."""
 
 import re
-from collections import defaultdict
-from itertools import groupby, islice
+from itertools import groupby
 
 from tm_store.formats.office.package import Package
 from tm_store.formats.office.paragraphs import Stretch
 from tm_store.formats.office.styles import setting
+from tm_store.formats.omissions import Omissions
 from tm_store.formats.xmlspans import Element
 
-_EXAMPLES = 3
-_EXAMPLE_CHARS = 40
-_WORD = re.compile(r"[^\W\d_]{2}|[\u3040-\u9fff\uac00-\ud7af]")
 #: By an element's name: what its text is called, and the attributes that may hold it.
 _IN_ATTRIBUTES = {
     "textpath": ("watermarks and WordArt", "string"),
@@ -31,11 +28,7 @@ _IN_PARTS = {"chart": "charts", "chartEx": "charts", "diagramData": "SmartArt"}
 _EMBEDDED = ("OLEObject", "altChunk")
 
 
-class Untranslated:
-    def __init__(self) -> None:
-        self._found: defaultdict[str, dict[str, None]] = defaultdict(dict)
-        self._embedded = False
-
+class Untranslated(Omissions):
     def search(self, stretch: Stretch) -> None:
         instruction: list[str] = []
         for element in (each for block in stretch.blocks for each in block.descendants()):
@@ -49,7 +42,7 @@ class Untranslated:
             texts = (piece for piece in paragraph.strand.pieces if piece.text)
             for hidden, pieces in groupby(texts, lambda piece: piece.hidden):
                 if hidden:
-                    self._add("hidden text", "".join([piece.text for piece in pieces]))
+                    self.add("hidden text", "".join([piece.text for piece in pieces]))
 
     def search_other_parts(self, package: Package) -> None:
         for kind, xml in package.related(("numbering", *_IN_PARTS)):
@@ -57,30 +50,17 @@ class Untranslated:
                 if kind not in _IN_PARTS:
                     self._take(element)
                 else:
-                    self._add(_IN_PARTS[kind], element.text)
-
-    def notes(self) -> tuple[str, ...]:
-        notes = []
-        for kind, texts in self._found.items():
-            examples = ", ".join(f"“{text}”" for text in islice(texts, _EXAMPLES))
-            more = f" and {len(texts) - _EXAMPLES:,} more" if len(texts) > _EXAMPLES else ""
-            notes.append(f"Left untranslated: {kind} ({examples}{more}).")
-        return (*notes, *["Left untranslated: any text in embedded files."] * self._embedded)
+                    self.add(_IN_PARTS[kind], element.text)
 
     def _take(self, element: Element) -> None:
-        self._embedded |= element.name in _EMBEDDED
+        if element.name in _EMBEDDED:
+            self.add_unread("embedded files")
         if element.name in _IN_ATTRIBUTES:
             kind, *attributes = _IN_ATTRIBUTES[element.name]
             for attribute in attributes:
-                self._add(kind, setting(element, attribute))
+                self.add(kind, setting(element, attribute))
 
     def _take_field(self, instruction: str) -> None:
         for kind, pattern in _IN_FIELDS.items():
             if found := pattern.match(instruction):
-                self._add(kind, found[1])
-
-    def _add(self, kind: str, text: str) -> None:
-        if _WORD.search(text):
-            # A control character in a client's file must not reach a terminal.
-            shown = "".join(filter(str.isprintable, " ".join(text.split())))
-            self._found[kind][shown[:_EXAMPLE_CHARS] + "…" * (len(shown) > _EXAMPLE_CHARS)] = None
+                self.add(kind, found[1])
