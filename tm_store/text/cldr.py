@@ -17,7 +17,8 @@ _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}
 # Hangul is left out, since a Korean particle joins the word before it.
 _SPACED = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}\p{{Hangul}}]]"
 _INSIDE_WORD = regex.compile(rf"(?<={_SPACED}){_SPACED}|(?<=\p{{Katakana}})\p{{Katakana}}", regex.VERSION1)
-_WORD_START = regex.compile(rf"[{_UNSPACED}]|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]++", regex.VERSION1)
+#: A run of letters, or one character of a script that has no spaces.
+WORD = regex.compile(rf"[{_UNSPACED}]|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]++", regex.VERSION1)
 _VARIANT = re.compile("[-\u00a0\u202f\u2009\u2010\u2011’İµșț]")
 _USUAL = {"’": "'", "İ": "i", "µ": "μ", "ș": "ş", "ț": "ţ"}
 
@@ -46,7 +47,7 @@ def inside_word(text: str, at: int) -> bool:
 
 @lru_cache(maxsize=16)
 def _word_starts(text: str) -> list[int]:
-    return [word.start() for word in _WORD_START.finditer(text)]
+    return [word.start() for word in WORD.finditer(text)]
 
 
 class Name(NamedTuple, Generic[Meaning]):

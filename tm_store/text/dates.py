@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple, TypeVar
 
 from tm_store.text.cldr import Name, Names, locale_of
+from tm_store.text.languages import Language
 from tm_store.text.numbers import ORDINAL_ENDING, ascii_digits
 
 CalendarKind = Literal["month", "weekday"]
@@ -17,14 +18,17 @@ _YEAR = "(?P<year>[12][0-9]{3})"
 _IN_FIGURES = [
     re.compile(pattern)
     for pattern in (
-        rf"(?<![0-9A-Za-z]){_YEAR}(?P<sign>[-/]|\. ?)(?P<month>[01]?[0-9])(?P=sign)(?P<day>[0-3]?[0-9])(?![0-9])",
+        rf"(?<![0-9A-Za-z]){_YEAR}(?P<sign>[-/]|\. ?)(?P<month>[01]?[0-9])(?P=sign)"
+        r"(?P<day>[0-3]?[0-9])(?![0-9])",
         # A short year needs its zeros after a dot or a hyphen, or 1.2.10 would be a date.
-        r"(?<![0-9A-Za-z])(?<![0-9][.,/:])(?P<day>[0-3]?[0-9])(?P<sign>[-/]|\.\s?)(?P<month>[0-3]?[0-9])(?P=sign)"
+        r"(?<![0-9A-Za-z])(?<![0-9][.,/:])(?P<day>[0-3]?[0-9])(?P<sign>[-/]|\.\s?)"
+        r"(?P<month>[0-3]?[0-9])(?P=sign)"
         r"(?P<year>[12][0-9]{3}|(?:(?<=/)|(?<=[0-9]{2}[-.][0-9]{2}[-.]))[0-9]{2})(?![0-9]|(?P=sign)[0-9])",
-        rf"(?<![0-9])(?:{_YEAR} ?[年년] ?)?(?P<month>[01]?[0-9]) ?[月월](?: ?(?P<day>[0-3]?[0-9]) ?[日일号])?",
+        rf"(?<![0-9])(?:{_YEAR} ?[年년] ?)?(?P<month>[01]?[0-9]) ?[月월]"
+        r"(?: ?(?P<day>[0-3]?[0-9]) ?[日일号])?",
     )
 ]
-_DAY = rf"(?P<day>[0-3]?[0-9])(?P<ending>{ORDINAL_ENDING})?"
+_DAY = rf"(?P<day>[0-3]?[0-9])(?P<ending>{ORDINAL_ENDING}|°)?"
 _DAY_BEFORE = re.compile(rf"(?<![0-9A-Za-z])(?<![0-9][.,]){_DAY}(?:\.?\s(?:(?:day )?of |de |d['’])?|[-./])?$")
 _DAY_AFTER = re.compile(rf"\s(?:the )?{_DAY}{_CLOSE}(?![:%]|[^\W\d])")
 _YEAR_AFTER = re.compile(rf"(?:,?\s(?:del? |of |năm )?|[-/]){_YEAR}{_CLOSE}")
@@ -159,13 +163,15 @@ def find_calendar_names(text: str, language: str) -> list[CalendarName]:
 @lru_cache(maxsize=64)
 def calendar_forms(kind: CalendarKind, language: str) -> dict[str, dict[int, str]]:
     """The names by their form: "format wide" stands beside a day, "stand-alone wide" alone, and so on."""
-    locale = locale_of(language)
+    locale, record = locale_of(language), Language.of(language)
     table = locale.months if kind == "month" else locale.days
     forms = {
         f"{context} {width}": dict(table[context][width])
         for width in ("wide", "abbreviated")
         for context in ("stand-alone", "format")
     }
+    if oblique := (record.oblique_months if kind == "month" else record.oblique_weekdays).split():
+        forms["oblique"] = dict(enumerate(oblique, kind == "month"))
     return forms
 
 

@@ -1,8 +1,8 @@
 """Language tags, pairs of them, and a record of what Retouche knows of each language."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from babel.core import get_global
@@ -221,6 +221,15 @@ class Language:
     inflects_like: str = ""
     #: For each of 0 to 20, the tens to 100, and 1000 in turn, a pattern for how its words begin.
     number_words: str = ""
+    #: The months, and the weekdays from Monday, in the case that follows "in" or "on", which Babel lacks.
+    oblique_months: str = ""
+    oblique_weekdays: str = ""
+    #: What ends an ordinal in figures, for each of Babel's ordinal categories. "day" is for a month's first.
+    ordinal_endings: Mapping[str, str] = field(default_factory=dict)
+    #: Words that change before a vowel, each with what it is there, space and all.
+    before_vowel: Mapping[str, str] = field(default_factory=dict)
+    #: A pattern for how ordinary words end, which tells them from names that another language would copy.
+    word_endings: str = ""
     #: A pattern for the articles and other words that announce a noun.
     determiners: str = ""
     #: A pattern for the words whose change in a source seldom calls for one in the target.
@@ -266,6 +275,8 @@ _LANGUAGES = {
         near_negations=negations.CATALAN,
     ),
     "cs": Language(
+        oblique_months="lednu únoru březnu dubnu květnu červnu červenci srpnu září říjnu listopadu prosinci",
+        oblique_weekdays="pondělí úterý středu čtvrtek pátek sobotu neděli",
         full_stops=stops.CZECH,
         legacy_encodings=_CENTRAL,
         endings=[
@@ -286,6 +297,7 @@ _LANGUAGES = {
         near_negations=negations.DANISH,
     ),
     "de": Language(
+        word_endings="ung|heit|keit|schaft|[st]ion|tät|ment|nis|ur|ik|e[nr]?|lich|isch|ig",
         full_stops=stops.GERMAN,
         determiners="de[mnrs]|die|das|ein(?:e[mnrs]?)?",
         legacy_encodings=_WESTERN,
@@ -309,6 +321,10 @@ _LANGUAGES = {
         near_negations=negations.GREEK,
     ),
     "en": Language(
+        ordinal_endings={"one": "st", "two": "nd", "few": "rd", "other": "th"},
+        before_vowel={"a ": "an "},
+        word_endings="[st]ions?|ments?|ness|ings?|ed|it(?:y|ies)|[ae]nces?|ures?|ages?|[ai]ble|ives?|als?|ly"
+        "|[aeo]ry|ics?|ous|ful|ers?|ors|[ae]nts?|ates?|ize|[^aeiousy]s|[^aeiou]es",
         full_stops=stops.ENGLISH,
         determiners="the|an?|this|these|those|each|every|any|all|no|your|its|their|our|of",
         small_words="the|an?|of|to|be|is|are|that|s",
@@ -335,6 +351,7 @@ _LANGUAGES = {
         near_negations=negations.ENGLISH,
     ),
     "es": Language(
+        word_endings="[cs]ión|ones|mientos?|dad(?:es)?|ncias?|uras?|ajes?|bles?|iv[oa]s?|dor(?:es)?|[ai]d[oa]s?",
         full_stops=stops.SPANISH,
         determiners="el|las?|los|una?",
         legacy_encodings=_WESTERN,
@@ -369,6 +386,10 @@ _LANGUAGES = {
     ),
     "fo": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=_WESTERN),
     "fr": Language(
+        ordinal_endings={"one": "er", "other": "e", "day": "er"},
+        before_vowel={"de ": "d’", "que ": "qu’", "le ": "l’", "la ": "l’"},
+        word_endings="[st]ions?|ments?|ités?|[ae]nces?|ures?|ages?|[ai]bles?|i(?:f|ve)s?|ales?|aux|iques?|eurs?"
+        "|aires?|ée?s?|e[rz]|[ae]nts?|[^aeiou]es",
         full_stops=stops.FRENCH,
         determiners="l['’]|l[ae]|les|une?|des|ce|cette|ces|votre|vos",
         grammar=Grammar(
@@ -499,6 +520,11 @@ _LANGUAGES = {
     "no": Language(full_stops=stops.DANISH, legacy_encodings=_WESTERN, compounds=True, inflects_like="da"),
     "oc": Language(legacy_encodings=_WESTERN),
     "pl": Language(
+        oblique_months="""
+            styczniu lutym marcu kwietniu maju czerwcu lipcu sierpniu wrześniu
+            październiku listopadzie grudniu
+        """,
+        oblique_weekdays="poniedziałek wtorek środę czwartek piątek sobotę niedzielę",
         full_stops=stops.POLISH,
         legacy_encodings=_CENTRAL,
         endings=[
@@ -550,6 +576,8 @@ _LANGUAGES = {
         near_negations=negations.ROMANIAN,
     ),
     "ru": Language(
+        oblique_months="январе феврале марте апреле мае июне июле августе сентябре октябре ноябре декабре",
+        oblique_weekdays="понедельник вторник среду четверг пятницу субботу воскресенье",
         full_stops=stops.RUSSIAN,
         legacy_encodings=(*_CYRILLIC, "koi8_r"),
         endings=[
@@ -576,6 +604,7 @@ _LANGUAGES = {
     "sq": Language(legacy_encodings=_WESTERN),
     "sr": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=("cp1251", "cp1250")),
     "sv": Language(
+        ordinal_endings={"one": ":a", "other": ":e"},
         full_stops=stops.SWEDISH,
         legacy_encodings=_WESTERN,
         compounds=True,
@@ -594,6 +623,10 @@ _LANGUAGES = {
         near_negations=negations.TURKISH,
     ),
     "uk": Language(
+        oblique_months="""
+            січні лютому березні квітні травні червні липні серпні вересні жовтні листопаді грудні
+        """,
+        oblique_weekdays="понеділок вівторок середу четвер пʼятницю суботу неділю",
         full_stops=stops.UKRAINIAN,
         legacy_encodings=_CYRILLIC,
         endings=[

@@ -89,3 +89,8 @@ def test_dates_are_found(text, language, values):
 def test_times_are_found():
     times = find_times("2:30 p.m., 12 am, 14 h 05, 9 Uhr, 午後3時15分, 24時間, 1:100")
     assert [time.value[:2] for time in times] == [(14, 30), (0, 0), (14, 5), (9, 0), (15, 15)]
+
+
+def test_months_and_weekdays_are_found_in_their_cases():
+    names = find_calendar_names("в марте, в среду", "ru")
+    assert [(name.kind, name.value) for name in names] == [("month", 3), ("weekday", 2)]
