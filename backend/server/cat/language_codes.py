@@ -6,6 +6,18 @@ from tm_store.text.languages import Pair, base_language, normalise_language, pri
 
 # LibreTranslate's own codes, and the one that Weblate sends Apertium for Bosnian.
 _PRIVATE = {"zt": "zh-Hant", "pb": "pt-BR", "hbs-bs": "bs"}
+# memoQ's, where they are not ISO's. To ISO, `scr` was Croatian, which memoQ calls `hrv`.
+_MEMOQ = {
+    "scr": "sr-Latn",
+    "scc": "sr-Cyrl",
+    "nnb": "nb",
+    "boc": "bs-Cyrl",
+    "azf": "az-Cyrl",
+    "uzn": "uz-Cyrl",
+    "uzc": "uz-Cyrl",
+    "cgl": "sr-Latn-ME",
+    "cgy": "sr-Cyrl-ME",
+}
 _MODIFIERS = {"latin": "Latn", "cyrillic": "Cyrl"}
 
 
@@ -13,9 +25,13 @@ def read_language(code: str) -> str:
     """`pt_br`, `por-BR` and `pt_BR.UTF-8` are all `pt-BR`; `sr@latin` is `sr-Latn`."""
     locale, _, modifier = code.strip().lower().replace("_", "-").partition("@")
     locale = locale.partition(".")[0]
-    language, *rest = normalise_language(_PRIVATE.get(locale, locale)).split("-")
+    first, dash, others = _PRIVATE.get(locale, locale).partition("-")
+    language, *rest = normalise_language(_MEMOQ.get(first, first) + dash + others).split("-")
     script = [_MODIFIERS[modifier]] if modifier in _MODIFIERS else []
-    return "-".join([base_language(language), *script, *rest])
+    subtags = [*script, *rest]
+    # A code such as `cnr` implies a script, which gives way to one that is named.
+    named = any(len(subtag) == 4 for subtag in subtags)
+    return "-".join([bare_language(language) if named else base_language(language), *subtags])
 
 
 def read_pair(source: str, target: str) -> Pair:

@@ -13,7 +13,7 @@ from backend.server.cat.language_codes import listed_pairs, read_language, read_
 from backend.server.cat.lookup import Found
 from backend.server.cat.marks import Text
 from backend.server.cat.protocol import json_body, protocol, request_context
-from backend.server.cat.service import MIN_RAW_SCORE, Confirmed, RequestContext
+from backend.server.cat.service import Confirmed, RequestContext
 from tm_store.text.languages import Pair, base_language, primary_subtag
 
 PATIENCE = 15  # Weblate waits 20 seconds.
@@ -42,8 +42,8 @@ def translate() -> Answer:
     for text in texts:
         pair, found = _ranked(context, text, pairs, max(alternatives + 1, MATCHES))[0]
         translation = context.translation(found, pair)
-        raw = [hit for hit in found.whole.hits if alternatives and hit.match.score >= MIN_RAW_SCORE]
-        others = dict.fromkeys(hit.fit.completed(hit.sides[1]) for hit in raw)
+        exact = [hit for hit in found.whole.hits if alternatives and hit.match.exact]
+        others = dict.fromkeys(hit.fit.completed(hit.sides[1]) for hit in exact)
         columns["translatedText"].append(translation)
         columns["alternatives"].append([other for other in others if other != translation][:alternatives])
         columns["detectedLanguage"].append(_detected(pair, found))

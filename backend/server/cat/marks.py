@@ -188,7 +188,10 @@ class Fit:
         opening = {*takewhile(lambda part: isinstance(part, Mark), self._text.parts)}
         missing = [mark for mark in missing if mark not in placed]
         before, after = ([m for m in missing if (m in opening) == first] for first in (True, False))
-        return self._text.write([*before, *filled, *after])
+        first = next(filter(None, filled), "")
+        # Put straight before a word, `%s` would become the variable `%sopen`.
+        runs_on = before and isinstance(first, str) and _joins(before[-1].text, first)
+        return self._text.write([*before, " " if runs_on else "", *filled, *after])
 
     def _marked(self, segment: Segment) -> Iterator[str | Mark | _Slot]:
         waiting = {value: deque(marks) for value, marks in self._marks.items()}

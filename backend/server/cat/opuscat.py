@@ -1,6 +1,8 @@
 """OPUS-CAT, for its plugins for Trados, memoQ and OmegaT, and for Wordfast: one string."""
 
+import re
 from collections.abc import Callable
+from urllib.parse import unquote_to_bytes
 
 import flask
 from flask.typing import ResponseReturnValue as Answer
@@ -15,6 +17,11 @@ from tm_store.text.languages import Pair
 PATIENCE = 7
 
 _PREFIXES = ("/MtRestService", "/MTRestService")
+# The `memoq_http` plugin puts its text into the address as it is. .NET then escapes what no address may hold,
+# such as a space, but leaves `&`, `+`, `=`, and a `%` that looks like an escape.
+_MEMOQ_START = "tokenCode=0&input="
+_MEMOQ_END = re.compile(r'&srcLangCode=([\w-]{1,35})&trgLangCode=([\w-]{1,35})&modelTag=(?:%22|"){2}\Z')
+_ESCAPE = re.compile("%[C-F][0-9A-F](?:%[89AB][0-9A-F])+|%[0-7][0-9A-F]", re.IGNORECASE)
 
 # .NET clients read `Message`.
 blueprint = protocol("opuscat", lambda message, status: ({"Message": message, "error": message}, status))
@@ -99,5 +106,32 @@ def _pair(context: RequestContext) -> Pair:
 
 def _translation() -> str:
     context = request_context(PATIENCE)
-    pair = _pair(context)
-    return context.translation(context.find(Text(parameter("input"), "trados"), pair), pair)
+    query = flask.request.query_string.decode(errors="replace")
+    if query.startswith(_MEMOQ_START) and (end := _MEMOQ_END.search(query)):
+        pair = context.profile.require(read_pair(*end.groups()), bare=True)
+        texts = _readings(query[len(_MEMOQ_START) : end.start()])
+    elif query.startswith(_MEMOQ_START) and "srcLangCode" not in flask.request.values:
+        raise UserError(
+            "bad_request",
+            "The request has no `srcLangCode`. memoQ's plugin cuts it short at a # in the segment.",
+        )
+    else:
+        pair, texts = _pair(context), [parameter("input")]
+    found = (context.find(Text(text, "trados"), pair) for text in texts)
+    return context.translation(max(found, key=lambda each: each.score), pair)
+
+
+def _readings(sent: str) -> list[str]:
+    """What memoQ's text may be, the likelier first. A later build does encode it, with `+` for a space."""
+    encoded = "+" in sent and not any(sign in sent for sign in ("%20", "&", "="))
+    spellings = [sent.replace("+", " "), sent] if encoded else [sent]
+    return [_ESCAPE.sub(_unescaped, spelling) for spelling in spellings]
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    """The character, unless no client would have escaped it: then it is text, as in `%02d` or `%30s`."""
+    try:
+        text = unquote_to_bytes(escape[0]).decode()
+    except UnicodeDecodeError:
+        return escape[0]
+    return escape[0] if re.fullmatch(r"[0-9A-Za-z\x00-\x08\x0e-\x1f]", text) else text

@@ -2,12 +2,12 @@
 
 import threading
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 import gevent
 from gevent.pool import Pool
@@ -16,11 +16,12 @@ from backend.errors import REFUSALS, UserError
 from backend.models.loading import Models
 from backend.repair.request import MATCHES, Request
 from backend.repair.service import Suggester
-from backend.schemas import DoneEvent
+from backend.schemas import DoneEvent, Suggestion
 from backend.server.auth import Access
 from backend.server.cat.lookup import Finder, Found, Hit, Line
 from backend.server.cat.marks import Fit, Text
 from backend.server.cat.profiles import HOW_TO_CHOOSE, ActiveProfile, resolve
+from backend.server.cat.staleness import doubts, is_stale
 from backend.server.faults import log, log_fault
 from backend.server.workers import Workers
 from tm_store.db.cat_profiles import CatProfile, read_profile
@@ -36,7 +37,6 @@ from tm_store.text.unit import EXACT_SCORE, Context, Entry
 
 
 _POLL_SECONDS = 0.05
-_STOPS_WITH_THE_RAW_MATCH = ("no_model", "too_long", "low_confidence")
 
 
 class Repairs:
@@ -59,8 +59,8 @@ class Repairs:
             thread.start()
         return self._loading[key]
 
-    def target(self, request: Request, deadline: float) -> Segment | None:
-        """The repair, unless the model is missing, loading or in doubt, the queue full or the time up."""
+    def suggestion(self, request: Request, deadline: float) -> Suggestion | None:
+        """The suggestion, unless the model is loading, the queue full or the time up."""
         loading = self.load(request.pair, request.memories)
         while loading.is_alive() and time.monotonic() < deadline:
             gevent.sleep(_POLL_SECONDS)
@@ -74,22 +74,20 @@ class Repairs:
         except Exception as error:
             if not isinstance(error, REFUSALS):
                 log_fault(error)
-        if not isinstance(done, DoneEvent) or done.stop in _STOPS_WITH_THE_RAW_MATCH:
-            return None
-        return done.target
+        return done if isinstance(done, DoneEvent) else None
 
 
 # One request of a tool.
 
 
-#: Where a reply has no place for a score, a match that no model has seen is given only from here up.
-MIN_RAW_SCORE = 60
-
+_MIN_RAW_SCORE = 60  # of a line's match, to stand unrepaired in a scored offer for several lines
+_STOPS_WITH_THE_RAW_MATCH = ("no_model", "too_long", "low_confidence")
 _REMINDER_SECONDS = 60
 _LINES_AT_ONCE = 8  # enough to share a batch, and few enough that the first are ready by the deadline
 
 #: `reversed` is a unit of the opposite pair; `joined`, the matches of several lines, not all repaired.
 Origin = Literal["memory", "reversed", "repair", "joined"]
+_Result = TypeVar("_Result")
 
 
 @dataclass(frozen=True)
@@ -98,6 +96,7 @@ class Offer:
     target: str
     score: int
     origin: Origin = "memory"
+    doubts: tuple[str, ...] = ()  # about a repair
 
 
 @dataclass(frozen=True)
@@ -144,26 +143,33 @@ class RequestContext:
         offers = _raw_offers(found.whole.hits)
         if found.whole.score >= EXACT_SCORE or found.score < max(min_score, 1):
             return offers
-        repairs = self._repairs(found, pair)
-        origin: Origin = "repair" if repairs and all(repairs.values()) else "joined"
-        target = _joined(found, repairs) if origin == "repair" or found.pieces != [found.whole] else None
+        suggestions = _by_line(found, lambda line: self._suggestion(_best(line), line, pair))
+        repairs = {
+            line: s for line, s in suggestions.items() if s and s.stop not in _STOPS_WITH_THE_RAW_MATCH
+        }
+        origin: Origin = "repair" if repairs and len(repairs) == len(suggestions) else "joined"
+        targets = {line: _raw(line) for line in suggestions if line.score >= _MIN_RAW_SCORE}
+        targets |= {line: _fit(_best(line), line).completed(s.target) for line, s in repairs.items()}
+        target = _joined(found, targets) if origin == "repair" or found.pieces != [found.whole] else None
         if not target or target in [offer.target for offer in offers[:1]]:
             return offers
         # One point above its match: of equal scores, Weblate would take the last.
         score = min(found.score + 1, EXACT_SCORE - 1)
         source = "".join(p if isinstance(p, str) else _matched_source(p) for p in found.pieces)
         lowered = (replace(offer, score=min(offer.score, score - 1)) for offer in offers)
-        return [Offer(source, target, score, origin), *lowered]
+        doubted = dict.fromkeys(doubt for repair in repairs.values() for doubt in doubts(repair))
+        return [Offer(source, target, score, origin, tuple(doubted)), *lowered]
 
     def offers_for_start(self, text: Text, pair: Pair, limit: int) -> list[Offer]:
         """The raw matches of a text that may have been cut. A repair would drop the rest of the target."""
         return _raw_offers(self._workers.store(partial(self._finder(pair, limit).find_start, text)))
 
     def translation(self, found: Found, pair: Pair) -> str:
-        """The one best string, or an empty one."""
+        """The one best string, or an empty one. With no score beside it, it must not be a stale match."""
         if not (found.score or self.profile.machine):
             return ""
-        return _joined(found, self._repairs(found, pair)) or _raw(found.whole) or ""
+        joined = _joined(found, _by_line(found, lambda line: self._translation(line, pair)))
+        return joined or (_raw(found.whole) if found.whole.settled else "")
 
     def prepare(self, pair: Pair) -> None:
         self._service.repairs.load(pair, self.profile.memories)
@@ -204,25 +210,46 @@ class RequestContext:
     def _finder(self, pair: Pair, limit: int) -> Finder:
         return Finder(self._store, self.profile.memories, pair, limit)
 
-    def _repairs(self, found: Found, pair: Pair) -> dict[Line, str | None]:
-        """For each line that needs the model, its repair if that came in time."""
-        lines = [line for line in found.lines if not line.settled]
-        repaired = Pool(_LINES_AT_ONCE).map(lambda line: self._repair(line, pair), lines)
-        return dict(zip(lines, repaired, strict=True))
+    def _translation(self, line: Line, pair: Pair) -> str | None:
+        """The line's repair if that can be trusted, or else the model's own translation."""
+        if best := _best(line):
+            if not (repair := self._suggestion(best, line, pair)):
+                return None
+            if not is_stale(repair, best.fit.source, best.match.unit.source):
+                return best.fit.completed(repair.target)
+        fresh = self._suggestion(None, line, pair)
+        if not fresh or fresh.kind != "scratch" or fresh.target.blank:
+            return None
+        return _fit(None, line).completed(fresh.target)
 
-    def _repair(self, line: Line, pair: Pair) -> str | None:
-        profile, best = self.profile, next(iter(line.hits), None)
-        fit = best.fit if best else Fit(line.text, Segment(()))
-        request = Request(fit.source, pair, profile.memories, glossaries=profile.glossaries)
-        request = replace(request, match=best.match.unit.id) if best else replace(request, found=())
-        target = self._service.repairs.target(request, self._deadline)
-        return fit.completed(target) if target else None
+    def _suggestion(self, hit: Hit | None, line: Line, pair: Pair) -> Suggestion | None:
+        """The repair of a match, or with none a fresh translation, if it came in time."""
+        profile = self.profile
+        request = Request(_fit(hit, line).source, pair, profile.memories, glossaries=profile.glossaries)
+        request = replace(request, match=hit.match.unit.id) if hit else replace(request, found=())
+        return self._service.repairs.suggestion(request, self._deadline)
 
 
-def _joined(found: Found, repairs: Mapping[Line, str | None]) -> str | None:
-    """The lines' translations as one text. None if a line has neither a repair nor a good match."""
-    written = [p if isinstance(p, str) else repairs.get(p) or _raw(p) for p in found.pieces]
-    return None if None in written else "".join(filter(None, written))
+def _best(line: Line) -> Hit | None:
+    return next(iter(line.hits), None)
+
+
+def _fit(hit: Hit | None, line: Line) -> Fit:
+    return hit.fit if hit else Fit(line.text, Segment(()))
+
+
+def _by_line(found: Found, work: Callable[[Line], _Result]) -> dict[Line, _Result]:
+    """Does the work for each line whose match cannot be taken as it is."""
+    lines = [line for line in found.lines if not line.settled]
+    return dict(zip(lines, Pool(_LINES_AT_ONCE).map(work, lines), strict=True))
+
+
+def _joined(found: Found, targets: Mapping[Line, str | None]) -> str | None:
+    """The lines' translations as one text. None if a line has neither a target nor a settled match."""
+    written = {line: _raw(line) if line.settled else targets.get(line) for line in found.lines}
+    if not all(written.values()):
+        return None
+    return "".join(p if isinstance(p, str) else written[p] or "" for p in found.pieces)
 
 
 def _raw_offers(hits: Sequence[Hit]) -> list[Offer]:
@@ -234,9 +261,7 @@ def _raw_offers(hits: Sequence[Hit]) -> list[Offer]:
     return [*offers.values()]
 
 
-def _raw(line: Line) -> str | None:
-    if line.score < MIN_RAW_SCORE and not line.settled:
-        return None
+def _raw(line: Line) -> str:
     hit = line.hits[0]
     # A translator may have left a tag out, but Trados empties a tagged segment that comes back with none.
     as_stored = hit.match.exact and not line.text.has_trados_markers

@@ -143,7 +143,7 @@ def _matches(pair: Pair, text: str) -> Answer:
 
 def _to_wire(offer: Offer) -> dict[str, object]:
     return {
-        "source": LABELS[offer.origin] + offer.source,
+        "source": LABELS[offer.origin] + "".join(f"[{doubt}] " for doubt in offer.doubts) + offer.source,
         "target": offer.target,
         "quality": float(offer.score),  # Okapi casts it to a Double, which fails for `87`.
         "rank": float(offer.score),

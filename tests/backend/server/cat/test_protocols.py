@@ -4,9 +4,10 @@ import threading
 
 import pytest
 
-from backend.schemas import SuggestionWarning
+from backend.schemas import Suggestion, SuggestionWarning
 from backend.server.cat import tmserver
 from backend.server.cat.language_codes import read_language
+from backend.server.cat.service import Repairs
 from tests.backend.server.cat.tools import EN_ES, Tools
 from tm_store.db.keys import Keys
 from tm_store.text.languages import Pair
@@ -98,10 +99,74 @@ def test_lines_are_matched_one_by_one_and_the_result_is_not_called_exact(served)
     assert served.apertium(sent) == target
 
 
-def test_no_match_is_an_empty_string_and_so_is_a_poor_one_that_no_model_has_seen(served):
-    for text in ("Bananas fly south", "Check the tyre pressure every morning too.", "", " "):
+def test_no_match_is_an_empty_string_and_so_is_a_stale_one_in_a_pair_with_no_model(served):
+    stale = "Close the main valve.", "Check the oil level every day.", f"{CLOSE}\nClose the window."
+    for text in ("Bananas fly south", "", " ", *stale):
         assert served.apertium(text) == served.opus(text) == served.libre(text).json["translatedText"] == ""
-    assert served.apertium("Close the main valve.") == CIERRE
+    assert served.apertium("Close the Valve.") == CIERRE
+    assert served.matches("Close the main valve.")[-1]["target"] == CIERRE
+
+
+@pytest.mark.parametrize(
+    ("kind", "warning", "given"),
+    [
+        ("repaired", None, "repair"),
+        ("repaired", "term", "repair"),
+        ("repaired", "unanswered", "afresh"),
+        ("repaired", "unsure", "afresh"),
+        ("repaired", "numbers", "afresh"),
+        ("repaired", "coined", "afresh"),
+        ("repaired", "no_model", "repair"),
+        ("copied", None, "afresh"),
+    ],
+)
+def test_a_model_translates_afresh_where_its_repair_may_be_stale(served, monkeypatch, kind, warning, given):
+    def suggestion(_repairs, request, _deadline):
+        if request.match is None:
+            return Suggestion(target="afresh", kind="scratch", stop="done", spans=[])
+        warnings = [SuggestionWarning(code=warning, message="Look.")] if warning else []
+        return Suggestion(target="repair", kind=kind, stop="done", spans=[], warnings=warnings)
+
+    monkeypatch.setattr(Repairs, "suggestion", suggestion)
+    text = "Open the valve."
+    assert served.apertium(text) == served.opus(text) == served.libre(text).json["translatedText"] == given
+    scored, doubt = served.matches(text)[0], "[Look.] " * bool(warning and given == "afresh")
+    assert (scored["source"], scored["target"]) == (f"[Retouche repair] {doubt}{CLOSE}", "repair")
+
+
+@pytest.mark.parametrize(
+    ("sent", "text"),
+    [
+        ("Save%20&%20Close", "Save & Close"),
+        ("R&D", "R&D"),
+        ("a=1&srcLangCode=b", "a=1&srcLangCode=b"),
+        ("1%20+%202%20=%203", "1 + 2 = 3"),
+        ("Ctrl+S", "Ctrl+S"),
+        ("100%25%20of%20%02d,%20%de%20and%20%30s%20%C3%A9", "100% of %02d, %de and %30s é"),
+        # As the later build sends them.
+        ("Save+%26+Close", "Save & Close"),
+        ("Save+all", "Save all"),
+        ("C%2b%2b+%c3%a9", "C++ é"),
+    ],
+)
+def test_memoqs_plugin_is_understood_though_it_does_not_encode_its_text(tools, sent, text):
+    for source in ("Save", text):
+        tools.add(source, f"¡{source}")
+    tools.serve("pumps")
+    query = f"tokenCode=0&input={sent}&srcLangCode=eng&trgLangCode=spa&modelTag=%22%22"
+    assert tools.client.get(f"/MtRestService/TranslateJson?{query}").json["Translation"] == f"¡{text}"
+
+
+def test_a_request_that_memoq_cut_short_says_why(served):
+    assert "at a #" in served.client.get("/MtRestService/TranslateJson?tokenCode=0&input=C").json["Message"]
+
+
+def test_memoqs_serbian_is_served_in_its_script_and_is_not_croatian(tools):
+    for tag in ("hr", "sr-Latn-RS", "sr-RS"):
+        tools.add(CLOSE, tag, "balkans", Pair("en", tag))
+    tools.serve("balkans")
+    served = [tools.opus(CLOSE, "eng", code) for code in ("hrv", "scr", "scc", "cgl", "cgy")]
+    assert served == ["hr", *["sr-Latn-RS", "sr-RS"] * 2]
 
 
 @pytest.mark.parametrize("base", ["/MtRestService", "/MTRestService"])
@@ -125,11 +190,12 @@ def test_opus_cat_has_each_call_of_its_plugins(served, base):
 
 def test_libretranslate_takes_lists_and_forms_and_finds_the_source_language(tools):
     tools.add("Close the main valve.", "Cierre la principal.")
+    tools.add(CLOSE, "Cierra la llave.", "older")
     tools.add("Fermez la vanne.", CIERRE, pair=Pair("fr", "es"))
-    tools.serve("pumps")
+    tools.serve("pumps", "older")
     assert tools.libre([CLOSE, "Fermez la vanne."], source="auto", alternatives=2, api_key="").json == {
         "translatedText": [CIERRE, CIERRE],
-        "alternatives": [["Cierre la principal."], []],
+        "alternatives": [["Cierra la llave."], []],
         "detectedLanguage": [{"language": code, "confidence": 100} for code in ("en", "fr")],
     }
     form = {"q": "Fermez la vanne.", "source": "fr", "target": "es"}
@@ -168,7 +234,11 @@ def test_each_clients_spelling_of_a_language_is_read():
         "fr": ["fre", "fra", "FR"],
         "zh-Hant": ["zh_hant", "zt"],
         "sr-Latn": ["sr@latin", "sr_latn"],
-        "nb-NO": ["nb_NO", "nor-NO"],
+        "nb-NO": ["nb_NO", "nor-NO", "nnb-NO"],
+        "bs-Cyrl": ["boc"],
+        "az-Cyrl": ["azf"],
+        "uz-Cyrl": ["uzn", "uzc"],
+        "sr-Cyrl": ["scc", "cnr-Cyrl"],
     }
     for tag, codes in spellings.items():
         assert {read_language(code) for code in codes} == {tag}
@@ -236,7 +306,7 @@ def test_raw_matches_are_given_while_the_model_loads_and_while_repairs_are_queue
     loaded.set()
     tools.workers.queues[2].limit = 0
     assert tools.matches("Close the main valve.") == raw
-    assert tools.apertium("Close the main valve.") == CIERRE
+    assert (tools.apertium("Close the main valve."), tools.apertium(CLOSE)) == ("", CIERRE)
 
 
 def test_what_tools_send_back_goes_to_the_chosen_memory(tools):
