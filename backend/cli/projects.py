@@ -5,13 +5,14 @@ from __future__ import annotations
 import argparse
 import json
 import sys
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from backend.cli import documents
 from backend.cli.arguments import between
 from backend.cli.documents import add_file, add_glossaries, add_memories, check_output, open_named
+from backend.cli.terminal import one_line
 from backend.decoders import DECODERS
 from backend.progress import progress_bar
 from backend.settings import Settings
@@ -20,6 +21,7 @@ from tm_store.text.bands import BANDS, LOWEST_FUZZY, USUAL_FLOOR
 
 if TYPE_CHECKING:
     from backend.schemas import PretranslationSummary
+    from tm_store.formats.base import Row
 
 _COUNTS = {
     "exact": "exact",
@@ -96,6 +98,7 @@ def run_pretranslate(args: argparse.Namespace) -> int:
     from backend.projects.pretranslation import Pretranslation
     from backend.repair.service import Suggester
     from backend.schemas import PretranslationOptions
+    from tm_store.documents.document import for_writing
     from tm_store.formats.registry import check_extension
 
     check_output(args.output)
@@ -108,18 +111,33 @@ def run_pretranslate(args: argparse.Namespace) -> int:
         work = Pretranslation(store, Suggester(store, Models(settings, store)), job, options)
         for batch in work.batches(bar.update):
             for at, translation in batch.items():
-                rows[at] = replace(rows[at], target=translation.target, state=translation.state)
+                rows[at] = for_writing(translation.put_in(rows[at]), translation.origin, translation.score)
                 work.count(translation)
     write_whole(args.output, file.written(rows))
     if not file.bilingual and any(row.state == "draft" for row in rows):
         work.summary.notes.append(
             "This format cannot mark drafts. To review them, open the file in the editor."
         )
+    _print_warnings(rows, file.bilingual)
     if args.json:
         print(json.dumps(work.summary.to_json(), ensure_ascii=False))
     else:
         _print_summary(work.summary, args.output)
     return 0
+
+
+def _print_warnings(rows: Sequence[Row], noted: bool) -> None:
+    """Count the warnings that the file has as notes, or else list them."""
+    warned = [(number, row) for number, row in enumerate(rows, 1) if row.warnings]
+    if warned and noted:
+        print(
+            f"retouche: Drafts with warnings, which are notes in the file: {len(warned):,}.", file=sys.stderr
+        )
+        return
+    for number, row in warned:
+        for warning in row.warnings:
+            where = f"segment {number} “{one_line(row.source.text, 50)}”"
+            print(f"retouche: {where}: {one_line(warning.message)}", file=sys.stderr)
 
 
 def _print_summary(summary: PretranslationSummary, output: Path) -> None:
@@ -172,16 +190,10 @@ def run_check(args: argparse.Namespace) -> int:
         sides = {"key": row.key, "source": row.source.to_wire(), "target": row.target.to_wire()}
         described.append({"segment": finding.position + 1, **finding.to_json(), **sides})
         if not args.json:
-            where = f"segment {finding.position + 1} “{_one_line(row.source.text, 50)}”"
-            print(f"{where}: {finding.code}: {_one_line(finding.message, 300)}")
+            where = f"segment {finding.position + 1} “{one_line(row.source.text, 50)}”"
+            print(f"{where}: {finding.code}: {one_line(finding.message)}")
     if args.json:
         print(json.dumps({"segments": len(job.rows), "findings": described}, ensure_ascii=False))
     else:
         print(f"{args.file}: segments: {len(job.rows):,}; findings: {len(findings):,}.", file=sys.stderr)
     return 1 if findings else 0
-
-
-def _one_line(text: str, width: int) -> str:
-    """The text as one printable line: a control character in a client's file must not reach the terminal."""
-    shown = "".join(character if character.isprintable() else " " for character in text[:width])
-    return shown + "…" * (len(text) > width)

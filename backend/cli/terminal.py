@@ -42,6 +42,12 @@ def print_row(*fields: object) -> None:
     print(*(_CONTROLS.sub(" ", text) for text in texts), sep="\t")
 
 
+def one_line(text: str, width: int = 300) -> str:
+    """The text as one printable line: a control character in a client's file must not reach the terminal."""
+    shown = "".join(character if character.isprintable() else " " for character in text[:width])
+    return shown + "…" * (len(text) > width)
+
+
 # Standard input as lines of text, read the same way on every system.
 
 

@@ -9,13 +9,12 @@ from dataclasses import replace
 from itertools import islice
 
 from backend.cli.lookup import tell_reversed
-from backend.cli.terminal import read_lines
+from backend.cli.terminal import one_line, read_lines
 from backend.decoders import DECODERS
 from backend.errors import REFUSALS, UserError
 from backend.settings import Settings
 
 _LINES = 128  # that are decoded together
-_ABOUT_THE_PAIR = ("no_model", "model_unavailable", "decoder")
 
 
 def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
@@ -63,9 +62,7 @@ def run(args: argparse.Namespace) -> int:
                     raise UserError(error.code, f"Line {number}: {error}") from error
             finish(repairs)
             for (number, _), suggestion in zip(batch, map(suggester.suggestion, repairs), strict=True):
-                notes = [
-                    warning.message for warning in suggestion.warnings if warning.code in _ABOUT_THE_PAIR
-                ]
+                notes = [warning.message for warning in suggestion.warnings if warning.about_the_pair]
                 if suggestion.kind == "scratch":
                     notes.append("Lines with no match are machine translation.")
                 for note in notes:
@@ -76,8 +73,8 @@ def run(args: argparse.Namespace) -> int:
                     print(json.dumps(suggestion.to_json(), ensure_ascii=False))
                 else:
                     for warning in suggestion.warnings:
-                        if warning.code == "term":
-                            print(f"retouche: line {number}: {warning.message}", file=sys.stderr)
+                        if not warning.about_the_pair:
+                            print(f"retouche: line {number}: {one_line(warning.message)}", file=sys.stderr)
                     # A line break from the memory would put the output out of step with the input.
                     print(suggestion.target.native.replace("\r", "").replace("\n", " "))
             sys.stdout.flush()

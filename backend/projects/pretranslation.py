@@ -1,14 +1,15 @@
 """Pre-translation: exact matches go in as they are, and fuzzy ones are repaired as drafts."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from backend.projects.checking import Checker
 from backend.projects.job import Job, Progress, searchable
 from backend.repair.request import Request
 from backend.repair.service import Suggester
-from backend.schemas import PretranslationOptions, PretranslationSummary, Suggestion
+from backend.schemas import PretranslationOptions, PretranslationSummary, Suggestion, SuggestionWarning
 from tm_store.documents.document import Offer, Origin, Translation, carry_over, context_of
+from tm_store.formats.base import RowWarning
 from tm_store.memory.store import Store
 from tm_store.text.segment import Segment
 from tm_store.text.tags import retag, with_codes_of
@@ -16,7 +17,6 @@ from tm_store.text.unit import IN_CONTEXT_SCORE, Match
 
 # Enough to sort into full batches of like length, and few enough that drafts are saved as the work goes.
 _DECODED_TOGETHER = 384
-_ABOUT_THE_PAIR = ("no_model", "model_unavailable", "decoder")
 
 Filled = dict[int, Translation]  # by position
 
@@ -123,8 +123,12 @@ class Pretranslation:
         peers = (other for other in matches[1:] if other.exact and other.unit.reversed <= best.unit.reversed)
         rivals = any(_raw(row.source, other) != target for other in peers)
         ambiguous = best.score < IN_CONTEXT_SCORE and (rivals or self._shares_its_plural(at))
-        doubtful = ambiguous or self._checker.breaks(replace(row, target=target))
-        return Translation(target, "draft" if doubtful else "confirmed", "exact", best.score)
+        filled = replace(row, target=target, state="confirmed")
+        if not self._checker.breaks(filled):
+            return Translation(target, "draft" if ambiguous else "confirmed", "exact", best.score)
+        findings = self._checker.row(replace(self._job.rows[at], row=filled))
+        warnings = tuple(RowWarning(finding.code, finding.message) for finding in findings)
+        return Translation(target, "draft", "exact", best.score, warnings=warnings)
 
     def _shares_its_plural(self, at: int) -> bool:
         """Whether two plural forms have this source, as in Russian, so that a match could be for either."""
@@ -136,7 +140,7 @@ class Pretranslation:
 
     def _drafts(self, pending: _Pending, suggestion: Suggestion) -> Iterator[tuple[int, Translation]]:
         for warning in suggestion.warnings:
-            if warning.code in _ABOUT_THE_PAIR and warning.message not in self.summary.notes:
+            if warning.about_the_pair and warning.message not in self.summary.notes:
                 self.summary.notes.append(warning.message)
         if suggestion.target.blank:
             return
@@ -146,9 +150,14 @@ class Pretranslation:
         repaired = origin == "repaired"  # A match that stands as it was says nothing of what repairs save.
         offer = Offer(suggestion.target, _raw(source, match), match.score) if match and repaired else None
         score = match.score if match and origin != "machine" else None
+        warnings = _for_a_row(suggestion.warnings)
         for at in pending.positions:
             target = carry_over(suggestion.target, source, self._job.rows[at].row.source)
-            yield at, Translation(target, "draft", origin, score, offer)
+            yield at, Translation(target, "draft", origin, score, offer, warnings=warnings)
+
+
+def _for_a_row(warnings: Iterable[SuggestionWarning]) -> tuple[RowWarning, ...]:
+    return tuple(RowWarning(each.code, each.message) for each in warnings if not each.about_the_pair)
 
 
 def _raw(source: Segment, match: Match) -> Segment:

@@ -178,3 +178,34 @@ def test_the_decoder_is_a_setting(editor):
     editor.press("Ctrl+Enter")
     expect(editor.repair).to_contain_text("Raw match, not repaired")
     expect(editor.target).to_have_text("Vérifiez le niveau d’huile chaque semaine.")
+
+
+def test_a_suggestion_with_a_warning_is_listed_and_takes_a_second_confirm(editor):
+    def warned():
+        return [bool(row["warnings"]) for row in editor.saved()]
+
+    editor.work_on(EXACT, "Open the valve.", "Clean the valve.", "Open the valve.")
+    editor.backend.call("POST", f"documents/{editor.document}/pretranslate", {"decoder": "copy", "min": 60})
+    editor.to_library()
+    editor.page.get_by_role("link", name=editor.backend.memory, exact=True).first.click()
+    editor.page.get_by_label("Filter").select_option("warnings")
+    expect(editor.rows).to_have_count(3)
+    expect(editor.row(3)).to_contain_text("“Clean”")
+    editor.target.focus()
+    editor.press("Ctrl+Enter")
+    expect(editor.desk).to_contain_text("confirm again")
+    assert warned() == [False, True, True, True]
+    editor.press("Ctrl+Enter")
+    editor.expect_open(3)
+    editor.type("x")
+    assert warned() == [False] * 4
+    editor.press("Ctrl+z")
+    assert warned() == [False, False, True, False]
+
+    editor.backend.remember("Wait 15 minutes.", "Attendez 50 minutes.")
+    editor.work_on("Wait 15 minutes.")
+    editor.settle()
+    editor.press("Ctrl+Enter")
+    expect(editor.desk).to_contain_text("confirm again")
+    editor.press("Ctrl+Enter")
+    assert editor.saved()[0]["state"] == "confirmed"

@@ -112,5 +112,5 @@ def test_only_a_repair_is_reported_as_an_offer(editor, to, offered):
     editor.work_on(renumbered(SIZES, 3, 5, 7), to=to)
     editor.settle()
     with editor.page.expect_request("**/rows/0") as confirm:
-        editor.press("Ctrl+Enter")
+        editor.press("Ctrl+Enter", "Ctrl+Enter")  # A warning asks for the second.
     assert ("offer" in confirm.value.post_data_json) == offered

@@ -11,7 +11,15 @@ from sqlalchemy import Connection, delete, insert, select, update
 from tm_store.db import schema as tables
 from tm_store.db.records import now, source_hash, to_stored_date
 from tm_store.db.sections import lock_clock, serving_sections
-from tm_store.documents.document import Count, Document, Status, StoredRow, Translation, as_opened
+from tm_store.documents.document import (
+    Count,
+    Document,
+    Status,
+    StoredRow,
+    Translation,
+    as_opened,
+    for_writing,
+)
 from tm_store.documents.editing import Editing, MayWrite, Save, UnknownRowError
 from tm_store.documents.records import fixed_columns, read_document, read_rows, to_document, work_columns
 from tm_store.errors import BadFileError, BadMemoryNameError
@@ -149,7 +157,9 @@ class Documents:
         with self._database.snapshot() as connection:
             document = read_document(connection, document.id)
             original = _original(connection, document.id)
-            rows = [stored.row for stored in read_rows(connection, document.id)]
+            rows = [
+                for_writing(each.row, each.origin, each.score) for each in read_rows(connection, document.id)
+            ]
         # Confirmed by a pre-translation, an undo or the file, none of which is checked.
         doubtful = {
             at: row

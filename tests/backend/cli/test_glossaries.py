@@ -43,3 +43,12 @@ def test_translate_says_which_lines_break_a_term(run, tmp_path):
         "La vanne\n",
         "retouche: line 1: The target lacks the term “robinet” for “valve”.\n",
     )
+
+
+def test_translate_prints_each_warning_with_its_line(run, tmp_path):
+    (tmp_path / "m.tsv").write_text("en\tde\nThe Landlord pays the tax.\tDer Vermieter zahlt die Steuer.\n")
+    run("import m.tsv --memory m")
+    lines = "The Landlord pays the tax.\nThe Tenant pays the tax.\n"
+    out, err = run("translate --memory m --from en --to de --decoder copy", lines)
+    assert out == "Der Vermieter zahlt die Steuer.\n" * 2
+    assert (err.startswith("retouche: line 2: "), "Tenant" in err, "line 1" in err) == (True, True, False)
