@@ -841,7 +841,13 @@ Check = Literal[
     "tags",
     "placeholders",
     "numbers",
+    "units",
+    "negation",
+    "addresses",
     "terms",
+    "limit",
+    "layout",
+    "punctuation",
     "spacing",
     "empty",
     "unchanged",
@@ -972,6 +978,7 @@ class Row(Reply):
     locked: bool
     key: str
     note: str
+    limits: list[str] = Field(default=[])  # on the size of its target, in words: "At most 20 characters"
     words: int
     version: int
     author: str | None

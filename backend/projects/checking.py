@@ -5,7 +5,8 @@ from collections.abc import Hashable, Iterator
 from itertools import chain
 
 from backend.projects.job import Job, searchable
-from backend.qa.checks import Fault, content_faults, style_faults
+from backend.qa.checks import Fault, content_faults, style_faults, visible
+from backend.qa.length import Lengths
 from backend.qa.markup import Marked
 from backend.qa.terms import glossary_faults
 from backend.schemas import Finding
@@ -30,6 +31,7 @@ class Checker:
 
     def __init__(self, store: Store, job: Job) -> None:
         self._job, self._glossaries = job, Glossaries(store)
+        self._lengths = Lengths(stored.row for stored in job.rows)
 
     def all(self) -> list[Finding]:
         findings = [finding for stored in self._job.rows for finding in self.row(stored)]
@@ -40,13 +42,13 @@ class Checker:
         faults = () if stored.row.locked or stored.row.source.blank else self._faults(stored)
         return [Finding(position=stored.position, code=code, message=message) for code, message in faults]
 
-    def breaks(self, row: Row) -> bool:
-        """Whether the target gets a tag, a placeholder, a number or a term wrong."""
-        return any(self._breaches(row, Marked.of(row.source), Marked.of(row.target)))
+    def breaks(self, row: Row) -> list[Fault]:
+        """What the target gets wrong that is more than a matter of spaces."""
+        return [*self._breaches(row, Marked.of(row.source), Marked.of(row.target))]
 
     def _faults(self, stored: StoredRow) -> Iterator[Fault]:
         row = stored.row
-        if row.target.blank:
+        if row.target.blank or not (row.target.codes or visible(row.target.text).strip()):
             yield Fault("empty", "The target is empty.")
         elif row.state == "empty":
             yield Fault("empty", "The target is only the file's copy of the source.")
@@ -60,6 +62,7 @@ class Checker:
     def _breaches(self, row: Row, source: Marked, target: Marked) -> Iterator[Fault]:
         job = self._job
         yield from content_faults(source, target, job.pair, self._may_spell_its_count(row))
+        yield from (Fault("limit", message) for message in self._lengths.faults(row))
         if job.glossaries and searchable(row.source):
             yield from glossary_faults(self._glossaries, job.glossaries, row.source, row.target, job.pair)
 

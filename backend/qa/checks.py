@@ -4,13 +4,19 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from backend.qa.addresses import address_faults
+from backend.qa.figures import Figures
+from backend.qa.layout import layout_faults, pairing_faults
 from backend.qa.markup import Marked, placeholder_faults, tag_faults
+from backend.qa.negation import negation_faults
 from backend.qa.numbers import number_faults
+from backend.qa.units import unit_faults
 from backend.schemas import Check
 from tm_store.text.languages import Pair
 from tm_store.text.literals import find_literals
 from tm_store.text.tags import CODE_MARK
 
+_INVISIBLE = re.compile("[\xad\u061c\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
 _SPACES = " \u00a0\u202f\u2009"
 _DOUBLE = re.compile(rf"(?<=\S)[{_SPACES}]{{2,}}+(?=\S)")
 _LAID_OUT = re.compile(rf"[{_SPACES}]{{2}}|\t")
@@ -34,22 +40,42 @@ class Fault(NamedTuple):
 def content_faults(
     source: Marked, target: Marked, pair: Pair, count_optional: bool = False
 ) -> Iterator[Fault]:
-    """Wrong tags, placeholders and numbers. With `count_optional`, a plural form may say "one" for %d."""
-    yield from (Fault("tags", message) for message in tag_faults(source, target))
-    yield from (
-        Fault("placeholders", message)
-        for message in placeholder_faults(source, target, pair.target, count_optional)
-    )
+    """All that is wrong but for spaces. With `count_optional`, a plural form may say "one" for %d."""
+    old, new = visible(source.prose), visible(target.prose)
     # "1 file" may be "%d fichier", whose form serves 0 as well.
-    counted = re.sub(r"\b1\b", "one", source.prose) if count_optional or source.message else source.prose
-    yield from (Fault("numbers", message) for message in number_faults(counted, target.prose, pair))
+    counted = re.sub(r"\b1\b", "one", old) if count_optional or source.message else old
+    wanted = Figures(counted, pair.source)
+    found = Figures(new, pair.target, wanted)
+    codes = [
+        *_faults("tags", tag_faults(source, target)),
+        *_faults("placeholders", placeholder_faults(source, target, pair.target, count_optional)),
+    ]
+    yield from codes
+    yield from _faults("numbers", number_faults(wanted, found))
+    yield from _faults("units", unit_faults(wanted, found))
+    yield from _faults("negation", negation_faults(old, new, pair, may_add=bool(source.message)))
+    yield from _faults("addresses", address_faults(old, new, pair.target))
+    if not source.message:  # Its lines are its branches, of which a language may have more.
+        yield from _faults("layout", layout_faults(old, new))
+    if not codes:  # A broken code leaves its brackets in the text.
+        yield from _faults("punctuation", pairing_faults(source.prose, target.prose))
 
 
 def style_faults(source: Marked, target: Marked, pair: Pair) -> Iterator[Fault]:
     """Stray spaces, and a target that is still the source."""
-    yield from (Fault("spacing", message) for message in _spacing_faults(source.prose, target.prose))
-    if pair.base.source != pair.base.target and _looks_untranslated(source.prose, target.prose):
+    old, new = visible(source.prose), visible(target.prose)
+    yield from _faults("spacing", _spacing_faults(old, new))
+    if pair.base.source != pair.base.target and _looks_untranslated(old, new):
         yield Fault("untranslated", "The target is the same as the source.")
+
+
+def visible(text: str) -> str:
+    """The text without its direction marks and the like, which would hide a space or split a number."""
+    return text if text.isascii() else _INVISIBLE.sub("", text)
+
+
+def _faults(code: Check, messages: Iterator[str]) -> Iterator[Fault]:
+    return (Fault(code, message) for message in messages)
 
 
 def _spacing_faults(source: str, target: str) -> Iterator[str]:

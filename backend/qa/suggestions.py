@@ -5,8 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from backend.qa.checks import Fault, content_faults
+from backend.qa.addresses import find_addresses
+from backend.qa.checks import Fault, content_faults, visible
+from backend.qa.figures import Figures, has_figures
 from backend.qa.markup import Marked, listed
+from backend.qa.numbers import stale_number_faults
 from backend.schemas import SuggestionWarning
 from tm_store.text.languages import Language, Pair
 from tm_store.text.literals import find_literals
@@ -16,7 +19,7 @@ from tm_store.text.segment import Segment
 #: A match's source and target.
 Sides = tuple[Segment, Segment]
 
-_WARNING_CODES = {"tags": "codes", "placeholders": "codes", "numbers": "numbers", "terms": "term"}
+_WARNING_CODES = {"tags": "codes", "placeholders": "codes", "addresses": "literal", "terms": "term"}
 _SAME_REGION = 0.35  # of the sentence's length
 
 
@@ -29,19 +32,22 @@ class Change(NamedTuple):
 
 
 def as_warning(fault: Fault) -> SuggestionWarning:
-    return SuggestionWarning(code=_WARNING_CODES[fault.code], message=fault.message)
+    return SuggestionWarning(code=_WARNING_CODES.get(fault.code, fault.code), message=fault.message)
 
 
 def check_target(
     source: Segment, target: Segment, pair: Pair, match: Sides | None = None, edited: bool = False
 ) -> Iterator[SuggestionWarning]:
-    """Warns of wrong codes, numbers and literals. `edited` says that the target is no longer the match's."""
+    """Warns of what the checks find, and of lost literals. An `edited` target is no longer the match's."""
     marked = Marked.of(source), Marked.of(target)
     warnings = [*map(as_warning, content_faults(*marked, pair))]
     if match and not any(warning.code == "codes" for warning in warnings):
         yield from _check_carried_codes(*marked, match, edited)
     yield from warnings
-    if lost := [found[0] for found in find_literals(source.text) if found[0] not in target.text]:
+    if match and not any(warning.code == "numbers" for warning in warnings):
+        yield from _check_carried_numbers(*marked, match, pair)
+    literals = (found[0] for found in find_literals(source.text) if not find_addresses(found[0]))
+    if lost := [literal for literal in literals if literal not in target.text]:
         message = f"The target has changed or lost {', '.join(lost[:3])}."
         yield SuggestionWarning(code="literal", message=message)
 
@@ -60,6 +66,16 @@ def _check_carried_codes(
             code="placeholder_order",
             message="The match reorders its placeholders. These are in the source's order: check each one.",
         )
+
+
+def _check_carried_numbers(
+    source: Marked, target: Marked, match: Sides, pair: Pair
+) -> Iterator[SuggestionWarning]:
+    """Warns of the match's numbers that the lenient check of numbers lets pass, as it does a small one."""
+    if has_figures(target.prose):
+        texts = (visible(side.prose) for side in (source, target, *map(Marked.of, match)))
+        sides = map(Figures, texts, [pair.source, pair.target] * 2)
+        yield from (as_warning(Fault("numbers", message)) for message in stale_number_faults(*sides))
 
 
 def _positions(segment: Segment) -> list[int]:

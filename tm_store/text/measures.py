@@ -18,7 +18,7 @@ Form = Literal["symbol", "code", "name", "short name"]
 _COMPARISON = re.compile(r"(<=|>=|[<>≤≥≦≧⩽⩾≠≈＜＞])\s?$")
 _COMPARISONS = {"<=": "≤", ">=": "≥", "≦": "≤", "≧": "≥", "⩽": "≤", "⩾": "≥", "＜": "<", "＞": ">"}
 # A hyphen after a word, a number or a unit joins, and one before a space is a dash.
-_SIGN = re.compile(r"(?:(?<![A-Za-zÀ-ɏͰ-ۿ\d%°)\]+−–-])[-−–－+＋]|−|(?:±|\+/-)\s?)$")
+_SIGN = re.compile(r"(?:(?<![A-Za-zÀ-ɏͰ-ۿ\d%°)\]+−-])[-−–－+＋]|−|(?:(?<=-\d-)|(?<=-\d\d-))-|(?:±|\+/-)\s?)$")
 _SIGNS = {"−": "-", "–": "-", "－": "-", "＋": "+", "+/-": "±"}
 _CURRENCY_SIGN = r"(?:(?<![A-Za-z])[A-Z]{1,2})?[$£¥€¢₠-₿＄￡￥฿](?:\s?(?:US|CAD?|AU|GB|NZ|HK)\b)?"
 _CURRENCY = rf"{_CURRENCY_SIGN}|(?<![A-Za-z])[A-Z]{{3}}(?![A-Za-z])"
@@ -50,7 +50,18 @@ _OTHER_SYMBOLS = {
     "h": "hr",
 }
 _OTHER_SYMBOLS |= {"s": "sec", "℃": "°C", "℉": "°F", "％": "%"}
-_SCALE_LETTERS = re.compile(r"(?:bn|[kKmM])(?![A-Za-z])")
+_ENGLISH_SCALES = {
+    "lakh": 10**5,
+    "crore": 10**7,
+    "mn": 10**6,
+    "bn": 10**9,
+    "millions": 10**6,
+    "billions": 10**9,
+}
+#: The powers of ten that a letter may stand for, as in "$3m" and "3 G$".
+SCALE_LETTERS = {"k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
+_SCALE_LETTERS = re.compile(r"[kKmMB](?![A-Za-z])")
+_SCALE_OF_CURRENCY = re.compile(r"[kKMG](?=\s?[$£€])")
 
 
 class Mark(NamedTuple):
@@ -111,6 +122,15 @@ def find_measures(
     return measures
 
 
+def find_scales(text: str, language: str) -> list[Mark]:
+    """The names of powers of ten, with or without a number before them."""
+    marks: list[Mark] = []
+    for name in _scales(language).find(text):
+        if not (marks and name.start < marks[-1].end) and (mark := _scale_at(text, name.start, language)):
+            marks.append(mark)
+    return marks
+
+
 def unit_of(symbol: str, language: str) -> str | None:
     """What a unit's symbol means, as `Mark.meaning` has it. None if it is no unit's."""
     symbol = symbol.replace("µ", "μ").replace(" ", "")
@@ -137,7 +157,7 @@ def currency_name(code: str, count: Decimal, language: str, short: bool = False)
         return name.split()[-1] if locale.language == "en" and code in ("JPY", "CNY") else name
     other = get_currency_name(_NAMESAKES[code], count, locale)
     shared = [word for word in re.split("[- ]", name) if word in re.split("[- ]", other) and len(word) > 3]
-    ending = commonprefix([name[::-1], other[::-1]])[::-1]
+    ending = commonprefix([name[::-1], other[::-1]])[::-1]  # noqa: RUF071 - these are no paths
     return shared[0] if shared else ending if re.fullmatch("[ァ-ー]{2,}", ending) else name
 
 
@@ -180,7 +200,7 @@ def _with_words(text: str, figures: list[Figure], language: str) -> list[Measure
 def _with_marks(number: Measure, text: str, done: int, following: int, language: str) -> Measure:
     """`done` is where the last measure ends, and `following` where the next figure starts."""
     start, end = number.start, number.end
-    sign = currency = comparison = ending = scale = None
+    sign = currency = comparison = ending = None
     if found := _SIGN.search(text, max(start - 4, done), start):
         sign, start = _mark(found, _SIGNS), found.start()
     found = _CURRENCY_BEFORE.search(text, max(start - 5, done), start)
@@ -195,10 +215,10 @@ def _with_marks(number: Measure, text: str, done: int, following: int, language:
         ending = _mark(found, {})
         return Measure(start, found.end(), number.figure, number.words, comparison, sign, ending)
     at = _after_gap(text, end)
-    if name := _scales(language).at(text, at):
-        scale = Mark(at, name.end, text[at : name.end], str(name.meanings[0]), "name")
-    elif currency and (found := _SCALE_LETTERS.match(text, end)):
-        scale = _mark(found, {"k": "1000", "K": "1000", "m": "1000000", "M": "1000000", "bn": "1000000000"})
+    scale = _scale_at(text, at, language)
+    letters = _SCALE_LETTERS.match(text, end) if currency else _SCALE_OF_CURRENCY.match(text, at)
+    if letters and not scale:
+        scale = Mark(*letters.span(), letters[0], str(SCALE_LETTERS[letters[0].lower()]))
     if scale:
         end = scale.end
         at = found.end() if (found := _OF.match(text, end)) else _after_gap(text, end)
@@ -208,6 +228,16 @@ def _with_marks(number: Measure, text: str, done: int, following: int, language:
     elif not currency and (units := tuple(_units(text, at, language))):
         end = units[-1].end
     return Measure(start, end, number.figure, number.words, comparison, sign, None, scale, currency, units)
+
+
+def _scale_at(text: str, at: int, language: str) -> Mark | None:
+    """A scale may have a greater one after it, as in "mil milhões" and "万亿"."""
+    if not (name := _scales(language).at(text, at)):
+        return None
+    power, end = name.meanings[0], name.end
+    if (second := _scales(language).at(text, _after_gap(text, end))) and second.meanings[0] > power:
+        power, end = power * second.meanings[0], second.end
+    return Mark(at, end, text[at:end], str(power), "name")
 
 
 def _after_gap(text: str, at: int) -> int:
@@ -256,7 +286,13 @@ def _units(text: str, at: int, language: str) -> Iterator[Mark]:
 
 @lru_cache(maxsize=64)
 def _scales(language: str) -> Names[int]:
-    return Names((name, power) for power, names in scale_names(language).items() for name in names.values())
+    """With their abbreviations, such as "Mrd", but for single letters, which are as often units."""
+    locale = locale_of(language)
+    names = [(name, power) for power, names in scale_names(language).items() for name in names.values()]
+    for power, pattern in locale.compact_decimal_formats["short"]["other"].items():
+        if found := re.fullmatch(r"0\s?([^\W\d]{2,})'?\.?'?", pattern.pattern):
+            names.append((found[1], int(power)))
+    return Names([*names, *(_ENGLISH_SCALES.items() if locale.language == "en" else ())])
 
 
 @lru_cache(maxsize=64)

@@ -7,7 +7,6 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
 
-from babel import Locale, localedata
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
 from tm_store.text.cldr import locale_of
@@ -43,19 +42,11 @@ _END = r"(?=[^A-Za-z0-9_]|$|(?!(?:st|nd|rd|th)\b)[A-Za-z]{1,3}\b)"
 # What is carried over whole must be one number for sure, and "100 200" may be two.
 _IN_SOURCE = re.compile(rf"{_START}(?:{_grammar(_FIXED_SPACES)}){_END}")
 _IN_TARGET = re.compile(rf"{_START}{_PLAIN}")
-_OTHER_DIGIT = re.compile(r"[^\D0-9]|[²³¹⁰-₉¼-¾⅐-⅞٫٬]|(?<=\d)[．，](?=\d)")
-_VERSION = re.compile(r"\bv(?:ersi[oó]ne?)?\.?\s?$", re.IGNORECASE)
-_HAN = re.compile("[〇零一二三四五六七八九十百千万萬亿億]{1,20}")
+_HAN = re.compile("[〇零一二两兩三四五六七八九十百千万萬亿億]{1,20}")
+_HAN_PART = re.compile(r"[0-9]+(?:\.[0-9]+)?|[^\s.]")
+_HAN_VALUES = {"两": 2, "兩": 2, "백": 100, "천": 1000, "만": 10**4, "억": 10**8, "조": 10**12, "兆": 10**12}
 _LABEL = re.compile(r"(?:\b(?i:versions?|release|section|chapter|figure|table|step|v)\.?|\S [A-Z]\w*) ?$")
 _UNIT = re.compile(r"\s?(?:[%°€$£]|(?!(?:and|or|to|the|is|was|in|of|for|on|with|but|as)\b)[^\W\d_])")
-
-
-class Number(NamedTuple):
-    """A number in figures."""
-
-    text: str
-    value: str  # without grouping, and with a point for any decimal sign
-    runs: tuple[str, ...]  # of digits, for what is no single quantity: a date, a version, a list
 
 
 class Figure(NamedTuple):
@@ -121,64 +112,38 @@ def _figure(found: re.Match[str], text: str, decimal: str) -> Figure:
     return Figure(*found.span(), text, Decimal(digits), runs, point, group)
 
 
-def plain_digits(text: str) -> str:
-    """The text with the digits and decimal signs of every script in ASCII, and "^" before a raised one."""
-
-    def plain(found: re.Match[str]) -> str:
-        sign = found[0]
-        if sign.isdecimal():
-            return str(int(sign))
-        return {"٫": ".", "٬": ",", "．": ".", "，": ","}.get(
-            sign
-        ) or f"^{unicodedata.normalize('NFKC', sign)}"
-
-    return text if text.isascii() else _OTHER_DIGIT.sub(plain, text)
-
-
-def read_numbers(text: str, decimal: str = "") -> list[Number]:
-    """Every number in a text of `plain_digits`. Unless `decimal` is a comma, 1,500 is taken for thousands."""
-    numbers = []
-    for found in _NUMBER.finditer(text):
-        runs = re.findall("[0-9]+", found[0])
-        if found["whole"] and (found["group"] != decimal or len(runs) > 2):
-            whole, fraction = re.sub("[^0-9]", "", found["whole"]), found["fraction"] or ""
-        elif len(runs) <= 2:
-            whole, fraction = runs[0].lstrip("0") or "0", "".join(runs[1:])
-        else:
-            whole, fraction = ".".join(runs), ""
-        # 2.50 is 2.5, but version 3.10 is not 3.1.
-        if not _VERSION.search(text, max(found.start() - 10, 0), found.start()):
-            fraction = fraction.rstrip("0")
-        value = f"{whole}.{fraction}".rstrip(".")
-        numbers.append(Number(found[0], value, tuple(run.lstrip("0") or "0" for run in runs)))
-    return numbers
-
-
 def numbers_in_words(text: str, language: str) -> set[str]:
-    """The numbers that the text may be saying. A month's name says its number."""
+    """The numbers that the text's words may imply, as "twice" and "zweistündig" do."""
     found = {value for value, words in _word_patterns(primary_subtag(language)) if words.search(text)}
     tens, ones = (found.intersection(values) for values in (WORD_VALUES[20:28], WORD_VALUES[1:10]))
-    return found | {ten[0] + one for ten in tens for one in ones} | set(map(_han_value, _HAN.findall(text)))
+    return (
+        found
+        | {ten[0] + one for ten in tens for one in ones}
+        | {f"{han_value(numeral):f}" for numeral in _HAN.findall(text)}
+    )
 
 
-def _han_value(numeral: str) -> str:
-    total = group = digits = 0
-    for value in (int(unicodedata.numeric(sign)) for sign in numeral):
-        if value < 10:
+def han_value(numeral: str) -> Decimal:
+    """The value of a Chinese, Japanese or Korean numeral, which may have figures in it: 三十五, 1億5000万."""
+    total = group = digits = Decimal(0)
+    for part in _HAN_PART.findall(numeral.replace(",", "")):
+        if part.isascii():
+            digits = Decimal(part)
+        elif (value := _HAN_VALUES.get(part) or int(unicodedata.numeric(part))) < 10:
             digits = digits * 10 + value
         elif value < 10_000:
-            group, digits = group + (digits or 1) * value, 0
-        else:
-            total, group, digits = total + (group + digits or 1) * value, 0, 0
-    return str(total + group + digits)
+            group, digits = group + (digits or 1) * value, Decimal(0)
+        else:  # In 3万亿, the second scale multiplies the first.
+            total = (
+                total * value if total and not (group or digits) else total + (group + digits or 1) * value
+            )
+            group = digits = Decimal(0)
+    return total + group + digits
 
 
 @lru_cache(maxsize=64)
 def _word_patterns(language: str) -> list[tuple[str, re.Pattern[str]]]:
     words = [*zip(WORD_VALUES, Language.of(language).number_words.split(), strict=False)]
-    if localedata.exists(language):
-        months = Locale(language).months["format"]["wide"]
-        words += [(str(number), rf"{re.escape(name)}\b") for number, name in months.items()]
     return [(value, re.compile(rf"\b(?:{pattern})", re.IGNORECASE)) for value, pattern in words]
 
 

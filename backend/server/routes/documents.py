@@ -157,12 +157,14 @@ def _vetted(call: Call, document: Document, saves: list[Save]) -> list[Save]:
 
 
 def _rows(document: Document, rows: list[StoredRow]) -> schemas.Rows:
-    shown = [schemas.Row.of(stored, stored.row) for stored in rows]
+    shown = [schemas.Row.of(stored, stored.row, limits=[*map(str, stored.row.limits)]) for stored in rows]
     return schemas.Rows.of(document, progress=_progress(document), rows=shown)
 
 
 def _findings(call: Call, document: Document, stored: StoredRow) -> list[schemas.Finding]:
-    return Checker(call.store, Job.of(call.store, document, [])).row(stored)
+    shares_a_limit = any(limit.scope for limit in stored.row.limits)
+    rows = Documents(call.store).rows(document.id) if shares_a_limit else []
+    return Checker(call.store, Job.of(call.store, document, rows)).row(stored)
 
 
 @rows_routes.add("GET", "/documents/{id}/rows")

@@ -162,4 +162,5 @@ SEGMENTS = st.lists(st.sampled_from(PIECES), min_size=1, max_size=14).map(tuple)
 def test_any_text_can_be_checked_and_a_copy_breaks_nothing(store, source, target):
     checker = Checker(store, Job(as_opened([row(source, target)]), "xliff", Pair("en", "fr")))
     assert all(finding.message.endswith(".") for finding in checker.all())
-    assert not checker.breaks(row(source, source))
+    # French would read a copied 1,000 as one.
+    assert not Checker(store, Job([], "xliff", Pair("en", "ja"))).breaks(row(source, source))

@@ -50,9 +50,10 @@ export function statusNodes({ status, score, origin, author, state }, problems) 
 }
 
 /** What the file says about a row, and whether its source recurs. */
-export const remarkNodes = ({ key, note }, times) => [
+export const remarkNodes = ({ key, note, limits }, times) => [
   key && el("span.key", { title: "Key" }, key),
   note && el("span.note", { dir: "auto" }, icon("note"), note),
+  limits.length > 0 && el("span.limit", {}, limits.join(" · ")),
   times && el("span", {}, icon("repeat"), count(times, "time")),
 ];
 
@@ -89,6 +90,7 @@ export class RowDrawer {
   draw(position) {
     const row = this.#job.view(position);
     const text = (side) => el("p.text", this.#writing[side], segmentNodes(row[side], this.marks(side)));
+    const remarks = remarkNodes(row);
     // A drag that selects words, say for the concordance, is no wish to open the row.
     const onclick = () =>
       (getSelection().isCollapsed || !node.contains(getSelection().anchorNode)) && this.#onOpen(position);
@@ -96,7 +98,7 @@ export class RowDrawer {
       "div.row",
       { role: "row", ariaRowIndex: position + 2, onclick },
       cell("number", { role: "rowheader" }, String(position + 1)),
-      cell("source", {}, text("source"), (row.key || row.note) && el("p.remarks", {}, remarkNodes(row))),
+      cell("source", {}, text("source"), remarks.some(Boolean) && el("p.remarks", {}, remarks)),
       cell("translation", {}, text("target"), warningLine(row.warnings)),
       cell("status", {}, statusNodes(row, [...row.warnings, ...this.#known.findings.at(position)])),
     );
