@@ -606,6 +606,33 @@ class MemoryUndo(Undo):
     memory_deleted: bool = False  # always
 
 
+# A memory's abbreviations.
+
+
+class AbbreviationsQuery(Query):
+    memory: Name
+
+
+class AbbreviationQuery(AbbreviationsQuery):
+    language: Name | None = None
+    text: Name
+
+
+class NewAbbreviations(Message):
+    memory: Name
+    language: Name | None = None
+    texts: list[Name] = Field(min_length=1, max_length=5_000)
+
+
+class Abbreviation(Reply):
+    language: str
+    text: str
+
+
+class Abbreviations(Reply):
+    abbreviations: list[Abbreviation]
+
+
 # Units, their history, and the concordance.
 
 
@@ -913,6 +940,7 @@ class Document(LanguagePair):
     created: datetime
     changed: datetime
     restored: str | None  # new at each restore of a backup
+    notes: list[str] = Field(default=[])  # about its file, such as text that is in no row
 
     @property
     def title(self) -> str:

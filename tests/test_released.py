@@ -1,6 +1,7 @@
 """A data folder that each release wrote opens whole, and exports the files that it exported then."""
 
 import shutil
+from zipfile import ZipFile
 
 import pytest
 
@@ -30,6 +31,21 @@ def released(request, home):
 def test_it_exports_the_same_file(released, tmp_path, name, command):
     assert main([*command.split(), "-o", str(tmp_path / name)]) == 0
     assert (tmp_path / name).read_bytes() == (RELEASED / name).read_bytes()
+
+
+@pytest.mark.parametrize(("document", "name"), [("1", "odd.fr.docx"), ("2", "page.fr.xlf")])
+def test_rows_that_would_now_be_cut_otherwise_export_as_they_did(tmp_path, document, name):
+    """They hold hidden text, half of a tracked join, a drop cap alone, item numbers and a whole web page."""
+
+    def content(path):
+        if path.suffix != ".docx":
+            return path.read_bytes()
+        with ZipFile(path) as package:
+            return {member: package.read(member) for member in package.namelist()}
+
+    assert main(["restore", str(RELEASED / "cut-otherwise/retouche.db")]) == 0
+    assert main(["documents", "export", document, "-o", str(tmp_path / name)]) == 0
+    assert content(tmp_path / name) == content(RELEASED / "cut-otherwise" / name)
 
 
 def test_its_glossary_and_key_are_there(released, capsys):

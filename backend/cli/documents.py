@@ -63,9 +63,16 @@ def add_glossaries(parser: argparse.ArgumentParser) -> None:
 
 
 def open_named(args: argparse.Namespace, languages_needed: bool = True) -> OpenFile:
+    """The command's file, cut into sentences with the abbreviations of its memories."""
     from tm_store.formats.registry import open_file
+    from tm_store.memory.abbreviations import Abbreviations
 
-    return open_file(args.file, args.source_language, args.target_language, args.encoding, languages_needed)
+    def abbreviations(language: str) -> frozenset[str]:
+        with Settings.from_environment().open_store() as store:
+            return Abbreviations(store).for_reading(getattr(args, "memory", ()), language)
+
+    languages = args.source_language, args.target_language
+    return open_file(args.file, *languages, args.encoding, languages_needed, abbreviations)
 
 
 def check_output(path: Path, besides: Path | None = None) -> None:
@@ -85,6 +92,8 @@ def run_add(args: argparse.Namespace) -> int:
     file = open_named(args)
     with Settings.from_environment().open_store() as store:
         document = Documents(store).add(file, args.memory, args.glossary)
+    for note in document.notes:
+        print(f"retouche: {note}", file=sys.stderr)
     print(json.dumps(_summary(document), ensure_ascii=False) if args.json else document.id)
     return 0
 
@@ -151,4 +160,5 @@ def _summary(document: Document) -> dict[str, object]:
         "glossaries": document.glossaries,
         **document.total._asdict(),
         "progress": {status: count._asdict() for status, count in document.tally.items()},
+        "notes": document.notes,
     }

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from backend import __version__
 from backend.cli import (
+    abbreviations,
     backup,
     cat,
     evaluate,
@@ -29,7 +30,7 @@ from backend.errors import REFUSALS
 # These modules import torch, Flask and Streamlit inside their functions, so that `--help` is instant.
 COMMANDS = (
     *(start, serve, memories, lookup, glossaries, translate, watch, projects, train, evaluate, models),
-    *(cat, relay, keys, backup),
+    *(abbreviations, cat, relay, keys, backup),
 )
 
 

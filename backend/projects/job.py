@@ -32,7 +32,7 @@ class Job:
     memories: tuple[str, ...] = ()
     glossaries: tuple[str, ...] = ()
     deleted: tuple[str, ...] = ()  # the document's memories that are gone, and so not among `memories`
-    reversals: tuple[str, ...] = ()  # a note for each memory that answers in reverse
+    remarks: tuple[str, ...] = ()  # on its file, and on each memory that answers in reverse
 
     @classmethod
     def of(cls, store: Store, document: Document, rows: Sequence[StoredRow]) -> "Job":
@@ -48,7 +48,7 @@ class Job:
                 Glossaries(store).pairs([glossary], document.pair)
                 glossaries.append(glossary)
         deleted = tuple(memory for memory in document.memories if memory not in memories)
-        notes = tuple(reversal_notes(store.sections(memories, document.pair)))
+        notes = (*document.notes, *reversal_notes(store.sections(memories, document.pair)))
         return cls(rows, document.format, document.pair, tuple(memories), tuple(glossaries), deleted, notes)
 
     @classmethod
@@ -60,14 +60,17 @@ class Job:
             store.pairs(memory, file.pair)
         for glossary in glossaries:
             Glossaries(store).pairs([glossary], file.pair)
-        rows, notes = as_opened(file.rows), tuple(reversal_notes(store.sections(memories, file.pair)))
-        return cls(rows, file.format.name, file.pair, tuple(memories), tuple(glossaries), reversals=notes)
+        rows, notes = (
+            as_opened(file.rows),
+            (*file.notes, *reversal_notes(store.sections(memories, file.pair))),
+        )
+        return cls(rows, file.format.name, file.pair, tuple(memories), tuple(glossaries), remarks=notes)
 
     @property
     def notes(self) -> list[str]:
-        """Says which memories are left out, and which answer in reverse."""
+        """Says which memories are left out, which answer in reverse, and what of the file is in no row."""
         notes = [f"The memory {memory} has been deleted, and is left out." for memory in self.deleted]
-        return [*notes, *self.reversals]
+        return [*notes, *self.remarks]
 
     def plural_form(self, row: Row) -> int | None:
         """Which form of a PO entry with plurals the row is."""

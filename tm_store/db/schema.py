@@ -52,6 +52,15 @@ memories = Table(
 # The names that a confirm must not take for those of new memories.
 deleted_memories = Table("deleted_memories", metadata, Column("name", String(200), primary_key=True))
 
+# A memory's own abbreviations, after which no sentence ends. The language has no region.
+abbreviations = Table(
+    "abbreviations",
+    metadata,
+    Column("memory_id", ForeignKey("memories.id", ondelete="CASCADE"), primary_key=True),
+    Column("language", String(35), primary_key=True),
+    Column("text", String(40), primary_key=True),
+)
+
 # The part of a memory that holds one language pair. Each has its own fuzzy index.
 sections = Table(
     "sections",
@@ -238,6 +247,7 @@ documents = Table(
     Column("extension", Text),  # of the original file, which a new name may lack
     Column("used_memories", JSON),  # all that were attached when a row changed, whose wording it may have
     Column("used_glossaries", JSON),
+    Column("notes", JSON),  # what its reader had to say of the file, such as text that is in no row
     sqlite_autoincrement=True,
 )
 

@@ -43,6 +43,7 @@ class Document:
     # All that were attached when a row changed. Their wording may be in the rows once they are detached.
     used_memories: tuple[str, ...] = ()
     used_glossaries: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # about its file, such as text that is in no row
 
     @property
     def export_name(self) -> str:

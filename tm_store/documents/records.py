@@ -48,6 +48,7 @@ def to_document(record: "Record[*tuple[Any, ...]]") -> Document:
         extension=record.extension,
         used_memories=tuple(record.used_memories or ()),
         used_glossaries=tuple(record.used_glossaries or ()),
+        notes=tuple(record.notes or ()),
     )
 
 

@@ -67,6 +67,7 @@ class Documents:
             "format": file.format.name,
             "encoding": file.encoding,
             "extension": Path(name).suffix,
+            "notes": file.notes,
         }
         return self._add(about, file.path.read_bytes(), file.rows, file.pair, memories, glossaries)
 
@@ -193,7 +194,7 @@ class Documents:
 
     def _add(
         self,
-        about: Mapping[str, str | None],
+        about: Mapping[str, object],
         original: bytes,
         rows: Sequence[Row],
         pair: Pair,

@@ -1,7 +1,7 @@
 """The list of formats: which one a file has, and opening it as a document."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -115,9 +115,12 @@ def open_file(
     target: str | None = None,
     encoding: str | None = None,
     languages_needed: bool = True,
-    abbreviations: frozenset[str] = frozenset(),
+    abbreviations: Callable[[str], frozenset[str]] = lambda _language: frozenset(),
 ) -> OpenFile:
-    """Read a document. Its `source` and `target` languages are needed only if it does not name them."""
+    """Read a document. Its `source` and `target` languages are needed only if it does not name them.
+
+    `abbreviations` gives the user's own for the source language, once that is known.
+    """
     found = _format_of(path)
     if not (source and target):
         contents = found.read_document(path, OpenOptions(None, encoding))
@@ -131,7 +134,7 @@ def open_file(
             return _opened(path, found, contents, Pair.of(source, target), encoding)
     # The pair decides how many plural forms there are, and where sentences end.
     pair = Pair.of(source, target)
-    contents = found.read_document(path, OpenOptions(pair, encoding, abbreviations))
+    contents = found.read_document(path, OpenOptions(pair, encoding, abbreviations(pair.source)))
     return _opened(path, found, contents, pair, encoding)
 
 

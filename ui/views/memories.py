@@ -8,6 +8,7 @@ from markupsafe import Markup
 from backend.schemas import Change, History, Memory, Unit, UnitPage, UnitVersion
 from ui.client import Client
 from ui.markers import Markers
+from ui.views.abbreviations import abbreviations
 from ui.views.importing import MEMORY
 from ui.views.resources import ResourcePage
 from ui.views.table import PAGE_ROWS, Pager, button, clickable, table
@@ -147,13 +148,15 @@ frame = ResourcePage(MEMORY)
 
 
 def contents(memory: Memory) -> None:
-    match frame.tabs(memory, "Units", "Imports", "History"):
+    match frame.tabs(memory, "Units", "Imports", "History", "Abbreviations"):
         case "Units":
             browse(memory, frame.writable(memory))
         case "Imports":
             frame.imports(memory)
         case "History":
             memory_history(memory, frame.writable(memory))
+        case "Abbreviations":
+            abbreviations(memory, frame.writable(memory))
 
 
 title("Memories", "Your past translations, which every match comes from.")

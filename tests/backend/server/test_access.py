@@ -56,6 +56,9 @@ CASES = [
     case("write", "DELETE", "/units/1"),
     case("read", "GET", "/units/1/history"),
     case("write", "POST", "/units/1/restore", {}),
+    case("read", "GET", "/abbreviations", memory="acme"),
+    case("write", "POST", "/abbreviations", {"memory": "acme", "texts": ["el."]}),
+    case("write", "DELETE", "/abbreviations", memory="acme", text="hydr."),
     case("list", "GET", "/glossaries"),
     case("write", "POST", "/glossaries", {"name": "acme", "from": "en", "to": "it"}),
     case("write", "DELETE", "/glossaries", name="acme"),
@@ -154,6 +157,7 @@ def keys(api):
             {**PAIR, "name": word, "text": source, "memories": [name], "glossaries": [name]},
         )
     api("PUT", "/units/1", {"target": f"{SECRET} cierre"})
+    api("POST", "/abbreviations", {"memory": "acme", "texts": ["hydr.", SECRET]})
     api("POST", "/glossaries/import", data=TABLE, filename=f"{SECRET}.tsv", glossary="acme")
 
     def key(right):
