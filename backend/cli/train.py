@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 _LONG_RECIPE = ("examples", "accumulate", "precision", "warm_up", "dropout")
 _RECIPE = ("steps", "batch_tokens", "learning_rate", "scratch_share", "seed", *_LONG_RECIPE)
 _SIZES = ("vocabulary_size", "width", "layers")
+_SAMPLE = ("units_per_memory", "held_out_per_memory", "share", "weight")
 _OTHERS = ("preset", "teacher", "full", "from_scratch", "data", "back_translated", "average", "tensorboard")
 
 
@@ -57,6 +58,26 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
     )
     parser.add_argument(
         "--validate-every", type=_number(int, 1), metavar="STEPS", help="default: 500, or a tenth of a job"
+    )
+    parser.add_argument(
+        "--units-per-memory",
+        type=_number(int, 1),
+        metavar="N",
+        help="learn from at most this many units of each memory, evenly spread; all still serve as matches",
+    )
+    parser.add_argument(
+        "--held-out-per-memory",
+        type=_number(int, 1),
+        metavar="N",
+        help="score at most this many held-out units of each memory (default: 300)",
+    )
+    parser.add_argument(
+        "--weight",
+        action="append",
+        default=[],
+        type=_weight,
+        metavar="MEMORY=FACTOR",
+        help="see this memory's units so many times as often, such as law=2; may be repeated",
     )
     parser.add_argument("--seed", type=_number(int, 0, 2**32), help="default: 1")
     parser.add_argument(
@@ -102,6 +123,14 @@ def _add_research_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--average", type=_number(int, 2), metavar="N", help="try the mean of the last N validations' weights"
     )
+    add(
+        "--share",
+        action="append",
+        default=[],
+        type=_share,
+        metavar="NAME=SHARE",
+        help="one of the recipe's shares, such as twin=0.2 (docs/researchers/recipe.md); may be repeated",
+    )
     add("--tensorboard", type=Path, metavar="FOLDER", help="log the curves here")
 
 
@@ -113,6 +142,22 @@ def _number(kind: Callable[[str], float], lowest: float, highest: float = math.i
         return value
 
     return number
+
+
+def _weight(text: str) -> tuple[str, float]:
+    memory, _, factor = text.rpartition("=")
+    if not memory:
+        raise argparse.ArgumentTypeError("must be MEMORY=FACTOR")
+    return memory, _number(float, 0.01, 100)(factor)
+
+
+def _share(text: str) -> tuple[str, float]:
+    from nat_core.training.recipe import SHARES
+
+    name, _, value = text.partition("=")
+    if name not in SHARES or not value:
+        raise argparse.ArgumentTypeError(f"must be NAME=SHARE, where NAME is one of {', '.join(SHARES)}")
+    return SHARES[name], _number(float, 0, 1)(value)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -139,7 +184,7 @@ def _check(args: argparse.Namespace) -> None:
     systems = {*args.preset} - {PAPER}
     scratch = args.from_scratch or PAPER in args.preset
     distils = any(SYSTEMS[name].distilled for name in systems)
-    given = [name for name in (*_OTHERS, *_LONG_RECIPE, *_SIZES) if getattr(args, name)]
+    given = [name for name in (*_OTHERS, *_LONG_RECIPE, *_SIZES, *_SAMPLE) if getattr(args, name)]
     faults = {
         f"--gate cannot be used with --{''.join(given[:1]).replace('_', '-')}.": args.gate and given,
         "--preset takes one system, with or without `paper`.": len(systems) > 1,
@@ -154,6 +199,7 @@ def _check(args: argparse.Namespace) -> None:
         "--width must be a multiple of 64.": (args.width or 0) % 64,
         "--from-scratch needs --steps or --examples.": args.from_scratch
         and not (args.steps or args.examples or PAPER in args.preset),
+        "--weight must name a --memory.": dict(args.weight).keys() - {*args.memory},
         "A memory cannot be both a --memory and --back-translated.": {*args.memory} & {*args.back_translated},
     }
     for message, found in faults.items():
@@ -183,13 +229,17 @@ def _config(args: argparse.Namespace, pair: Pair, job: JobLog | None) -> Trainin
     return TrainingConfig(
         args.memory,
         pair,
-        {name: getattr(args, name) for name in _RECIPE if getattr(args, name) is not None},
+        {name: getattr(args, name) for name in _RECIPE if getattr(args, name) is not None}
+        | dict(args.share)
+        | {"weights": dict(args.weight)},
         backbone=args.backbone,
         fresh=args.fresh,
         source_diff=not args.no_source_diff,
         output=args.output,
         restart=args.restart,
         validate_every=args.validate_every,
+        units_per_memory=args.units_per_memory,
+        held_out_per_memory=args.held_out_per_memory,
         job=job,
         preset=SYSTEMS.get(system),
         paper_settings=paper,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from backend.errors import UserError
 from backend.models.catalogue import T5_SMALL, ModelInfo, portable, task
 from backend.training.job_folder import JobLog
 from nat_core.model.backbone.blank import Sizes, is_blank
@@ -27,6 +28,8 @@ class TrainingConfig:
     output: Path | None = None  # where the model goes instead of being installed
     restart: bool = False
     validate_every: int | None = None  # steps; by default 500, or a tenth of a job
+    units_per_memory: int | None = None  # that are trained on, at most
+    held_out_per_memory: int | None = None  # that are scored, at most
     job: JobLog | None = None  # a job's model is validated, and left for the user to install
     preset: Preset | None = None  # by default, that of the model which is continued
     paper_settings: bool = False
@@ -108,6 +111,12 @@ def _recipe(config: TrainingConfig, preset: Preset, model_config: ModelConfig, c
         settings |= presets.paper_settings(preset.system)
     if config.data or config.back_translated or config.recipe.get("examples"):
         settings["prepared"] = True
+    if settings.get("prepared") and config.recipe.get("weights"):
+        raise UserError(
+            "bad_request",
+            "--weight cannot be used in a run that reads every unit equally often: with --data, "
+            "--examples, --back-translated, --from-scratch or the paper's presets.",
+        )
     # From scratch everything has one rate, and a rate of 0 means that nothing is to be learnt.
     if "learning_rate" in config.recipe and (config.sizes or not config.recipe["learning_rate"]):
         settings["head_learning_rate"] = config.recipe["learning_rate"]

@@ -35,7 +35,7 @@ from nat_core.training.recipe import Distilled, Recipe
 from nat_core.training.sampler import Curriculum, Epochs, Sampler, plan
 from tm_store.files import write_whole
 from tm_store.memory.store import Store
-from tm_store.text.languages import Pair
+from tm_store.text.languages import Language, Pair
 from tm_store.text.unit import Unit
 
 _CHUNK = 1000  # units; a kill loses no more for each process
@@ -61,9 +61,13 @@ class Corpus:
         pair: Pair,
         back_translated: Sequence[str] = (),
         most: int | None = None,
+        most_held_out: int | None = None,
     ) -> None:
-        """With `most`, no more than that many units of each memory are trained on, evenly spread."""
-        self.store, self.pair, self._most = store, pair, most
+        """With `most`, no more than that many units of each memory are trained on, evenly spread.
+
+        With `most_held_out`, no more than that many of each are scored. The others stay out of training.
+        """
+        self.store, self.pair, self.most, self.most_held_out = store, pair, most, most_held_out
         self.memories, self.back_translated = sorted(set(memories)), sorted(set(back_translated))
 
     @cached_property
@@ -113,10 +117,11 @@ class Corpus:
         split = hold_out(memory, self.pair, counted())
         if memory in self.back_translated:
             split = Split(memory, self.pair, [], [], frozenset())  # A machine's source is no fair test.
-        return _Survey(split, units - len(split.held_out), revisions, last_id)
+        split = replace(split, held_out=split.held_out[: self.most_held_out])
+        return _Survey(split, units - len(split.excluded), revisions, last_id)
 
     def _stride(self, survey: _Survey) -> int:
-        return max(1, math.ceil(survey.units / self._most)) if self._most else 1
+        return max(1, math.ceil(survey.units / self.most)) if self.most else 1
 
 
 class Preparation:
@@ -163,6 +168,10 @@ class Preparation:
     def datasets(self, vocabulary: Vocabulary) -> tuple[Dataset, Dataset]:
         """The examples to train on and those that are held out, which it writes unless they are there."""
         label: dict[str, Any] = self._named | {"vocabulary": _digest(sorted(vocabulary.pieces.items()))}
+        label |= {
+            "--units-per-memory": self._corpus.most,
+            "--held-out-per-memory": self._corpus.most_held_out,
+        }
         if self._trusted:
             self._check(label)
         else:
@@ -262,7 +271,8 @@ def training_data(
         display.begin("Translating the examples with the teacher")
         dataset = _distilled(dataset, teacher, recipe, processes, display)
     formatter = Formatter(vocabulary, config.task, config.source_diff)
-    sampler = (Epochs if recipe.prepared else Curriculum)(dataset, formatter, recipe, config.target)
+    facts = Language.of(config.source), Language.of(config.target)
+    sampler = (Epochs if recipe.prepared else Curriculum)(dataset, formatter, recipe, config.target, facts)
     return TrainingData(sampler, recipe, [*held_out], units, preparation.folder)
 
 

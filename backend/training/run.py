@@ -119,7 +119,14 @@ class TrainingRun:
 
     def _preparation(self) -> Preparation:
         config, directory, processes = self._config, self._directory, self._processes
-        corpus = Corpus(self._store, config.memories, config.pair, config.back_translated)
+        corpus = Corpus(
+            self._store,
+            config.memories,
+            config.pair,
+            config.back_translated,
+            config.units_per_memory,
+            config.held_out_per_memory,
+        )
         if config.data or directory.is_shared():
             trusted = bool(config.data or directory.unfinished)
             return Preparation(corpus, config.data or directory.data, processes, self._display, trusted)

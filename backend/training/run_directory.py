@@ -16,6 +16,8 @@ from nat_core.training.trainer import CHECKPOINT
 from tm_store.files import write_whole
 
 _MAY_DIFFER = ("steps", "examples", "precision")
+# As they were in the runs that do not name them.
+_NEWER: dict[str, Any] = {"minimal_pair_share": 0.0, "capitals_share": 0.0, "weights": {}}
 
 
 class RunDirectory:
@@ -24,7 +26,7 @@ class RunDirectory:
         self.data, self.distilled, self.snapshots = path / "data", path / "distilled", path / "snapshots"
         self.unfinished: dict[str, Any] = {}  # the settings of the unfinished run that is to go on
         if (path / CHECKPOINT).is_file() and (path / RUN).is_file() and not restart:
-            self.unfinished = json.loads((path / RUN).read_text(encoding="utf-8"))
+            self.unfinished = _NEWER | json.loads((path / RUN).read_text(encoding="utf-8"))
 
     def own(self, name: str) -> Path:
         """A folder of this process alone, since the machines of a run may share no disk."""

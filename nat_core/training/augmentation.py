@@ -1,10 +1,12 @@
-"""Training examples made from real ones: terms, minimal pairs and the French imperative."""
+"""Training examples made from real ones: terms, twins, capitals and the French imperative."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from random import Random
+
+from rapidfuzz.distance import Indel
 
 from nat_core.model.example import Example, Match, Text, spell
 
@@ -12,10 +14,16 @@ _WORD = re.compile(r"[^\W\d_]{3,}")
 _LONGEST = 16  # words; longer units cost much and say little about which word is which
 _LEAST_COUNT = 3
 _LEAST_DICE = 0.4
+_LEAST_FORM_DICE = 0.05
+_LEAST_FIRST_FORM_DICE = 0.25
+_ALIKE = 0.6  # the likeness of two spellings that are taken for forms of one word: "kann" and "können"
 
 
 class Lexicon:
-    """Each source word's likeliest translation, by the Dice coefficient, where the choice is mutual."""
+    """Each source word's likeliest translation, by the Dice coefficient, where the choice is mutual.
+
+    `forms` is freer: it has a word's likeliest translation and those spelt like it, with their coefficients.
+    """
 
     def __init__(self, examples: Iterable[Example]) -> None:
         sources, targets, pairs = Counter[str](), Counter[str](), Counter[tuple[str, str]]()
@@ -32,11 +40,20 @@ class Lexicon:
         ]
         self.translations: dict[str, str] = {}
         taken: set[str] = set()
+        rivals: defaultdict[str, dict[str, float]] = defaultdict(dict)
         for dice, word, other in sorted(scored, reverse=True):
+            if dice >= _LEAST_FORM_DICE:
+                rivals[word][other] = dice
             if dice >= _LEAST_DICE and word not in self.translations and other not in taken:
                 self.translations[word] = other
                 taken.add(other)
         self._entries = [entry for entry in self.translations.items() if entry[0] != entry[1]]
+        self.forms: dict[str, dict[str, float]] = {}
+        for word, found in rivals.items():
+            first = self.translations.get(word, next(iter(found)))
+            if found[first] >= _LEAST_FIRST_FORM_DICE and first != word:
+                alike = (other for other in found if _alike(first, other))
+                self.forms[word] = {other: found[other] for other in alike}
 
     def with_term(self, example: Example, random: Random) -> Example:
         """A word that the match lacks stands in the source as its translation, as a required term does."""
@@ -61,10 +78,27 @@ class Lexicon:
         )
         return replace(example, matches=(Match(source, target, 1 - 1 / length),))
 
+    def with_capitals(self, example: Example, random: Random) -> Example:
+        """Puts a word and its translation in capitals, like a contract's defined term, in the match too."""
+        if not (found := self._found(example)):
+            return example
+        word, translation = entry = random.choice(found)
+        matches = tuple(
+            Match(_upper(match.source, word), _upper(match.target, translation), match.similarity)
+            if entry in self._found(Example(match.source, (), match.target))
+            else match
+            for match in example.matches
+        )
+        return Example(_upper(example.source, word), matches, _upper(example.reference, translation))
+
     def _found(self, example: Example) -> list[tuple[str, str]]:
         source, target = _words(example.source), _words(example.reference)
         entries = ((word, self.translations.get(word, "")) for word, times in source.items() if times == 1)
         return [(word, other) for word, other in entries if target[other] == 1 and word != other]
+
+
+def _alike(word: str, other: str) -> bool:
+    return word[0] == other[0] and Indel.normalized_similarity(word, other) >= _ALIKE
 
 
 def _words(text: Text) -> Counter[str]:
@@ -74,12 +108,18 @@ def _words(text: Text) -> Counter[str]:
 def _swap(text: Text, old: str, new: str) -> Text:
     """The new word takes the old one's capital."""
 
-    def swapped(found: re.Match[str]) -> str:
-        if found[0].lower() != old:
-            return found[0]
-        return new.capitalize() if found[0][0].isupper() else new
+    return _rewrite(text, old, lambda written: new.capitalize() if written[0].isupper() else new)
 
-    return tuple(_WORD.sub(swapped, part) if isinstance(part, str) else part for part in text)
+
+def _upper(text: Text, word: str) -> Text:
+    return _rewrite(text, word, str.upper)
+
+
+def _rewrite(text: Text, word: str, change: Callable[[str], str]) -> Text:
+    def changed(found: re.Match[str]) -> str:
+        return change(found[0]) if found[0].lower() == word else found[0]
+
+    return tuple(_WORD.sub(changed, part) if isinstance(part, str) else part for part in text)
 
 
 _IRREGULAR = {

@@ -1,7 +1,7 @@
 """The trainer's settings, and the systems of the TM-LevT paper as presets. This imports no torch."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
 from nat_core.model.config import SHIPPED, System, Tuning, read_config
@@ -16,10 +16,13 @@ class Recipe:
     warm_up: int = 30
     decay_share: float = 0.6  # the rate falls to zero over this last share of the steps
     seed: int = 1
+    weights: dict[str, float] = field(default_factory=dict)  # by memory: a factor on its units' rate
     scratch_share: float = 0.12  # of examples that are given no match
     tagged_share: float = 0.05  # of examples that get a made-up pair of tags, which corpora mostly lack
     term_share: float = 0.08  # of examples that may get a word of the reference in their source, as a term
     twin_share: float = 0.15  # of fair matches that may give way to the unit with one word changed
+    minimal_pair_share: float = 0.0  # of examples that give way to a unit whose match differs in meaning
+    capitals_share: float = 0.0  # of examples that may get a word and its translation in capitals
     imperative_share: float = 0.6  # of French instructions that are changed from the infinitive
     self_prediction_after: int = 150  # steps before the model's own deletions join the oracle's
     # The share of rows that each non-causal pass sees. The causal pass and the first deletion see all.
@@ -57,6 +60,13 @@ class Recipe:
         remaining = (self.steps - step) / (self.decay_share * self.steps)
         return min(1.0, (step + 1) / min(self.warm_up, max(1, self.steps // 5)), remaining)
 
+
+# The shares that `retouche train --share` sets, by their names there. The two left out have bounds.
+SHARES = {
+    setting.name.removesuffix("_share"): setting.name
+    for setting in fields(Recipe)
+    if setting.name.endswith("_share") and setting.name not in ("decay_share", "scratch_share")
+}
 
 Distilled = Literal["references", "references and matches"]
 

@@ -18,6 +18,7 @@ from nat_core.model.vocabulary import Vocabulary
 from nat_core.training.augmentation import FrenchMood, Lexicon
 from nat_core.training.dataset import MATCHES, Dataset, Index
 from nat_core.training.losses import Lesson
+from nat_core.training.minimal_pairs import LanguageFacts, MinimalPairs
 from nat_core.training.recipe import Recipe
 
 _WINDOW = 1024  # examples that are sorted by length together
@@ -25,6 +26,8 @@ _MATCH_ODDS = (0.75, 0.15, 0.1)  # users repair the best match, so it is seen mo
 _INSTRUCTION_WEIGHT = 4  # one unit in twenty can change its mood, which is too few to learn from
 _TWIN_UNDER = 0.6  # a real close match teaches more than a made-up one
 _TYPICAL_LENGTH = 90  # characters; longer units come round less often, as each costs more
+
+PairFacts = tuple[LanguageFacts, LanguageFacts]  # of the source language and the target language
 
 
 class Turn(NamedTuple):
@@ -47,26 +50,43 @@ class _Variations:
     """Makes lessons of examples, and varies some to show what memories mostly lack."""
 
     def __init__(
-        self, examples: Sequence[Example], formatter: Formatter, recipe: Recipe, language: str
+        self,
+        examples: Sequence[Example],
+        formatter: Formatter,
+        recipe: Recipe,
+        language: str,
+        facts: PairFacts | None = None,
     ) -> None:
         self._formatter, self._recipe = formatter, recipe
         teaches_mood = language == "fr" and recipe.imperative_share > 0
         self.mood = FrenchMood(example.reference for example in examples) if teaches_mood else None
-        self._lexicon = Lexicon(examples if recipe.term_share or recipe.twin_share else ())
+        shares = recipe.term_share, recipe.twin_share, recipe.minimal_pair_share, recipe.capitals_share
+        self._lexicon = Lexicon(examples if any(shares) else ())
+        self._pairs = (
+            MinimalPairs(examples, self._lexicon, *facts) if facts and recipe.minimal_pair_share else None
+        )
 
     def lesson(self, example: Example, random: Random) -> Lesson:
         """The lesson of an example with one match or none."""
         recipe, matches, lot = self._recipe, example.matches, random.random()
-        if lot < recipe.term_share:
+        if matches and (pair := self._minimal_pair(random)):
+            example = pair
+        elif lot < recipe.term_share:
             example = self._lexicon.with_term(example, random)
         elif lot > 1 - recipe.twin_share and matches and matches[0].similarity <= _TWIN_UNDER:
             example = self._lexicon.with_twin(example, random)
+        if recipe.capitals_share and random.random() < recipe.capitals_share:
+            example = self._lexicon.with_capitals(example, random)
         lot = random.random()
         if lot < recipe.tagged_share:
             example = with_tags(example, random)
         elif self.mood and lot > 1 - recipe.imperative_share:
             example = self.mood.imperative(example)
         return lesson(example, self._formatter, recipe.match_in_source, recipe.match_as_draft)
+
+    def _minimal_pair(self, random: Random) -> Example | None:
+        due = self._pairs and random.random() < self._recipe.minimal_pair_share
+        return self._pairs.draw(random) if self._pairs and due else None
 
 
 class Curriculum:
@@ -75,16 +95,25 @@ class Curriculum:
     It holds all the examples in memory.
     """
 
-    def __init__(self, dataset: Dataset, formatter: Formatter, recipe: Recipe, language: str) -> None:
+    def __init__(
+        self,
+        dataset: Dataset,
+        formatter: Formatter,
+        recipe: Recipe,
+        language: str,
+        facts: PairFacts | None = None,
+    ) -> None:
         self._formatter, self._recipe = formatter, recipe
         self._examples = [*dataset]
-        self._variations = _Variations(self._examples, formatter, recipe, language)
+        self._variations = _Variations(self._examples, formatter, recipe, language, facts)
         mood = self._variations.mood
+        factors = {dataset.label["memories"].index(name): factor for name, factor in recipe.weights.items()}
         weights = [
-            len(places) ** -0.5
+            factors.get(memory, 1.0)
+            * len(places) ** -0.5
             * min(1.0, _TYPICAL_LENGTH / _length(example.reference)) ** 0.7
             * (_INSTRUCTION_WEIGHT if mood and mood.imperative(example) is not example else 1)
-            for places in dataset.memories()
+            for memory, places in enumerate(dataset.memories())
             for example in self._examples[places.start : places.stop]
         ]
         matched = {True: 0.0, False: 0.0}
@@ -256,9 +285,16 @@ class Epochs:
     process reads only its own, and a resumed run finds its place without reading any text.
     """
 
-    def __init__(self, dataset: Dataset, formatter: Formatter, recipe: Recipe, language: str) -> None:
+    def __init__(
+        self,
+        dataset: Dataset,
+        formatter: Formatter,
+        recipe: Recipe,
+        language: str,
+        facts: PairFacts | None = None,
+    ) -> None:
         self._dataset, self._formatter, self._recipe = dataset, formatter, recipe
-        self._variations = _Variations(self._sample, formatter, recipe, language)
+        self._variations = _Variations(self._sample, formatter, recipe, language, facts)
 
     @cached_property
     def _sample(self) -> list[Example]:

@@ -8,8 +8,9 @@ from functools import lru_cache
 from babel.core import get_global
 
 from tm_store.errors import BadLanguageError
+from tm_store.text import contrasts, negations
 from tm_store.text import full_stops as stops
-from tm_store.text import negations
+from tm_store.text.contrasts import Contrasts
 from tm_store.text.negations import NearNegations
 
 MAX_TAG_CHARS = 35
@@ -214,6 +215,8 @@ class Language:
     #: In Chinese, Japanese and Korean they are parts of words.
     negations: str = ""
     near_negations: NearNegations = NearNegations()  # noqa: RUF009  # Frozen.
+    #: The small changes that alter a meaning, from which training examples are made.
+    contrasts: Contrasts = contrasts.NONE
     #: Rules of regular inflection: the endings of a word, and those that its dictionary form may have
     #: instead. Both are separated by bars. A third item is a condition on the whole word.
     endings: Sequence[tuple[str, ...]] = ()
@@ -314,6 +317,7 @@ _LANGUAGES = {
         prefixes="(?:un|ver|be|ent|emp|er|zer|miss|ab|an|auf|aus|ein|vor|nach|über|unter|um|zu|mit|gegen"
         "|nicht|wider|ur)+|.{3,}(?<!ser|pul)(?<![aeiou])ver",
         near_negations=negations.GERMAN,
+        contrasts=contrasts.GERMAN,
     ),
     "el": Language(
         legacy_encodings=("cp1253",),
@@ -349,6 +353,7 @@ _LANGUAGES = {
             seventy eighty ninety hundred|centur thousand
         """,
         near_negations=negations.ENGLISH,
+        contrasts=contrasts.ENGLISH,
     ),
     "es": Language(
         word_endings="[cs]ión|ones|mientos?|dad(?:es)?|ncias?|uras?|ajes?|bles?|iv[oa]s?|dor(?:es)?|[ai]d[oa]s?",
@@ -429,6 +434,7 @@ _LANGUAGES = {
             quatre-vingt-dix|nonante cents?\b|centai|centiè mill
         """,
         near_negations=negations.FRENCH,
+        contrasts=contrasts.FRENCH,
     ),
     "ga": Language(legacy_encodings=_WESTERN),
     "gd": Language(legacy_encodings=_WESTERN),

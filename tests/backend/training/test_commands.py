@@ -57,6 +57,19 @@ def test_a_killed_run_resumes_and_another_command_cannot_overwrite_it(retouche, 
     )
 
 
+def test_a_run_takes_a_sample_of_a_memory_with_the_shares_and_weights_given(retouche, manual, tmp_path):
+    manual()
+    command = (*TRAIN, "--backbone", tiny.t5(), "--steps", 1, "--output", tmp_path / "model")
+    command += ("--weight", "manual=2")
+    options = ("--units-per-memory", 20, "--held-out-per-memory", 3, "--share", "minimal_pair=0.5")
+    report = json.loads(retouche(*command, *options).out)
+    assert 10 < report["memories"]["manual"] <= 20
+    assert report["held_out"]["sequential"]["all"]["segments"] == 3
+    recipe = report["training"]["recipe"]
+    assert (recipe["minimal_pair_share"], recipe["weights"]) == (0.5, {"manual": 2})
+    assert "--weight cannot be used" in retouche(*command, "--data", tmp_path / "data", status=2).err
+
+
 def test_a_gate_is_fitted_and_serves_its_pair(retouche, manual, tmp_path):
     manual(tiny.UNITS[:60])
     report = json.loads(

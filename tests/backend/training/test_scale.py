@@ -175,6 +175,8 @@ def test_a_run_resumes_without_its_examples_but_not_without_its_settings(
         ("--from-scratch --steps 1 --width 100", "multiple of 64"),
         ("--layers 2", "are for --from-scratch"),
         ("--back-translated manual", "cannot be both"),
+        ("--weight other=2", "--weight must name a --memory"),
+        ("--gate --output x --share twin=0", "--gate cannot be used with --share"),
         ("--gate --output x --full", "--gate cannot be used with --full"),
     ],
 )

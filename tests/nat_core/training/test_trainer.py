@@ -35,7 +35,7 @@ EXAMPLES = [
 
 def write_dataset(folder, examples, vocabulary, back_translated=0):
     """Of two memories, of which the first is that many back-translated examples."""
-    writer = DatasetWriter(folder, {}, Processes(CPU))
+    writer = DatasetWriter(folder, {"memories": ["first", "second"]}, Processes(CPU))
     for chunk, part in enumerate((examples[:back_translated], examples[back_translated:])):
         writer.write(chunk, part, measure(part, vocabulary, back_translated=chunk == 0))
     return writer.finish([1, 2])
@@ -99,14 +99,15 @@ def test_the_curriculum_mixes_in_examples_with_no_match_and_sees_every_unit():
     assert max(times.values()) - min(times.values()) <= 1
 
 
-def test_the_curriculum_gives_a_small_memory_more_than_its_share(tmp_path):
-    vocabulary, recipe = trainer(tiny.t5(), Recipe())[0].vocabulary, Recipe(tagged_share=0)
+@pytest.mark.parametrize(("weights", "share"), [({}, 4 / (4 + 16)), ({"second": 0.25}, 4 / (4 + 4))])
+def test_the_curriculum_gives_a_small_memory_more_than_its_share(tmp_path, weights, share):
+    vocabulary, recipe = trainer(tiny.t5(), Recipe())[0].vocabulary, Recipe(tagged_share=0, weights=weights)
     dataset = write_dataset(tmp_path, EXAMPLES[:272], vocabulary, 16)
     assert dataset.memories() == [range(16), range(16, 272)]
     groups = Curriculum(dataset, Formatter(vocabulary, ""), recipe, "en").groups(1)
     seen = [lesson.reference for (batch,) in islice(groups, 100) for lesson in batch]
     small = [[token.id for token in vocabulary.sentence(example.reference)] for example in EXAMPLES[:16]]
-    assert sum(reference in small for reference in seen) / len(seen) == pytest.approx(4 / (4 + 16), abs=0.03)
+    assert sum(reference in small for reference in seen) / len(seen) == pytest.approx(share, abs=0.03)
 
 
 def test_made_up_tags_go_round_cognates_and_change_no_text():
