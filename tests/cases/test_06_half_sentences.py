@@ -5,6 +5,7 @@ import json
 import pytest
 
 from backend.cli.main import main
+from tests.backend.api import open_api
 from tests.tm_store.formats.translating import into
 from tm_store.formats.text import TEXT
 
@@ -94,3 +95,11 @@ def test_abbreviations_go_with_their_memory(run):
     run("delete-memory", "--memory", "m", "--yes")
     run("import", "mem.csv", "--memory", "m")
     assert run("abbreviations", "list", "--memory", "m") == ""
+
+
+def test_an_upload_is_cut_with_the_abbreviations_of_any_of_its_memories(run):
+    with open_api() as api:
+        added = api("POST", "/abbreviations", {"memory": "m", "texts": ["hydr"]})
+        assert added == {"abbreviations": [{"language": "de", "text": "hydr."}]}
+        file = {"data": b"Der hydr. Druck steigt.", "filename": "a.txt", "from_": "de", "to": "en"}
+        assert api("POST", "/documents", memory=["new", "m"], **file)["progress"]["total"]["segments"] == 1

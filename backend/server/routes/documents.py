@@ -17,6 +17,7 @@ from tm_store.documents.store import Documents
 from tm_store.files import safe_file_name
 from tm_store.formats.base import MAX_ROWS, Row, RowWarning
 from tm_store.formats.registry import open_file
+from tm_store.memory.abbreviations import Abbreviations
 from tm_store.text.segment import Segment
 
 documents_routes = Routes("documents")
@@ -69,7 +70,9 @@ def upload_document(call: Call, asked: schemas.DocumentUpload, upload: Upload) -
     are needed only where the file does not name them.
     """
     _require(call.access, asked.memory, asked.glossary)
-    file = open_file(upload.path, asked.source_language, asked.target_language, asked.encoding)
+    own = partial(Abbreviations(call.store).for_reading, asked.memory)
+    languages = asked.source_language, asked.target_language
+    file = open_file(upload.path, *languages, asked.encoding, abbreviations=own)
     return _document(Documents(call.store).add(file, asked.memory, asked.glossary), call.access)
 
 
