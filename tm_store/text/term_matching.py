@@ -7,15 +7,18 @@ rules in each language's record undo only endings for number, case, gender and t
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from hashlib import blake2b
+from operator import attrgetter
 from typing import NamedTuple
 
 import regex
 
+from tm_store.text.access_keys import AccessKey, find_access_keys, without_access_keys
 from tm_store.text.languages import Language, primary_subtag
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Segment
@@ -37,6 +40,8 @@ _WORD = regex.compile(
        | (?P<word> [^\s\p{{Cf}}]\p{{M}}* )""",
     regex.VERBOSE | regex.VERSION1,
 )
+# The sign of "Black&Decker" and "b&w" joins two words, and an appended key, "(&O)", stands in none.
+_JOINS = regex.compile(r"\(|(?<=\p{Ll}).\p{Lu}|(?<=\p{Lu}|\b\w).\p{Lu}\b|(?<=\b\w).\w\b")
 _VOWEL = re.compile("[aeiouyæøı]")
 _HYPHEN = re.compile("[-‐‑]")
 _PLAIN = str.maketrans({"’": "'", "ʼ": "'", "İ": "i", **dict.fromkeys(_INVISIBLE)})
@@ -109,16 +114,53 @@ def _rules(language: str) -> list[tuple[tuple[str, ...], list[str], re.Pattern[s
 def opening(term: str) -> int:
     """What a term is filed under: its first word, and as much of the next few as no inflection changes."""
     first, *rest = [word.folded for word in _split_words(term)[:_OPENING_WORDS]] or [""]
-    return _hash(first, rest)
+    return _hash(" ".join((first, *map(_stem, rest))))
 
 
-def _hash(first: str, rest: Sequence[str]) -> int:
-    stems = (word if any(map(str.isdigit, word)) else word[:_STEM_LETTERS] for word in rest)
-    key = " ".join((first, *stems)).encode(errors="replace")
-    return int.from_bytes(blake2b(key, digest_size=7).digest()) + 1
+def _stem(word: str) -> str:
+    return word if any(map(str.isdigit, word)) else word[:_STEM_LETTERS]
+
+
+def _hash(key: str) -> int:
+    return int.from_bytes(blake2b(key.encode(errors="replace"), digest_size=7).digest()) + 1
 
 
 _term_words = lru_cache(maxsize=4096)(_split_words)
+
+
+class _Reading:
+    """A text's words, filed by the forms that they may be inflected from."""
+
+    def __init__(self, words: Sequence[_Word], language: str) -> None:
+        self.words = words
+        self._bases = [_base_forms(word.folded, language) for word in words]
+        self._starts: defaultdict[str, list[int]] = defaultdict(list)
+        for position, bases in enumerate(self._bases):
+            for base in bases:
+                self._starts[base].append(position)
+
+    def openings(self) -> set[int]:
+        stems = [_stem(word.folded) for word in self.words]
+        keys = {
+            " ".join((base, *stems[position + 1 : position + length]))
+            for position, bases in enumerate(self._bases)
+            for base in bases
+            for length in range(1, _OPENING_WORDS + 1)
+        }
+        return {*map(_hash, keys)}
+
+    def find(self, wanted: Sequence[_Word]) -> Iterator[Sequence[_Word]]:
+        for start in self._starts.get(wanted[0].folded, ()) if wanted else ():
+            end = start + len(wanted)
+            if end <= len(self.words) and all(self._is(word, at) for at, word in enumerate(wanted, start)):
+                yield self.words[start:end]
+
+    def _is(self, word: _Word, position: int) -> bool:
+        if word.folded not in self._bases[position]:
+            return False
+        # "IT" is not "it", but "VALVE" is only a glossary that was typed in capitals.
+        is_acronym = word.written.isupper() and 1 < len(word.written) <= _ACRONYM_LETTERS
+        return not is_acronym or self.words[position].written[: len(word.written)].isupper()
 
 
 class Wording:
@@ -131,60 +173,63 @@ class Wording:
         )
         self._language = primary_subtag(language)
         self._words = _split_words(self._text)
-        self._bases = [_base_forms(word.folded, self._language) for word in self._words]
-        self._starts: defaultdict[str, list[int]] = defaultdict(list)
-        for position, bases in enumerate(self._bases):
-            for base in bases:
-                self._starts[base].append(position)
+        self._as_written = self._unkeyed = _Reading(self._words, self._language)
+        self._keys = [key for key in find_access_keys(self._text) if not _JOINS.match(self._text, key.start)]
+        if self._keys:
+            self._unkeyed = _Reading(_words_without(self._text, self._keys), self._language)
 
     def openings(self) -> set[int]:
         """The `opening` of every term that could be here."""
-        folded = [word.folded for word in self._words]
-        runs = {
-            (base, *folded[position + 1 : position + length])
-            for position, bases in enumerate(self._bases)
-            for base in bases
-            for length in range(1, _OPENING_WORDS + 1)
-        }
-        return {_hash(run[0], run[1:]) for run in runs}
+        return {key for reading in {self._as_written, self._unkeyed} for key in reading.openings()}
 
     def places(self, term: str) -> Iterator[Place]:
         """Where the term stands as whole words, in any case and any regular inflection."""
-        wanted = _term_words(term)
-        for start in self._starts.get(wanted[0].folded, ()) if wanted else ():
-            end = start + len(wanted)
-            if end <= len(self._words) and all(self._is(word, at) for at, word in enumerate(wanted, start)):
-                pairs = zip(wanted, self._words[start:end], strict=True)
-                yield Place(start, end, any(word.folded != found.folded for word, found in pairs))
+        for found in self._find(term):
+            start = bisect_right(self._words, found[0].start, key=attrgetter("end"))
+            end = bisect_left(self._words, found[-1].end, key=attrgetter("start"))
+            yield Place(start, end, _is_inflected(_term_words(term), found))
 
     def written(self, place: Place) -> str:
         return self._text[self._words[place.start].start : self._words[place.end - 1].end]
 
     def has(self, term: str) -> bool:
         """Whether the term is here, if only inside a compound."""
-        if any(self.places(term)):
+        if any(self._find(term)):
             return True
         language = Language.of(self._language)
         if not language.compounds or len(term) < _SHORTEST_PART:
             return False
-        parts = re.finditer(rf"(?<![^\W\d_])([^\W\d_]{{0,60}}?){re.escape(fold(term))}", fold(self._text))
+        text, wanted = (fold(without_access_keys(each)) for each in (self._text, term))
+        if wanted not in text:  # To compile a pattern for each term costs more than all the rest.
+            return False
+        parts = re.finditer(rf"(?<![^\W\d_])([^\W\d_]{{0,60}}?){re.escape(wanted)}", text)
         return any(_opens_compound(part[1], language) for part in parts)
 
     def spans(self, term: str, inflected: bool) -> Iterator[tuple[int, int]]:
         """Offsets of the term with its own hyphens: in any case, or if `inflected`, with its capitals."""
         wanted = _term_words(term)
-        for place in self.places(term):
-            found = self._words[place.start : place.end]
-            is_form = _keeps_capitals(wanted, found) if inflected else not place.inflected
-            if is_form and len(_HYPHEN.findall(self.written(place))) == len(_HYPHEN.findall(term)):
-                yield found[0].start, found[-1].end
+        for found in self._find(term):
+            start, end = found[0].start, found[-1].end
+            is_form = _keeps_capitals(wanted, found) if inflected else not _is_inflected(wanted, found)
+            if is_form and len(_HYPHEN.findall(self._text, start, end)) == len(_HYPHEN.findall(term)):
+                yield start, end
 
-    def _is(self, word: _Word, position: int) -> bool:
-        if word.folded not in self._bases[position]:
-            return False
-        # "IT" is not "it", but "VALVE" is only a glossary that was typed in capitals.
-        is_acronym = word.written.isupper() and 1 < len(word.written) <= _ACRONYM_LETTERS
-        return not is_acronym or self._words[position].written[: len(word.written)].isupper()
+    def _find(self, term: str) -> Iterator[Sequence[_Word]]:
+        """An access key parts no word, as in "E&xit". But a term may have the sign too, as "_id" has."""
+        has_sign = any(key.sign in term for key in self._keys)
+        return (self._as_written if has_sign else self._unkeyed).find(_term_words(term))
+
+
+def _words_without(text: str, keys: Sequence[AccessKey]) -> list[_Word]:
+    """The words that the text has once these keys' signs are gone, each at its place in the text."""
+    signs = {key.start for key in keys}
+    kept = [at for at in range(len(text)) if at not in signs]
+    words = _split_words("".join([text[at] for at in kept]))
+    return [word._replace(start=kept[word.start], end=kept[word.end - 1] + 1) for word in words]
+
+
+def _is_inflected(term: Sequence[_Word], found: Sequence[_Word]) -> bool:
+    return any(word.folded != other.folded for word, other in zip(term, found, strict=True))
 
 
 def _opens_compound(letters: str, language: Language) -> bool:
