@@ -145,6 +145,33 @@ def with_codes_of(source: Segment, target: Segment) -> Segment:
     return Segment(tuple(part for part in target.parts if isinstance(part, str) or part in own))
 
 
+def raw_target(source: Segment, match_source: Segment, match_target: Segment) -> Segment:
+    """A retagged match's target as it is offered unedited: with no code that `source` lacks.
+
+    At an edge where the sources' spaces differ, it has those of `source`, which join it to its neighbours.
+    """
+    target = with_codes_of(source, match_target)
+    if target.blank:
+        return target
+    (old_lead, _, old_tail), (lead, core, tail), (new_lead, _, new_tail) = map(
+        _edges, (match_source, target, source)
+    )
+    return Segment(
+        (lead if old_lead == new_lead else new_lead, *core, tail if old_tail == new_tail else new_tail)
+    )
+
+
+def _edges(segment: Segment) -> tuple[str, list[str | Code], str]:
+    parts, lead, tail = [*segment.parts], "", ""
+    if parts and isinstance(first := parts[0], str):
+        parts[0] = rest = first.lstrip()
+        lead = first.removesuffix(rest)
+    if parts and isinstance(last := parts[-1], str):
+        parts[-1] = rest = last.rstrip()
+        tail = last.removeprefix(rest)
+    return lead, parts, tail
+
+
 def _counterparts(
     old: Segment, new: Segment, likenesses: tuple[Callable[[Code], Hashable], ...]
 ) -> dict[Code, Code]:
