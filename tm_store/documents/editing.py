@@ -25,6 +25,7 @@ from tm_store.errors import ConflictError, StoreError
 from tm_store.formats.base import RowWarning
 from tm_store.memory import holds
 from tm_store.memory.writer import MemoryWriter, check_entry
+from tm_store.text.plurals import other_forms
 from tm_store.text.segment import Segment
 from tm_store.text.unit import EXACT_SCORE, Entry
 
@@ -215,6 +216,7 @@ class Editing:
                 other.position == confirmed.position
                 or other.status in ("locked", "confirmed")
                 or someones_work
+                or other_forms(confirmed.row.key, other.row.key, self._document.pair.target)
             ):
                 continue
             target = carry_over(confirmed.row.target, source, other.row.source)

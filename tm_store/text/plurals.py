@@ -4,10 +4,10 @@ import re
 from functools import lru_cache
 
 from tm_store.text.cldr import locale_of
+from tm_store.text.icu import PLURAL_CATEGORIES
 
-_CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 # PO's "key[1]"; "key[few]", "key.few" and "key_few"; and Xcode's ".../few:dict/:string" and "...plural.few".
-_FORM = re.compile(rf"\[([0-9])\]\Z|[\[._:/#|]({'|'.join(_CATEGORIES)})(?:\]|:dict/:string)?\Z")
+_FORM = re.compile(rf"\[([0-9]{{1,2}})\]\Z|[\[._:/#|]({'|'.join(PLURAL_CATEGORIES)})(?:\]|:dict/:string)?\Z")
 _LONGEST = 24
 
 
@@ -22,7 +22,13 @@ def plural_form(key: str, language: str) -> int | None:
     return int(found[1]) if found[1] else _categories(language).index(found[2])
 
 
+def other_forms(key: str, other: str, language: str) -> bool:
+    """Whether the keys are of two plural forms, whose targets differ although their sources may not."""
+    forms = {plural_form(key, language), plural_form(other, language)}
+    return len(forms) == 2 and None not in forms
+
+
 @lru_cache(maxsize=64)
 def _categories(language: str) -> list[str]:
     whole = set(map(locale_of(language).plural_form, range(200)))
-    return sorted(_CATEGORIES, key=lambda category: category not in whole)
+    return sorted(PLURAL_CATEGORIES, key=lambda category: category not in whole)
