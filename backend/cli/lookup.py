@@ -16,7 +16,7 @@ from backend.settings import Settings
 if TYPE_CHECKING:
     from tm_store.memory.store import Store
     from tm_store.text.languages import Pair
-    from tm_store.text.unit import Context, Unit
+    from tm_store.text.unit import Context, Match, Unit
 
 
 MAX_LIMIT = 1000
@@ -31,6 +31,7 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
     parser.add_argument("--limit", type=between(1, MAX_LIMIT), default=3, help="matches a line (default: 3)")
     parser.add_argument("--min", type=between(0, 101), default=40, help="the lowest score (default: 40)")
     parser.add_argument("--json", action="store_true", help="print a JSON array for each line")
+    parser.add_argument("--penalties", action="store_true", help="name them after each score, as --json does")
     context = parser.add_argument_group("context", "An exact match whose context agrees scores 101.")
     context.add_argument("--key", default="", help="the key of the source, such as a msgctxt")
     context.add_argument("--before", metavar="TEXT", help="the source that comes before it")
@@ -78,8 +79,16 @@ def run_match(args: argparse.Namespace) -> int:
             if args.json:
                 _print_json([schemas.Match.of(match, match.unit).to_json() for match in matches])
             else:
-                _print_fields(field for m in matches for field in (f"{m.score}%", *_sides(m.unit)))
+                _print_fields(
+                    field for m in matches for field in (_score(m, args.penalties), *_sides(m.unit))
+                )
     return 0
+
+
+def _score(match: Match, named: bool) -> str:
+    return (
+        f"{match.score}% ({', '.join(match.penalties)})" if named and match.penalties else f"{match.score}%"
+    )
 
 
 def run_concordance(args: argparse.Namespace) -> int:
