@@ -2,5 +2,7 @@
 
 from typing import Literal, get_args
 
-Decoder = Literal["sequential", "parallel", "copy"]
-DECODERS: tuple[Decoder, ...] = get_args(Decoder)  # the first is the default
+Decoder = Literal["sequential", "parallel", "memory", "copy"]
+DECODERS: tuple[Decoder, ...] = get_args(Decoder)  # the first is the default where there is a model
+MEMORY: Decoder = "memory"  # and this where there is none
+DECODER_HELP = "default: sequential, or memory in a pair with no model; copy leaves matches raw"

@@ -232,6 +232,8 @@ Priority = Literal["interactive", "prefetch", "batch"]
 PRIORITIES: tuple[Priority, ...] = get_args(Priority)  # the most urgent first
 SuggestionKind = Literal["exact", "repaired", "copied", "scratch", "none"]
 SpanOrigin = Literal["kept", "inserted", "typed"]
+EditOrigin = Literal["rule", "memory", "model"]
+ChangeStatus = Literal["answered", "unanswered", "unsure"]
 
 
 class Pin(Message):
@@ -317,7 +319,16 @@ class Span(Reply):
     text: str
     origin: SpanOrigin
     doubtful: bool = False
+    stale: bool = Field(default=False, description="It translates words that the source no longer has.")
     code: Code | None = Field(default=None, exclude_if=lambda code: code is None)
+
+
+class SourceChange(Reply):
+    """A difference between the match's source and the segment, and whether the suggestion follows it."""
+
+    removed: str
+    added: str
+    status: ChangeStatus
 
 
 class Edit(Reply):
@@ -330,6 +341,9 @@ class Edit(Reply):
     deleted: str
     inserted: str
     confidence: float | None
+    origin: EditOrigin
+    changes: list[int] = Field(description="The places, in `changes`, of those that it answers.")
+    units: list[int] = Field(description="The ids of units that its wording comes from.")
 
 
 class SuggestionWarning(Reply):
@@ -350,6 +364,7 @@ class Suggestion(Reply):
     confidence: float | None = None
     stop: str
     spans: list[Span]
+    changes: list[SourceChange] = Field(default=[])
     edits: list[Edit] = Field(default=[])
     warnings: list[SuggestionWarning] = Field(default=[])
 
@@ -390,6 +405,7 @@ class StartEvent(Reply):
 
     type: Literal["start"] = "start"
     model: str | None
+    decoder: str | None = Field(description="Null if the match is offered as it is.")
     match: DiffedMatch | None
     tokens: list[Token]
 
@@ -733,6 +749,7 @@ class Concordance(PairMessage):
 class HitRun(Reply):
     text: str
     hit: bool
+    translation: bool  # of a hit on the other side
 
 
 class Occurrence(LanguagePair):
@@ -748,9 +765,70 @@ class Occurrence(LanguagePair):
     changed: Timestamp | None
 
 
+class Rendering(Reply):
+    """A translation of the text that was searched for."""
+
+    text: str
+    side: Literal["source", "target"]  # that has it
+    units: int  # of those that are listed
+
+
 class Occurrences(Reply):
     units: list[Occurrence]
     more: bool  # than `limit`
+    renderings: list[Rendering]
+
+
+# Word alignment: links, fragments and proposed terms.
+
+
+class FragmentLookup(PairMessage):
+    source: Segment
+    memories: _Memories
+
+
+class SegmentPair(FragmentLookup):
+    target: Segment
+
+
+class Links(Reply):
+    source: list[str]
+    target: list[str]
+    links: list[tuple[int, int]] = Field(description="Each is a place in `source` and one in `target`.")
+
+
+class Fragment(Reply):
+    source: str
+    target: str
+    units: list[int]
+
+
+class Fragments(Reply):
+    fragments: list[Fragment]
+
+
+class TermProposal(PairMessage):
+    memory: Name
+    glossary: Name | None = None
+    limit: int = Field(default=100, ge=1, le=1000)
+
+
+class Example(Reply):
+    id: int
+    source: Segment
+    target: Segment
+
+
+class ProposedTerm(Reply):
+    source: str
+    target: str
+    units: int = Field(description="That have the source.")
+    agreement: float = Field(description="The share of its translations that are this one.")
+    example: Example
+
+
+class ProposedTerms(Reply):
+    terms: list[ProposedTerm]
 
 
 # Glossaries, their terms and their imports.

@@ -36,6 +36,7 @@ from tm_store.memory.store import Store
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.tokens import normalised_words
+from tm_store.text.unit import Match
 
 MEMORY, TOP, LEAST = "million", 3, 0.4
 PHRASES = ("file", "100%", "l'état", "no such phrase", "阀门", "клапан")
@@ -94,6 +95,13 @@ class Scan:
         return [(self._rows[at].id, round(similarity, 6)) for _, similarity, at in found]
 
 
+def agree(scanned: Sequence[tuple[int, float]], matches: Sequence[Match]) -> bool:
+    """Whether the matches are the scan's. Variants come first, and the scan cannot tell those."""
+    variants = {match.unit.id for match in matches if match.variant}
+    rest = [(match.unit.id, round(match.similarity, 6)) for match in matches if not match.variant]
+    return rest == [hit for hit in scanned if hit[0] not in variants][: TOP - len(variants)]
+
+
 def compare(home: Path, pair: Pair, queries: Sequence[str], clock: Callable[[], float]) -> Figures:
     with open_store(home) as store:
         scan = Scan(store)
@@ -101,13 +109,10 @@ def compare(home: Path, pair: Pair, queries: Sequence[str], clock: Callable[[], 
         scanned = [timed(clock, scan.top, scan.spell(normalised_words(query))) for query in queries]
         found = [timed(clock, store.nearest, Segment.of(q), [MEMORY], pair, TOP, LEAST) for q in queries]
         searches = [timed(clock, store.concordance, phrase, [MEMORY])[1] for phrase in PHRASES]
-    same = sum(
-        expected == [(match.unit.id, round(match.similarity, 6)) for match in matches]
-        for (expected, _), (matches, _) in zip(scanned, found, strict=True)
-    )
+    same = sum(agree(expected, matches) for (expected, _), (matches, _) in zip(scanned, found, strict=True))
     slow, fast = (np.percentile([1000 * seconds for _, seconds in run], [50, 95]) for run in (scanned, found))
     return {
-        "Queries whose top 3 are the scan's (ids, order, similarity)": f"{same} of {len(queries)}",
+        "Queries whose top 3, after any variants, are exactly the scan's": f"{same} of {len(queries)}",
         "Scan, median / p95, ms": "{:.1f} / {:.1f}".format(*slow),
         "Look-up, median / p95, ms": "{:.2f} / {:.2f}".format(*fast),
         "Times faster, median / p95": "{:.0f} / {:.0f}".format(*slow / fast),

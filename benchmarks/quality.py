@@ -20,18 +20,14 @@ from typing import Any
 
 from backend.models.catalogue import SHIPPED_GATE, T5_SMALL, gate_config
 from backend.models.loading import Models
-from backend.qa.suggestions import check_changes
-from backend.repair.masking import Masking
 from backend.repair.repair import Repair, finish
 from backend.repair.request import Request
 from backend.repair.segmenting import peel
 from backend.repair.service import Suggester
-from backend.repair.source_diff import changes
 from backend.settings import Settings
-from nat_core.evaluation.scores import Result, score, score_bands
+from nat_core.evaluation.scores import Result, calibration_error, score, score_bands
 from nat_core.evaluation.trials import Trial, deletion_scores, judge
 from nat_core.model.config import write_config
-from nat_core.training.calibration import calibration_scores
 from tm_store.memory.importing import import_files
 from tm_store.text.languages import Pair
 from tm_store.text.placeholders import find_placeholders
@@ -65,7 +61,19 @@ def measure(suggester: Suggester, rows: Sequence[Row], decoder: str) -> tuple[di
     coded = [
         (r, s) for r, s in zip(rows, suggestions, strict=True) if find_placeholders(r.request.source.text)
     ]
-    report: dict[str, Any] = score_bands(results) | {
+    rated = [
+        (suggestion, suggestion.target.text.split() == row.reference.split())
+        for row, suggestion in zip(rows, suggestions, strict=True)
+    ]
+    warned = {
+        name: [any(not w.about_the_pair for w in s.warnings) for s, right in rated if right == wanted]
+        for name, wanted in (("equal", True), ("other", False))
+    }
+    report: dict[str, Any] = score_bands(results, rows[0].request.pair.target) | {
+        "warned": {name: f"{sum(some)} of {len(some)}" for name, some in warned.items()},
+        "calibration_error": round(
+            calibration_error([(s.confidence, right) for s, right in rated if s.confidence is not None]), 3
+        ),
         "seconds": seconds,
         "kinds": Counter(suggestion.kind for suggestion in suggestions),
         "stops": Counter(suggestion.stop for suggestion in suggestions),
@@ -87,23 +95,16 @@ def measure(suggester: Suggester, rows: Sequence[Row], decoder: str) -> tuple[di
             [trial for row, trial in trials if row.band == "close"]
         )
         report["first_deletion_all"] = deletion_scores([trial for _, trial in trials])
-    if model and (calibration := model.runtime.config.calibration.get(decoder)):
-        report["confidence"] = calibration_scores([trial for _, trial in trials], calibration)
     return report, results
 
 
 def as_trial(row: Row, repair: Repair) -> Trial | None:
     """Of a segment that the model took in one piece, masked as it was for the model."""
-    decoded = [(part.job, part.outcome) for part in repair.parts if part.job and part.outcome]
+    decoded = [(part.job, part.outcome, part.masking) for part in repair.parts if part.job and part.outcome]
     if len(decoded) != 1:
         return None
-    job, outcome = decoded[0]
+    job, outcome, masking = decoded[0]
     source = peel(row.request.source)
-    matches = [
-        (peel(match.unit.source, source.layers).core, peel(match.unit.target, source.layers).core, 0.0)
-        for match in repair.matches
-    ]
-    masking = Masking(source.core, matches, row.request.pair, job.vocabulary.covers)
     return judge(job, outcome, masking.target(peel(Segment.of(row.reference), source.layers).core))
 
 
@@ -137,32 +138,20 @@ def measure_prefix(
     }
 
 
-def false_alarms(suggester: Suggester, rows: Sequence[Row]) -> dict[str, int]:
-    """How often the check for unanswered changes flags the reference, and the unrepaired match."""
-    counts = Counter[str]()
-    for row in rows:
-        for match in suggester.matches(row.request)[:1]:
-            sides = (match.unit.source, match.unit.target)
-            counts["segments"] += 1
-            for name, target in (("references", Segment.of(row.reference)), ("raw_matches", sides[1])):
-                counts[name] += any(
-                    check_changes(row.request.source, target, row.request.pair, sides, changes)
-                )
-    return counts
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("--decoder", action="append", help="default: sequential and parallel")
+    parser.add_argument("--decoder", action="append", help="default: the one that users get")
     parser.add_argument(
         "--prefix-words", type=int, action="append", default=[], help="also type this many words"
     )
     parser.add_argument("--outputs", type=Path, help="a folder for the translations")
     parser.add_argument("--band", choices=("close", "fair", "none"), help="only this one")
     parser.add_argument("--gate", action="store_true", help="score the bare backbone with the copy gate")
+    parser.add_argument("--model", type=Path, help="a model folder, in place of the shipped one")
+    parser.add_argument("--model-only", action="store_true", help="with no rules and no fragments")
     args = parser.parse_args()
     pair = Pair.of(*args.corpus.resolve().name.split("-"))
     with tempfile.TemporaryDirectory() as home:
@@ -174,12 +163,16 @@ def main() -> None:
                 import_files(store, [path.with_name(f"{domain}.memory.tsv")], domain, pair)
                 rows += (row for row in read_rows(path, domain, pair) if args.band in (None, row.band))
             models = Models(settings)
+            if args.model:
+                models.catalogue.install(pair, args.model)
+            if args.model_only:
+                rows = [replace(row, request=replace(row.request, model_only=True)) for row in rows]
             if args.gate:
                 models.catalogue.install(pair, SHIPPED_GATE)
                 write_config(models.catalogue.own_folder(pair), gate_config(pair, T5_SMALL))
             suggester = Suggester(store, models)
-            report: dict[str, Any] = {"flagged_as_unanswered": false_alarms(suggester, rows)}
-            for decoder in args.decoder or ("sequential", "parallel"):
+            report: dict[str, Any] = {}
+            for decoder in args.decoder or ["sequential" if models.catalogue.find(pair, ()) else "memory"]:
                 print(f"Translating {len(rows)} segments with {decoder}.", file=sys.stderr)
                 report[decoder], results = measure(suggester, rows, decoder)
                 if args.outputs:

@@ -77,7 +77,7 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
         action="extend",
         nargs="+",
         default=[],
-        help="on a memory or a corpus: copy, a decoder of the model in use, or [NAME=]FOLDER[:DECODER]",
+        help="on a memory or a corpus: a decoder, as for `translate`, or [NAME=]FOLDER[:DECODER]",
     )
     parser.add_argument(
         "--without-match", action="store_true", help="also translate each segment from scratch"
@@ -201,13 +201,13 @@ def _files(args: argparse.Namespace) -> Report:
 
 
 def _memory(args: argparse.Namespace) -> Report:
-    from backend.evaluation.memory import evaluate_memory, only_pair
+    from backend.evaluation.memory import evaluate_memory
     from backend.evaluation.repairers import Bench, choose_repairers
     from backend.models.loading import Models
 
     settings = Settings.from_environment()
     with settings.open_store() as store, progress_bar("Translating", "segments") as bar:
-        pair = optional_pair(args) or only_pair(store, args.memory)
+        pair = optional_pair(args) or store.only_pair(args.memory)
         store.pairs(args.memory, pair)
         repairers = choose_repairers(args.system, pair, Models(settings, store), memories=[args.memory])
         # Nothing is cached unasked: it would outlive the memory.

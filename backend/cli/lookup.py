@@ -48,6 +48,7 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
         "--side", choices=("source", "target", "both"), default="both", help="where to look (default: both)"
     )
     parser.add_argument("--limit", type=between(1, MAX_LIMIT), default=20, help="units (default: 20)")
+    parser.add_argument("--renderings", action="store_true", help="count its translations in those units")
     parser.add_argument("--json", action="store_true", help="print one JSON array")
     parser.set_defaults(run=run_concordance)
 
@@ -98,8 +99,15 @@ def run_concordance(args: argparse.Namespace) -> int:
         pair = optional_pair(args)
         tell_reversed(store, args.memory, pair)
         found = store.concordance(args.text, args.memory, pair, args.side, args.limit + 1)
-    shown = found[: args.limit]
-    if args.json:
+        shown = found[: args.limit]
+        if args.json or args.renderings:
+            shown, renderings = store.renderings(shown, args.memory, patient=True)
+    if args.renderings and args.json:
+        _print_json([schemas.Rendering.of(one).to_json() for one in renderings])
+    elif args.renderings:
+        for rendering in renderings:
+            _print_fields((str(rendering.units), rendering.text))
+    elif args.json:
         _print_json([schemas.Occurrence.of(one, one.unit).to_json() for one in shown])
     else:
         for occurrence in shown:

@@ -21,6 +21,7 @@ from backend.cli import (
     relay,
     serve,
     start,
+    terms,
     train,
     translate,
     watch,
@@ -30,7 +31,7 @@ from backend.errors import REFUSALS
 # These modules import torch, Flask and Streamlit inside their functions, so that `--help` is instant.
 COMMANDS = (
     *(start, serve, memories, lookup, glossaries, translate, watch, projects, train, evaluate, models),
-    *(abbreviations, cat, relay, keys, backup),
+    *(terms, abbreviations, cat, relay, keys, backup),
 )
 
 

@@ -100,7 +100,7 @@ def run_import(args: argparse.Namespace) -> int:
             print_report(report, args.memory)
         sys.stdout.flush()
         with progress_bar("Building the look-up index"):
-            index_after_import(store, args.memory)
+            index_after_import(store, args.memory, staying=False)
     return 0
 
 

@@ -13,7 +13,7 @@ from backend.cli import documents
 from backend.cli.arguments import between
 from backend.cli.documents import add_file, add_glossaries, add_memories, check_output, open_named
 from backend.cli.terminal import one_line
-from backend.decoders import DECODERS
+from backend.decoders import DECODER_HELP, DECODERS
 from backend.progress import progress_bar
 from backend.settings import Settings
 from tm_store.files import write_whole
@@ -43,7 +43,7 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
     add_glossaries(parser)
     parser.add_argument("-o", "--output", metavar="OUT", required=True, type=Path, help="it may be FILE")
     _add_floor(parser, 0, USUAL_FLOOR, "the lowest score of a match that is used")
-    parser.add_argument("--decoder", choices=DECODERS, help="default: sequential; copy leaves matches raw")
+    parser.add_argument("--decoder", choices=DECODERS, help=DECODER_HELP)
     parser.add_argument("--machine", action="store_true", help="machine translate what has no such match")
     parser.add_argument("--json", action="store_true", help="print the summary as JSON")
     parser.set_defaults(run=run_pretranslate)

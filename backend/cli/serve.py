@@ -80,7 +80,7 @@ def run(args: argparse.Namespace) -> NoReturn:
         app = create_app(
             store,
             models,
-            Suggester(store, models),
+            Suggester(store, models, patient=False),
             workers,
             args.rate_limit,
             [o.rstrip("/") for o in args.allow_origin],

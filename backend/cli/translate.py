@@ -10,7 +10,7 @@ from itertools import islice
 
 from backend.cli.lookup import tell_reversed
 from backend.cli.terminal import one_line, read_lines
-from backend.decoders import DECODERS
+from backend.decoders import DECODER_HELP, DECODERS
 from backend.errors import REFUSALS, UserError
 from backend.settings import Settings
 
@@ -26,7 +26,7 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
     )
     parser.add_argument("--from", dest="source", metavar="LANGUAGE", required=True)
     parser.add_argument("--to", dest="target", metavar="LANGUAGE", required=True)
-    parser.add_argument("--decoder", choices=DECODERS, help="default: sequential, the most accurate")
+    parser.add_argument("--decoder", choices=DECODERS, help=DECODER_HELP)
     parser.add_argument("--json", action="store_true", help="print each whole suggestion, with its warnings")
     parser.set_defaults(run=run)
 

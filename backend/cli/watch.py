@@ -16,7 +16,7 @@ from rich.live import Live
 from rich.text import Text
 
 from backend.cli.arguments import add_pair, between, optional_pair
-from backend.decoders import DECODERS
+from backend.decoders import DECODER_HELP, DECODERS
 from backend.errors import UserError
 from backend.replay import Event, Replay, Token
 from backend.settings import Settings
@@ -32,7 +32,7 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
         "--glossary", action="append", default=[], help="a glossary to follow; may be repeated"
     )
     add_pair(parser, required=False, note="; not needed if the memories hold one pair")
-    parser.add_argument("--decoder", choices=DECODERS, help=f"default: {DECODERS[0]}")
+    parser.add_argument("--decoder", choices=DECODERS, help=DECODER_HELP)
     parser.add_argument("--url", help="ask this running server, with the key in RETOUCHE_KEY if it needs one")
     parser.add_argument(
         "--pause",

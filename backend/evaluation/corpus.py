@@ -7,6 +7,7 @@ from pathlib import Path
 from backend.errors import UserError
 from backend.evaluation import paper
 from backend.evaluation.exposure import leak_warning, trained_on
+from backend.evaluation.lexicons import KnownUnits
 from backend.evaluation.memory import find_matches
 from backend.evaluation.repairers import COPY, Bench, Problem, unaided
 from backend.evaluation.report import Report, Table, cell, method, score_plots, score_table
@@ -58,11 +59,13 @@ def read_dev_sets(folder: Path, pair: Pair, domains: Sequence[str], sample: int 
 def looked_up(folder: Path, pair: Pair, problems: Sequence[Problem]) -> list[Problem]:
     """The problems with the matches that Retouche itself finds in each domain's memory."""
     with scratch_folder() as scratch, Store(sqlite_url(scratch / "corpus.db")) as store:
-        for domain in dict.fromkeys(problem.metadata["domain"] for problem in problems):
+        domains, known = [problem.metadata["domain"] for problem in problems], {}
+        for domain in dict.fromkeys(domains):
             import_files(store, [folder / f"{domain}{_MEMORY}"], domain, pair)
+            known[domain] = KnownUnits(store.units(domain, pair))
         return [
-            replace(one, matches=find_matches(store, one.source, one.metadata["domain"], pair))
-            for one in problems
+            replace(one, matches=find_matches(store, one.source, domain, pair), known=known[domain])
+            for one, domain in zip(problems, domains, strict=True)
         ]
 
 

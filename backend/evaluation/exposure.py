@@ -24,13 +24,13 @@ def record_sources(folder: Path, sources: Iterable[str], *origins: Path | None) 
 
 def trained_on(repairer: Repairer, sources: Sequence[str]) -> int | None:
     """How many of the sources the model learnt from; None if its folder does not say."""
-    known = _recorded(repairer.info.folder)
+    known = _learnt(repairer)
     return None if known is None else sum(fingerprint(source) in known for source in sources)
 
 
 def learnt_from(repairer: Repairer, split: Split) -> set[int]:
     """The fingerprints of what the model was trained on, or with no record, of what it may have been."""
-    if (known := _recorded(repairer.info.folder)) is not None:
+    if (known := _learnt(repairer)) is not None:
         return known
     trained = split.memory in trained_memories(repairer)
     return {fingerprint(unit.source.text) for unit in split.training} if trained else set()
@@ -38,9 +38,10 @@ def learnt_from(repairer: Repairer, split: Split) -> set[int]:
 
 def trained_memories(repairer: Repairer) -> dict[str, int]:
     """By name, how many units each memory gave to the model's last training."""
-    with suppress(OSError, ValueError, KeyError, TypeError):
-        scores = json.loads((repairer.info.folder / SCORES).read_bytes())
-        return {name: int(units) for name, units in dict(scores["memories"]).items()}
+    if repairer.info:
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            scores = json.loads((repairer.info.folder / SCORES).read_bytes())
+            return {name: int(units) for name, units in dict(scores["memories"]).items()}
     return {}
 
 
@@ -49,6 +50,10 @@ def leak_warning(repairer: Repairer, seen: int, tested: int) -> str:
         f"{repairer.model_title} was trained on {seen:,} of the {tested:,} test segments. "
         "Its scores are higher than they would be on new text."
     )
+
+
+def _learnt(repairer: Repairer) -> set[int] | None:
+    return _recorded(repairer.info.folder) if repairer.info else set()
 
 
 def _recorded(folder: Path) -> set[int] | None:

@@ -2,17 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from backend.decoders import DECODERS
 from backend.errors import UserError
 from backend.evaluation.exposure import leak_warning, learnt_from, trained_memories, trained_on
 from backend.evaluation.labels import labelled, slice_label
+from backend.evaluation.lexicons import KnownUnits
 from backend.evaluation.repairers import COPY, Bench, Problem, Repairer, unaided
 from backend.evaluation.report import Report, method, score_plots, score_table
 from backend.evaluation.scoring import METRICS, Score, Scorer, counted, gain, verdict
-from backend.evaluation.split import Split, lot, split_memory
+from backend.evaluation.split import Split, fingerprint, lot, split_memory
 from backend.evaluation.testset import ALL, direction, mixture, plain_language
 from backend.repair.request import VOTERS
 from backend.repair.segmenting import MIN_SIMILARITY
@@ -29,6 +30,7 @@ ENOUGH = 300  # segments with a fuzzy match, at which a test of no given size st
 MAX_TRIED = 3000  # in looking for those
 PERIOD_SAMPLE = 100
 MAX_PERIODS = 24  # the latest ones
+_MOST_FOLDS = 10
 
 
 def find_matches(
@@ -63,10 +65,17 @@ class Holdout:
         unseen = _first((unit for unit in units if lot(unit) not in learnt), sample or MAX_TRIED)
         seen = _first((unit for unit in units if lot(unit) in learnt), sample - len(unseen) if sample else 0)
         for unit in (*unseen, *seen):
-            self._add([unit], twins[lot(unit)], {})
+            self._add([unit], twins[lot(unit)], {}, KnownUnits())
             if sample is None and len(self.problems) == ENOUGH:
                 break
         self.passed_over = sum(drawn in learnt for drawn in twins) - len(seen)
+        # Each fold's lexicon lacks its tested units, which are a twentieth of the memory, or else a tenth.
+        folds = min(_MOST_FOLDS, 1 + 20 * len(self.problems) // max(1, len(units)))
+        for fold in range(folds):
+            problems = self.problems[fold::folds]
+            tested = {fingerprint(problem.source.text) for problem in problems}
+            known = KnownUnits(unit for unit in units if lot(unit) not in tested)
+            self.problems[fold::folds] = [replace(problem, known=known) for problem in problems]
 
     def draw_by(self, period: Period, sample: int | None) -> None:
         """Tests each period's units against those that were last changed in an earlier period."""
@@ -86,12 +95,15 @@ class Holdout:
             )
         for name in sorted(tested)[1:][-MAX_PERIODS:]:
             hidden = {unit.id for unit in units if complete.get(unit.id, name) >= name}
-            self._add(_first(tested[name], sample or PERIOD_SAMPLE), hidden, {"period": name})
+            known = KnownUnits(unit for unit in units if unit.id not in hidden)
+            self._add(_first(tested[name], sample or PERIOD_SAMPLE), hidden, {"period": name}, known)
 
     def _units(self) -> list[Unit]:
         return [*self.split.training, *self.split.held_out]
 
-    def _add(self, units: Sequence[Unit], hidden: Collection[int], metadata: dict[str, str]) -> None:
+    def _add(
+        self, units: Sequence[Unit], hidden: Collection[int], metadata: dict[str, str], known: KnownUnits
+    ) -> None:
         pair = self.split.pair
         self.tried += len(units)
         for unit in units:
@@ -105,7 +117,7 @@ class Holdout:
                     "origlang": plain_language(original),
                     "direction": direction(original, pair.source, pair.target),
                 }
-                self.problems.append(Problem(unit.source, unit.target.text, matches, about | metadata))
+                self.problems.append(Problem(unit.source, unit.target.text, matches, about | metadata, known))
 
 
 def _first(units: Iterable[Unit], count: int) -> list[Unit]:
@@ -117,15 +129,6 @@ def _first(units: Iterable[Unit], count: int) -> list[Unit]:
 def _name(date: datetime, period: Period) -> str:
     part = {"year": "", "quarter": f"-Q{(date.month + 2) // 3}", "month": f"-{date.month:02}"}[period]
     return f"{date.year:04}{part}"
-
-
-def only_pair(store: Store, memory: str) -> Pair:
-    """The memory's pair, if it has just one."""
-    pairs = store.pairs(memory)
-    if len({pair.base for pair in pairs}) != 1:
-        held = ", ".join(map(str, pairs)) or "no units"
-        raise UserError("bad_language", f"The memory {memory!r} holds {held}. Give --from and --to.")
-    return pairs[0] if len(pairs) == 1 else pairs[0].base
 
 
 def evaluate_memory(
@@ -162,7 +165,7 @@ def evaluate_memory(
         names = test_set.slices(cut).keys() - ({ALL} if cut != "band" else set())
         drawn = labelled([score for score in scores if score.slice in names], bench.repairers)
         plots += score_plots(f"BLEU by {cut.replace('origlang', 'original language')}", drawn)
-    exposures = [_exposure(repairer, holdout, period) for repairer in bench.repairers]
+    exposures = [_exposure(repairer, holdout, period) for repairer in bench.repairers if repairer.info]
     return Report(
         title,
         [score.to_wire() for score in scores],
@@ -186,7 +189,7 @@ def _drawn(holdout: Holdout, sample: int | None, repairers: Sequence[Repairer]) 
     split = holdout.split
     holdout.draw(sample, {known for one in repairers for known in learnt_from(one, split)})
     # A model that the user has trained is judged only on new text, however little there is.
-    own = any(one.name not in DECODERS or one.info.own for one in repairers)
+    own = any(one.name not in DECODERS or one.info.own for one in repairers if one.info)
     if sample is None and holdout.passed_over and len(holdout.problems) < MIN_SEGMENTS and not own:
         holdout = Holdout(holdout.store, split)
         holdout.draw(None)
@@ -221,8 +224,10 @@ def _passed_over(holdout: Holdout) -> list[str]:
 
 
 def _maker(repairer: Repairer) -> str:
-    if not repairer.usual or repairer.info.config.back_translated:
+    if not repairer.usual or (repairer.info and repairer.info.config.back_translated):
         return repairer.description
+    if not repairer.info:
+        return "The repairs are by rules and the memory's own fragments, since this pair has no model."
     return f"The repairs are by {'your own' if repairer.info.own else 'the shipped'} model."
 
 

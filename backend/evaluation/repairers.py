@@ -10,9 +10,10 @@ from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
-from backend.decoders import DECODERS
+from backend.decoders import DECODERS, MEMORY
 from backend.errors import UserError
 from backend.evaluation.cache import TranslationCache, stamp
+from backend.evaluation.lexicons import KnownUnits
 from backend.evaluation.testset import Case, Output, TestSet
 from backend.home import REPAIR_CACHE
 from backend.models.catalogue import ModelInfo
@@ -20,32 +21,42 @@ from backend.models.loading import Model, Models, load
 from backend.projects.job import Progress
 from backend.repair.repair import Repair, finish
 from backend.repair.request import Request
+from backend.repair.rework import Knowledge
 from backend.repair.service import choose_model
 from backend.schemas import SuggestionWarning
 from nat_core.model.config import CONFIG
+from tm_store.alignment.lexicon import Lexicon
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.unit import Match
 
 COPY = "copy"
 # Another release of these may write another text.
-_CODE = ("nat_core/model", "nat_core/decoding", "nat_core/engines", "backend/repair", "tm_store/text")
+_CODE = (
+    "nat_core/model",
+    "nat_core/decoding",
+    "nat_core/engines",
+    "backend/repair",
+    "tm_store/text",
+    "tm_store/alignment",
+)
+_DECISIVE = "*.py", "*.safetensors"
 _CHUNK = 48  # segments between two reports of progress, and two writes to the cache
 
 
 @dataclass(frozen=True)
 class Repairer:
-    """A model with one of its decoders."""
+    """A model with one of its decoders, or the memory with no model."""
 
     name: str
-    info: ModelInfo
+    info: ModelInfo | None
     decoder: str
-    load: Callable[[], Model]
+    load: Callable[[], Model | None] = lambda: None
+    usual: bool = False  # It is what a translator is given.
 
     @property
-    def usual(self) -> bool:
-        """Whether it is the model in use with its first decoder, which is what a translator is given."""
-        return self.name == self.info.config.system.decoders[0]
+    def guarded(self) -> bool:
+        return self.info is None or self.info.config.system.safeguards
 
     @property
     def title(self) -> str:
@@ -57,11 +68,15 @@ class Repairer:
 
     @property
     def description(self) -> str:
+        if self.info is None:
+            return f"The system {self.name} is rules and the memory's own fragments, with no model."
         marked = " It was trained with back-translated units." * bool(self.info.config.back_translated)
         return f"The system {self.name} is {self.info.name} with the {self.decoder} decoder.{marked}"
 
     def unguarded(self) -> "Repairer":
-        """The same with no safeguards: no number is carried over for it, and no repair is taken back."""
+        """The model on its own: no rule or fragment helps it, and no repair is taken back."""
+        if self.info is None:
+            raise UserError("bad_request", f"The paper's protocol is for models, and {self.name} has none.")
         config = self.info.config
         config = replace(config, calibration={}, system=replace(config.system, safeguards=False))
         info = replace(self.info, config=config)
@@ -77,17 +92,17 @@ def choose_repairers(
 ) -> list[Repairer]:
     """The repairers that `--system` names, less `copy`, which is always scored.
 
-    A spec is a decoder of the model in use, or `[NAME=]FOLDER[:DECODER]`. `decoder_of` gives the decoder
-    for a name, where a spec has none. The model in use is the one that serves a request for `memories`.
+    A spec is `memory`, a decoder of the model in use, or `[NAME=]FOLDER[:DECODER]`. `decoder_of` gives the
+    decoder for a name, where a spec has none. The model in use is the one that serves `memories`.
     """
     if not specs:
         info = models.catalogue.find(pair, memories)
-        specs = info.config.system.decoders[:1] if info else DECODERS[:1]
+        specs = info.config.system.decoders[:1] if info else [MEMORY]
     chosen = [
         _repairer(spec, pair, models, decoder_of, memories) for spec in dict.fromkeys(specs) if spec != COPY
     ]
     for repairer in chosen:
-        if repairer.decoder not in (own := repairer.info.config.system.decoders):
+        if repairer.info and repairer.decoder not in (own := repairer.info.config.system.decoders):
             raise UserError(
                 "bad_request",
                 f"The model of {repairer.name} has only the {own[0]} decoder, not {repairer.decoder}.",
@@ -105,11 +120,15 @@ def _repairer(
     if "=" in spec and not Path(spec).exists():
         name, _, spec = spec.partition("=")
     if spec in DECODERS and spec != COPY:
-        if (info := models.catalogue.find(pair, memories)) is None:
+        info, name = models.catalogue.find(pair, memories), name or spec
+        if spec == MEMORY:
+            return Repairer(name, None, spec, usual=info is None)
+        if info is None:
             _in_use(models, pair, memories)  # Refuses, and says how to add one.
         assert info is not None
-        return Repairer(name or spec, info, spec, partial(_in_use, models, pair, memories))
-    if (last := spec.rpartition(":"))[2] in DECODERS and last[2] != COPY:
+        usual = name == info.config.system.decoders[0]
+        return Repairer(name, info, spec, partial(_in_use, models, pair, memories), usual)
+    if (last := spec.rpartition(":"))[2] in DECODERS and last[2] not in (COPY, MEMORY):
         spec, _, decoder = last
     folder = Path(spec).expanduser()
     if not (folder / CONFIG).is_file():
@@ -122,8 +141,8 @@ def _repairer(
         raise UserError("bad_language", f"The model in {folder} is for {own}, not for {pair.base}.")
     name = name or folder.resolve().name + (f":{decoder}" if decoder else "")
     decoders = info.config.system.decoders
-    usual = decoder_of(name) if decoder_of and decoder_of(name) in decoders else decoders[0]
-    return Repairer(name, info, decoder or usual, partial(load, info))
+    named = decoder_of(name) if decoder_of and decoder_of(name) in decoders else decoders[0]
+    return Repairer(name, info, decoder or named, partial(load, info))
 
 
 def _in_use(models: Models, pair: Pair, memories: Sequence[str]) -> Model:
@@ -134,16 +153,16 @@ def _in_use(models: Models, pair: Pair, memories: Sequence[str]) -> Model:
 
 def _cache_settings(repairer: Repairer) -> dict[str, object]:
     """All that decides a repair, besides its problem."""
-    config, root = repairer.info.config, Path(str(files("nat_core"))).parent
-    code = (path for package in _CODE for path in sorted((root / package).rglob("*.py")))
+    info, root = repairer.info, Path(str(files("nat_core"))).parent
+    paths = [path for package in _CODE for kind in _DECISIVE for path in (root / package).rglob(kind)]
     contents = []
-    for path in (*sorted(repairer.info.folder.glob("*.safetensors")), *code):
+    for path in (*sorted(info.folder.glob("*.safetensors") if info else ()), *sorted(paths)):
         with path.open("rb") as file:
             contents.append(hashlib.file_digest(file, "sha256").hexdigest())
     return {
-        "config": asdict(config),
+        "config": info and asdict(info.config),
         "decoder": repairer.decoder,
-        "backbone": stamp(Path(config.backbone)),
+        "backbone": info and stamp(Path(info.config.backbone)),
         "environment": [*map(os.environ.get, ("RETOUCHE_DEVICE", "RETOUCHE_ENGINE"))],
         "contents": contents,
     }
@@ -162,6 +181,7 @@ class Problem:
     reference: str
     matches: Sequence[Match]  # the one to repair comes first
     metadata: Mapping[str, str] = field(default_factory=dict)
+    known: KnownUnits = field(default_factory=KnownUnits)
 
     @property
     def match(self) -> str:
@@ -173,12 +193,18 @@ class Problem:
         matches = [
             (m.unit.source.to_wire(), m.unit.target.to_wire(), m.similarity, m.score) for m in self.matches
         ]
-        return hashlib.sha256(json.dumps([self.source.to_wire(), matches]).encode()).hexdigest()[:32]
+        whole = [self.source.to_wire(), matches, self.known.digest]
+        return hashlib.sha256(json.dumps(whole).encode()).hexdigest()[:32]
 
 
-def _decode_here(requests: Sequence[Request], model: Model) -> list[Repair]:
-    found = [(request, request.found or ()) for request in requests]
-    repairs = [Repair(*both, choose_model(*both, lambda: model)) for both in found]
+def _decode_here(requests: Sequence[Request], model: Model | None) -> list[Repair]:
+    repairs = []
+    for request in requests:
+        matches = request.found or ()
+        knowledge = Knowledge.of(request.pair, request.lexicon or Lexicon(), matches)
+        repairs.append(
+            Repair(request, matches, choose_model(request, matches, knowledge, lambda: model), knowledge)
+        )
     finish(repairs)
     return repairs
 
@@ -192,7 +218,7 @@ class Bench:
     without_match: bool = False  # each repairer also translates from scratch
     cache: Path | None = None
     progress: Progress = lambda _done, _total: None
-    decode: Callable[[Sequence[Request], Model], list[Repair]] = _decode_here  # a server has its scheduler
+    decode: Callable[[Sequence[Request], Model | None], list[Repair]] = _decode_here  # or a server's
 
     def test_set(self, name: str, problems: Sequence[Problem]) -> TestSet:
         cases = [Case(one.source.text, one.reference, one.metadata, one.match) for one in problems]
@@ -200,7 +226,11 @@ class Bench:
 
     def outputs(self, problems: Sequence[Problem]) -> list[Output]:
         """The raw matches, then each repairer's output. One model is in memory at a time."""
-        bare = [replace(problem, matches=()) for problem in problems] if self.without_match else []
+        bare = (
+            [replace(problem, matches=(), known=KnownUnits()) for problem in problems]
+            if self.without_match
+            else []
+        )
         keys = [self._key(problem) for problem in (*problems, *bare)]
         distinct = dict(zip(keys, (*problems, *bare), strict=True))
         outputs = [Output(COPY, [problem.match for problem in problems])]
@@ -232,15 +262,23 @@ class Bench:
             yield len(wanted)
 
     def _repair(
-        self, problems: Sequence[Problem], repairer: Repairer, model: Callable[[], Model]
+        self, problems: Sequence[Problem], repairer: Repairer, model: Callable[[], Model | None]
     ) -> list[_Repaired]:
         decoder = repairer.decoder
         requests = [
-            Request(one.source, self.pair, decoder=decoder, priority="batch", found=tuple(one.matches))
+            Request(
+                one.source,
+                self.pair,
+                decoder=decoder,
+                priority="batch",
+                found=tuple(one.matches),
+                lexicon=one.known.lexicon if repairer.guarded else Lexicon(),
+                model_only=not repairer.guarded,
+            )
             for one in problems
         ]
         decoded = self.decode(requests, model())
-        if any(repair.decoder != decoder for repair in decoded):
+        if repairer.info and any(repair.model and repair.decoder != decoder for repair in decoded):
             raise UserError("bad_request", f"{repairer.info.name} cannot use the {decoder} decoder.")
         return [_Repaired(repair.suggestion().target.text, repair.rounds) for repair in decoded]
 

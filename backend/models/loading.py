@@ -125,7 +125,7 @@ class Models:
                 return loaded.for_variety(pair) if isinstance(loaded, Model) else loaded
         except Exception as error:
             return _unavailable(error)
-        message = f"There is no repair model for {base}, so matches are shown as they are."
+        message = f"There is no model for {base}, so matches are repaired from the memory alone."
         if name := listed_model(base):
             message += f" `retouche models add --from {base.source} --to {base.target}` adds {name}."
         return SuggestionWarning(code="no_model", message=message)

@@ -12,8 +12,8 @@ from tm_store.documents.document import Offer, Origin, Translation, carry_over, 
 from tm_store.formats.base import RowWarning
 from tm_store.memory.store import Store
 from tm_store.text.segment import Segment
-from tm_store.text.tags import retag, with_codes_of
-from tm_store.text.unit import IN_CONTEXT_SCORE, Match
+from tm_store.text.tags import raw_target, retag
+from tm_store.text.unit import IN_CONTEXT_SCORE, Match, plural_forms
 
 # Enough to sort into full batches of like length, and few enough that drafts are saved as the work goes.
 _DECODED_TOGETHER = 384
@@ -93,8 +93,9 @@ class Pretranslation:
             source = job.rows[at].row.source
             if not searchable(source):
                 continue
-            if source.shape in pending:
-                pending[source.shape].positions.append(at)
+            repeated = source.shape, job.plural_form(job.rows[at].row)
+            if repeated in pending:
+                pending[repeated].positions.append(at)
                 continue
             context = context_of(job.rows, at)
             request = Request(
@@ -110,9 +111,9 @@ class Pretranslation:
             if matches and matches[0].exact:
                 exact[at] = self._exact(at, matches)
             elif matches and matches[0].score >= options.floor:
-                pending[source.shape] = _Pending(replace(request, found=tuple(matches)), matches[0], [at])
+                pending[repeated] = _Pending(replace(request, found=tuple(matches)), matches[0], [at])
             elif options.machine:
-                pending[source.shape] = _Pending(replace(request, found=()), None, [at])
+                pending[repeated] = _Pending(replace(request, found=()), None, [at])
             progress(len(exact), len(self._open))
         return exact, [*pending.values()]
 
@@ -120,9 +121,14 @@ class Pretranslation:
         row, best = self._job.rows[at].row, matches[0]
         target = _raw(row.source, best)
         # That the other direction has another source for it casts no doubt on a translation.
-        peers = (other for other in matches[1:] if other.exact and other.unit.reversed <= best.unit.reversed)
+        peers = [other for other in matches[1:] if other.exact and other.unit.reversed <= best.unit.reversed]
+        form = self._job.plural_form(row)
+        if has_form := form in plural_forms(best.unit):
+            peers = [other for other in peers if form in plural_forms(other.unit)]
         rivals = any(_raw(row.source, other) != target for other in peers)
-        ambiguous = best.score < IN_CONTEXT_SCORE and (rivals or self._shares_its_plural(at))
+        ambiguous = best.score < IN_CONTEXT_SCORE and (
+            rivals or (not has_form and self._shares_its_plural(at))
+        )
         filled = replace(row, target=target, state="confirmed")
         if not self._checker.breaks(filled):
             return Translation(target, "draft" if ambiguous else "confirmed", "exact", best.score)
@@ -162,4 +168,4 @@ def _for_a_row(warnings: Iterable[SuggestionWarning]) -> tuple[RowWarning, ...]:
 
 def _raw(source: Segment, match: Match) -> Segment:
     """The match's target, with this segment's inline codes and no others."""
-    return with_codes_of(source, retag(source, match.unit.source, match.unit.target)[1])
+    return raw_target(source, *retag(source, match.unit.source, match.unit.target))

@@ -75,7 +75,9 @@ class Figures:
         self._measures = (
             find_measures(self.text, language, expected, words=False) if has_figures(text) else []
         )
-        self.numbers = [self._number(measure, measure.figure) for measure in self._measures if measure.figure]
+        self.numbers: list[Number] = [
+            self._number(measure, measure.figure) for measure in self._measures if measure.figure
+        ]
         self._by_value: defaultdict[Decimal, list[Number]] = defaultdict(list)
         for number in self.numbers:
             for value in number.values:

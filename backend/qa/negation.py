@@ -40,6 +40,10 @@ class _Words:
 _words = lru_cache(maxsize=64)(_Words)
 
 
+def count_negations(text: str, language: str) -> int:
+    return len(_words(language).negation.findall(text))
+
+
 def negation_faults(source: str, target: str, pair: Pair, may_add: bool = False) -> Iterator[str]:
     """Says that a sentence negates on one side, and has no word that could on the other.
 

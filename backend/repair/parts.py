@@ -1,26 +1,37 @@
 """The drafts that make up one target: those that the model edits, and those that need no model."""
 
-import re
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from backend.errors import UserError
+from backend.repair.accounting import Account, source_change
+from backend.repair.capitals import Capitals
 from backend.repair.masking import Masking, unmask
+from backend.repair.memory.wishes import MAX_ALIGNED
 from backend.repair.request import Request
-from backend.repair.rules import propose
-from backend.repair.segmenting import Fixed, Passage
-from backend.repair.stream import Stream
-from nat_core.decoding.confidence import Outcome
+from backend.repair.rework import Knowledge, Places, Record, Rework, merged
+from backend.repair.segmenting import EMPTY, Fixed, Passage
+from backend.repair.stream import Stream, inline_code
+from backend.schemas import SourceChange
+from nat_core.decoding.confidence import Outcome, surprise
 from nat_core.decoding.constraints import TermConstraint
-from nat_core.decoding.draft import Draft
+from nat_core.decoding.draft import Draft, Span, compare
 from nat_core.decoding.job import Job
+from nat_core.model.encoding import WORD
 from nat_core.model.example import Example, Symbol, Text, symbols
 from nat_core.model.vocabulary import Token, Vocabulary
-from tm_store.text.languages import Language, Pair
+from tm_store.alignment.ngrams import trigrams
+from tm_store.alignment.words import Keyed, segment_of, words_of
+from tm_store.text.languages import Language
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Segment
 from tm_store.text.tags import Atom, same_codes, split_codes
 from tm_store.text.term_matching import Term
+from tm_store.text.tokens import phrase_words
+
+# A word's later pieces follow from its first, so the model hesitates over them only if it makes the word up.
+_COINED_SURPRISE = 1.2
 
 
 @dataclass(eq=False)
@@ -28,19 +39,156 @@ class Part:
     """A stretch of the target. Whatever edits its draft, model or not, makes steps of the same stream."""
 
     draft: Draft
+    match: tuple[Token, ...]  # as the draft began
+    rework: Rework | None = None  # unless it lies between passages, or the model is on its own
     job: Job | None = None  # if the model has work to do on the draft
+    masking: Masking | None = None
+    terms: Sequence[Term] = ()
     outcome: Outcome | None = None
+    records: list[Record] = field(default_factory=list)  # of the model's edits
+    account: Account | None = None  # once the draft is final, if there is a `rework`
+    #: For a passage in capitals, the part that works on it in small letters. Its result is copied here.
+    lowered: "tuple[Part, Capitals] | None" = None
+
+    @property
+    def worked(self) -> "Part":
+        """The part on which the rules, the memory and the model do their work. It has as many words."""
+        return self.lowered[0] if self.lowered else self
+
+    @property
+    def words(self) -> list[str]:
+        return _words(self.draft.tokens)
+
+    def surprises(self) -> list[float]:
+        """How unlikely the model found each of the `words`."""
+        return self._by_word([surprise(cell.p) for cell in self.draft.cells])
+
+    def word_places(self) -> list[range]:
+        """The places of each word's tokens in the draft."""
+        own, theirs = Places.of(self.words), _places(self.draft.tokens)
+        return [range(*own.among(theirs, at, at + 1)) for at in range(len(own.offsets) - 1)]
+
+    def _by_word(self, values: Sequence[float]) -> list[float]:
+        return [sum(values[at] for at in places) for places in self.word_places()]
+
+    def close(self) -> None:
+        """Takes the draft as final, and accounts for the changes in its source."""
+        if self.lowered:
+            inner, capitals = self.lowered
+            assert inner.rework
+            inner.close()
+            words = capitals.restored(inner.words, inner.rework.knowledge.lexicon)
+            self.draft.rewrite(plain_tokens(segment_of(words)))
+            self.mark_typed(capitals.typed)
+        elif self.rework:
+            self.account = Account(self.rework, self.words)
+
+    def mark_typed(self, typed: Segment) -> None:
+        for cell in self.draft.cells[
+            : _places(plain_tokens(typed)).among(_places(self.draft.tokens), 0, -1)[1]
+        ]:
+            cell.typed = True
+
+    def weigh(self, new: Sequence[float], old: Sequence[float]) -> None:
+        """Hands the account the model's `Likelihoods` of the draft."""
+        assert self.account
+        self.account.weigh(*([*self._by_word(side), side[-1]] for side in (new, old)))
+
+    def changes(self) -> list[SourceChange]:
+        rework, account = self.worked.rework, self.worked.account
+        if not (rework and account):
+            return []
+        sides = (
+            (self.lowered[1].old, self.lowered[1].source)
+            if self.lowered
+            else (rework.match_source, rework.source)
+        )
+        return [source_change(change, *sides) for change in account.changes]
+
+    def coined(self) -> list[int]:
+        """The places of the words that the model seems to have made up, and that the memory does not know."""
+        if not (self.rework and self.outcome):
+            return []
+        cells, words, rework = self.draft.cells, self.words, self.rework
+        known = {word.strip().casefold() for word in (*rework.source, *rework.match_target)}
+        suspects = [
+            at
+            for at, places in enumerate(self.word_places())
+            if sum(surprise(cells[place].p) for place in [p for p in places if cells[p].token.body][1:])
+            > _COINED_SURPRISE
+            and words[at].strip().isalpha()
+            and words[at].strip().casefold() not in known
+        ]
+        forms = [form for at in suspects for form in (words[at], words[at].lower())]
+        counts = (
+            rework.knowledge.lexicon.ngram_counts(trigrams(Keyed.of(forms).cased))[0].reshape(-1, 2).sum(1)
+            if forms
+            else ()
+        )
+        return [at for at, count in zip(suspects, counts, strict=True) if not count]
+
+    def finish(self, outcome: Outcome) -> None:
+        """Takes the model's outcome, and lets the memory correct its words."""
+        self.outcome, old, new = outcome, self.draft.original, outcome.evidence.tokens
+        for span, _ in () if outcome.withdrawn else outcome.evidence.edits:
+            deleted, inserted = _words(old[span.start : span.end]), _words(new[span.at : span.to])
+            self.records.append(Record("model", deleted, inserted, outcome.edit_confidence.get(span)))
+        if self.rework and self.rework.is_aligned and self._correct(self.rework) and outcome.withdrawn:
+            self.outcome = replace(outcome, stop="done", withdrawn=())
+
+    def edits(self) -> list[tuple[Span, Record]]:
+        """How the draft differs from the match, and where each difference came from."""
+        tokens = self.draft.tokens
+        rework = self.worked.rework
+        rules, later = (rework.by_rules, rework.records) if rework else ([], [])
+        records = [*rules, *self.worked.records, *later]
+        return [
+            (
+                span,
+                merged(records, _words(self.match[span.start : span.end]), _words(tokens[span.at : span.to])),
+            )
+            for span in compare(self.match, tokens).edits
+        ]
+
+    def _correct(self, rework: Rework) -> bool:
+        """Makes the memory's corrections, as a round of their own. Returns whether there were any."""
+        assert self.job and self.masking
+        draft, words = self.draft, self.words
+        if not 0 < len(words) <= MAX_ALIGNED:
+            return False
+        before, places = _places(draft.tokens), Places.of(words)
+        typed = sum(cell.typed for cell in draft.cells)
+        held = [before.among(places, at, at + 1) for at, cell in enumerate(draft.cells) if cell.locked]
+        # What follows a typed word may be corrected, though it touches it.
+        held = [(start, end - 1) for start, end in held[:typed]] + held[typed:]
+        choice = rework.corrected(words, self.surprises(), self.terms, held)
+        if not choice.made:
+            return False
+        tokens = self.job.tokens_of(
+            self.masking.target(segment_of([choice.words[0].lstrip(), *choice.words[1:]]))
+        )
+        if typed:  # Typed words are cut into other pieces than whole ones are.
+            cut = places.offsets[held[typed - 1][1] + 1]
+            after = _places(tokens).offsets
+            if cut not in before.offsets or cut not in after:
+                return False
+            tokens = [*draft.tokens[: before.offsets.index(cut)], *tokens[after.index(cut) :]]
+        if tokens[:typed] != draft.tokens[:typed] or not self.job.accepts(tokens):
+            return False
+        draft.round += 1
+        draft.rewrite(tokens)
+        rework.accept(words, choice)
+        return True
 
 
 def new_job(example: Example, vocabulary: Vocabulary, language: str, lead: str = " ") -> Job:
-    """A job with what the decoder cannot know: the language, the placeholders, and what rules propose."""
+    """A job with what the decoder cannot know: the language and the placeholders."""
     return Job(
         example,
         vocabulary,
         lead=lead,
         sign_space=Language.of(language).space_before_punctuation,
         find_codes=_placeholder_spans,
-        proposal=propose(example),
     )
 
 
@@ -49,19 +197,43 @@ def plain_tokens(segment: Segment) -> list[Token]:
     tokens, space = [], ""
     for part in split_codes(segment):
         if isinstance(part, Atom):
-            tokens.append(Token(0, space + part.text, Symbol(part.kind, 0, part.text, handle=part.code)))
+            tokens.append(Token(WORD, space + part.text, Symbol(part.kind, 0, part.text, handle=part.code)))
             space = ""
         else:
-            words = re.findall(r"\s*(?:[^\W_]+|\S)", part)
-            tokens += (Token(0, word) for word in words)
-            space = part[sum(map(len, words)) :]
-    return [*tokens, Token(0, space)] if space else tokens
+            words = phrase_words(part)
+            space = words.pop() if words[-1].isspace() else ""
+            tokens += (Token(WORD, word) for word in words)
+    return [*tokens, Token(WORD, space)] if space else tokens
+
+
+def _segment(tokens: Sequence[Token]) -> Segment:
+    return Segment(tuple(part for token in tokens for part in (token.text, inline_code(token)) if part))
+
+
+def _words(tokens: Sequence[Token]) -> list[str]:
+    return words_of(_segment(tokens))
+
+
+def _places(tokens: Sequence[Token]) -> Places:
+    return Places(_segment([token]) for token in tokens)
+
+
+def _with_lead(passage: Passage, target: Segment) -> list[Token]:
+    return plain_tokens(Segment((passage.lead, *target.parts))) if target.parts else []
 
 
 class Builder:
     """Turns the pieces of a plan into parts, and hands each its share of the translator's wishes."""
 
-    def __init__(self, request: Request, finish_words: bool = False, has_match: bool = True) -> None:
+    def __init__(
+        self,
+        request: Request,
+        knowledge: Knowledge | None = None,
+        finish_words: bool = False,
+        has_match: bool = True,
+    ) -> None:
+        """With no `knowledge`, a model is left on its own."""
+        self._knowledge = knowledge
         self._request, self._finish_words, self._has_match = request, finish_words, has_match
         self._unplaced = [term for term in request.terms if not term.forbidden]
         self.parts: list[Part] = []
@@ -82,24 +254,53 @@ class Builder:
             gap = typed.pop().text if not typed[-1].body and not typed[-1].symbol else None
             draft.type(typed)
             if len(draft.cells) == len(typed):
-                draft.splice(len(typed), len(typed), [Token(0, gap)] if gap else [])
+                draft.splice(len(typed), len(typed), [Token(WORD, gap)] if gap else [])
             else:
                 following = draft.cells[len(typed)].token
                 apart = following.space or " " * following.text[:1].isalnum()
                 draft.respell(len(typed), (apart if gap is None else gap) + following.body)
 
-    def add_passage(self, passage: Passage, vocabulary: Vocabulary, pair: Pair, is_last: bool) -> None:
+    def add_from_memory(self, passage: Passage, knowledge: Knowledge, is_last: bool) -> None:
+        part = self._add(Draft(_with_lead(passage, passage.matches[0][1] if passage.matches else EMPTY)))
+        target = passage.typed
+        if not passage.finished:
+            part.rework = self._rework(passage, part, knowledge)
+            terms = (*self._terms(passage, is_last), *self._rejected_words(part))
+            target = part.rework.from_memory(terms, passage.typed)
+        part.draft.rewrite(_with_lead(passage, target))
+        part.mark_typed(passage.typed)
+
+    def add_for_model(self, passage: Passage, vocabulary: Vocabulary, is_last: bool) -> None:
+        pair, shown = self._request.pair, None
+        if self._knowledge and not passage.finished and (capitals := Capitals.of(passage, pair.source)):
+            shown = self._add(Draft(_with_lead(passage, passage.matches[0][1] if passage.matches else EMPTY)))
+            passage = capitals.lowered
         masking = Masking(passage.source, passage.matches, pair, vocabulary.covers)
         job = new_job(masking.example, vocabulary, pair.target, passage.lead)
+        if shown and capitals:
+            part = Part(job.draft, job.draft.original)
+            shown.lowered = part, capitals
+        else:
+            part = shown = self._add(job.draft)
+        pins = self._pins(shown) if self._has_match else ()
+        if pins and shown is not part:
+            pins = tuple(_places(shown.match).among(_places(part.match), *pin) for pin in pins)
+        if self._knowledge and not passage.finished:
+            part.rework = self._rework(passage, shown, self._knowledge, for_model=True)
+            if part.rework.matches != [*passage.matches]:
+                passage = replace(passage, matches=tuple(part.rework.matches))
+                masking = Masking(passage.source, passage.matches, pair, vocabulary.covers)
+                job = new_job(masking.example, vocabulary, pair.target, passage.lead)
+                job.take_over(part.draft)
+                words, tokens = Places.of(part.rework.revision.target), _places(job.draft.tokens)
+                pins = tuple(words.among(tokens, *run) for run in part.rework.held)
         job.apostrophes_quote = passage.in_message
-        part = self._add(job.draft)
         if passage.finished:
             job.draft.rewrite(plain_tokens(Segment((passage.lead, *passage.typed.parts))))
             return
-        pins = self._pins(part) if self._has_match else ()
         if pins and not passage.matches and not any(s.is_code for s in symbols(masking.example.source)):
             return  # The translator has rejected this new sentence.
-        terms = (*self._terms(passage, is_last), *self._rejected_words(job))
+        terms = (*self._terms(passage, is_last), *self._rejected_words(shown))
         prefix = masking.target(_completed(passage.typed, masking.example.source))
         pins = pins if passage.matches else ()
         steered = prefix or pins or terms
@@ -110,7 +311,7 @@ class Builder:
             job.draft.rewrite(plain_tokens(Segment((passage.lead, *unmask(masking.example.source).parts))))
             return
         job.constrain(prefix, pins, [_constraint(term, pair.target) for term in terms], self._finish_words)
-        part.job = job
+        part.job, part.masking, part.terms = job, masking, terms
 
     def check_pins(self) -> None:
         length = self.stream.match_length
@@ -123,8 +324,15 @@ class Builder:
 
     def _add(self, draft: Draft) -> Part:
         self.stream.add(draft)
-        self.parts.append(Part(draft))
+        self.parts.append(Part(draft, draft.original))
         return self.parts[-1]
+
+    def _rework(self, passage: Passage, part: Part, knowledge: Knowledge, for_model: bool = False) -> Rework:
+        pins = self._pins(part) if passage.matches else ()
+        if pins:
+            tokens, words = _places(part.match), Places.of(words_of(passage.matches[0][1]))
+            pins = tuple(tokens.among(words, *pin) for pin in pins)
+        return Rework(passage.source, passage.matches, knowledge, pins, for_model)
 
     def _pins(self, part: Part) -> tuple[tuple[int, int], ...]:
         return self.stream.pinned(part.draft, self._request.pinned)
@@ -152,12 +360,12 @@ class Builder:
             return True
         return False
 
-    def _rejected_words(self, job: Job) -> list[Term]:
+    def _rejected_words(self, part: Part) -> list[Term]:
         """Short words, and those that the match has, are needed elsewhere and cannot be kept out."""
-        match = "".join(token.text for token in job.draft.original)
+        match = "".join(token.text for token in part.match)
         terms = (Term(pin.rejected.strip(), forbidden=True) for pin in self._request.pinned)
         telling = (term for term in terms if sum(map(str.isalpha, term.target)) >= 4)
-        return [term for term in telling if not self._has(match, term) and self._pins(self.parts[-1])]
+        return [term for term in telling if not self._has(match, term) and self._pins(part)]
 
 
 def starts_with(segment: Segment, prefix: Segment) -> bool:

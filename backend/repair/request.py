@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from backend import schemas
+from tm_store.alignment.lexicon import Lexicon
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.term_matching import Term
@@ -28,6 +29,8 @@ class Request:
     context: Context | None = None
     priority: schemas.Priority = "interactive"  # among a server's requests
     found: tuple[Match, ...] | None = None  # its matches, if they have been looked up already
+    lexicon: Lexicon | None = None  # in place of the memories' own, which has read a unit under test
+    model_only: bool = False  # no rule and no fragment has a part in it, as in the paper
 
     @classmethod
     def of(cls, asked: schemas.SuggestRequest) -> "Request":

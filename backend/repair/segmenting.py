@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from backend.repair.branches import divide_message
@@ -16,6 +17,7 @@ from tm_store.text.literals import find_literals
 from tm_store.text.pairing import pair_nested
 from tm_store.text.segment import Code, Segment
 from tm_store.text.sentences import sentence_gaps
+from tm_store.text.skeleton import skeleton
 from tm_store.text.tags import CODE_MARK, Atom, TextTag, mark_tags, retag, same_codes, split_codes
 from tm_store.text.tokens import similarity
 
@@ -52,11 +54,18 @@ class Plan:
     padded: bool  # it begins with a space that is there only for the model
     match_dropped: bool = False
 
+    @cached_property
+    def passages(self) -> list[Passage]:
+        return [piece for piece in self.pieces if isinstance(piece, Passage)]
+
 
 def plan(
-    source: Segment, matches: Sequence[MatchSides], prefix: Segment, pair: Pair, vocabulary: Vocabulary
+    source: Segment, matches: Sequence[MatchSides], prefix: Segment, pair: Pair, vocabulary: Vocabulary | None
 ) -> Plan | None:
-    """Divides the segment. None if it is too long to repair, and its raw match would break nothing."""
+    """Divides the segment for the model that has this vocabulary, or else for the memory.
+
+    None if it is too long for the model, and its raw match would break nothing.
+    """
     stretches = divide_message(source, retag(source, *matches[0][:2]) if matches else None, prefix)
     if stretches is None:
         return _plan_text(source, matches, prefix, pair, vocabulary)
@@ -65,10 +74,13 @@ def plan(
         if words is None:
             pieces.append(Fixed(old, new))
             continue
-        own = [(old_words, old, similarity(words, old_words))] if old_words else []
+        own = []
+        if old_words:
+            are_variants = skeleton(words, pair.source) == skeleton(old_words, pair.source)
+            own = [(old_words, old, _likeness(words, old_words, are_variants))]
         if (
             not own
-            or own[0][2] < MIN_SIMILARITY
+            or (vocabulary and own[0][2] < MIN_SIMILARITY)
             or not (inner := _plan_text(words, own, typed, pair, vocabulary, False))
         ):
             pieces.append(Fixed(old, EMPTY))
@@ -83,7 +95,7 @@ def _plan_text(
     matches: Sequence[MatchSides],
     prefix: Segment,
     pair: Pair,
-    vocabulary: Vocabulary,
+    vocabulary: Vocabulary | None,
     may_pad: bool = True,
 ) -> Plan | None:
     new = peel(source)
@@ -99,11 +111,12 @@ def _plan_text(
     if typed.parts:
         lead, core, after = _trim(typed)
         typed = mark_tags(Segment((*core.parts, after)), source)
-    padded = may_pad and not (lead or new.layers)
-    fits = _window(vocabulary, _MAX_TOKENS, MAX_CHARS)
-    body = _divide(
-        new.core, inner, pair, bool(typed.parts), fits, _window(vocabulary, 2 * _MAX_TOKENS, 2 * MAX_CHARS)
-    )
+    padded = may_pad and vocabulary is not None and not (lead or new.layers)
+    if vocabulary is None:
+        body = _divide_for_memory(new.core, inner, pair)
+    else:
+        fits, match_fits = (_window(vocabulary, times * _MAX_TOKENS, times * MAX_CHARS) for times in (1, 2))
+        body = _divide(new.core, inner, pair, bool(typed.parts), fits, match_fits)
     if dropped := body is None:
         if not typed.parts and same_codes(source, retagged[0][1]):
             return None
@@ -137,6 +150,16 @@ def _window(vocabulary: Vocabulary, tokens: int, characters: int) -> Callable[[S
     return fits
 
 
+def _divide_for_memory(
+    source: Segment, matches: tuple[MatchSides, ...], pair: Pair
+) -> list[Fixed | Passage] | None:
+    """Sentence by sentence if it is long and its match allows that, and otherwise whole."""
+    divided = None
+    if matches and len(source.text) > MAX_CHARS:
+        divided = _by_sentence(source, matches[0], pair, lambda _: True, lambda _: True)
+    return divided or [Passage("", source, matches)]
+
+
 def _divide(
     source: Segment,
     matches: tuple[MatchSides, ...],
@@ -151,15 +174,29 @@ def _divide(
         return [Passage("", source, ())] if whole else [*_scratch(source, pair.source, fits)]
     usable = tuple(match for match in matches if match_fits(match[0]) and match_fits(match[1]))
     whole_fits = fits(source) and usable[:1] == matches[:1]
-    old_source, old_target, _ = matches[0]
     # The model reads a line break as a space, so it cannot add or remove one.
-    if whole_fits and source.text.count("\n") == old_source.text.count("\n"):
+    if whole_fits and source.text.count("\n") == matches[0][0].text.count("\n"):
         return [Passage("", source, usable)]
+    divided = _by_sentence(source, matches[0], pair, fits, match_fits)
+    return divided or ([Passage("", source, usable)] if whole_fits else None)
+
+
+def _by_sentence(
+    source: Segment,
+    match: MatchSides,
+    pair: Pair,
+    fits: Callable[[Segment], bool],
+    match_fits: Callable[[Segment], bool],
+) -> list[Fixed | Passage] | None:
+    """None if the match's sides have different numbers of sentences."""
+    old_source, old_target, _ = match
     new, old = sentences(source, pair.source), sentences(old_source, pair.source)
     translated = sentences(old_target, pair.target)
     if len(old) != len(translated):
-        return [Passage("", source, usable)] if whole_fits else None
-    partners = _pair_off([sentence.segment for sentence in new], [sentence.segment for sentence in old])
+        return None
+    partners = _pair_off(
+        [sentence.segment for sentence in new], [sentence.segment for sentence in old], pair.source
+    )
     pieces: list[Fixed | Passage] = []
     used = 0
     for at, sentence in enumerate(new):
@@ -310,9 +347,15 @@ def _shortened(sentence: Sentence, fits: Callable[[Segment], bool]) -> Iterator[
     yield from _shortened(right, fits)
 
 
-def _pair_off(new: Sequence[Segment], old: Sequence[Segment]) -> dict[int, tuple[int, float]]:
+def _likeness(new: Segment, old: Segment, are_variants: bool) -> float:
+    """Their similarity. A variant is worth repairing however few of its tokens are the same."""
+    return max(similarity(new, old), MIN_SIMILARITY * are_variants)
+
+
+def _pair_off(new: Sequence[Segment], old: Sequence[Segment], language: str) -> dict[int, tuple[int, float]]:
     """By each new sentence's place: that of its old one, if any, and their similarity. Order is kept."""
     Chain = tuple[float, tuple[tuple[int, int, float], ...]]
+    news, olds = ([skeleton(sentence, language) for sentence in side] for side in (new, old))
     previous: list[Chain] = [(0.0, ())] * (len(old) + 1)
     # Far-apart sentences are not compared, which keeps a paragraph of a thousand short lines quick.
     reach = 12 + min(12, abs(len(new) - len(old)))
@@ -320,7 +363,7 @@ def _pair_off(new: Sequence[Segment], old: Sequence[Segment]) -> dict[int, tuple
         row: list[Chain] = [(0.0, ())]
         for j, candidate in enumerate(old):
             best = max(row[j], previous[j + 1], key=lambda chain: chain[0])
-            alike = similarity(sentence, candidate) if abs(i - j) <= reach else 0.0
+            alike = _likeness(sentence, candidate, news[i] == olds[j]) if abs(i - j) <= reach else 0.0
             if alike >= MIN_SIMILARITY and previous[j][0] + alike > best[0]:
                 best = previous[j][0] + alike, (*previous[j][1], (i, j, alike))
             row.append(best)

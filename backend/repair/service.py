@@ -5,17 +5,19 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 
-from backend.decoders import DECODERS
+from backend.decoders import DECODERS, MEMORY
 from backend.errors import UserError
 from backend.models.loading import Model, Models
-from backend.qa.suggestions import as_warning, check_changes, check_length, check_target
+from backend.qa.suggestions import as_warning, check_length, check_target
 from backend.qa.terms import glossary_faults, term_faults
-from backend.repair.repair import Repair, decode, finish, stop_without_model
+from backend.repair.confidence import confidence
+from backend.repair.repair import Repair, decode, finish, settled_by, stop_without_repair
 from backend.repair.request import MATCHES, VOTERS, Request
+from backend.repair.rework import Knowledge
 from backend.repair.segmenting import MIN_SIMILARITY
-from backend.repair.source_diff import changes
 from backend.repair.terms import glossary_terms
 from backend.schemas import DoneEvent, Event, Suggestion, SuggestionWarning
+from tm_store.alignment.lexicon import Lexicon
 from tm_store.glossary.store import Glossaries
 from tm_store.memory.store import Store
 from tm_store.text.placeholders import find_placeholders
@@ -27,8 +29,9 @@ MAX_REQUIRED_TERMS = 20  # of those that name no source, and so apply to every s
 class Suggester:
     """Does for a repair all that needs the database or the models: before it is decoded, and after."""
 
-    def __init__(self, store: Store, models: Models) -> None:
-        self._store, self._models = store, models
+    def __init__(self, store: Store, models: Models, patient: bool = True) -> None:
+        """Unless it is `patient`, only a batch waits for the memories' lexicons."""
+        self._store, self._models, self._patient = store, models, patient
         self._glossaries = Glossaries(store)
 
     def stream(self, request: Request) -> Iterator[Event]:
@@ -59,14 +62,29 @@ class Suggester:
         matches = self.matches(request)
         best = matches[0] if matches else None
         terms = glossary_terms(self._glossaries, request, best) if request.glossaries else ()
-        model = choose_model(request, matches, lambda: self._models.get(request.pair, request.memories))
-        return Repair(request, matches, model, terms, decoded)
+        lexicon = self._lexicon(request, matches)
+        knowledge = Knowledge.of(request.pair, lexicon, matches, (*request.terms, *terms))
+        model = choose_model(
+            request, matches, knowledge, lambda: self._models.get(request.pair, request.memories)
+        )
+        return Repair(request, matches, model, knowledge, decoded)
+
+    def _lexicon(self, request: Request, matches: Sequence[Match]) -> Lexicon:
+        if request.lexicon:
+            return request.lexicon
+        if not request.memories or request.model_only or stop_without_repair(request, matches):
+            return Lexicon()
+        patient = self._patient or request.priority == "batch"
+        return self._store.lexicon(request.memories, request.pair, patient, [match.unit for match in matches])
 
     def suggestion(self, repair: Repair) -> Suggestion:
         """A decoded repair's suggestion, with what the checks find. It raises the fault that ended one."""
         repair.decoded.result(timeout=0)
         suggestion = repair.suggestion()
         suggestion.warnings += self._check(repair, suggestion)
+        if repair.is_repaired:
+            warned = any(not warning.about_the_pair for warning in suggestion.warnings)
+            suggestion.confidence = confidence(repair.parts, warned)
         return suggestion
 
     def done(self, repair: Repair, began: float) -> DoneEvent:
@@ -100,8 +118,6 @@ class Suggester:
         warnings += map(as_warning, term_faults(request.terms, source, target, pair))
         if repair.model:
             warnings += check_length(source, target, sides)
-        if sides and suggestion.kind in ("repaired", "copied"):
-            warnings += check_changes(source, target, pair, sides, changes)
         warnings += map(
             as_warning, glossary_faults(self._glossaries, request.glossaries, source, target, pair)
         )
@@ -114,10 +130,17 @@ def best_first(nearest: Sequence[Match]) -> list[Match]:
 
 
 def choose_model(
-    request: Request, matches: Sequence[Match], load: Callable[[], Model | SuggestionWarning]
+    request: Request,
+    matches: Sequence[Match],
+    knowledge: Knowledge,
+    load: Callable[[], Model | SuggestionWarning | None],
 ) -> Model | SuggestionWarning | None:
     """The model that is to decode the request, or why there is none. None if it needs none."""
-    if stop_without_model(request, matches):
+    if (
+        request.decoder == MEMORY
+        or stop_without_repair(request, matches)
+        or settled_by(request, matches, knowledge)
+    ):
         return None
     model = load()
     if isinstance(model, Model) and not matches and request.decoder != "parallel":

@@ -20,12 +20,13 @@ class Stream:
         self._opened = count()
         self._ids: dict[Cell, list[int]] = {}
         self._starts: dict[Draft, list[int]] = {}  # the first id of each token of the match, and one more
+        self._matches: dict[Draft, Sequence[Token]] = {}
         self._cells: dict[Draft, list[Cell]] = {}  # as the client holds them, which may be some steps behind
 
     def add(self, draft: Draft) -> None:
         """Numbers the next draft of the target, which must not have been edited yet."""
         starts = self._starts[draft] = [self.match_length]
-        self._cells[draft] = [*draft.cells]
+        self._matches[draft], self._cells[draft] = draft.original, [*draft.cells]
         for cell in draft.cells:
             self.match_length += len(_pieces(cell.token))
             self._ids[cell] = [*range(starts[-1], self.match_length)]
@@ -54,7 +55,7 @@ class Stream:
         return [
             schemas.Token(id=i, text=text, code=code)
             for draft, starts in self._starts.items()
-            for start, token in zip(starts, draft.original, strict=False)
+            for start, token in zip(starts, self._matches[draft], strict=False)
             for i, (text, code) in enumerate(_pieces(token), start)
         ]
 

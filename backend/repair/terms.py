@@ -12,7 +12,6 @@ from backend.repair.request import Request
 from backend.repair.segmenting import sentences
 from tm_store.glossary.store import Glossaries
 from tm_store.text.languages import Language
-from tm_store.text.numbers import source_numbers
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Segment
 from tm_store.text.term import GlossaryTerm, Hit
@@ -23,6 +22,7 @@ MAX_REQUIRED = 20
 MAX_FORBIDDEN = 100
 #: Placing a term takes passes over its sentence, so each new one uses up that sentence's length.
 MAX_PLACING_CHARS = 1_500
+_NUMBER = re.compile(r"(?<!\w)\d++(?!st|nd|rd|th)")
 _MAX_TERM_CHARS = 200
 
 
@@ -166,6 +166,4 @@ def _is_plain(term: Term) -> bool:
     """Whether a term is just words. Placeholders and numbers are the source's to decide."""
     if len(term.target) > _MAX_TERM_CHARS or not any(map(str.isalpha, term.target)):
         return False
-    return not any(
-        find_placeholders(side) or any(source_numbers(side)) for side in (term.source, term.target)
-    )
+    return not any(find_placeholders(side) or _NUMBER.search(side) for side in (term.source, term.target))

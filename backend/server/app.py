@@ -98,7 +98,7 @@ def create_app(
 
 
 def warm_in_background(store: Store, models: Models) -> None:
-    """Load the models and indexes that the memories need, before the first request asks for them."""
+    """Load the models, indexes and lexicons that the memories need, before a request asks for them."""
     held = {pair.base for memory in store.memories() for pair in memory.pairs}
 
     def warm() -> None:
@@ -108,6 +108,7 @@ def warm_in_background(store: Store, models: Models) -> None:
     def index() -> None:
         with suppress(StoreError):  # The first look-up meets it again, and has someone to tell.
             store.prepare()
+            store.prepare_lexicons()
 
     threading.Thread(target=warm, name="warming", daemon=True).start()
     threading.Thread(target=index, name="indexing", daemon=True).start()

@@ -38,7 +38,7 @@ def assess(job: Job, calibration: Calibration | None, may_withdraw: bool) -> Out
     """
     facts = _evidence(job)
     outcome = Outcome(job.stop, facts)
-    if calibration and not job.took_proposal:
+    if calibration:
         if job.example.matches:
             confidence = probability(calibration.repair, facts.whole)
             by_edit = {span: probability(calibration.edit, features) for span, features in facts.edits}
@@ -62,7 +62,7 @@ def _evidence(job: Job) -> Evidence:
     draft, example = job.draft, job.example
     tokens = draft.tokens
     spans = compare(draft.original, tokens).edits
-    surprises = [_surprise(cell.p) for cell in draft.cells]
+    surprises = [surprise(cell.p) for cell in draft.cells]
     source = job.vocabulary.sentence(example.source, "source")
     old_source = job.vocabulary.sentence(example.matches[0].source, "source") if example.matches else []
     changes = compare(old_source, source).edits
@@ -107,7 +107,7 @@ def _evidence(job: Job) -> Evidence:
     return Evidence(tokens, whole, edits)
 
 
-def _surprise(p: float) -> float:
+def surprise(p: float) -> float:
     return -log(max(p, 1e-3))
 
 

@@ -73,6 +73,12 @@ class Draft:
             return True
         return not continues_word(self.cells[index - 1].token, self.cells[index].token)
 
+    def restart(self) -> None:
+        """Takes the tokens as they now stand for the match's. The steps so far are kept."""
+        self.original, self.deleted = tuple(self.tokens), {}
+        for at, cell in enumerate(self.cells):
+            cell.origin = at
+
     def take_steps(self) -> list[Step]:
         steps, self._steps = self._steps, []
         return steps

@@ -1,8 +1,7 @@
-"""One row of a batch: an example, its draft, its constraints, and any proposal that could settle it."""
+"""One row of a batch: an example, its draft and its constraints."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 from nat_core.decoding.constraints import Constraints, Finder, TermConstraint
 from nat_core.decoding.draft import Cell, Draft
@@ -10,13 +9,6 @@ from nat_core.decoding.typography import Typography
 from nat_core.model.encoding import words
 from nat_core.model.example import Example, Text, spell
 from nat_core.model.vocabulary import Token, Vocabulary
-
-
-class Proposal(NamedTuple):
-    """A whole target that does not come from the model. If it is accepted, the model is not asked."""
-
-    target: Text
-    origin: str  # what made it, which becomes the job's `stop`
 
 
 class Job:
@@ -34,10 +26,9 @@ class Job:
         lead: str = " ",
         sign_space: str = " ",
         find_codes: Finder | None = None,
-        proposal: Proposal | None = None,
     ) -> None:
-        self.example, self.vocabulary, self._lead, self._proposal = example, vocabulary, lead, proposal
-        self.draft = Draft(self._tokens(example.matches[0].target if example.matches else ()))
+        self.example, self.vocabulary, self._lead = example, vocabulary, lead
+        self.draft = Draft(self.tokens_of(example.matches[0].target if example.matches else ()))
         self.constraints = Constraints(example, vocabulary, find_codes)
         self.targets = [vocabulary.sentence(match.target) for match in example.matches]
         self.typography = Typography(self.targets, sign_space, lead, vocabulary.is_spaced)
@@ -50,7 +41,6 @@ class Job:
         self.first_deletion: list[float] = []  # the delete head's probability for each token of the match
         self.first_deleted: set[int] = set()  # and the tokens that the first step deleted
         self.stop = "done"
-        self.took_proposal = False
         self.cancelled = False  # once set, the job leaves its batch before the next pass, and has no outcome
 
     @property
@@ -83,18 +73,29 @@ class Job:
         for start, end in pins:
             self._pin(start, end)
         if prefix:
-            self._prefix = self._tokens(prefix)
+            self._prefix = self.tokens_of(prefix)
             self._type(self._prefix, finish_words)
         self._hint_terms()
 
-    def take_proposal(self) -> bool:
-        """Edits the draft into the proposal, if that meets the constraints and the job is not steered."""
-        if self._proposal and not self.steered:
-            tokens = self._tokens(self._proposal.target)
-            if tokens and self.constraints.is_met_by(tokens):
-                self.draft.rewrite(tokens)
-                self.stop, self.took_proposal = self._proposal.origin, True
-        return self.took_proposal
+    def take_over(self, draft: Draft) -> None:
+        """Goes on with a draft that began as another text, which it first edits into its own match's."""
+        draft.rewrite(self.draft.original)
+        draft.restart()
+        self.draft = draft
+
+    def accepts(self, tokens: Sequence[Token]) -> bool:
+        """Whether a target that does not come from the decoder meets the constraints as well as the draft."""
+        constraints, text = self.constraints, "".join(token.text for token in tokens)
+        terms = (
+            bool(term.in_target(text)) != term.forbidden or bool(term.in_target(self.text)) == term.forbidden
+            for term in constraints.terms
+        )
+        return (
+            bool(tokens)
+            and constraints.is_met_by(tokens)
+            and not constraints.false_codes(tokens)
+            and all(terms)
+        )
 
     def stale(self) -> dict[Cell, float]:
         """The stale cells, in the form that `Draft.delete` takes."""
@@ -110,7 +111,7 @@ class Job:
         """Deletes all of the draft that the translator has not typed or pinned."""
         self.draft.delete({cell: 1.0 for cell in self.draft.cells if not cell.locked})
 
-    def _tokens(self, target: Text) -> list[Token]:
+    def tokens_of(self, target: Text) -> list[Token]:
         """The tokens of a target, with the lead before the first."""
         tokens = self.vocabulary.sentence(target)
         return [tokens[0]._replace(text=self._lead + tokens[0].body), *tokens[1:]] if tokens else []

@@ -71,10 +71,9 @@ def decode(runtime: Runtime, jobs: Sequence[Job], decoder: str) -> Iterator[tupl
 
 
 def _passes(runtime: Runtime, batch: Sequence[Job], decoder: str) -> Iterator[None]:
-    """Takes a batch from proposals through the model to the guarantees. Yields when there are steps."""
+    """Takes a batch through the model to the guarantees. Yields when there are steps."""
     system, tuning = runtime.config.system, runtime.config.tuning
-    wanted = (job for job in batch if not job.cancelled)
-    jobs = dict(enumerate(job for job in wanted if not (system.safeguards and job.take_proposal())))
+    jobs = dict(enumerate(job for job in batch if not job.cancelled))
     for job in jobs.values():
         if decoder == "parallel":
             job.keep_typed_word()

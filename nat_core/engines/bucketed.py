@@ -65,7 +65,9 @@ class Replayed:
         torch.cuda.current_stream().wait_stream(side)
         graph = torch.cuda.CUDAGraph()
         pool = next((earlier.pool() for earlier, _, _ in self._graphs.values()), None)
-        with torch.cuda.graph(graph, pool=pool, capture_error_mode="thread_local"):
+        capture = torch.cuda.graph(graph, pool=pool, capture_error_mode="thread_local")
+        # A capture that cannot begin or end leaves its own stream current. The outer context restores ours.
+        with torch.cuda.stream(torch.cuda.current_stream()), capture:
             outputs = self._function(*inputs)
         return graph, inputs, outputs
 

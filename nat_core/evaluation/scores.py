@@ -30,14 +30,14 @@ class Result:
         return self.chrf - measure("chrf", [self.match], [self.reference]).score
 
 
-def score(results: Sequence[Result]) -> dict[str, float]:
+def score(results: Sequence[Result], language: str = "") -> dict[str, float]:
     """BLEU and chrF of the translations and of the raw matches, as a model's `scores.json` holds them."""
     references = [result.reference for result in results]
     hypotheses, matches = [result.hypothesis for result in results], [result.match for result in results]
     figures = {
-        "bleu": measure("bleu", hypotheses, references).score,
+        "bleu": measure("bleu", hypotheses, references, language).score,
         "chrf": measure("chrf", hypotheses, references).score,
-        "copy_bleu": measure("bleu", matches, references).score,
+        "copy_bleu": measure("bleu", matches, references, language).score,
         "copy_chrf": measure("chrf", matches, references).score,
         "equal_percent": 100
         * sum(result.hypothesis == result.reference for result in results)
@@ -47,11 +47,11 @@ def score(results: Sequence[Result]) -> dict[str, float]:
     return {"segments": len(results)} | {name: round(value, 2) for name, value in figures.items()}
 
 
-def score_bands(results: Sequence[Result]) -> dict[str, dict[str, float]]:
+def score_bands(results: Sequence[Result], language: str = "") -> dict[str, dict[str, float]]:
     bands = {
         name: [r for r in results if name in (r.band, "all")] for name in ("close", "fair", "none", "all")
     }
-    return {name: score(members) for name, members in bands.items() if members}
+    return {name: score(members, language) for name, members in bands.items() if members}
 
 
 def calibration_error(predictions: Sequence[tuple[float, bool]], bins: int = 10) -> float:

@@ -31,7 +31,7 @@ class Trial:
     """`result` is the model's own repair, even where the threshold would take it back."""
 
     result: Result
-    features: Features | None  # None where no model was needed
+    features: Features
     edits: list[tuple[Features, bool]]  # and whether the edit, made alone, brings the match nearer
     can_withdraw: bool
     deletions: Deletions
@@ -61,8 +61,7 @@ def judge(job: Job, outcome: Outcome, reference: Text) -> Trial:
     )
     similarity = matches[0].similarity if matches else 0.0
     result = Result(band(similarity), _text(evidence.tokens), spell(reference), _text(original))
-    whole = None if job.took_proposal else evidence.whole
-    return Trial(result, whole, edits, job.match_is_harmless, deletions)
+    return Trial(result, evidence.whole, edits, job.match_is_harmless, deletions)
 
 
 def deletion_scores(trials: Sequence[Trial]) -> dict[str, float]:

@@ -67,7 +67,9 @@ def features(memory: Recollection, states: Tensor, scores: Tensor, history: Sequ
     """`states` are those of the last tokens of `history`. [positions, tokens, FEATURES]"""
     positions = len(states)
     written = torch.tensor(history, device=states.device)
-    cosine = functional.normalize(states.float(), dim=1) @ memory.states.T
+    # In bfloat16 a cosine can come to 1.008, and the logarithm of its distance from 1 would be NaN.
+    with torch.autocast(states.device.type, enabled=False):
+        cosine = functional.normalize(states.float(), dim=1) @ memory.states.T
     now = scores[:, memory.ids].clamp(min=_FLOOR) / 5
     context = _contexts(history, -2)[-positions:].to(states.device)
     agrees = (context[:, None, :] == memory.before[None]).cumprod(2)

@@ -9,6 +9,8 @@ from rapidfuzz.distance import Indel
 from nat_core.model.example import Match, Text, symbols
 from nat_core.model.vocabulary import Token, Vocabulary
 
+WORD = -2  # the id of a token that is a whole word, and that no model reads
+
 
 class Mark(IntEnum):
     PLAIN = 0  # the task prefix and the end marks
@@ -54,7 +56,7 @@ class Formatter:
 
 
 def continues_word(previous: Token, token: Token) -> bool:
-    if token.space or token.symbol or previous.symbol:
+    if token.space or token.symbol or previous.symbol or token.id == WORD:
         return False
     return not previous.body or (previous.text[-1].isalnum() and token.text[:1].isalnum())
 

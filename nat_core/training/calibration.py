@@ -22,11 +22,9 @@ Labelled = list[tuple[Features, bool]]
 def calibrate(trials: Sequence[Trial], earlier: Calibration | None) -> Calibration:
     earlier = earlier or Calibration({}, {}, {}, 0.0)
     edits, repairs, scratch = _labelled(trials)
-    weights = _logistic(repairs, earlier.repair)
+    weights = logistic(repairs, earlier.repair)
     threshold = _threshold(trials, weights) if len(repairs) >= _ENOUGH else earlier.threshold
-    return Calibration(
-        _logistic(edits, earlier.edit), weights, _logistic(scratch, earlier.scratch), threshold
-    )
+    return Calibration(logistic(edits, earlier.edit), weights, logistic(scratch, earlier.scratch), threshold)
 
 
 def calibration_scores(trials: Sequence[Trial], calibration: Calibration) -> dict[str, float]:
@@ -61,8 +59,8 @@ def _labelled(trials: Sequence[Trial]) -> tuple[Labelled, Labelled, Labelled]:
     )
 
 
-def _logistic(labelled: Labelled, earlier: dict[str, float]) -> dict[str, float]:
-    """Newton's method, in half steps since a whole one can overshoot from a poor start."""
+def logistic(labelled: Labelled, earlier: dict[str, float]) -> dict[str, float]:
+    """Fits a logistic model by Newton's method, in half steps since a whole one can overshoot."""
     if not labelled:
         return earlier
     names = [*labelled[0][0]]

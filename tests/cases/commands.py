@@ -24,3 +24,17 @@ def pretranslated(folder, out):
     assert main(["import", str(folder / "mem.csv"), "--memory", "m"]) == 0
     assert main(["pretranslate", str(folder / "todo.xlf"), "--memory", "m", "-o", str(out)]) == 0
     return [row.target.text for row in XLIFF.read_document(out, OpenOptions()).rows]
+
+
+def reported(capsys, *arguments):
+    """What a command prints with `--json`."""
+    capsys.readouterr()
+    assert main([*map(str, arguments), "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def quoted(path, capsys):
+    """The segments in each band that has any, from the mem.csv beside a file."""
+    assert main(["import", str(path.with_name("mem.csv")), "--memory", "m"]) == 0
+    bands = reported(capsys, "analyze", path, "--memory", "m")["bands"]
+    return {band["band"]: band["segments"] for band in bands if band["segments"]}

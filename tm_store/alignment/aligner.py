@@ -59,7 +59,9 @@ def _count(tables: Sequence[Table], keys: Keys) -> Floats:
 
 def _spelling(source: Keys, target: Keys) -> Floats:
     difference = source ^ target
-    return (difference == 0) * np.float32(_SAME - _COGNATE) + (difference < 1 << 16) * np.float32(_COGNATE)
+    same: Floats = (difference == 0) * np.float32(_SAME - _COGNATE)
+    same += (difference < 1 << 16) * np.float32(_COGNATE)
+    return same
 
 
 class Counts(NamedTuple):
@@ -83,7 +85,12 @@ class Counts(NamedTuple):
         """The weight of each link, if the words are those of a sentence and its translation."""
         if not self.links.size:
             return self.links
-        rows = (side[None] for side in self[1:5])
+        rows = (
+            self.source_links[None],
+            self.target_links[None],
+            self.source_seen[None],
+            self.target_seen[None],
+        )
         batch = _Batch(np.ones((1, *self.links.shape), np.bool_), self.links[None], *rows, self.words)
         return batch.posteriors(markov=True)[0]  # type: ignore[no-any-return]
 
@@ -107,7 +114,8 @@ class _Batch(NamedTuple):
         backward = links / (self.target_links + np.float32(_DAMPING))[:, None, :]
         # A frequent word is the likeliest to translate nothing.
         spare_source, spare_target = (
-            (seen + 1) * np.float32(_UNALIGNED / (self.words + 1000)) for seen in (self.source_seen, self.target_seen)
+            (seen + 1) * np.float32(_UNALIGNED / (self.words + 1000))
+            for seen in (self.source_seen, self.target_seen)
         )
         if markov:
             forward = _markov(forward.transpose(2, 0, 1), spare_target.T).transpose(1, 2, 0)
@@ -208,7 +216,9 @@ class _Chunk:
     def __init__(self, source: Sentences, target: Sentences, units: Integers, known: Sequence[Table]) -> None:
         batches = [*_batches(source, target, units)]
         self._source, self._target, self._known = _Side(source, batches), _Side(target, batches), known
-        self._shapes = [(*s.shape, t.shape[1]) for s, t in zip(self._source.ids, self._target.ids, strict=True)]
+        self._shapes = [
+            (*s.shape, t.shape[1]) for s, t in zip(self._source.ids, self._target.ids, strict=True)
+        ]
         self._ends = np.cumsum([np.prod(shape) for shape in self._shapes])
         width, bits = len(self._target.stems), max(_PLACE_BITS, int(self._ends[-1]).bit_length())
         # To sort the pairs with their places in the low bits is several times quicker than `np.unique`.
@@ -250,7 +260,9 @@ class _Chunk:
             for at, cells in enumerate(self._split(self._pairs)):
                 s, t = source.ids[at], target.ids[at]
                 real = source.real[at][:, :, None] & target.real[at][:, None, :]
-                batch = _Batch(real, pairs.take(cells), rows[s], columns[t], in_source[s], in_target[t], words[0])
+                batch = _Batch(
+                    real, pairs.take(cells), rows[s], columns[t], in_source[s], in_target[t], words[0]
+                )
                 weights = batch.posteriors(markov)
                 telling = weights > 0.004
                 np.add.at(counts, cells[telling], weights[telling])

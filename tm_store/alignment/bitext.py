@@ -1,10 +1,11 @@
 """Aligned units in a few flat arrays, with an index of the phrases in their sources."""
 
+import json
 from array import array
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ from tm_store.text.segment import Segment
 _SAMPLES = np.array([[12], [12], [20]])  # places that are tried for a word, for two and for three
 _OCCURRENCES = 12  # of a phrase, whose translations are counted
 _CONTEXT = 3  # words on each side that make an occurrence count for more
+_ARRAYS = "ids", "live", "pairs", "counts", "linked", "weights", "phrases", "places", "ngrams"
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,17 @@ class Side:
     forms: list[str]  # every different word
     words: NDArray[np.int32]  # as places in `forms`
     starts: Integers  # of each unit's words, and where another unit's would start
+    keyed: Keyed  # of the forms
 
-    @cached_property
-    def keyed(self) -> Keyed:
-        return Keyed.of(self.forms)
+    def to_arrays(self, name: str) -> dict[str, Any]:
+        forms = np.frombuffer(json.dumps(self.forms).encode(), np.uint8)
+        arrays = forms, self.words, self.starts, np.array(self.keyed, np.uint32)
+        return {f"{name}{number}": values for number, values in enumerate(arrays)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any], name: str) -> "Side":
+        forms, words, starts, keys = (arrays[f"{name}{number}"] for number in range(4))
+        return cls(json.loads(forms.tobytes()), words, starts, Keyed(*keys.astype(np.uint64)))
 
     @cached_property
     def lengths(self) -> Integers:
@@ -57,7 +66,9 @@ class _SideBuilder(dict[str, int]):
         self._starts.append(len(self._words))
 
     def side(self) -> Side:
-        return Side([*self], np.array(self._words, np.int32), np.array(self._starts, np.int32))
+        return Side(
+            [*self], np.array(self._words, np.int32), np.array(self._starts, np.int32), Keyed.of(self)
+        )
 
 
 class Occurrences(NamedTuple):
@@ -103,9 +114,35 @@ class Bitext:
         live = (np.maximum(source.lengths, target.lengths) <= MAX_WORDS) & (target.lengths > 0)
         return cls(np.array(ids), live, source, target, table, links, Ngrams(keys[places]), places, ngrams)
 
+    def to_arrays(self) -> dict[str, Any]:
+        table, links = self.table, self.links
+        own = (
+            self.ids,
+            self.live,
+            table.keys,
+            table.counts,
+            *links,
+            self.phrases.keys,
+            self.places,
+            self.ngrams.keys,
+        )
+        return (
+            dict(zip(_ARRAYS, own, strict=True))
+            | self.source.to_arrays("source")
+            | self.target.to_arrays("target")
+        )
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> "Bitext":
+        ids, live, pairs, counts, linked, weights, phrases, places, ngrams = map(arrays.__getitem__, _ARRAYS)
+        source, target = (Side.from_arrays(arrays, name) for name in ("source", "target"))
+        table, links = Table(pairs, counts), Links(linked, weights)
+        return cls(ids, live, source, target, table, links, Ngrams(phrases), places, Ngrams(ngrams))
+
     def remove(self, ids: Collection[int]) -> None:
         """These units give no more fragments. Their words stay in the arrays, and in the counts."""
-        self.live[np.isin(self.ids, [*ids])] = False
+        if ids:
+            self.live[np.isin(self.ids, [*ids])] = False
 
     def occurrences(self, query: Keyed, phrases: Integers, near: Collection[int]) -> Occurrences | None:
         """The best occurrences of each phrase, a start and an end in the query, which has its edges.
@@ -123,7 +160,9 @@ class Bitext:
         start, end = starts[phrase], ends[phrase]
         at = shifts[row] + start
         slot = slots_of(at, "right") - 1
-        around = sums[0, np.minimum(end + _CONTEXT, length), row] - sums[0, np.maximum(start - _CONTEXT, 0), row]
+        around = (
+            sums[0, np.minimum(end + _CONTEXT, length), row] - sums[0, np.maximum(start - _CONTEXT, 0), row]
+        )
         same_case = sums[1, end, row] - sums[1, start, row] == end - start
         context = (around - (end - start)) / _CONTEXT + sums[0, -1, row] / length + same_case
         context += (self.ids[slot, None] == np.array([*near])).any(1)
@@ -158,7 +197,10 @@ class Bitext:
         column = np.arange(len(row)) - (widths.cumsum() - widths)[row]
         words = offsets[row] + column
         # A place before the first wraps round to a high one.
-        inside = self.links.places.take(words, 0) - first.astype(np.uint8)[row, None] < length.astype(np.uint8)[row, None]
+        inside = (
+            self.links.places.take(words, 0) - first.astype(np.uint8)[row, None]
+            < length.astype(np.uint8)[row, None]
+        )
         weights = self.links.weights.take(words, 0) * np.float32(1 / 255)
         mine = (weights * inside) @ np.ones(weights.shape[1], np.float32)
         own, foreign = np.zeros((2, len(slot), widths.max()), np.float32)

@@ -23,7 +23,7 @@ class Fragment(NamedTuple):
 
     words: tuple[str, ...]
     share: float  # of the phrase's occurrences, each by its weight
-    count: int  # of the occurrences that were read and have it
+    seen: int  # of the occurrences that were read and have it
     quality: float  # from 0 to 1: how clear its alignment is, at best
     context: float  # how like the query its best unit is
     units: tuple[int, ...]  # the ids of some, best first
@@ -54,16 +54,28 @@ class Lexicon:
         found = (bitext.ngrams.pair_counts(firsts, seconds) for bitext in self._bitexts)
         return sum(found, np.zeros((len(firsts), len(seconds)), np.float32))
 
+    def copies(self, word: str) -> bool | None:
+        """Whether the targets mostly have a source word as it is, like a name. None if no source has it."""
+        keyed = Keyed.of([word])
+        seen = sum(bitext.phrases.counts(trigrams(keyed.folded))[0, 0] for bitext in self._bitexts)
+        return bool(self.ngram_counts(trigrams(keyed.cased))[0, 0] > 0.6 * seen) if seen else None
+
     def lowered(self, words: Collection[str]) -> dict[str, str]:
         """How words that begin a sentence are written inside one: a name keeps its capital."""
         lower = {word: word.lower() for word in words if word.strip()[1:] == word.strip()[1:].lower()}
         probes = Keyed.of(probe for word in lower for probe in ("", word, lower[word])).cased
         alone, two, _ = self.ngram_counts(trigrams(probes)).reshape(3, -1, 3)
         common = alone[:, 2] > alone[:, 1] - two[:, 0]
-        return {word: word for word in words} | {w: lower[w] for w, yes in zip(lower, common, strict=True) if yes}
+        return {word: word for word in words} | {
+            w: lower[w] for w, yes in zip(lower, common, strict=True) if yes
+        }
 
     def fragments(
-        self, source: Words, phrases: Collection[Phrase], near: Collection[int] = (), localise: Callable[[str], str] = str
+        self,
+        source: Words,
+        phrases: Collection[Phrase],
+        near: Collection[int] = (),
+        localise: Callable[[str], str] = str,
     ) -> dict[Phrase, list[Fragment]]:
         """The translations of those phrases of a source that the memories have, best first.
 
@@ -83,13 +95,21 @@ class Lexicon:
         weights = (every.quality + 0.02) ** 2 * np.exp(0.8 * every.context)
         order = np.lexsort((-weights, every.rendering, every.phrase))
         phrase, rendering = every.phrase[order], every.rendering[order]
-        firsts = np.flatnonzero([True, *((phrase[1:] != phrase[:-1]) | (rendering[1:] != rendering[:-1])).tolist()])
+        firsts = np.flatnonzero(
+            [True, *((phrase[1:] != phrase[:-1]) | (rendering[1:] != rendering[:-1])).tolist()]
+        )
         shares = np.add.reduceat(weights[order], firsts) / np.bincount(every.phrase, weights)[phrase[firsts]]
         sizes = np.diff(firsts, append=len(order))
         ranked = np.argsort(-shares)[: np.count_nonzero(shares >= _LEAST_SHARE)]
         best, units = order[firsts[ranked]], ids[order].tolist()
         columns = (every.phrase, every.at, every.start, every.end, every.quality, every.context)
-        rows = zip(*(c.tolist() for c in (best, shares[ranked], firsts[ranked], sizes[ranked], *(c[best] for c in columns))), strict=True)
+        rows = zip(
+            *(
+                c.tolist()
+                for c in (best, shares[ranked], firsts[ranked], sizes[ranked], *(c[best] for c in columns))
+            ),
+            strict=True,
+        )
         fragments: defaultdict[Phrase, list[Fragment]] = defaultdict(list)
         capitals: list[tuple[Phrase, int]] = []
         for one, share, first, count, number, at, start, end, quality, context in rows:
@@ -100,7 +120,9 @@ class Lexicon:
             words = _adapted(bitext.target.spell(start, end), theirs, source[a:b], localise)
             if words is None:
                 continue
-            if words and _has_chance_capital(words[0], theirs[0], source[a], opens=not bitext.target.words[start - 1]):
+            if words and _has_chance_capital(
+                words[0], theirs[0], source[a], opens=not bitext.target.words[start - 1]
+            ):
                 capitals.append(((a, b), len(fragments[a, b])))
             named = tuple(units[first : first + min(count, _UNITS)])
             fragments[a, b].append(Fragment(tuple(words), share, count, quality, context, named))
@@ -118,8 +140,10 @@ def _has_chance_capital(word: str, theirs: str, ours: str, opens: bool) -> bool:
     return opens or (theirs.lstrip()[:1].isupper() and ours.lstrip()[:1].islower())
 
 
-def _adapted(words: list[str], theirs: Words, ours: Words, localise: Callable[[str], str]) -> list[str] | None:
-    """A unit's translation of `theirs`, made fit for `ours`. None if their numbers and codes do not pair off."""
+def _adapted(
+    words: list[str], theirs: Words, ours: Words, localise: Callable[[str], str]
+) -> list[str] | None:
+    """A unit's translation of `theirs`, made fit for `ours`. None unless their numbers and codes pair off."""
     values = {
         keys.stem: our.lstrip()
         for their, our in zip(theirs, ours, strict=True)
@@ -131,7 +155,9 @@ def _adapted(words: list[str], theirs: Words, ours: Words, localise: Callable[[s
         if len(stems) != sum(keys_of(our).cased in (NUMBER, CODE) for our in ours) or {*stems} != {*values}:
             return None
         # Two equal numbers of theirs may be two different ones of ours.
-        if len({*values.values()}) != len({our.lstrip() for our in ours if keys_of(our).cased in (NUMBER, CODE)}):
+        if len({*values.values()}) != len(
+            {our.lstrip() for our in ours if keys_of(our).cased in (NUMBER, CODE)}
+        ):
             return None
         for at, stem in zip(slots, stems, strict=True):
             words[at] = space_of(words[at]) + localise(values[stem])

@@ -43,9 +43,12 @@ class Ngrams:
     def counts(self, keys: Keys) -> Floats:
         """How often each trigram's first word occurs, its first two, and all three: [3, trigrams]"""
         starts, ends = self.ranges(keys)
-        return (ends - starts).astype(np.float32) if self.sums is None else self.sums[ends] - self.sums[starts]
+        return (
+            (ends - starts).astype(np.float32) if self.sums is None else self.sums[ends] - self.sums[starts]
+        )
 
     def pair_counts(self, firsts: Keys, seconds: Keys) -> Floats:
         """How often each of some words comes just before each of others, unweighted."""
         keys = (firsts[:, None] & _FREE[1]) << _BITS + _BITS | (seconds & _FREE[1]) << _BITS
-        return (self.keys.searchsorted(keys | _FREE[1], "right") - self.keys.searchsorted(keys)).astype(np.float32)
+        counts: Integers = self.keys.searchsorted(keys | _FREE[1], "right") - self.keys.searchsorted(keys)
+        return counts.astype(np.float32)

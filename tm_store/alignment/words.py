@@ -34,7 +34,9 @@ def words_of(segment: Segment) -> list[str]:
         if isinstance(part, Atom):
             space = words.pop() if words and words[-1].isspace() else ""
             code = part.code
-            words.append(space + CODE_MARK + (_NUL.join((code.id, code.kind, code.native)) if code else part.text))
+            words.append(
+                space + CODE_MARK + (_NUL.join((code.id, code.kind, code.native)) if code else part.text)
+            )
         else:
             words += phrase_words(part)
     return words

@@ -33,6 +33,7 @@ from tm_store.memory import holds
 from tm_store.memory.store import Store
 from tm_store.memory.writer import MemoryWriter
 from tm_store.text.languages import Pair
+from tm_store.text.plurals import other_forms
 from tm_store.text.segment import UNSTORABLE
 
 Saved = tuple[Document, list[StoredRow]]
@@ -124,12 +125,14 @@ class Documents:
         source, target, columns = stored.row.source, stored.row.target, tables.rows.c
         with self._database.reading() as connection:
             repetitions = read_rows(connection, document_id, columns.source_hash == source_hash(source))
+            language = read_document(connection, document_id).pair.target
         return [
             other.position
             for other in repetitions
             if other.status == "confirmed"
             and other.position != stored.position
             and other.row.target.shape != target.shape
+            and not other_forms(stored.row.key, other.row.key, language)
         ]
 
     def save(self, document_id: int, saves: Sequence[Save]) -> Saved:

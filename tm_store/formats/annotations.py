@@ -95,7 +95,7 @@ def without_remarks(record: TermRecord, any_remark: bool = False) -> Iterator[Te
 
 def _bare(term: str, other_side: str, language: str, any_remark: bool) -> tuple[str, list[str]]:
     """The term, and the remarks that were taken off it."""
-    bare, remarks = term.strip(), []
+    bare, remarks = term.strip(), list[str]()
     has_aside = any(not _is_label(_inside(found)) for found in _BRACKETED.finditer(other_side))
     for found in reversed([*_BRACKETED.finditer(bare)]):
         inside, at_end = _inside(found), found.end() == len(bare)

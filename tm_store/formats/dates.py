@@ -58,14 +58,14 @@ def read_date(text: str, order: Order | None = None, languages: Sequence[str] = 
     elif (date := parse_date(text)) is None:
         written = _without_time(text)
         orders = _orders(written)
-        days = set(orders.values()) or {_year_first(written) or _with_month_name(written, languages)}
+        days = set(orders.values()) or {_year_first(written) or _with_month_name(written, languages) or ""}
         if len(days) > 1:
             # Wherever dates are written with full stops, the day comes first.
             order = order or ("day first" if "." in written else None)
             if order is None:
                 return Reading(problem=AMBIGUOUS)
             days = {orders[order]}
-        date = (day := days.pop()) and _at_time(day, text)
+        date = _at_time(day, text) if (day := days.pop()) else None
     return Reading(date) if date else Reading(problem=UNREADABLE)
 
 

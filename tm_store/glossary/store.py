@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from hashlib import blake2b
 from typing import Any
 
-from sqlalchemy import Connection, Select, delete, func, insert, select, update
+from sqlalchemy import Connection, Select, bindparam, delete, exists, func, insert, select, update
 
 from tm_store.db.records import MAX_ID
 from tm_store.db.schema import deleted_terms, glossary_imports, glossary_sections, imported_terms, terms
@@ -41,14 +41,24 @@ TERMS = select(
 class GlossarySection:
     glossary: str
     pair: Pair
+    has_bans: bool  # terms that are forbidden whatever the source
 
 
 Sections = Mapping[int, GlossarySection]
 
+# The statements of a search are built once: that costs more than running one.
+_HAS_BANS = exists().where(terms.c.section_id == glossary_sections.c.id, terms.c.opening < 0)
+_SECTIONS = select(glossary_sections, _HAS_BANS).order_by(glossary_sections.c.id)
+_WITHIN = TERMS.where(terms.c.section_id.in_(bindparam("sections", expanding=True)))
+_BY_OPENING = _WITHIN.where(terms.c.opening.in_(bindparam("keys", expanding=True)))
+_BANS = _WITHIN.where(terms.c.opening < 0).order_by(terms.c.opening).limit(bindparam("limit"))
+
 
 def all_sections(connection: Connection) -> Sections:
-    rows = connection.execute(select(glossary_sections).order_by(glossary_sections.c.id))
-    return {id: GlossarySection(glossary, Pair(source, target)) for id, glossary, source, target in rows}
+    return {
+        id: GlossarySection(glossary, Pair(source, target), has_bans)
+        for id, glossary, source, target, has_bans in connection.execute(_SECTIONS).all()
+    }
 
 
 def find_sections(connection: Connection, glossaries: Sequence[str], pair: Pair | None) -> Sections:
@@ -69,12 +79,12 @@ def find_sections(connection: Connection, glossaries: Sequence[str], pair: Pair 
 
 
 def read_terms(
-    connection: Connection, query: "Select[*tuple[Any, ...]]", within: Sections
+    connection: Connection, query: "Select[*tuple[Any, ...]]", within: Sections, **values: object
 ) -> list[GlossaryTerm]:
     """Run `query`, which is a narrowing of `TERMS`."""
     return [
         GlossaryTerm(id, within[section].glossary, within[section].pair, source, target, forbidden, note)
-        for id, section, source, target, forbidden, note in connection.execute(query)
+        for id, section, source, target, forbidden, note in connection.execute(query, values).all()
     ]
 
 
@@ -200,12 +210,12 @@ _KEYS_PER_QUERY = 800  # Each is a parameter, and old SQLite builds allow 999.
 
 def candidates(connection: Connection, within: Sections, text: Wording, sourced: bool) -> list[GlossaryTerm]:
     """The terms that open as some words of the text do: by their source, or else those that have none."""
-    keys = [key if sourced else -key for key in text.openings()] if within else []
-    query = TERMS.where(terms.c.section_id.in_(within))
+    sections = [id for id, section in within.items() if sourced or section.has_bans]
+    keys = [key if sourced else -key for key in text.openings()] if sections else []
     found: list[GlossaryTerm] = []
     for start in range(0, len(keys), _KEYS_PER_QUERY):
-        some = terms.c.opening.in_(keys[start : start + _KEYS_PER_QUERY])
-        found += read_terms(connection, query.where(some), within)
+        some = keys[start : start + _KEYS_PER_QUERY]
+        found += read_terms(connection, _BY_OPENING, within, sections=sections, keys=some)
     return found
 
 
@@ -428,10 +438,10 @@ class Glossaries:
 
     def banned(self, glossaries: Sequence[str], pair: Pair, limit: int) -> list[GlossaryTerm]:
         """Some of the terms that are forbidden whatever the source."""
-        query = TERMS.where(terms.c.opening < 0).order_by(terms.c.opening).limit(limit)
         with self.database.reading() as connection:
             within = find_sections(connection, glossaries, pair)
-            return read_terms(connection, query.where(terms.c.section_id.in_(within)), within)
+            sections = [id for id, section in within.items() if section.has_bans]
+            return read_terms(connection, _BANS, within, sections=sections, limit=limit) if sections else []
 
 
 def _read_term(connection: Connection, id: int, or_deleted: bool = False) -> GlossaryTerm:

@@ -79,13 +79,14 @@ def import_gathered(
     return report
 
 
-def index_after_import(store: Store, memory: str) -> None:
-    """Build the memory's index, to spare the next look-up the wait.
+def index_after_import(store: Store, memory: str, staying: bool = True) -> None:
+    """Build the memory's index, to spare the next look-up the wait, and start on its lexicon.
 
     If this fails, the import still stands, and that look-up does it.
     """
     with suppress(StoreError, OSError):
         store.prepare([memory])
+        store.prepare_lexicons([memory], staying)
 
 
 def _stage_file(staged: Staging, file: MemoryFile, options: ReadOptions, report: ImportReport) -> None:

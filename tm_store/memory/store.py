@@ -4,13 +4,16 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Self
 
 from sqlalchemy import Connection, func, make_url, or_, select
 
+from tm_store.alignment.lexicon import Lexicon
+from tm_store.alignment.renderings import Rendering, with_renderings
+from tm_store.alignment.section_lexicon import SectionLexicons
 from tm_store.db import schema
 from tm_store.db.database import Database
 from tm_store.db.records import MAX_ID, unit_from_row
@@ -23,7 +26,7 @@ from tm_store.db.sections import (
     precedence,
     serving_sections,
 )
-from tm_store.errors import UnknownMatchError
+from tm_store.errors import BadLanguageError, UnknownMatchError
 from tm_store.memory.writer import MemoryWriter, check_entry
 from tm_store.search.concordance import Occurrence, Phrase, Side, find_occurrences, may_hold
 from tm_store.search.lookup import Search
@@ -63,6 +66,7 @@ class Store:
         beside = Path(f"{make_url(url).database}-index").absolute() if self._database.file else None
         self._indexes = SectionIndexes(self._database, index_folder or beside)
         self._pools = Pools(self._indexes)
+        self._lexicons = SectionLexicons(self._database, url, index_folder or beside)
 
     @property
     def database(self) -> Database:
@@ -70,6 +74,7 @@ class Store:
         return self._database
 
     def close(self) -> None:
+        self._lexicons.keep_only([])
         self._database.close()
 
     def __enter__(self) -> Self:
@@ -122,6 +127,7 @@ class Store:
             changed = [s for s in all_sections(connection) if before.get(s.id, s) != s]
         self._clear_caches()
         self.prepare([])
+        self._lexicons.scrub()
         for section in (*changed, *map(Section.turned, changed)):
             self._indexes.of(section).save_again(section)
 
@@ -143,6 +149,14 @@ class Store:
     def unit(self, id: int) -> Unit:
         with self._database.reading() as connection:
             return _read_unit(connection, id)
+
+    def only_pair(self, memory: str) -> Pair:
+        """The memory's pair, if it has just one."""
+        pairs = self.pairs(memory)
+        if len({pair.base for pair in pairs}) != 1:
+            held = ", ".join(map(str, pairs)) or "no units"
+            raise BadLanguageError(f"The memory {memory!r} holds {held}. Give --from and --to.")
+        return pairs[0] if len(pairs) == 1 else pairs[0].base
 
     def units(self, memory: str, pair: Pair | None = None) -> Iterator[Unit]:
         """The memory's units for `pair`, or for every pair, in id order, as they are at one moment.
@@ -203,6 +217,19 @@ class Store:
         with self._database.reading() as connection:
             return find_occurrences(connection, sections, phrase, side, limit)
 
+    def renderings(
+        self, found: Sequence[Occurrence], memories: Sequence[str], patient: bool = False
+    ) -> tuple[list[Occurrence], list[Rendering]]:
+        """A concordance of these memories with the phrase's translations marked, and a count of those."""
+
+        @cache
+        def lexicon_of(pair: Pair) -> Lexicon:
+            units = [one.unit for one in found if one.unit.pair == pair]
+            holding = [name for name in memories if any(unit.memory == name for unit in units)]
+            return self.lexicon(holding, pair, patient, units)
+
+        return with_renderings(found, lexicon_of)
+
     def prepare(self, memories: Sequence[str] | None = None) -> None:
         """Build and save the indexes of these memories, or of all, so that no look-up has to.
 
@@ -214,6 +241,26 @@ class Store:
         for held in sections if memories is None else choose_sections(sections, memories, None):
             for section in choose_sections(sections, [held.memory], held.pair):
                 self._indexes.of(section).prepare(section)
+
+    def lexicon(
+        self, memories: Sequence[str], pair: Pair, patient: bool = False, near: Sequence[Unit] = ()
+    ) -> Lexicon:
+        """What these memories know of words and phrases, as far as they have been aligned.
+
+        The newest units always are. The `patient` wait for the rest, unless the memory is a very large one.
+        Until then the units `near` stand in.
+        """
+        return self._lexicons.lexicon(self.sections(memories, pair), patient, near)
+
+    def prepare_lexicons(self, memories: Sequence[str] | None = None, staying: bool = True) -> None:
+        """Has these memories, or all, aligned in the background.
+
+        A process that is not `staying` leaves all but the very large ones to their first repair.
+        """
+        with self._database.reading() as connection:
+            sections = self._sections(connection)
+        chosen = sections if memories is None else choose_sections(sections, memories, None)
+        (self._lexicons.prepare if staying else self._lexicons.leave_to_processes)(chosen)
 
     def match(
         self,
@@ -232,6 +279,7 @@ class Store:
     def _sections(self, connection: Connection) -> list[Section]:
         sections = all_sections(connection)
         self._indexes.keep_only(sections)
+        self._lexicons.keep_only(sections)
         return sections
 
     def _units_in_snapshot(self, memory: str, pair: Pair | None) -> Iterator[Unit]:

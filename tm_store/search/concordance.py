@@ -42,6 +42,7 @@ class BadPhraseError(StoreError):
 class Run(NamedTuple):
     text: str
     hit: bool
+    translation: bool = False  # of a hit on the other side
 
 
 class Phrase:

@@ -1,35 +1,28 @@
 """Each section's fuzzy index, which catches up with SQL before it answers."""
 
 import threading
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
-from hashlib import blake2b
-from inspect import getsource
 from itertools import product
 from pathlib import Path
 from typing import Any, TypeVar
-from unicodedata import unidata_version
-from zipfile import BadZipFile
 
 import babel
-import numpy as np
-from numpy.lib.npyio import NpzFile
 from sqlalchemy import Connection, bindparam, func, null, select
 
 from tm_store.db import schema
 from tm_store.db.database import Database
 from tm_store.db.records import unpack_segment
 from tm_store.db.sections import Section, SectionKey
-from tm_store.errors import BadFileError
-from tm_store.files import OWNERS_FOLDER, make_private, replacing, sweep
+from tm_store.files import make_private, sweep
 from tm_store.search import index, query
 from tm_store.search.index import FuzzyIndex
 from tm_store.search.query import label_of
+from tm_store.search.saved_arrays import code_version, files_named, read_arrays, remove_files, write_arrays
 from tm_store.text import access_keys, cldr, dates, numbers, pairing, placeholders, printf, skeleton, tokens
 from tm_store.text.tokens import normalised_tokens, normalised_words
 
-# Saved indexes, one file for each section and direction. They only save time, so no failure here is an error.
+# Saved indexes, one file for each section and direction.
 
 
 _PREFIX = "section-"
@@ -42,45 +35,29 @@ class IndexFiles:
 
     def load(self, key: SectionKey, newer_than: int) -> tuple[FuzzyIndex, int] | None:
         """The index and the revision that it had reached. The caller must check it against the database."""
-        try:
-            # Into memory, not mapped: a mapped file that is cut short ends the process, and Windows
-            # would let no other process replace it.
-            with self._path(key).open("rb") as file, NpzFile(file) as arrays:
-                revision = int(arrays["revision"])
-                if revision <= newer_than or arrays["version"] != _version():
-                    return None
-                if arrays.zip is None or arrays.zip.testzip():
-                    return None
-                return FuzzyIndex.from_arrays(arrays), revision
-        except (OSError, BadZipFile, EOFError, KeyError, RuntimeError, ValueError):
-            return None
+
+        def newer(arrays: Mapping[str, Any]) -> tuple[FuzzyIndex, int] | None:
+            revision = int(arrays["revision"])
+            return (FuzzyIndex.from_arrays(arrays), revision) if revision > newer_than else None
+
+        return read_arrays(self._path(key), _version(), newer)
 
     def save(self, key: SectionKey, index: FuzzyIndex, revision: int) -> None:
-        arrays: dict[str, Any] = index.to_arrays()
-        arrays.update(version=_version(), revision=revision)
-        with suppress(OSError, BadFileError):
-            self._folder.mkdir(OWNERS_FOLDER, parents=True, exist_ok=True)
-            with replacing(self._path(key), private=True) as partial, partial.open("wb") as file:
-                np.savez(file, **arrays)
+        write_arrays(self._path(key), _version(), index.to_arrays() | {"revision": revision})
 
     def has(self, key: SectionKey) -> bool:
         return self._path(key) in self._files()
 
     def remove(self, key: SectionKey) -> None:
-        with suppress(OSError):
-            self._path(key).unlink()
+        remove_files(self._path(key))
 
     def keep_only(self, section_ids: Collection[int]) -> None:
         """Delete the files of other sections, which hold their words, and what a killed process left."""
         sweep(self._folder)
-        for path in self._files() - set(map(self._path, product(section_ids, (False, True)))):
-            with suppress(OSError):
-                path.unlink()
+        remove_files(*self._files() - set(map(self._path, product(section_ids, (False, True)))))
 
     def _files(self) -> set[Path]:
-        with suppress(OSError):
-            return set(self._folder.glob(f"{_PREFIX}*"))
-        return set()
+        return files_named(self._folder, f"{_PREFIX}*")
 
     def _path(self, key: SectionKey) -> Path:
         section_id, reverse = key
@@ -89,15 +66,8 @@ class IndexFiles:
 
 @cache
 def _version() -> str:
-    """The version of saved indexes.
-
-    It changes with the code that makes tokens and labels or lays them out, so nobody has to remember to.
-    """
     text = access_keys, cldr, dates, numbers, pairing, placeholders, printf, skeleton, tokens
-    sources = map(getsource, (*text, index, query))
-    return blake2b(
-        "".join((unidata_version, babel.__version__, *sources)).encode(), digest_size=16
-    ).hexdigest()
+    return code_version(*text, index, query, data=babel.__version__)
 
 
 # Each section's fuzzy index, which catches up with SQL before it answers.

@@ -28,7 +28,7 @@ _IN_FIGURES = [
         r"(?: ?(?P<day>[0-3]?[0-9]) ?[日일号])?",
     )
 ]
-_DAY = rf"(?P<day>[0-3]?[0-9])(?P<ending>{ORDINAL_ENDING}|°)?"
+_DAY = rf"(?P<day>[0-3]?[0-9])(?P<ending>{ORDINAL_ENDING}|[°o])?"
 _DAY_BEFORE = re.compile(rf"(?<![0-9A-Za-z])(?<![0-9][.,]){_DAY}(?:\.?\s(?:(?:day )?of |de |d['’])?|[-./])?$")
 _DAY_AFTER = re.compile(rf"\s(?:the )?{_DAY}{_CLOSE}(?![:%]|[^\W\d])")
 _YEAR_AFTER = re.compile(rf"(?:,?\s(?:del? |of |năm )?|[-/]){_YEAR}{_CLOSE}")

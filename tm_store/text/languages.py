@@ -8,7 +8,7 @@ from functools import lru_cache
 from babel.core import get_global
 
 from tm_store.errors import BadLanguageError
-from tm_store.text import contrasts, negations
+from tm_store.text import contrasts, function_words, negations
 from tm_store.text import full_stops as stops
 from tm_store.text.contrasts import Contrasts
 from tm_store.text.negations import NearNegations
@@ -237,6 +237,7 @@ class Language:
     determiners: str = ""
     #: A pattern for the words whose change in a source seldom calls for one in the target.
     small_words: str = ""
+    function_words: frozenset[str] = frozenset()
     #: Where it is given, a glossary's term is put into the form that its sentence needs.
     grammar: Grammar | None = None
     #: What its text is saved in where that is not Unicode, as by Excel.
@@ -302,6 +303,8 @@ _LANGUAGES = {
     "de": Language(
         word_endings="ung|heit|keit|schaft|[st]ion|tät|ment|nis|ur|ik|e[nr]?|lich|isch|ig",
         full_stops=stops.GERMAN,
+        function_words=function_words.GERMAN,
+        small_words="d(?:er|ie|as|en|em|es)|ein(?:e[mnrs]?)?|zu[mr]?|vo[nm]|ist|sind|dass|wird|werden",
         determiners="de[mnrs]|die|das|ein(?:e[mnrs]?)?",
         legacy_encodings=_WESTERN,
         compounds=True,
@@ -330,6 +333,7 @@ _LANGUAGES = {
         word_endings="[st]ions?|ments?|ness|ings?|ed|it(?:y|ies)|[ae]nces?|ures?|ages?|[ai]ble|ives?|als?|ly"
         "|[aeo]ry|ics?|ous|ful|ers?|ors|[ae]nts?|ates?|ize|[^aeiousy]s|[^aeiou]es",
         full_stops=stops.ENGLISH,
+        function_words=function_words.ENGLISH,
         determiners="the|an?|this|these|those|each|every|any|all|no|your|its|their|our|of",
         small_words="the|an?|of|to|be|is|are|that|s",
         legacy_encodings=_WESTERN,
@@ -358,6 +362,8 @@ _LANGUAGES = {
     "es": Language(
         word_endings="[cs]ión|ones|mientos?|dad(?:es)?|ncias?|uras?|ajes?|bles?|iv[oa]s?|dor(?:es)?|[ai]d[oa]s?",
         full_stops=stops.SPANISH,
+        function_words=function_words.SPANISH,
+        small_words="el|l[ao]s?|una?|del?|al?|que|es|son|se",
         determiners="el|las?|los|una?",
         legacy_encodings=_WESTERN,
         negations=r"no|nunca|jamás|sin|ningun\w*|ningún|nada|ni",
@@ -396,6 +402,8 @@ _LANGUAGES = {
         word_endings="[st]ions?|ments?|ités?|[ae]nces?|ures?|ages?|[ai]bles?|i(?:f|ve)s?|ales?|aux|iques?|eurs?"
         "|aires?|ée?s?|e[rz]|[ae]nts?|[^aeiou]es",
         full_stops=stops.FRENCH,
+        function_words=function_words.FRENCH,
+        small_words="l[ea'’]s?|l['’]|une?|d[eu'’]|des|à|aux?|qu[e'’]|est|sont|être|en|ne|n['’]",
         determiners="l['’]|l[ae]|les|une?|des|ce|cette|ces|votre|vos",
         grammar=Grammar(
             infinitive="(?<!i)er|fier|(?<!o)ir|ttre|[nou]dre|(?<![ao])ire",
@@ -464,6 +472,8 @@ _LANGUAGES = {
     "is": Language(full_stops=stops.DOTTED_ORDINALS, legacy_encodings=_WESTERN, compounds=True),
     "it": Language(
         full_stops=stops.ITALIAN,
+        function_words=function_words.ITALIAN,
+        small_words="il|l[aeo'’]|i|gli|un[ao'’]?|di|de(?:l|ll[aeo]?|i|gli)|a|che|è|sono|si",
         determiners="l['’]|il|l[aeo]|i|gli|un[ao]?",
         legacy_encodings=_WESTERN,
         negations=r"non|no|mai|senza|nessun\w*|niente|né|impossibile",
@@ -510,6 +520,8 @@ _LANGUAGES = {
     ),
     "nl": Language(
         full_stops=stops.DUTCH,
+        function_words=function_words.DUTCH,
+        small_words="de|het|een|van|te|dat|is|zijn",
         legacy_encodings=_WESTERN,
         compounds=True,
         negations=r"niet|geen|nooit|zonder|niets|noch",
@@ -550,6 +562,8 @@ _LANGUAGES = {
     ),
     "pt": Language(
         full_stops=stops.PORTUGUESE,
+        function_words=function_words.PORTUGUESE,
+        small_words="[ao]s?|uma?|de|d[ao]s?|que|é|são|se",
         legacy_encodings=_WESTERN,
         negations=r"não|nunca|jamais|sem|nenhum\w*|nada|nem",
         endings=[

@@ -319,7 +319,7 @@ def _currency_names(language: str) -> Names[tuple[str, Form]]:
 
 
 def _known_units() -> list[str]:
-    return [unit for unit in locale_of("en").unit_display_names if _KINDS_OF_UNIT.match(unit)]
+    return [*filter(_KINDS_OF_UNIT.match, map(str, locale_of("en").unit_display_names))]
 
 
 @lru_cache(maxsize=64)

@@ -1,8 +1,8 @@
-"""Reads numbers, in figures and in words, and spells a source's number as the target would."""
+"""Reads numbers, in figures and in words."""
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection
 from decimal import Decimal
 from functools import lru_cache
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from typing import NamedTuple
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
 from tm_store.text.cldr import locale_of
-from tm_store.text.languages import Language, Pair, primary_subtag
+from tm_store.text.languages import Language, primary_subtag
 
 #: The numbers that a language's `number_words` are for.
 WORD_VALUES = (*map(str, range(21)), "30", "40", "50", "60", "70", "80", "90", "100", "1000")
@@ -36,17 +36,9 @@ _FIGURE = re.compile(rf"(?<![^\s(\[=<>≤≥~+−$€£-])\.[0-9]++(?![.,][0-9])
 _FOREIGN_DIGIT = re.compile(r"[^\D0-9]|(?<=\d)[٫٬．](?=\d)|(?<=[０-９])，(?=[０-９]{3})")
 _FOREIGN_SIGNS = {"٫": ".", "٬": ",", "．": ".", "，": ","}
 _MAX_DIGITS = 24  # Longer ones are serial numbers, and would be rounded.
-_START = r"(?<![A-Za-zÀ-ÿ0-9_])(?<![0-9][.,])"
-# A unit may follow with no space ("15Nm"). Ordinals and identifiers ("2nd", "0x1F") are words.
-_END = r"(?=[^A-Za-z0-9_]|$|(?!(?:st|nd|rd|th)\b)[A-Za-z]{1,3}\b)"
-# What is carried over whole must be one number for sure, and "100 200" may be two.
-_IN_SOURCE = re.compile(rf"{_START}(?:{_grammar(_FIXED_SPACES)}){_END}")
-_IN_TARGET = re.compile(rf"{_START}{_PLAIN}")
 _HAN = re.compile("[〇零一二两兩三四五六七八九十百千万萬亿億]{1,20}")
 _HAN_PART = re.compile(r"[0-9]+(?:\.[0-9]+)?|[^\s.]")
 _HAN_VALUES = {"两": 2, "兩": 2, "백": 100, "천": 1000, "만": 10**4, "억": 10**8, "조": 10**12, "兆": 10**12}
-_LABEL = re.compile(r"(?:\b(?i:versions?|release|section|chapter|figure|table|step|v)\.?|\S [A-Z]\w*) ?$")
-_UNIT = re.compile(r"\s?(?:[%°€$£]|(?!(?:and|or|to|the|is|was|in|of|for|on|with|but|as)\b)[^\W\d_])")
 
 
 class Figure(NamedTuple):
@@ -147,64 +139,8 @@ def _word_patterns(language: str) -> list[tuple[str, re.Pattern[str]]]:
     return [(value, re.compile(rf"\b(?:{pattern})", re.IGNORECASE)) for value, pattern in words]
 
 
-def source_numbers(text: str) -> Iterator[re.Match[str]]:
-    """The numbers that stand apart from any word, and so can be carried into a target as they are."""
-    return _IN_SOURCE.finditer(text)
-
-
-def target_numbers(text: str, originals: Collection[str]) -> Iterator[tuple[int, int, str]]:
-    """Start, end and source spelling of each number of the translation that renders one of `originals`."""
-    by_digits = {_digits(number): number for number in originals}
-    done = 0
-    for plain in _IN_TARGET.finditer(text):
-        for found in (_NUMBER.match(text, plain.start()), plain):
-            if found and found.start() >= done and _digits(found[0]) in by_digits:
-                done = found.end()
-                yield found.start(), done, found[0] if found[0] in originals else by_digits[_digits(found[0])]
-
-
 def _digits(number: str) -> str:
     return re.sub(r"[^0-9]", "", number)
-
-
-def respell(number: str, before: str, after: str, renderings: Sequence[tuple[str, str]], pair: Pair) -> str:
-    """A source's number with the target's decimal sign and grouping.
-
-    `renderings` are the match's numbers in its source and its target, those that were replaced first.
-    They outrank the locale: "3.12" that stayed "3.12" was a version, so "3.13" is one too.
-    """
-    for original, rendering in renderings:
-        if original == number:
-            return rendering
-    separators = _separators(number)
-    if not separators:
-        return number
-    decimal, group = locale_symbols(pair.source)
-    quantity = re.fullmatch(
-        rf"(?:[0-9]+|[0-9]{{1,3}}(?:[{re.escape(group)}\u00a0\u202f][0-9]{{3}})+)(?:{re.escape(decimal)}[0-9]+)?",
-        number,
-    )
-    if not quantity:
-        return number
-    learnt: dict[str, str] = {}
-    for original, rendering in reversed(renderings):
-        old, new = _separators(original), _separators(rendering)
-        if old.count(decimal) <= 1 and (len(old) == len(new) or not new):
-            learnt |= zip(old, new or [""] * len(old), strict=True)
-    measured = not _LABEL.search(before[-40:]) and (_UNIT.match(after) or number.startswith("0"))
-    if learnt.get(decimal) == "" or (set(separators) == {decimal} and decimal not in learnt and not measured):
-        return number
-    new_decimal, new_group = locale_symbols(pair.target)
-    new_decimal = learnt.get(decimal, new_decimal)
-    if new_group == new_decimal:  # The memory keeps the source's decimal sign, so it keeps its grouping.
-        new_group = group
-    return re.sub(
-        r"[^0-9]", lambda s: learnt.get(s[0], new_decimal if s[0] == decimal else new_group), number
-    )
-
-
-def _separators(number: str) -> list[str]:
-    return re.findall(r"[^0-9]", number)
 
 
 @lru_cache(maxsize=256)

@@ -5,7 +5,7 @@ export const KEYS = {
   Translate: [
     ["confirm", "Ctrl+Enter", "Confirm, and go to the next segment"],
     ["nextUntranslated", "Ctrl+Shift+Enter", "Next untranslated segment; confirms this one if you edited it"],
-    ["takeMatch", "Ctrl+1…3", "Take a match as it is"],
+    ["takeMatch", "Ctrl+1…9", "Take a match as it is; with no match, insert a fragment"],
     ["copySource", "Ctrl+I", "Copy the source"],
     ["nextTag", "Alt+T", "Insert the next tag or placeholder"],
     ["nextTerm", "Alt+I", "Insert the next term"],
@@ -29,6 +29,7 @@ export const KEYS = {
     ["continueTyped", "Alt+Enter", "Suggest again after the caret"],
     ["toggleEdit", "Alt+1…9", "Reject an edit, or accept it again"],
     ["acceptAll", "Alt+A", "Accept all edits: use the suggestion"],
+    ["evidence", "Alt+E", "Show where the edits come from"],
     ["rawMatch", "Alt+R", "Restore the raw match"],
     ["repairMatch", "Ctrl+Shift+1…3", "Repair that match instead"],
     ["stepBack", "Alt+,", "Step back through the rounds"],

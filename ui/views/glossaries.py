@@ -9,6 +9,7 @@ from markupsafe import Markup
 from backend.schemas import Glossary, Term, TermPage
 from ui.client import BackendError, Client
 from ui.views.importing import GLOSSARY
+from ui.views.proposals import propose
 from ui.views.resources import ResourcePage
 from ui.views.table import PAGE_ROWS, Column, Pager, button, clickable, table
 from ui.views.widgets import (
@@ -43,8 +44,11 @@ class Conflict:
 
 
 def contents(glossary: Glossary) -> None:
-    if frame.tabs(glossary, "Terms", "Imports") == "Terms":
+    tab = frame.tabs(glossary, "Terms", "Imports", "From a memory")
+    if tab == "Terms":
         browse(glossary)
+    elif tab == "From a memory":
+        propose(glossary, frame.writable(glossary))
     else:
         frame.imports(glossary)
 

@@ -100,8 +100,10 @@ def _ours(spec: str, pair: Pair, cache: Path) -> System:
     from tm_store.text.segment import Segment
 
     repairers = choose_repairers([spec], pair, Models(Settings.from_environment()))
-    if not repairers:
-        raise UserError("bad_request", "A test set has no matches to copy. Choose another --system.")
+    if not repairers or not (info := repairers[0].info):
+        raise UserError(
+            "bad_request", "A test set has no matches to copy or repair. Choose another --system."
+        )
     (repairer,) = repairers
 
     def translate(sources: Sequence[str]) -> list[str]:
@@ -110,4 +112,4 @@ def _ours(spec: str, pair: Pair, cache: Path) -> System:
             _, output = bench.outputs([Problem(Segment.of(source), "", ()) for source in sources])
         return [*output.texts]
 
-    return System(repairer.name, f"{repairer.info.name}, {repairer.decoder}, with no memory", translate)
+    return System(repairer.name, f"{info.name}, {repairer.decoder}, with no memory", translate)

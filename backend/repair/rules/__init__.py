@@ -2,6 +2,5 @@
 
 from backend.repair.rules.conventions import localise
 from backend.repair.rules.patch import Patched, apply_rules
-from backend.repair.rules.proposal import propose
 
-__all__ = ["Patched", "apply_rules", "localise", "propose"]
+__all__ = ["Patched", "apply_rules", "localise"]

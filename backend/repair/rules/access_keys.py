@@ -3,13 +3,8 @@
 import re
 from typing import NamedTuple
 
+from tm_store.text.access_keys import find_access_keys
 from tm_store.text.languages import Language
-
-# The sign before the letter that opens a menu item: `_Open` in GTK, `&Open` in Qt, `~Open` in LibreOffice.
-_SIGN = re.compile(r"[_&~](?=[^\W\d_])")
-_APPENDED = re.compile(
-    r" ?\(([_&~])\w\)"
-)  # as in Chinese and Japanese, where the letter is no part of a word
 
 
 class _Label(NamedTuple):
@@ -54,12 +49,13 @@ def repair_access_key(old: str, target: str, new: str, language: str) -> tuple[s
 
 def _label(text: str) -> _Label | None:
     """The text parted from its access key; None if it is not plain which sign is the key's."""
-    signs = [*_SIGN.finditer(text)]
-    if len(signs) > 1:
-        return None
-    if found := _APPENDED.search(text):
-        return _Label(text[: found.start()] + text[found.end() :], found[1], found.start(), appended=True)
-    return _Label(_SIGN.sub("", text), *((signs[0][0], signs[0].start()) if signs else ("", 0)))
+    keys = find_access_keys(text)
+    if len(keys) != 1:
+        return None if keys or re.search(r"[_&~]\w", text) else _Label(text, "", 0)
+    start, end, sign, _ = keys[0]
+    appended = end - start > 1
+    before = text[:start].removesuffix(" " * appended)
+    return _Label(before + text[end:], sign, len(before), appended)
 
 
 def _place(source: _Label, target: str) -> int | None:

@@ -348,6 +348,8 @@ def _repair_row(revision: Revision, hunk: Hunk) -> None:
     if len(rows) != 1 or sum([*map(_cell, row)] == wanted for row in _rows(revision.olds)) != 1:
         return
     shown = rows[0]
+    if _unclosed(_gaps(revision.old, olds)) != _unclosed(_gaps(revision.new, news)):
+        return
     gaps = dict(zip(_gaps(revision.old, olds), _gaps(revision.target, shown), strict=True))
     ends = [row[-1].end for row in (olds, news, shown)]
     cells = [revision.conventions.localise_piece(piece, revision.new) for piece in news]
@@ -375,6 +377,11 @@ def _repair_row(revision: Revision, hunk: Hunk) -> None:
     )
     source = Edit(olds[0].start, ends[0], revision.new[news[0].start : ends[1]])
     revision.settle([source], [Edit(shown[0].start, ends[2], text)])
+
+
+def _unclosed(gaps: Sequence[str]) -> int:
+    """How many brackets a row opens and does not close. Their partners lie outside it."""
+    return sum((sign in "([") - (sign in ")]") for gap in gaps for sign in gap)
 
 
 def _is_cell(piece: Piece) -> bool:

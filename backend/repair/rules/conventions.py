@@ -25,7 +25,7 @@ from tm_store.text.dates import (
 )
 from tm_store.text.languages import Language, Pair
 from tm_store.text.measures import Mark, Measure, currency_name, find_measures, scale_names, unit_names
-from tm_store.text.number_words import cased_like
+from tm_store.text.number_words import cased_like, spellings
 from tm_store.text.numbers import Figure, ascii_digits, find_figures, locale_symbols
 from tm_store.text.segment import Segment
 
@@ -93,7 +93,7 @@ class Conventions:
 
     def localise_piece(self, piece: Piece, text: str) -> str:
         value = piece.value
-        if isinstance(value, Measure) and not value.words:
+        if isinstance(value, Measure) and value.figure:
             return self.measure(value, text)
         if isinstance(value, Date):
             return self.date(value)
@@ -165,7 +165,13 @@ class Conventions:
         assert measure.figure
         figure, amount = measure.figure, measure.amount
         number, end = self.figure(figure, text), figure.end
-        if measure.scale and amount is not None:
+        start = figure.start
+        if (words := measure.words) and amount is not None:
+            start, end = min(start, words.start), max(end, words.end) + 1
+            if spelt := spellings(int(amount), self.pair.target).get("spellout-numbering"):
+                spelt = cased_like(spelt, words.text)
+                number = f"{spelt} ({number})" if words.start < figure.start else f"{number} ({spelt})"
+        elif measure.scale and amount is not None:
             number, end = self.scaled(amount), measure.scale.end
         elif measure.ending and self._language.ordinal_endings:
             number, end = number + self.ordinal_ending(int(figure.runs[-1][-3:])), measure.end
@@ -173,7 +179,7 @@ class Conventions:
             opening = f"{measure.comparison.text} " if measure.comparison else ""
             sign = measure.sign.text if measure.sign else ""
             return opening + sign + self._with_currency(number, measure.currency, amount)
-        edits = [Edit(figure.start, end, number)]
+        edits = [Edit(start, end, number)]
         edits += (Edit(unit.start, unit.end, self.unit(unit, amount) or unit.text) for unit in measure.units)
         if measure.units and measure.units[0].text == "%":
             edits.append(Edit(end, measure.units[0].start, self._percent_gap))

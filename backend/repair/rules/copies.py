@@ -6,6 +6,7 @@ So both the old words and the new must look like something that is copied.
 
 import re
 import unicodedata
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,7 +15,7 @@ import regex
 from babel.core import get_global
 
 from backend.repair.rules.pieces import Edit, Piece
-from backend.repair.rules.revision import Hunk, Revision
+from backend.repair.rules.revision import Hunk, Revision, between
 from tm_store.text.cldr import locale_of
 from tm_store.text.dates import find_calendar_names
 from tm_store.text.languages import Language, likely_subtags
@@ -72,6 +73,9 @@ class _Copier:
         self._revision, self._copied = revision, copied
         self._language = Language.of(revision.pair.source)
         self._old_names, self._new_names = _names(revision.old), _names(revision.new)
+        self._old_texts, self._new_texts = (
+            {n.text for n in side} for side in (self._old_names, self._new_names)
+        )
         self._other_script = (
             likely_subtags(revision.pair.source)[1] != likely_subtags(revision.pair.target)[1]
         )
@@ -114,8 +118,25 @@ class _Copier:
                 for side, text in ((olds, revision.old), (news, revision.new))
             )
         for old, new in zip(olds, news, strict=True) if len(olds) == len(news) else ():
-            if not revision.is_settled(old.start, old.end):
+            if not revision.is_settled(old.start, old.end) and self._takes_place(old, new):
                 any(self._copy_name(*trimmed) for trimmed in _trimmings(old, new, revision.old, revision.new))
+
+    def _takes_place(self, old: _Name, new: _Name) -> bool:
+        """Whether `new` stands where `old` stood, rather than somewhere in a clause that was rewritten."""
+        revision = self._revision
+        if _CODE.search(old.text) and " " not in old.text and old.text in new.text.split():
+            return False  # "W-2" has become "Form W-2".
+        sides = []
+        for pieces, name in ((revision.olds, old), (revision.news, new)):
+            inside = between(pieces, name.start, name.end)
+            near = (
+                pieces[at].text if 0 <= at < len(pieces) else "" for at in (inside.start - 1, inside.stop)
+            )
+            sides.append([text.casefold() for text in near])
+        same = [one for one, other in zip(*sides, strict=True) if one == other]
+        has_moved = old.text in self._new_texts or new.text in self._old_texts
+        is_alike = _is_code(new.text, False) == _is_code(old.text, False)
+        return len(same) == 2 or (bool(same) and not has_moved and (is_alike or same[0].isalnum()))
 
     def _copy_name(self, old: _Name, new: _Name) -> bool:
         revision = self._revision
@@ -223,7 +244,7 @@ class _Copier:
             len(peers), 1 + (len(old.text) > 3)
         ):
             return False
-        edits = [Edit(*each.span(), written or new) for each in found]
+        edits = [Edit(each.start(), each.end(), written or new) for each in found]
         return bool(edits) and revision.settle([Edit(old.start, old.end, new)], edits, doubt)
 
 
@@ -265,7 +286,8 @@ def _touching(names: list[_Name], pieces: list[Piece], places: range) -> list[_N
     else:
         start = pieces[places.start - 1].end - 1 if places.start else 0
         end = pieces[places.start].start + 1 if places.start < len(pieces) else start + 1
-    return [name for name in names if name.start < end and start < name.end]
+    first = bisect_right(names, start, key=lambda name: name.end)
+    return names[first : bisect_left(names, end, key=lambda name: name.start)]
 
 
 def _trimmings(old: _Name, new: _Name, old_text: str, new_text: str) -> Iterator[tuple[_Name, _Name]]:

@@ -4,6 +4,7 @@ Each takes the match's source and target and the new source, all flattened, and 
 """
 
 import re
+from collections.abc import Mapping
 
 from backend.repair.rules.pieces import LEADER, Edit, cut, edited
 from tm_store.text.languages import Language, Pair, likely_subtags, primary_subtag
@@ -13,7 +14,7 @@ _LAST_SIGN = re.compile(
     r"[ \u00a0\u202f]?(\.\.\.|……|[.:;,!?…。：；，、！？؟؛،।])?([\s\U000f0000-\U000fffff]*)$"
 )
 _PLAIN_SIGNS = dict(zip("。：；，、！？؟؛،।…", [*".:;,,!??;,.", "..."], strict=True)) | {"……": "..."}
-_SCRIPT_SIGNS = {
+_SCRIPT_SIGNS: dict[str, Mapping[int, int | None]] = {
     "Hans": str.maketrans(".:;,!?", "。：；，！？"),
     "Hant": str.maketrans(".:;,!?", "。：；，！？"),
     "Jpan": str.maketrans(".:;,!?", "。：；、！？"),
@@ -40,6 +41,8 @@ def repair_last_sign(old: str, target: str, new: str, pair: Pair) -> tuple[str, 
     """Gives a doubt too, if a statement has become a question or the other way round."""
     was, shown, now = map(_last_sign, (old, target, new))
     if was.text == now.text or any(LEADER.search(text[-12:]) for text in (old, target, new)):
+        return old, target, ""
+    if _goes_on(old, was, new) or _goes_on(new, now, old):
         return old, target, ""
     old_sign, sign, new_sign = (
         _PLAIN_SIGNS.get(each.text.strip(), each.text.strip()) for each in (was, shown, now)
@@ -105,6 +108,17 @@ def _last_sign(text: str) -> Edit:
     if found[1]:
         return Edit(found.start(), found.end(1), text[found.start() : found.end(1)])
     return Edit(len(text.rstrip()), len(text.rstrip()), "")
+
+
+def _goes_on(text: str, sign: Edit, other: str) -> bool:
+    """Whether the other text has this one's last sign too, and a little more: "; and", ".”"."""
+    if not sign.text:
+        return False
+    ending = text[max(sign.start - 6, 0) : sign.end]
+    after_sign = re.search(
+        rf"{re.escape(sign.text.strip())}(?:\s?[\]\)\"'`’”»]+|\s\w{{1,4}})\s*$", other[-12:]
+    )
+    return bool(after_sign) or re.search(rf"{re.escape(ending)}\s+\w", other[-40:]) is not None
 
 
 def _upper(text: str, language: str) -> str:

@@ -20,8 +20,10 @@ Kind = Literal[
 ]  # fmt: skip
 Value = Measure | Date | Time | CalendarName
 
-TAGS = ("open", "close", "standalone")
+TAGS: tuple[Kind, ...] = ("open", "close", "standalone")
 LEADER = re.compile(r"(?:[.·_] ?){3,}[.·_]|…{2,}|(?:\.\.\.…|…\.)[.…]*")
+_DIGIT = re.compile(r"\d")
+_IN_BRACKETS = re.compile(r"[(（]\d+[)）]|\d ?[(（]")
 _HIDDEN = "\ufffc"
 _FIRST_MARK = 0xF0000
 _MARK = re.compile("[\U000f0000-\U0010ffff]")
@@ -96,33 +98,65 @@ def cut(
     expected: Collection[str] = (),
     is_time: Callable[[Time], bool] | None = None,
 ) -> list[Piece]:
-    """The pieces of a flattened text, in order.
+    """The pieces of a flattened text, in order. The last two arguments are as for `find_values`."""
+    cutter = _Cutter(text)
+    cutter.take(
+        (*found.span(), "literal", None) for found in find_literals(text) if not _MARK.search(found[0])
+    )
+    cutter.take((*found.span(), "leader", None) for found in LEADER.finditer(cutter.rest))
+    cutter.take_dates_and_codes(language, is_time)
+    cutter.take((name.start, name.end, name.kind, name) for name in _sure_names(cutter.rest, language))
+    cutter.take_measures(language, expected, words=True)
+    rest = [
+        Piece(found.start(), found.end(), "word" if found[1] else kinds.get(found[0], "sign"), found[0])
+        for found in _WORD_OR_SIGN.finditer(cutter.rest)
+    ]
+    return sorted(cutter.pieces + rest) if cutter.pieces else rest
+
+
+def find_values(
+    text: str, language: str, expected: Collection[str] = (), is_time: Callable[[Time], bool] | None = None
+) -> list[Piece]:
+    """Only the dates, times and amounts that have figures, in order.
 
     `expected` is as for `find_figures`, and `is_time` says whether a "14 h" is a time of day.
     """
-    pieces: list[Piece] = []
-    rest = text
+    if not _DIGIT.search(text):
+        return []
+    cutter = _Cutter(text)
+    cutter.take_dates_and_codes(language, is_time)
+    cutter.take_measures(language, expected, words=bool(_IN_BRACKETS.search(text)))
+    return sorted(piece for piece in cutter.pieces if piece.value and _DIGIT.search(piece.text))
 
-    def take(found: Iterable[tuple[int, int, Kind, Value | None]]) -> None:
-        nonlocal rest
-        new = [Piece(start, end, kind, text[start:end], value) for start, end, kind, value in found]
-        if new:
-            pieces.extend(new)
-            rest = edited(rest, (Edit(p.start, p.end, _HIDDEN * len(p.text)) for p in new))
 
-    take((*found.span(), "literal", None) for found in find_literals(rest) if not _MARK.search(found[0]))
-    take((*found.span(), "leader", None) for found in LEADER.finditer(rest))
-    if re.search(r"\d", rest):
-        take((date.start, date.end, "date", date) for date in find_dates(rest, language))
-        take((time.start, time.end, "time", time) for time in find_times(rest))
-        if is_time:
-            take((t.start, t.end, "time", t) for t in find_times(rest, loose=True) if is_time(t))
-        take((*found.span(), "word", None) for found in _PRODUCT_CODE.finditer(rest))
-    take((name.start, name.end, name.kind, name) for name in _sure_names(rest, language))
-    take((m.start, m.end, _number_kind(m), m) for m in find_measures(rest, language, expected))
-    for found in _WORD_OR_SIGN.finditer(rest):
-        pieces.append(Piece(*found.span(), "word" if found[1] else kinds.get(found[0], "sign"), found[0]))
-    return sorted(pieces, key=lambda piece: piece.start)
+class _Cutter:
+    """Takes pieces out of a text, and hides them in the `rest` from whatever is looked for next."""
+
+    def __init__(self, text: str) -> None:
+        self._text = self.rest = text
+        self.pieces: list[Piece] = []
+
+    def take(self, found: Iterable[tuple[int, int, Kind, Value | None]]) -> None:
+        if new := [
+            Piece(start, end, kind, self._text[start:end], value) for start, end, kind, value in found
+        ]:
+            self.pieces += new
+            self.rest = edited(self.rest, (Edit(p.start, p.end, _HIDDEN * len(p.text)) for p in new))
+
+    def take_dates_and_codes(self, language: str, is_time: Callable[[Time], bool] | None) -> None:
+        if _DIGIT.search(self.rest):
+            self.take((date.start, date.end, "date", date) for date in find_dates(self.rest, language))
+            self.take((time.start, time.end, "time", time) for time in find_times(self.rest))
+            if is_time:
+                self.take(
+                    (t.start, t.end, "time", t) for t in find_times(self.rest, loose=True) if is_time(t)
+                )
+            self.take((*found.span(), "word", None) for found in _PRODUCT_CODE.finditer(self.rest))
+
+    def take_measures(self, language: str, expected: Collection[str], words: bool) -> None:
+        self.take(
+            (m.start, m.end, _number_kind(m), m) for m in find_measures(self.rest, language, expected, words)
+        )
 
 
 def _number_kind(measure: Measure) -> Kind:

@@ -305,10 +305,14 @@ def _context(pieces: Sequence[Piece], at: int) -> tuple[set[str], set[Hashable]]
     for way in (-1, 1):
         if 0 <= at + way < len(pieces):
             piece = pieces[at + way]
+            if way < 0 and at > 1 and piece.text == "." and piece.start == pieces[at - 2].end:
+                piece = pieces[at - 2]  # "art. 6"
             if piece.kind != "word":
                 near.add((way, _keys(piece)[0]))
-            elif len(piece.text) > 3:
-                near.add(piece.text[:4].casefold())
+            elif len(piece.text) > 2:
+                near.add((way, unicodedata.normalize("NFD", piece.text.casefold())[:3]))
+    if at == 0 and pieces[1:] and pieces[1].text in ".)":
+        near.add("the number of a paragraph")
     return _marks(pieces[at]), near
 
 

@@ -7,7 +7,7 @@ from tm_store.text.segment import Segment
 from tm_store.text.tags import split_codes
 
 # Warnings that a fresh translation would do no better on. Any other is a doubt about the meaning.
-_OF_FORM = ("codes", "placeholder_order", "term")
+_OF_FORM = ("codes", "placeholder_order", "term", "coined")
 _WORD_OR_SIGN = re.compile(r"\w+|[^\w\s.,;:!…。、，；：！]")
 
 

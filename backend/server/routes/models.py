@@ -206,7 +206,7 @@ def evaluate(call: Call, asked: schemas.NewEvaluation) -> schemas.Evaluation:
     return schemas.Evaluation(**report.to_wire(), html=as_html(report))
 
 
-def _decode(call: Call, memory: str, requests: Sequence[Request], _model: Model) -> list[Repair]:
+def _decode(call: Call, memory: str, requests: Sequence[Request], _model: Model | None) -> list[Repair]:
     # The server waits for its long jobs before it stops, and this one has nothing to save.
     if any(queue.closed for queue in call.workers.queues):
         raise UserError("shutting_down", "The server is shutting down. Evaluate again when it is back.")

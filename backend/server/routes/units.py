@@ -103,9 +103,11 @@ def concordance(call: Call, asked: schemas.Concordance) -> schemas.Occurrences:
     """Find the units that hold a word or a phrase, newest first in each memory.
 
     The text is literal. Case, the encoding of accents, and the kind of a space, hyphen or apostrophe do not
-    matter. The runs of a side make up its text, without inline codes; those to highlight have `hit`.
+    matter. The runs of a side make up its text, without inline codes; those to highlight have `hit`,
+    and those that translate one have `translation`. `renderings` counts these, the commonest first.
     """
     call.access.require("read", asked.memories)
     found = call.store.concordance(asked.text, asked.memories, asked.pair(), asked.side, asked.limit + 1)
-    units = [schemas.Occurrence.of(occurrence, occurrence.unit) for occurrence in found[: asked.limit]]
-    return schemas.Occurrences(units=units, more=len(found) > asked.limit)
+    marked, renderings = call.store.renderings(found[: asked.limit], asked.memories)
+    units = [schemas.Occurrence.of(occurrence, occurrence.unit) for occurrence in marked]
+    return schemas.Occurrences.of(units=units, more=len(found) > asked.limit, renderings=renderings)

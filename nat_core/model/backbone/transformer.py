@@ -78,7 +78,7 @@ class Encoder(Stack):
             ahead = positions - positions.T  # [query, key]
             half = self.architecture.buckets // 2
             buckets = bucket(ahead.abs(), half, self.architecture.max_distance) + half * (ahead > 0)
-            bias = bias + self.distances[buckets].permute(2, 0, 1)
+            bias = bias + _heads_first(self.distances[buckets][None])
         states = self.place(embedded, positions, rows)
         for attention, feed in zip(self.attention, self.feed, strict=True):
             states = feed(attention(states, rows, bias))
@@ -131,7 +131,15 @@ class Decoder(Stack):
             else behind + _FUTURE_OFFSET + _FUTURE_RATE * self.future
         )
         table = torch.cat([behind, later])
-        return table[buckets + len(behind) * (ahead > 0)].permute(0, 3, 1, 2)
+        return _heads_first(table[buckets + len(behind) * (ahead > 0)])
+
+
+def _heads_first(bias: Tensor) -> Tensor:
+    """[rows, query, key, heads] -> [rows, heads, query, key], laid out in that order.
+
+    CUDA's fused attention takes a mask only if its keys are adjacent, and is otherwise silently not used.
+    """
+    return bias.permute(0, 3, 1, 2).clone(memory_format=torch.contiguous_format)
 
 
 def padding_bias(rows: Rows) -> Tensor:

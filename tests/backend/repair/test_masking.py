@@ -40,6 +40,18 @@ def test_sentences_join_to_their_paragraph(paragraph):
         ("See :ref:`the guide <howto>`", [("literal", "<howto>")]),
         ("--dry-run on the 2nd x86 of 15Nm", [("literal", "--dry-run"), ("number", "15")]),
         ("Sa_ve 阀门", [("literal", "阀门")]),
+        ("Ask Muñoz in Łódź or Québec", [("literal", "Muñoz"), ("literal", "Łódź")]),
+        ("Dose in µg: 2.5 µg/kg, 5 mg", [("literal", "µg"), ("number", "2,5 µg/kg"), ("number", "5")]),
+        (
+            "From -25 to 25, UTF-8, 3-4",
+            [("number", "-25"), ("number", "25"), ("number", "3"), ("number", "4")],
+        ),
+        ("Pay £5,000 or €3 million", [("number", "5\u202f000\u00a0£"), ("number", "3")]),
+        ("By 05/11/2026 at 2:30 pm", [("number", "11/05/2026"), ("number", "14:30")]),
+        ("By 5 March 2026 or May 1st", [("number", "5"), ("number", "2026")]),
+        ("In forty-five (45) days", [("number", "quarante-cinq (45)")]),
+        ("Sizes 1.5 | 2 | 2.5 | -3 | 4%", [("number", "1,5 | 2 | 2,5 | -3 | 4\u00a0%")]),
+        ("Scope ........ 4", [("literal", "........"), ("number", "4")]),
     ],
 )
 def test_what_becomes_a_symbol(source, expected):
@@ -64,6 +76,36 @@ def test_what_becomes_a_symbol(source, expected):
 )
 def test_numbers_are_spelled_as_the_target_spells_them(source, match, expected):
     assert spell(masking(source, match).example.source) == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "values"),
+    [
+        ("From -25 to 25", "De 25 à −25", ["25", "−25"]),
+        ("Pay €5 or £5", "Payez 5 livres ou 5 €", ["5 livres", "5 €"]),
+        ("By 03/04/2025", "Le 4 mars 2025", ["4 mars 2025"]),
+        ("By 4 March 2025", "Le 4 mars 2025", ["4", "2025"]),
+        ("At 5 pm", "À 17 h", ["17 h"]),
+        ("In thirty (30) days", "Sous trente (30) jours", ["trente (30)"]),
+        ("In 30 days", "Sous trente (30) jours", ["30"]),
+        ("Has 100 µg", "A 100 microgrammes", ["100 microgrammes"]),
+        ("Sizes 100 200 300 1.5 2", "Tailles 100 200 300 1,5 2", ["100 200 300 1,5 2"]),
+        ("Scope ..... of Muñoz", "Portée ........ de Muñoz", ["........", "Muñoz"]),
+    ],
+)
+def test_a_target_has_the_symbols_of_its_source(source, target, values):
+    example = masking(source, (source, target)).example
+    shown = symbols(example.matches[0].target)
+    assert [symbol.text for symbol in shown] == values
+    assert {symbol.key for symbol in shown} == {symbol.key for symbol in symbols(example.source)}
+    assert {s.text for s in shown if s.kind == "number"} <= {s.text for s in symbols(example.source)}
+
+
+def test_more_numbers_than_the_model_has_slots_for_are_still_symbols():
+    source = " and ".join(f"{number}.5 kg" for number in range(25))
+    assert [symbol.text for symbol in symbols(masking(source).example.source)] == [
+        f"{n},5" for n in range(25)
+    ]
 
 
 def test_numbers_follow_the_locales_of_the_pair():

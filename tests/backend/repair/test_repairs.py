@@ -3,10 +3,7 @@
 import pytest
 
 from backend.errors import UserError
-from backend.qa.suggestions import check_changes
-from backend.repair.source_diff import changes
 from backend.schemas import Pin
-from tests.backend.repair.conftest import EN_FR
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Code, Segment
 from tm_store.text.term_matching import Term
@@ -165,23 +162,6 @@ def test_an_added_negation_is_translated_or_flagged(suggest):
     assert " pas " in done["target"] or "unanswered" in done["cautions"]
 
 
-@pytest.mark.parametrize(
-    ("source", "target", "flagged"),
-    [
-        ("Do not close the file.", "Fermer le fichier.", True),
-        ("Do not close the file.", "Veuillez fermer le fichier.", True),
-        ("Do not close the file.", "Ne pas fermer le fichier.", False),
-        ("Close the file slowly.", "Fermer le fichier.", True),
-        ("Open the file slowly.", "Ouvrir le fichier.", True),
-        ("Open the file slowly.", "Ouvrir lentement le fichier.", False),
-        ("Close a file", "Fermer le fichier.", False),
-    ],
-)
-def test_source_changes_that_the_target_ignores_are_flagged(source, target, flagged):
-    match = (Segment.of("Close the file."), Segment.of("Fermer le fichier."))
-    assert bool([*check_changes(Segment.of(source), Segment.of(target), EN_FR, match, changes)]) == flagged
-
-
 @pytest.mark.parametrize("typed", ["Veuillez", "Veuillez ", "Veuillez ouv"])
 def test_the_suggestion_continues_from_what_was_typed(suggest, typed):
     assert suggest("Open the valve.", VALVE, prefix=typed)["target"] == "Veuillez ouvrir la vanne."
@@ -252,9 +232,3 @@ def test_german_has_an_adapter_and_romanian_the_gate(suggest, language, method, 
     assert done["kind"] == "repaired"
     assert done["target"].startswith(kept)
     assert done["target"] != match
-
-
-def test_a_pair_with_no_model_is_a_plain_memory_and_says_so(suggest):
-    done = suggest("Open the valve.", ("Close the file.", "Sulje tiedosto."), pair=Pair("en", "fi"))
-    assert (done["target"], done["kind"], done["cautions"][0]) == ("Sulje tiedosto.", "copied", "no_model")
-    assert suggest("Hello", pair=Pair("en", "fi"))["kind"] == "none"

@@ -5,17 +5,19 @@ import { cell, messagesOf, remarkNodes, statusNodes } from "../grid/row.js";
 import { isModifier } from "../keys.js";
 import { writing } from "../labels.js";
 import { preferences } from "../preferences.js";
+import { oneWord } from "../repair/words.js";
 import { isBlank, same, tagsMissing, textOf } from "../segment.js";
 import { segmentNodes } from "../text.js";
 import { conflictNodes } from "./conflict.js";
 import { Offer } from "./offer.js";
 import { actionBar, missingTagNodes, sourceNodes } from "./parts.js";
+import { lightTranslations } from "./pointing.js";
 import { tagRefusal, tagWarning } from "./tags.js";
 import { TargetField } from "./target.js";
 
 const TYPING_KEYS = ["Dead", "Process", "Unidentified", "Enter"];
 const FROM_A_MATCH = ["exact", "repaired", "copied"];
-const NO_REFERENCES = { matches: [], terms: [], placeholders: [] };
+const NO_REFERENCES = { matches: [], fragments: [], terms: [], placeholders: [] };
 
 const suggestionWarning = ({ length }) =>
   length > 0 &&
@@ -49,7 +51,7 @@ export class Desk {
   /** Whether the last key was an Esc with nothing else to do, after which Tab leaves the target. */
   #leaving = false;
 
-  /** `host` has known ({findings, repeated}), marks(side), steered(fields), lookUp() and run(command). */
+  /** `host` has known ({findings, repeated}), marks(side), resources(), steered(fields), lookUp() and run(command). */
   constructor(job, host) {
     this.#job = job;
     this.#host = host;
@@ -66,6 +68,10 @@ export class Desk {
     for (const node of field.children) node.dir = field.dir;
     this.field.element.spellcheck = preferences.spellcheck;
     Object.assign(this.#source, writing(job.document.from));
+    lightTranslations(this.#source, this.field.element, () => {
+      const { from, to, memories } = host.resources();
+      return { from, to, memories, source: this.row.source, target: this.field.value };
+    });
     this.element = el(
       "div.row.desk",
       { role: "row", ariaCurrent: "true" },
@@ -185,6 +191,11 @@ export class Desk {
     this.field.replace(segment);
     this.#save();
     this.offer.continuation.dismiss();
+  }
+
+  /** At the caret, and apart from the word before it. */
+  insertWords(text) {
+    if (this.editable) this.field.insert(oneWord(textOf(this.field.beforeCaret), text) ? ` ${text}` : text);
   }
 
   insertNextTag() {

@@ -12,6 +12,7 @@ const DECODERS = [
   ["", "Default"],
   ["sequential", "Sequential: the most accurate"],
   ["parallel", "Parallel: in rounds"],
+  ["memory", "Memory: rules and fragments, with no model"],
   ["copy", "None: plain matches"],
 ];
 

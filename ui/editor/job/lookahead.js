@@ -17,9 +17,9 @@ export class Lookahead {
     this.#stream = stream;
   }
 
-  /** While the model loads, which the first time means a download, the plain match need not wait for it. */
+  /** While the model loads, which the first time means a download, the memory repairs the match. */
   get decoder() {
-    return this.#catalogue.model(this.#job.document)?.state === "loading" ? "copy" : preferences.decoder || null;
+    return this.#catalogue.model(this.#job.document)?.state === "loading" ? "memory" : preferences.decoder || null;
   }
 
   /** The languages of the document, and those of its memories and glossaries that exist. */
@@ -29,7 +29,7 @@ export class Lookahead {
     return { from: document.from, to: document.to, memories, glossaries };
   }
 
-  /** {matches, terms, placeholders}. These are quick, so they are always fetched anew. */
+  /** {matches, fragments, terms, placeholders}. These are quick, so they are always fetched anew. */
   async references(position) {
     const { source, context, memories, glossaries, from, to } = this.#fields(position);
     const [matches, terms, [placeholders]] = await Promise.all([
@@ -37,7 +37,8 @@ export class Lookahead {
       glossaries.length ? api.findTerms({ source, glossaries, from, to }) : [],
       api.placeholders([source]),
     ]);
-    return { matches, terms, placeholders };
+    const fragments = memories.length && !matches.length ? await api.fragments({ source, memories, from, to }) : [];
+    return { matches, fragments, terms, placeholders };
   }
 
   /**

@@ -63,7 +63,7 @@ export class Library {
       ),
       el("footer", {}, create, demo && button("Open the demo", () => app.openDemo())),
       writer && el("p.hint", {}, "Bring your own memory on the ", el("a", { href: "/memories" }, "Memories"), " page."),
-      served && el("p.hint", {}, `Matches are repaired for ${served}. Other pairs get plain matches.`),
+      served && el("p.hint", {}, `Your memory repairs matches in any pair. A model helps it in ${served}.`),
     );
     const listing = () => [
       el("header", {}, el("h1", {}, "Documents"), keys, settings, create),

@@ -26,7 +26,9 @@ export function frameNodes(runs, before = runs) {
 }
 
 const runNodes = (runs) =>
-  runs.map(({ segment, doubtful }) => (doubtful ? marked("span.doubtful", segment) : segmentNodes(segment)));
+  runs.map(({ segment, doubtful, stale }) =>
+    doubtful ? marked(stale ? "span.stale" : "span.doubtful", segment) : segmentNodes(segment),
+  );
 
 function insertion(tag, runs) {
   const doubt = runs.some((run) => run.doubtful) ? ".doubtful" : "";

@@ -7,6 +7,7 @@ import { SPEEDS, prefer, speed } from "../preferences.js";
 import { flat } from "../segment.js";
 import { isPassing } from "../server/api.js";
 import { diffNodes } from "../text.js";
+import { reason, showEvidence } from "./evidence.js";
 import { editNodes, frameNodes, reviewNodes } from "./marks.js";
 import { Player } from "./player.js";
 
@@ -130,7 +131,7 @@ export class RepairPanel {
     const { kind, confidence, warnings, spans } = this.#done;
     const [tone, label] = KINDS[kind];
     const estimated = confidence !== null && (kind === "repaired" || kind === "scratch");
-    const doubts = review.pieces.flatMap((piece) => piece.runs).some((run) => run.doubtful);
+    const marked = review.pieces.flatMap((piece) => piece.runs).filter((run) => run.doubtful);
     this.#review = review;
     this.#stepped = null;
     this.#setTitle(
@@ -139,7 +140,7 @@ export class RepairPanel {
       estimated &&
         el(
           "span.quiet",
-          { title: "The model’s own estimate. It is not a match score." },
+          { title: "The chance that it needs no edit. It is not a match score." },
           `confidence ${confidenceLabel(confidence)}`,
         ),
     );
@@ -153,12 +154,23 @@ export class RepairPanel {
           { ariaLabel: "Edits" },
           review.edits.map((edit, index) => this.#editItem(edit, index)),
         ),
-      doubts &&
-        el("p.quiet.legend", {}, "The model doubts the ", el("span.doubtful", {}, "wavy"), " words: check them."),
-      // A banner says once that the pair has no model.
+      review.edits.length > 0 && button("Evidence", () => this.showEvidence(), { command: "evidence", look: "subtle" }),
+      marked.some((run) => !run.stale) &&
+        el("p.quiet.legend", {}, "The ", el("span.doubtful", {}, "wavy"), " words are in doubt: check them."),
+      marked.some((run) => run.stale) &&
+        el("p.quiet.legend", {}, "The ", el("span.stale", {}, "boxed"), " words translate the old source: change them."),
+      // Every segment with no match would have it.
       warnings.filter(({ code }) => code !== "no_model").map(({ message }) => notice("warning", message)),
     );
     this.#renderTransport();
+  }
+
+  /** Returns whether there was any. */
+  showEvidence() {
+    this.skip();
+    if (!this.#review?.edits.length) return false;
+    showEvidence(this.#review.edits, this.#done.changes, this.#document);
+    return true;
   }
 
   fail({ code, message }) {
@@ -245,6 +257,7 @@ export class RepairPanel {
         index < 9 &&
         el("kbd", { title: "Rejects this edit, or accepts it again" }, keysOf("toggleEdit", index)),
       el("bdi", {}, editNodes(edit)),
+      el("bdi.quiet.reason", {}, reason(edit, this.#done.changes)),
       edit.verdict
         ? el("span.quiet", {}, edit.verdict)
         : edit.confidence !== null && el("span.quiet", { title: "Confidence" }, confidenceLabel(edit.confidence)),

@@ -12,21 +12,21 @@ class Spans {
   #at = 0;
 
   constructor(spans) {
-    this.#letters = spans.flatMap(({ text, code, doubtful }) =>
-      (code ? [code] : [...text]).map((part) => ({ part, doubtful })),
+    this.#letters = spans.flatMap(({ text, code, doubtful, stale = false }) =>
+      (code ? [code] : [...text]).map((part) => ({ part, doubtful, stale })),
     );
   }
 
-  /** The next stretch, as [{segment, doubtful}]. */
+  /** The next stretch, as [{segment, doubtful, stale}]. */
   take(wanted) {
     const runs = [];
     for (let left = wanted; left > 0 && this.#at < this.#letters.length; this.#at += 1) {
-      const { part, doubtful } = this.#letters[this.#at];
-      if (runs.at(-1)?.doubtful !== doubtful) runs.push({ parts: [], doubtful });
+      const { part, doubtful, stale } = this.#letters[this.#at];
+      if (runs.at(-1)?.doubtful !== doubtful || runs.at(-1).stale !== stale) runs.push({ parts: [], doubtful, stale });
       runs.at(-1).parts.push(part);
       left -= weight(part);
     }
-    return runs.map(({ parts, doubtful }) => ({ segment: joined(parts), doubtful }));
+    return runs.map(({ parts, ...marks }) => ({ segment: joined(parts), ...marks }));
   }
 }
 

@@ -74,6 +74,8 @@ export const checkRow = async (id, position, target) =>
 
 export const matches = async (asked) => (await post("matches", asked)).matches;
 export const concordance = (asked) => post("concordance", asked);
+export const links = (asked) => post("links", asked);
+export const fragments = async (asked) => (await post("fragments", asked)).fragments;
 export const unit = (id) => call("GET", `units/${id}`);
 export const editUnit = (id, body) => call("PUT", `units/${id}`, { body });
 export const deleteUnit = (id, author) => call("DELETE", `units/${id}`, { query: { author } });
@@ -84,7 +86,7 @@ export const addTerm = (term) => post("terms", term);
 /** The placeholders of each segment. Only a text with one of their signs is worth asking about. */
 export async function placeholders(segments) {
   const texts = segments.map(textOf);
-  const asked = [...new Set(texts.filter((text) => /[%{<]/.test(text)))];
+  const asked = [...new Set(texts.filter((text) => /[%{<$@:[]/.test(text)))];
   const found = new Map();
   for (let at = 0; at < asked.length; at += TEXTS_A_CALL) {
     const some = asked.slice(at, at + TEXTS_A_CALL);

@@ -6,6 +6,7 @@ import * as api from "../server/api.js";
 import { hit } from "../text.js";
 
 const LIMIT = 50;
+const RENDERINGS = 8;
 const SEARCH_AFTER_MS = 300;
 export const SIDES = [
   ["both", "Both sides"],
@@ -69,11 +70,14 @@ export class Concordance {
         "Type a word, or select one in the source or the target first.",
       );
     const { from, to, memories } = this.#resources();
-    const { units = [], more } = memories.length
+    const { units = [], more, renderings } = memories.length
       ? await api.concordance({ text, side: this.#side.value, from, to, memories, limit: LIMIT })
       : {};
     if (!units.length) return emptyState("Not in the memories", "Try fewer words, or both sides.");
-    const runNodes = (runs) => runs.map((run) => (run.hit ? hit(run.text) : run.text));
+    const runNodes = (runs) =>
+      runs.map((run) => (run.hit ? hit(run.text) : run.translation ? el("span.rendering", {}, run.text) : run.text));
+    const rendering = ({ text, side, units }) =>
+      el("li", {}, el("bdi.rendering", writing(side === "source" ? from : to), text), el("span.quiet", {}, `${units}`));
     const item = (unit) =>
       el(
         "li.entry",
@@ -83,6 +87,10 @@ export class Concordance {
         el("p.remarks", {}, provenance(unit)),
       );
     const summary = more ? `The first ${LIMIT}. Add a word to narrow the search.` : count(units.length, "unit");
-    return [el("p.summary", { role: "status" }, summary), el("ol", {}, units.map(item))];
+    return [
+      el("p.summary", { role: "status" }, summary),
+      el("ul.renderings", { ariaLabel: "Translations" }, renderings.slice(0, RENDERINGS).map(rendering)),
+      el("ol", {}, units.map(item)),
+    ];
   }
 }

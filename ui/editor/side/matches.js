@@ -30,7 +30,7 @@ export class MatchList {
     fill(this.element, emptyState("No look-up was made", message));
   }
 
-  show(matches, source) {
+  show({ matches, fragments }, source) {
     const none = emptyState(
       "No match",
       `Nothing in the memories is 40% alike. ${keysOf("concordance")} searches them for a word.`,
@@ -43,8 +43,28 @@ export class MatchList {
             {},
             matches.map((match, index) => this.#card(match, index, source)),
           )
-        : none,
+        : fragments.length
+          ? this.#fragments(fragments)
+          : none,
     );
+  }
+
+  #fragments(fragments) {
+    const { from, to, writable } = this.#document;
+    const item = ({ source, target }, index) => {
+      const words = el("span.text", writing(to), target);
+      const key = el("kbd", { ariaHidden: "true" }, keysOf("takeMatch", index));
+      return el(
+        "li.entry.fragment",
+        {},
+        el("p.text.quiet", writing(from), source),
+        writable ? button([words, key], () => this.#host.run("takeMatch", index), { look: "subtle" }) : words,
+      );
+    };
+    return [
+      el("p.summary", {}, "No match, but the memories know these fragments."),
+      el("ol", { ariaLabel: "Fragments" }, fragments.map(item)),
+    ];
   }
 
   focus() {

@@ -18,7 +18,10 @@ export function commandsOf(bench, { desk, side, finder }, { catalogue, toast }) 
   const commands = {
     confirm: () => void bench.confirm(),
     nextUntranslated: () => bench.nextUntranslated(),
-    takeMatch: withMatch((match) => desk.take(match.retagged)),
+    takeMatch(index) {
+      const fragment = desk.references.fragments[index];
+      return fragment ? desk.insertWords(fragment.target) : withMatch((match) => desk.take(match.retagged))(index);
+    },
     copySource: () => desk.take(desk.row.source),
     nextTag: () => desk.insertNextTag(),
     nextTerm: () => desk.insertNextTerm(),
@@ -28,6 +31,7 @@ export function commandsOf(bench, { desk, side, finder }, { catalogue, toast }) 
     continueTyped: () => void offer.continueTyped(),
     toggleEdit: (index) => offer.toggleEdit(index),
     acceptAll: () => offer.acceptAll(),
+    evidence: () => offer.panel.showEvidence() || void desk.report("The suggestion has no edits.", "info"),
     rawMatch: () => void offer.rawMatch(),
     repairMatch: withMatch((match) => (field.focus(), offer.repairMatch(desk.row.source, match))),
     stepBack: () => offer.panel.step(-1),

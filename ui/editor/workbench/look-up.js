@@ -58,7 +58,7 @@ export class LookUp {
       return this.#retry(references.error, current);
     }
     this.#desk.references = references;
-    this.#side.matches.show(references.matches, source);
+    this.#side.matches.show(references, source);
     this.#side.terms.show(references.terms);
     if (locked) return;
     const recording = this.#lookahead.repair(position, references);

@@ -1,6 +1,6 @@
 // What the translator must know about an open document, most urgent first, each with what to do about it.
 
-import { count, pairLabel } from "../labels.js";
+import { count } from "../labels.js";
 
 /** Each is [tone, message, [label, action]?]. `actions` has open(position) and run(command). */
 export function troubles(job, catalogue, position, { open, run }) {
@@ -52,15 +52,11 @@ function absences(document, catalogue) {
 
 function modelCaveat(catalogue, pair) {
   const model = catalogue.model(pair);
-  if (!model) {
-    const served = catalogue.served.map(pairLabel);
-    const others = served.length ? ` These pairs have one: ${served.join(", ")}.` : "";
-    return ["info", `There is no repair model for ${pairLabel(pair)}, so you get plain matches.${others}`];
-  }
+  if (!model) return null;
   if (model.state === "loading")
     return [
       "info",
-      "The model is loading; the first time, it is downloaded too. You get plain matches until it is ready.",
+      "The model is loading; the first time, it is downloaded too. Until then, your memory repairs the matches.",
     ];
   return model.state === "unavailable" && ["warning", model.message];
 }

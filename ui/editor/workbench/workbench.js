@@ -50,6 +50,7 @@ export class Workbench {
       lookUp: () => this.#lookUp.run(),
       toast: (...shown) => app.toast.show(...shown),
       attempt: (work) => app.toast.attempt(work),
+      resources: () => lookahead.resources,
     };
     this.#desk = new Desk(job, {
       ...host,
@@ -62,7 +63,6 @@ export class Workbench {
       findings,
       open: (position) => this.open(position),
       insert: (text) => this.#desk.field.insert(text),
-      resources: () => lookahead.resources,
       reload: () => this.reload(),
       corrected: () => this.#desk.renew(),
     });

@@ -1,0 +1,1 @@
+"""Repair from the memory itself: fragments of its units, chosen by a small ranker."""

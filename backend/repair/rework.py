@@ -1,0 +1,242 @@
+"""The work on a passage that needs no model: rules, then the memory's fragments, with a record of each edit.
+
+It goes by whole words, where a draft goes by a model's pieces. The two meet by counting characters.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate
+
+from backend.repair.masking import MatchSides
+from backend.repair.memory.proposals import Proposal
+from backend.repair.memory.recall import Choice, Recall
+from backend.repair.memory.revision import Neighbour, Revision, differences
+from backend.repair.memory.spacing import edited
+from backend.repair.memory.wishes import MAX_ALIGNED, Wishes, after_typed, with_codes
+from backend.repair.rules import Patched, apply_rules, localise
+from backend.schemas import EditOrigin
+from tm_store.alignment.lexicon import Fragment, Lexicon, Phrase
+from tm_store.alignment.words import Words, is_number, segment_of, space_of, words_of
+from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
+from tm_store.text.term_matching import Term
+from tm_store.text.unit import Match
+
+_EMPTY = Segment(())
+_UNITS = 5  # that are named for an edit
+
+Sides = tuple[tuple[Segment, Segment], ...]  # the source and the target of each match
+
+
+@dataclass(frozen=True)
+class Knowledge:
+    """What a request's memories and glossaries have to say, beside the matches."""
+
+    pair: Pair
+    lexicon: Lexicon
+    near: Sequence[int] = ()  # the ids of the other matches
+    terms: tuple[Term, ...] = ()
+    _patched: dict[tuple[Segment, Sides, bool], Patched] = field(default_factory=dict, init=False)
+
+    @classmethod
+    def of(
+        cls, pair: Pair, lexicon: Lexicon, matches: Sequence[Match], terms: Sequence[Term] = ()
+    ) -> "Knowledge":
+        return cls(pair, lexicon, [match.unit.id for match in matches[1:]], tuple(terms))
+
+    def patched(self, source: Segment, sides: Sides, for_model: bool) -> Patched:
+        """The first match as the rules leave it. They are asked before a model is chosen, and again after."""
+        key = source, sides, for_model
+        if key not in self._patched:
+            self._patched[key] = apply_rules(
+                source, sides, self.pair, self.terms, for_model, self.lexicon.copies
+            )
+        return self._patched[key]
+
+
+@dataclass(frozen=True)
+class Record:
+    """Where an edit came from."""
+
+    origin: EditOrigin
+    deleted: Words = ()
+    inserted: Words = ()
+    confidence: float | None = None
+    units: tuple[int, ...] = ()
+
+
+class Places:
+    """Turns places among some words or tokens into counts of the characters before them, and back."""
+
+    def __init__(self, segments: Iterable[Segment]) -> None:
+        sizes = (len("".join(segment.text.split())) + len(segment.codes) for segment in segments)
+        self.offsets = [0, *accumulate(sizes)]
+
+    @classmethod
+    def of(cls, words: Words) -> "Places":
+        return cls(segment_of([word]) for word in words)
+
+    def among(self, other: "Places", start: int, end: int) -> Phrase:
+        """The run of the other's that holds the run `start:end`."""
+        first = bisect_right(other.offsets, self.offsets[start]) - 1
+        return first, max(first, min(bisect_left(other.offsets, self.offsets[end]), len(other.offsets) - 1))
+
+
+class Rework:
+    """`pins` are runs of the match's target, in words, where the translator has rejected an edit.
+
+    If it is `for_model`, the rules leave alone what the words around may have to agree with.
+    """
+
+    def __init__(
+        self,
+        source: Segment,
+        matches: Sequence[MatchSides],
+        knowledge: Knowledge,
+        pins: Sequence[Phrase] = (),
+        for_model: bool = False,
+        with_rules: bool = True,
+    ) -> None:
+        self.knowledge, self._matches = knowledge, matches
+        self._sides = tuple((old, target) for old, target, _ in matches)
+        self.patched = Patched(*(self._sides[0] if matches else (_EMPTY, _EMPTY)), [], "done")
+        if matches and with_rules:
+            self.patched = knowledge.patched(source, self._sides, for_model)
+        self.source = words_of(source)
+        self.match_source, self.match_target = map(words_of, self._sides[0] if matches else (_EMPTY, _EMPTY))
+        self.by_rules: list[Record] = []
+        self.records: list[Record] = []  # of the edits that come after those, and after a model's
+        self.choices: list[Choice] = []  # of the ranker, in turn
+        self.similarity = matches[0][2] if matches else 0.0
+        self._recall: Recall | None = None
+        target, self.held = self._by_rules(pins)
+        neighbours = [Neighbour(words_of(other), alike) for _, other, alike in matches[1:]]
+        #: The match as the rules leave it, beside the source.
+        self.revision = Revision(
+            words_of(self.patched.source), target, self.source, knowledge.lexicon, neighbours, knowledge.near
+        )
+
+    @cached_property
+    def raw(self) -> Revision:
+        """The match as it is stored, beside the source."""
+        revision = self.revision
+        if (revision.old, revision.target) == (self.match_source, self.match_target):
+            return revision
+        return Revision(self.match_source, self.match_target, self.source, revision.lexicon)
+
+    @property
+    def recalled(self) -> Words:
+        """The memory's own repair, if it has been asked for one."""
+        return self._recall.choice.words if self._recall else self.revision.target
+
+    def attested(self) -> Sequence[float]:
+        """For each change that the rules have left, the evidence that the match answers it as it stands."""
+        return self._recall.proposals.answered if self._recall else [0.0] * len(self.revision.changes)
+
+    def fragments(self) -> Mapping[Phrase, Sequence[Fragment]]:
+        """Those that the memory has given for the source's new words."""
+        return self._recall.proposals.wordings.fragments if self._recall else {}
+
+    @property
+    def matches(self) -> list[MatchSides]:
+        """The matches, of which the first is as the rules leave it."""
+        if not self._matches:
+            return []
+        first = self.patched.source, segment_of(self.revision.target), self._matches[0][2]
+        return [first, *self._matches[1:]]
+
+    @property
+    def is_aligned(self) -> bool:
+        """Whether it has words left to answer for, and is short enough for the memory to try."""
+        revision = self.revision
+        sizes = len(revision.new), len(revision.old), len(revision.target)
+        return bool(revision.changes and revision.new) and max(sizes) <= MAX_ALIGNED
+
+    def recall(self, terms: Sequence[Term] = ()) -> Recall:
+        self._recall = Recall(self.revision, Wishes(self.knowledge.pair, terms, self.held), self.localised)
+        return self._recall
+
+    def from_memory(self, terms: Sequence[Term], typed: Segment) -> Segment:
+        """The target by rules and fragments, with the terms, the typed opening and the source's codes."""
+        knowledge, words = self.knowledge, self.revision.target if self._matches else self.source
+        if self._matches and self.is_aligned:
+            words = self._note(self.revision.target, self.recall(terms).choice)
+        if opening := words_of(typed):
+            words = after_typed(opening, words)
+        held = [self.revision.target[start:end] for start, end in self.held]
+        before = words
+        words = Wishes(knowledge.pair, terms).with_terms(
+            self.source, words, knowledge.lexicon, len(opening), held
+        )
+        words = with_codes(self.source, words, knowledge.lexicon, len(opening))
+        self._note_differences("rule", before, words)
+        return segment_of(words)
+
+    def corrected(
+        self, words: Words, surprises: Sequence[float], terms: Sequence[Term], held: Sequence[Phrase]
+    ) -> Choice:
+        """The memory's choice among corrections of a model's words. Those in the runs `held` stay."""
+        choice = self.recall(terms).correct(words, surprises, Wishes(self.knowledge.pair, terms, held))
+        if not choice.made:
+            self.choices.append(choice)
+        return choice
+
+    def accept(self, words: Words, choice: Choice) -> None:
+        """Records the corrections that were made in the model's words."""
+        recalled = self._recall.choice.made if self._recall else ()
+        records = [Record("memory", (), made.proposal.words, None, made.proposal.units) for made in recalled]
+        self._note(words, choice, records)
+
+    def _by_rules(self, pins: Sequence[Phrase]) -> tuple[list[str], list[Phrase]]:
+        """The target with the rules' edits that have not been rejected, and the pins' places in it."""
+        raw, target = self.match_target, words_of(self.patched.target)
+        edits = [Proposal(s.start, s.end, tuple(target[s.at : s.to])) for s in differences(raw, target)]
+        allowed = [edit for edit in edits if Wishes(self.knowledge.pair, held=pins).allows(edit)]
+        self.by_rules += (Record("rule", raw[edit.start : edit.end], edit.words) for edit in allowed)
+        shifts = [sum(len(e.words) - e.end + e.start for e in allowed if e.end <= start) for start, _ in pins]
+        held = [(start + shift, end + shift) for (start, end), shift in zip(pins, shifts, strict=True)]
+        return target if len(allowed) == len(edits) else edited(raw, allowed), held
+
+    def _note(self, before: Words, choice: Choice, sources: Sequence[Record] = ()) -> Words:
+        self.choices.append(choice)
+        for proposal, _, chance in choice.made:
+            units = proposal.units or tuple(
+                u for r in _touching(sources, (), proposal.words) for u in r.units
+            )
+            self.records.append(
+                Record("memory", before[proposal.start : proposal.end], proposal.words, chance, units)
+            )
+        return choice.words
+
+    def _note_differences(self, origin: EditOrigin, before: Words, after: Words) -> None:
+        spans = differences(before, after)
+        self.records += (Record(origin, before[s.start : s.end], after[s.at : s.to]) for s in spans)
+
+    def localised(self, word: str) -> str:
+        if not is_number(word) or word.strip().isdecimal():
+            return word
+        return space_of(word) + localise(word.lstrip(), self._sides, self.knowledge.pair)
+
+
+def merged(records: Sequence[Record], deleted: Words, inserted: Words) -> Record:
+    """The record of an edit as the translator sees it, which may have been made in several steps."""
+    found = _touching(records, deleted, inserted)
+    confidences = [record.confidence for record in found if record.confidence is not None]
+    units = [*dict.fromkeys(unit for record in found for unit in record.units)][:_UNITS]
+    return Record(
+        found[-1].origin if found else "rule", deleted, inserted, min(confidences, default=None), tuple(units)
+    )
+
+
+def _touching(records: Iterable[Record], deleted: Words, inserted: Words) -> list[Record]:
+    """The records that share most with an edit: a long word tells more than an article."""
+    scored = [(_shared(r.deleted, deleted) + _shared(r.inserted, inserted), r) for r in records]
+    most = max((score for score, _ in scored), default=0)
+    return [record for score, record in scored if score and score >= min(most, 4)]
+
+
+def _shared(some: Words, others: Words) -> int:
+    keys = {word.strip().casefold() for word in others}
+    return sum(len(word.strip()) for word in some if word.strip().casefold() in keys)
