@@ -21,7 +21,7 @@ from safetensors.numpy import save_file
 from backend.models.loading import Models
 from backend.repair.memory.features import memory_features
 from backend.repair.memory.proposals import Proposal, Proposals
-from backend.repair.memory.ranker import ALONE, JOINED, SHIPPED, Ranker, choose, compressed
+from backend.repair.memory.ranker import ALONE, CAUTION, JOINED, SHIPPED, Ranker, choose, compressed
 from backend.repair.memory.spacing import edited
 from backend.repair.parts import Part
 from backend.repair.repair import match_sides
@@ -243,7 +243,7 @@ def main() -> None:
     examples = [e for path in args.memories for e in examples_of(args.name, path, args.cache, models)]
     ranker = fit([example for example in examples if not example.kept_out])
     save(ranker, args.name)
-    report([example for example in examples if example.kept_out], ranker)
+    report([example for example in examples if example.kept_out], replace(ranker, caution=CAUTION[args.name]))
 
 
 if __name__ == "__main__":

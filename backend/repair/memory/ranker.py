@@ -14,8 +14,8 @@ from tm_store.alignment.aligner import Floats
 SHIPPED = Path(__file__).with_name("shipped")
 ALONE, JOINED = "alone", "joined"  # for the proposals that edit a match, and those that edit a model's repair
 # How much the harm that a proposal may do counts against its gain. On held-out units, going from 1 to 6 costs
-# under 1 BLEU, and halves the repairs that are worse than their match.
-CAUTION = 6.0
+# the memory under 1 BLEU, and halves its repairs that are worse than the match. A correction gains nothing.
+CAUTION = {ALONE: 6.0, JOINED: 1.0}
 
 
 def compressed(features: Floats) -> Floats:
@@ -25,6 +25,7 @@ def compressed(features: Floats) -> Floats:
 @dataclass(frozen=True)
 class Ranker:
     layers: Sequence[tuple[Floats, Floats]]  # each one's weights and biases
+    caution: float = 1.0
 
     def scores(self, features: Floats) -> tuple[list[float], list[float]]:
         """What each proposal is worth, above 0 if it should be made; and the chance that it helps."""
@@ -33,7 +34,7 @@ class Ranker:
             values = np.maximum(values @ weights + biases, 0)
         weights, biases = self.layers[-1]
         gain, harm, odds = (values @ weights + biases).T
-        return (gain - CAUTION * np.maximum(harm, 0)).tolist(), (
+        return (gain - self.caution * np.maximum(harm, 0)).tolist(), (
             1 / (1 + np.exp(-odds.clip(-30, 30)))
         ).tolist()
 
@@ -41,7 +42,8 @@ class Ranker:
 @cache
 def shipped(name: str) -> Ranker:
     arrays = load_file(SHIPPED / f"{name}.safetensors")
-    return Ranker([(arrays[f"{n}.weights"], arrays[f"{n}.biases"]) for n in range(len(arrays) // 2)])
+    layers = [(arrays[f"{n}.weights"], arrays[f"{n}.biases"]) for n in range(len(arrays) // 2)]
+    return Ranker(layers, CAUTION[name])
 
 
 def choose(proposals: Sequence[Proposal], scores: Sequence[float]) -> list[Proposal]:
