@@ -77,8 +77,8 @@ class Checker:
         repetitions: defaultdict[Hashable, dict[Hashable, list[StoredRow]]] = defaultdict(dict)
         for stored in self._job.rows:
             row = stored.row
-            # A PO file's contexts and plural forms are there so that equal sources can differ.
-            key = row.key if self._job.format == PO.name else ""
+            # A PO file's contexts, and any file's plural forms, are there so that equal sources can differ.
+            key = row.key if self._job.format == PO.name else self._job.plural_form(row)
             if row.state != "empty":
                 repetitions[row.source.shape, key].setdefault(row.target.shape, []).append(stored)
         for by_target in repetitions.values():

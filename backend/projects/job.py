@@ -1,6 +1,5 @@
 """A job: the rows that are analysed, pre-translated or checked, with their memories and glossaries."""
 
-import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -9,17 +8,15 @@ from tm_store.db.sections import reversal_notes
 from tm_store.documents.document import Document, StoredRow, as_opened
 from tm_store.errors import BadSegmentError, UnknownGlossaryError, UnknownMemoryError, UnknownPairError
 from tm_store.formats.base import Row
-from tm_store.formats.po import PO
 from tm_store.formats.registry import OpenFile
 from tm_store.glossary.store import Glossaries
 from tm_store.memory.store import Store
 from tm_store.text.languages import Pair
+from tm_store.text.plurals import plural_form
 from tm_store.text.segment import Segment
 
 #: Is told how many rows are done, and of how many.
 Progress = Callable[[int, int], object]
-
-_PLURAL_FORM = re.compile(r"\[([0-9]{1,2})\]$")
 
 
 @dataclass(frozen=True)
@@ -73,9 +70,8 @@ class Job:
         return [*notes, *self.remarks]
 
     def plural_form(self, row: Row) -> int | None:
-        """Which form of a PO entry with plurals the row is."""
-        found = _PLURAL_FORM.search(row.key) if self.format == PO.name else None
-        return int(found[1]) if found else None
+        """Which plural form the row is, as its key tells."""
+        return plural_form(row.key, self.pair.target)
 
 
 def searchable(segment: Segment) -> bool:

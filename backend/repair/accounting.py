@@ -29,7 +29,7 @@ _ATTESTED = 0.25  # the evidence from which the match's own words translate the 
 _MOST_WEIGHED = 3  # changes in doubt. With more, a model's word would not spare the translator a reading.
 # In log-probability: how much likelier a stale word is under the old source, how much likelier an answer is
 # under the new one, and how unlikely a word of an answer may be.
-_STALE_SHIFT, _ANSWER_SHIFT, _UNLIKELY = 2.5, 2.0, -5.0
+_STALE_SHIFT, _ANSWER_SHIFT, _UNLIKELY = 2.5, 2.0, -8.0
 _NAMED = 3  # changes in a warning
 
 
@@ -201,10 +201,20 @@ class Account:
         deleted = sum(edit.end - edit.start for edit in change.edits)
         translated = None not in translations.values()
         cleared = deleted >= len(removed) or all(raw.links[at].sum() > 0.3 for at in removed)
-        if change.stale or not change.edits or not (translated or written):
+        if not (change.stale or change.edits or removed) and self._has_spare_words():
+            change.status, change.is_certain = "unsure", True  # Its words may have gone elsewhere.
+        elif change.stale or not change.edits or not (translated or written):
             change.status = "unanswered"
         elif not (translated and cleared):
             change.status = "unsure"
+
+    def _has_spare_words(self) -> bool:
+        """Whether the edits for some change have more telling words than it has added."""
+        for change in self.open:
+            written = (word for edit in change.edits for word in self._words[edit.at : edit.to])
+            if sum(map(self._is_telling, written)) > len(self._content(change.span)[1]):
+                return True
+        return False
 
     def _translation(
         self, at: int, written: Sequence[int], standing: Sequence[int], by_stem: bool

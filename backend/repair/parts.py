@@ -25,13 +25,14 @@ from tm_store.alignment.ngrams import trigrams
 from tm_store.alignment.words import Keyed, segment_of, words_of
 from tm_store.text.languages import Language
 from tm_store.text.placeholders import find_placeholders
-from tm_store.text.segment import Segment
-from tm_store.text.tags import Atom, same_codes, split_codes
+from tm_store.text.segment import Code, Segment
+from tm_store.text.tags import Atom, TextTag, same_codes, split_codes
 from tm_store.text.term_matching import Term
 from tm_store.text.tokens import phrase_words
 
 # A word's later pieces follow from its first, so the model hesitates over them only if it makes the word up.
-_COINED_SURPRISE = 1.2
+# Pieces that are filled in side by side cannot see each other, and are less sure.
+_COINED_SURPRISE = {"sequential": 1.2, "parallel": 2.4}
 
 
 @dataclass(eq=False)
@@ -42,6 +43,7 @@ class Part:
     match: tuple[Token, ...]  # as the draft began
     rework: Rework | None = None  # unless it lies between passages, or the model is on its own
     job: Job | None = None  # if the model has work to do on the draft
+    decoder: str = "sequential"
     masking: Masking | None = None
     terms: Sequence[Term] = ()
     outcome: Outcome | None = None
@@ -115,7 +117,7 @@ class Part:
             at
             for at, places in enumerate(self.word_places())
             if sum(surprise(cells[place].p) for place in [p for p in places if cells[p].token.body][1:])
-            > _COINED_SURPRISE
+            > _COINED_SURPRISE[self.decoder]
             and words[at].strip().isalpha()
             and words[at].strip().casefold() not in known
         ]
@@ -207,7 +209,15 @@ def plain_tokens(segment: Segment) -> list[Token]:
 
 
 def _segment(tokens: Sequence[Token]) -> Segment:
-    return Segment(tuple(part for token in tokens for part in (token.text, inline_code(token)) if part))
+    return Segment(tuple(part for token in tokens for part in _parts(token) if part))
+
+
+def _parts(token: Token) -> tuple[str, Code | None]:
+    """A code that only its surroundings make one, such as a plural's "#", is marked."""
+    symbol = token.symbol
+    if symbol and symbol.kind == "code" and token.body and not find_placeholders(token.body):
+        return token.space, TextTag(token.body, "standalone", token.body)
+    return token.text, inline_code(token)
 
 
 def _words(tokens: Sequence[Token]) -> list[str]:
@@ -229,12 +239,12 @@ class Builder:
         self,
         request: Request,
         knowledge: Knowledge | None = None,
-        finish_words: bool = False,
+        decoder: str = "sequential",
         has_match: bool = True,
     ) -> None:
         """With no `knowledge`, a model is left on its own."""
         self._knowledge = knowledge
-        self._request, self._finish_words, self._has_match = request, finish_words, has_match
+        self._request, self._decoder, self._has_match = request, decoder, has_match
         self._unplaced = [term for term in request.terms if not term.forbidden]
         self.parts: list[Part] = []
         self.stream = Stream()
@@ -291,9 +301,8 @@ class Builder:
                 passage = replace(passage, matches=tuple(part.rework.matches))
                 masking = Masking(passage.source, passage.matches, pair, vocabulary.covers)
                 job = new_job(masking.example, vocabulary, pair.target, passage.lead)
-                job.take_over(part.draft)
-                words, tokens = Places.of(part.rework.revision.target), _places(job.draft.tokens)
-                pins = tuple(words.among(tokens, *run) for run in part.rework.held)
+                places = job.take_over(part.draft)
+                pins = tuple((places[start], places[end]) for start, end in pins)
         job.apostrophes_quote = passage.in_message
         if passage.finished:
             job.draft.rewrite(plain_tokens(Segment((passage.lead, *passage.typed.parts))))
@@ -310,8 +319,10 @@ class Builder:
         if not steered and not _has_letters(masking.example.source):
             job.draft.rewrite(plain_tokens(Segment((passage.lead, *unmask(masking.example.source).parts))))
             return
-        job.constrain(prefix, pins, [_constraint(term, pair.target) for term in terms], self._finish_words)
-        part.job, part.masking, part.terms = job, masking, terms
+        job.constrain(
+            prefix, pins, [_constraint(term, pair.target) for term in terms], self._decoder == "sequential"
+        )
+        part.job, part.decoder, part.masking, part.terms = job, self._decoder, masking, terms
 
     def check_pins(self) -> None:
         length = self.stream.match_length

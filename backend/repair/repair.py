@@ -218,7 +218,10 @@ class Repair:
         division = self._plan(None)
         assert division is not None  # Only a model has a limit.
         self.decoder = MEMORY
-        self._stop = settled_by(self.request, self.matches, self._knowledge) or "done"
+        too_long = any(warning.code == "too_long" for warning in self._warnings)
+        self._stop = (
+            "too_long" if too_long else settled_by(self.request, self.matches, self._knowledge) or "done"
+        )
         return self._build(division, None)
 
     def _plan(self, vocabulary: Vocabulary | None) -> Plan | None:
@@ -231,9 +234,7 @@ class Repair:
         knowledge = self._knowledge
         request = replace(self.request, terms=knowledge.terms)
         aided = not request.model_only and (model is None or model.runtime.config.system.safeguards)
-        builder = Builder(
-            request, knowledge if aided else None, self.decoder == "sequential", self._kind != "scratch"
-        )
+        builder = Builder(request, knowledge if aided else None, self.decoder, self._kind != "scratch")
         self._padded = division.padded
         for piece in division.pieces:
             if isinstance(piece, Fixed):

@@ -21,6 +21,7 @@ from tm_store.alignment.lexicon import Fragment, Lexicon, Phrase
 from tm_store.alignment.words import Words, is_number, segment_of, space_of, words_of
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
+from tm_store.text.tags import TextTag
 from tm_store.text.term_matching import Term
 from tm_store.text.unit import Match
 
@@ -71,7 +72,7 @@ class Places:
     """Turns places among some words or tokens into counts of the characters before them, and back."""
 
     def __init__(self, segments: Iterable[Segment]) -> None:
-        sizes = (len("".join(segment.text.split())) + len(segment.codes) for segment in segments)
+        sizes = map(_size, segments)
         self.offsets = [0, *accumulate(sizes)]
 
     @classmethod
@@ -82,6 +83,14 @@ class Places:
         """The run of the other's that holds the run `start:end`."""
         first = bisect_right(other.offsets, self.offsets[start]) - 1
         return first, max(first, min(bisect_left(other.offsets, self.offsets[end]), len(other.offsets) - 1))
+
+
+def _size(segment: Segment) -> int:
+    texts = (
+        part if isinstance(part, str) else part.native if isinstance(part, TextTag) else "x"
+        for part in segment.parts
+    )
+    return len("".join("".join(texts).split()))
 
 
 class Rework:

@@ -258,9 +258,9 @@ class Constraints:
             if at in unclosed and (close := self._symbols.get(("close", symbol.slot)))
         ]
 
-    def present_terms(self, tokens: Sequence[Token]) -> list[list[int]]:
-        """The places of the first use of each required term that is there."""
-        firsts = (span for term in self.required_terms for span in term.in_target(_text(tokens))[:1])
+    def present_terms(self, tokens: Sequence[Token], terms: Sequence[TermConstraint]) -> list[list[int]]:
+        """The places of the first use of each term that is there."""
+        firsts = (span for term in terms for span in term.in_target(_text(tokens))[:1])
         return [_within(tokens, *span) for span in firsts]
 
     def code_places(self, code: Symbol, tokens: Sequence[Token]) -> list[int]:

@@ -50,8 +50,11 @@ def _enforce_terms(job: Job, rescorer: Rescorer) -> None:
     draft, constraints = job.draft, job.constraints
     while strike_forbidden(job):
         pass
+    for term in constraints.required_terms:
+        for places in constraints.present_terms(draft.tokens, [term]):
+            rescorer.prefer_as_given(term.target.strip(), places)
     # Nothing may be placed over a required term that is there already, or inside it.
-    for places in constraints.present_terms(draft.tokens):
+    for places in constraints.present_terms(draft.tokens, constraints.required_terms):
         _lock([draft.cells[at] for at in places])
     for term in constraints.required_terms:
         job.typography.mend(draft, constraints.typed_spaces)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from nat_core.decoding.constraints import Constraints, Finder, TermConstraint
 from nat_core.decoding.draft import Cell, Draft
@@ -77,11 +78,16 @@ class Job:
             self._type(self._prefix, finish_words)
         self._hint_terms()
 
-    def take_over(self, draft: Draft) -> None:
-        """Goes on with a draft that began as another text, which it first edits into its own match's."""
+    def take_over(self, draft: Draft) -> list[int]:
+        """Goes on with a draft that began as another text, which it first edits into its own match's.
+
+        Returns where each gap of that text now is.
+        """
+        cells = [*draft.cells]
         draft.rewrite(self.draft.original)
         draft.restart()
-        self.draft = draft
+        self.draft, places = draft, {cell: at + 1 for at, cell in enumerate(draft.cells)}
+        return [*accumulate((places.get(cell, 0) for cell in cells), max, initial=0)]
 
     def accepts(self, tokens: Sequence[Token]) -> bool:
         """Whether a target that does not come from the decoder meets the constraints as well as the draft."""

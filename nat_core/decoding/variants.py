@@ -32,6 +32,7 @@ class Variant(NamedTuple):
     end: int
     tokens: Sequence[Token] = ()
     p: float = 1.0  # of the edit
+    favour: float = 0.0  # in log-probability
 
     def ids(self, draft: list[int]) -> list[int]:
         return [*draft[: self.start], *(token.id for token in self.tokens), *draft[self.end :]]
@@ -63,6 +64,7 @@ class Rescorer:
                 float(scores[range(len(own) + 1), [*own, end]].clamp(min=-25.0).sum())
                 for own, scores in zip(some, self._encoder_output.force_decode(self._row, some), strict=True)
             ]
+        totals = [total + variant.favour for total, variant in zip(totals, variants, strict=True)]
         return variants[totals.index(max(totals))].apply(self._job)
 
     def place_symbol(self, symbol: Symbol, places: Sequence[int] = ()) -> None:
@@ -72,6 +74,16 @@ class Rescorer:
     def place_term(self, term: str) -> list[Cell]:
         """Puts a term in, perhaps over the words that the model chose for it. Returns its cells."""
         return self.apply_best(self._shortlist(lambda at: _with_term(self._job, term, at)))
+
+    def prefer_as_given(self, term: str, places: Sequence[int]) -> None:
+        """Takes off the ending that the model gave a term, unless it is sure: it may have made one up."""
+        cells = self._job.draft.cells[places[0] : places[-1] + 1]
+        written = "".join(cell.token.text for cell in cells)
+        space, body = written.removesuffix(written.lstrip()), written.lstrip()
+        fresh = cells[-1].origin is None and not any(cell.locked or cell.token.symbol for cell in cells)
+        if fresh and len(body) > len(term) and body.casefold().startswith(term.casefold()):
+            tokens = self._job.vocabulary.encode((space + body[: len(term)],))
+            self.apply_best([_UNCHANGED, Variant(places[0], places[-1] + 1, tokens, favour=_MARGIN)])
 
     def drop_doubles(self) -> None:
         """Drops a phrase written twice running ("de fin de fin"), unless it reads better so ("vous vous")."""

@@ -9,10 +9,11 @@ JOB = CASES / "tags" / "tags.xlf"
 
 
 def test_other_tags_are_billed_as_95_to_99_and_pretranslated(tmp_path, capsys):
-    assert quoted(JOB, capsys) == {"95-99": 4}
+    # A paragraph's own tags are in no row, so the last is the memory's very sentence.
+    assert quoted(JOB, capsys) == {"100": 1, "95-99": 3}
     flags = "--memory", "m", "--decoder", "copy", "-o", tmp_path / "o.xlf"
     summary = reported(capsys, "pretranslate", JOB, *flags)
-    assert (summary["copied"], summary["unmatched"]) == (4, 0)
+    assert (summary["exact"], summary["copied"], summary["unmatched"]) == (1, 3, 0)
 
 
 def test_match_names_the_penalties_and_keeps_the_papers_similarity(tmp_path, monkeypatch, capsys):

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Code, CodeKind, Segment
-from tm_store.text.tags import CODE_MARK, Atom, split_codes
+from tm_store.text.tags import CODE_MARK, Atom, TextTag, split_codes
 from tm_store.text.tokens import phrase_words
 
 Words = Sequence[str]
@@ -30,16 +30,31 @@ def words_of(segment: Segment) -> list[str]:
     if (plain := segment.plain) and not find_placeholders(plain):
         return phrase_words(plain)
     words: list[str] = []
+    tags = {code.native: code for code in segment.codes if isinstance(code, TextTag)}
     for part in split_codes(segment):
         if isinstance(part, Atom):
             space = words.pop() if words and words[-1].isspace() else ""
-            code = part.code
-            words.append(
-                space + CODE_MARK + (_NUL.join((code.id, code.kind, code.native)) if code else part.text)
-            )
+            words.append(space + CODE_MARK + _spelt(part.code or tags.get(part.text) or part.text))
         else:
             words += phrase_words(part)
     return words
+
+
+def _spelt(code: Code | str) -> str:
+    if isinstance(code, str):
+        return code
+    if isinstance(code, TextTag):
+        return _NUL.join((code.native, code.id, code.kind, ""))
+    return _NUL.join((code.id, code.kind, code.native, "inline"))
+
+
+def _code(spelt: str) -> Code | str:
+    match spelt.split(_NUL):
+        case [native, name, kind, ""]:
+            return TextTag(name, cast(CodeKind, kind), native)
+        case [name, kind, native, _]:
+            return Code(name, cast(CodeKind, kind), native)
+    return spelt
 
 
 def segment_of(words: Iterable[str]) -> Segment:
@@ -49,8 +64,7 @@ def segment_of(words: Iterable[str]) -> Segment:
             parts.append(word)
             continue
         space, _, body = word.partition(CODE_MARK)
-        name, *rest = body.split(_NUL)
-        parts += [space, Code(name, cast(CodeKind, rest[0]), rest[1]) if rest else body]
+        parts += [space, _code(body)]
     return Segment(tuple(parts))
 
 
@@ -86,6 +100,7 @@ def keys_of(word: str) -> WordKeys:
         return WordKeys(0, 0, 0, 2)
     body = word.lstrip().replace("’", "'") or " "
     if is_code(body):
+        body = body.partition(_NUL)[0] if body[-1] == _NUL else body  # A tag in the text, marked or not.
         return WordKeys(_hash(body), CODE, CODE, _hash(body) | 2)
     if is_number(body):
         digits = "".join(str(int(digit)) for digit in body if digit.isdecimal())

@@ -28,7 +28,9 @@ class Desk:
         self._names = count()
 
     def __call__(self, source, match=None, pair=EN_FR, prefix=None, **options):
-        if match:
+        if isinstance(match, int):
+            options["match"] = match
+        elif match:
             memory = f"memory {next(self._names)}"
             unit = self.store.confirm(memory, pair, *map(segment, match))
             options |= {"memories": (memory,), "match": unit.id}

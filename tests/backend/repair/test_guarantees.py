@@ -13,7 +13,7 @@ from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Code, Segment
 from tm_store.text.term_matching import Term
 
-DECODERS = pytest.mark.parametrize("decoder", ["sequential", "parallel"])
+DECODERS = pytest.mark.parametrize("decoder", ["sequential", "parallel", "memory"])
 quick = settings(derandomize=True, max_examples=40, deadline=None)
 
 WORDS = st.sampled_from(["Open", "the", "red", "valve", "la", "vanne", "12.5", "``x``", *",.%s7«»阀"])
@@ -78,13 +78,13 @@ def assert_same_codes(source, target):
 @settings(quick, max_examples=120)
 @given(tagged(1), st.none() | st.tuples(tagged(100), tagged(100)))
 def test_the_target_has_exactly_the_codes_of_the_source_well_nested(erratic, decoder, source, match):
-    assume(not match or match[0].shape != source.shape)
+    assume(match[0].shape != source.shape if match else decoder != "memory")
     done = erratic(source, match, decoder=decoder)
     assert_same_codes(source, Segment.from_wire(done["target"]))
     assert "codes" not in done["cautions"]
 
 
-@DECODERS
+@pytest.mark.parametrize("decoder", ["sequential", "parallel"])
 def test_more_codes_than_the_model_has_symbols(erratic, decoder):
     pairs = [
         (Code(str(i), "open", "<g>"), f"valve {{v{i}}}", Code(str(i), "close", "</g>"), " ")
@@ -104,7 +104,7 @@ TYPED = st.text(
 )
 
 
-@pytest.mark.parametrize("decoder", ["sequential", "parallel", "copy"])
+@pytest.mark.parametrize("decoder", ["sequential", "parallel", "memory", "copy"])
 @quick
 @given(
     TYPED,
@@ -156,6 +156,7 @@ def test_a_rejected_edit_leaves_the_match_as_it_was_there(erratic, decoder, data
     st.sampled_from([None, MATCH]),
 )
 def test_required_terms_are_in_and_forbidden_ones_out(erratic, decoder, required, forbidden, match):
+    assume(match or decoder != "memory")
     terms = (*map(Term, required), *(Term(text, forbidden=True) for text in forbidden))
     done = erratic("Open the red valve %s now.", match, decoder=decoder, terms=terms)
     target = done["target"].casefold().replace("'", "’")

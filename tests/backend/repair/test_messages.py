@@ -9,7 +9,7 @@ from tm_store.text.icu import parse_message
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Code, Segment
 
-DECODERS = pytest.mark.parametrize("decoder", ["sequential", "parallel"])
+DECODERS = pytest.mark.parametrize("decoder", ["sequential", "parallel", "memory"])
 SENT = "{VAR_SELECT, select, %s {He sent a file} %s {She sent a file} other {They sent a file}}"
 ENVOYE = (
     "{VAR_SELECT, select, %s {Il a envoyé un fichier} %s {Elle a envoyé un fichier} "

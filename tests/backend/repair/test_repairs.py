@@ -24,7 +24,7 @@ def bold(code_id, text):
 )
 def test_one_word_changes_and_nothing_else_moves(suggest, decoder, verb, new):
     done = suggest(f"{verb} the valve.", VALVE, decoder=decoder)
-    assert (done["target"], done["kind"], done["warnings"]) == (f"{new} la vanne.", "repaired", [])
+    assert (done["target"], done["kind"], done["cautions"]) == (f"{new} la vanne.", "repaired", [])
     assert [(span["text"], span["origin"]) for span in done["spans"]] == [
         (new, "inserted"),
         (" la vanne.", "kept"),
@@ -83,6 +83,7 @@ def test_changed_numbers_carry_over(suggest, decoder, source, match, expected):
         ("Open in a _new tab", ("Open in a new tab", "Un nouvel onglet"), "Un _nouvel onglet"),
         ("Fit &height to text", ("Fit h_eight to text", "Adapter la _hauteur"), "Adapter la &hauteur"),
         ("Fit _height to text", ("Fit h_eight to text", "Adapter la hauteur"), "Adapter la hauteur"),
+        ("Close the file now", ("_Close the file now", "Fermer le fichier (_C)"), "Fermer le fichier"),
         ("Set the user_id now", ("Set the userid now", "Réglez userid"), "Réglez user_id"),
     ],
 )
@@ -95,9 +96,7 @@ def test_a_changed_access_key_leaves_the_words_alone(suggest, decoder, source, m
     ("source", "match"),
     [
         ("_Close the window", ("Close the file", "Fermer le fichier")),
-        ("_close the file now", ("Close the file now", "Fermer le fichier")),
         ("_Show the user_id now", ("Show the user_id now", "Afficher user_id")),
-        ("Close the file now", ("_Close the file now", "Fermer le fichier (_C)")),
         ("Wait for ~5 minutes", ("Wait for 5 minutes", "Attendez 5 minutes")),
     ],
 )
@@ -154,7 +153,7 @@ def test_a_long_paragraph_whose_match_cannot_be_aligned_falls_back_with_a_warnin
         "copied",
         "too_long",
     )
-    assert done["cautions"][0] == "too_long"
+    assert done["cautions"][:2] == ["too_long", "unanswered"]
 
 
 def test_an_added_negation_is_translated_or_flagged(suggest):

@@ -4,7 +4,7 @@ import pytest
 
 from nat_core.decoding.constraints import Constraints, TermConstraint
 from nat_core.decoding.draft import Draft
-from nat_core.decoding.job import Job, Proposal
+from nat_core.decoding.job import Job
 from nat_core.model.example import Example, Match, Symbol
 
 OPEN, CLOSE = Symbol("open", 0, "<b>"), Symbol("close", 0, "</b>")
@@ -57,17 +57,10 @@ def test_a_forbidden_term_may_not_begin_again_where_it_was_struck(vocabulary):
 
 
 @pytest.mark.parametrize(
-    ("target", "prefix", "taken"),
-    [
-        (("Ouvrez ", FIVE), (), True),
-        (("Ouvrez ", FOUR), (), False),
-        (("Ouvrez",), (), False),
-        (("Ouvrez ", FIVE), ("Fermez ",), False),
-    ],
-    ids=["right", "stale", "lacks a number", "the translator has typed"],
+    ("target", "taken"),
+    [(("Ouvrez ", FIVE), True), (("Ouvrez ", FOUR), False), (("Ouvrez",), False)],
+    ids=["right", "stale", "lacks a number"],
 )
-def test_a_proposal_is_taken_only_if_it_meets_the_constraints(vocabulary, target, prefix, taken):
-    job = Job(NUMBERED, vocabulary, proposal=Proposal(target, "rule"))
-    job.constrain(prefix)
-    assert job.take_proposal() == taken
-    assert (job.text == " Ouvrez 5", job.stop) == (taken, "rule" if taken else "done")
+def test_a_correction_is_accepted_only_if_it_meets_the_constraints(vocabulary, target, taken):
+    job = Job(NUMBERED, vocabulary)
+    assert job.accepts(job.tokens_of(target)) == taken

@@ -248,7 +248,8 @@ class _UnitReader:
         self._element, self._header, self._number = element, header, number
         self._natives: Natives = header.natives
         group = element.parent or element
-        other_key = element.get("id") if header.ids_are_keys else header.group_keys.get(group, "")
+        is_key = header.ids_are_keys or element.get("id").endswith(":dict/:string")  # of a stringsdict
+        other_key = element.get("id") if is_key else header.group_keys.get(group, "")
         self._key = (element.get("resname") or element.get("name") or other_key)[:MAX_KEY_CHARS]
         notes = note_texts(element.find_all("note", "notes", "comments"))
         self._warnings = read_warnings(notes)
