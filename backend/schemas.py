@@ -963,6 +963,9 @@ Score = Annotated[int, Field(ge=0, le=unit.IN_CONTEXT_SCORE)]
 _Label = Annotated[Name, Field(pattern=r"^[^\x00-\x1f]+$")]
 
 
+Decision = Literal["approved", "rejected"]
+
+
 class DocumentUpload(Query):
     source_language: Name | None = Field(default=None, alias="from")
     target_language: Name | None = Field(default=None, alias="to")
@@ -1019,6 +1022,8 @@ class Document(LanguagePair):
     changed: datetime
     restored: str | None  # new at each restore of a backup
     notes: list[str] = Field(default=[])  # about its file, such as text that is in no row
+    project: int | None = None
+    folder: str = ""  # within its project
 
     @property
     def title(self) -> str:
@@ -1076,7 +1081,23 @@ class RowDrafts(AsRead):
     author: _Label | None = None
 
 
+class Comment(Reply):
+    text: str
+    author: str | None
+    date: Timestamp | None
+
+
+class Review(Reply):
+    decision: Decision | None = Field(description="Null again once the target has changed.")
+    reviewer: str | None
+    comments: list[Comment]
+    translated: Segment | None = Field(description="The target as its translator left it, if it has changed.")
+    translator: str | None
+    diff: list[DiffRun] = Field(description="From that to the present target.")
+
+
 class Row(Reply):
+    id: int = Field(description="Stays while the source does, wherever the row moves.")
     position: int  # from 0
     source: Segment
     target: Segment
@@ -1091,6 +1112,7 @@ class Row(Reply):
     score: int | None
     origin: RowOrigin | None
     warnings: list[SuggestionWarning] = Field(default=[])  # of a suggestion that is still as it was made
+    review: Review | None = None
 
 
 class Finding(Reply):
@@ -1108,6 +1130,7 @@ class Findings(Reply):
 class Rows(Reply):
     revision: int
     restored: str | None
+    layout: int = Field(description="Another one means that rows have moved: read them all again.")
     progress: DocumentProgress
     rows: list[Row]
 
@@ -1116,6 +1139,113 @@ class SavedRows(Rows, Findings):
     """Rows after a save, the saved one first. Others may have saved too: `revision` is not for `since`."""
 
     differing: list[int]  # after a confirm, the positions of confirmed repetitions with another target
+
+
+class RowCut(AsRead):
+    version: Index
+    author: _Label | None = None
+
+
+class RowSplit(RowCut):
+    at: Index
+    target_at: Index | None = None
+
+
+class NewSource(Query):
+    encoding: Name | None = None
+    decoder: Decoder | None = None
+    dry_run: bool = False
+
+
+class SourceDifference(Reply):
+    change: Literal["changed", "new", "removed"]
+    position: int | None
+    source: Segment | None
+    former_source: Segment | None
+    former_target: Segment | None
+
+
+class SourceUpdate(Reply):
+    unchanged: Count
+    changed: Count
+    new: Count
+    removed: Count
+    repaired: int
+    differences: list[SourceDifference]
+    notes: list[Advice]
+
+
+class RowReview(Message):
+    version: Index
+    decision: Decision | None = None
+    target: Segment | None = None
+    comment: str = Field(default="", max_length=2_000)
+    author: _Label | None = None
+
+
+class ReviserExport(Query):
+    format: Literal["docx", "xliff"] = "docx"
+
+
+class ReviserImport(Query):
+    approve: bool = False
+    author: _Label | None = None
+
+
+class Misfit(Reply):
+    """Work of a reviser's that was not taken."""
+
+    segment: int  # its number in the reviser's file
+    reason: str
+    target: str
+    comments: list[str]
+
+
+class Revised(Reply):
+    corrected: int
+    approved: int
+    rejected: int
+    comments: int
+    misfits: list[Misfit]
+
+
+class NewAlignment(Query, PairMessage):
+    model_config = ConfigDict(strict=False)
+
+    memory: Name
+    encoding: Name | None = None
+
+
+class AlignmentImport(Query, PairMessage):
+    model_config = ConfigDict(strict=False)
+
+    memory: Name
+
+
+class SentencePair(Reply):
+    """Sentences that translate each other. With one side empty, a sentence that has no counterpart."""
+
+    source: list[Segment]
+    target: list[Segment]
+    chance: Probability
+    sure: bool
+
+
+class Alignment(Reply):
+    files: list[str]
+    pairs: list[SentencePair]
+
+
+class CorrectedPair(Message):
+    source: list[Segment]
+    target: list[Segment]
+    chance: Probability = 0
+    sure: bool
+
+
+class CorrectedAlignment(Message):
+    files: list[_Label] = Field(min_length=2, max_length=2)
+    pairs: list[CorrectedPair] = Field(max_length=MAX_ROWS)
 
 
 class Demo(LanguagePair):
@@ -1172,6 +1302,88 @@ class PretranslationSummary(Reply):
     kept: int  # had a translation already
     locked: int
     notes: list[Advice]
+
+
+class PassedOver(Reply):
+    """A file of a job that is in no document."""
+
+    name: str
+    reason: Advice
+    unreadable: bool = Field(description="whether it is in a document's format, and could not be read")
+
+
+class ProjectFile(Reply):
+    name: str  # its path within the project
+    document: int | None  # null for a file that is not stored
+
+
+class ProjectUpload(DocumentUpload):
+    name: _Label | None = None
+
+
+class JobLanguages(Reply):
+    sources: list[str]
+    targets: list[str]
+
+
+class Project(LanguagePair):
+    id: int
+    name: str
+    memories: list[str]
+    glossaries: list[str]
+    writable: bool
+    progress: DocumentProgress
+    changed: datetime
+    documents: list[Document]
+    passed_over: list[PassedOver]
+
+    @classmethod
+    def of_documents(cls, project: object, documents: list[Document]) -> Self:
+        progress = {
+            status: Count(
+                segments=sum(getattr(one.progress, status).segments for one in documents),
+                words=sum(getattr(one.progress, status).words for one in documents),
+            )
+            for status in DocumentProgress.model_fields
+        }
+        changed = max(one.changed for one in documents)
+        return cls.of(project, documents[0], documents=documents, progress=progress, changed=changed)
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.label}, project {self.id})"
+
+
+class ProjectList(Reply):
+    projects: list[Project]
+
+
+class FileFindings(ProjectFile, Findings):
+    pass
+
+
+class ProjectFindings(Reply):
+    files: list[FileFindings]
+
+
+class FileAnalysis(Count, ProjectFile):
+    weighted_words: float
+    bands: list[AnalysisBand]
+    locked: Count
+
+
+class ProjectAnalysis(Analysis):
+    files: list[FileAnalysis]
+    passed_over: list[PassedOver]
+
+
+class FileSummary(PretranslationSummary, ProjectFile):
+    pass
+
+
+class ProjectPretranslation(PretranslationSummary):
+    files: list[FileSummary]
+    passed_over: list[PassedOver]
 
 
 class SavingsQuery(Query):

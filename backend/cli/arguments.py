@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from backend.errors import UserError
@@ -40,3 +42,14 @@ def between(lowest: int, highest: int) -> Callable[[str], int]:
         return int(text)
 
     return whole_number
+
+
+def check_output(path: Path, besides: Sequence[Path] = ()) -> None:
+    """Refuse an output path that cannot be used, before work that may take an hour."""
+    folder = path.resolve().parent
+    if os.path.isdir(path):  # noqa: PTH112  # Unlike pathlib's, it does not raise on a name that is too long.
+        raise UserError("bad_file", f"{path} is a folder. Name the file to write.")
+    if not (os.path.isdir(folder) and os.access(folder, os.W_OK)):  # noqa: PTH112
+        raise UserError("bad_file", f"{path} cannot be written: its folder is missing or read-only.")
+    if path.resolve() in map(Path.resolve, besides):
+        raise UserError("bad_file", f"{path} is the document itself, and would be lost.")

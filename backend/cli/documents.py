@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
 import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from backend.cli.arguments import add_pair, between
+from backend.cli import review, segments
+from backend.cli.arguments import add_pair, between, check_output
 from backend.errors import UserError
 from backend.settings import Settings
 from tm_store.files import write_whole
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 
 
 def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
-    summary = "add, list, export or remove the documents that the editor works on"
+    summary = "the documents that the editor works on: add, list, export, cut, update, review or remove them"
     actions = commands.add_parser("documents", help=summary, description=summary).add_subparsers(
         title="actions", metavar="ACTION", required=True
     )
@@ -44,10 +45,18 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
         parser.add_argument("id", type=between(1, 2**31 - 1), help="as `retouche documents list` shows it")
     for parser, run in ((add, run_add), (listing, run_list), (export, run_export), (remove, run_remove)):
         parser.set_defaults(run=run)
+    segments.register(actions)
+    review.register(actions)
 
 
 def add_file(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("file", metavar="FILE", type=Path, help="XLIFF, PO, DOCX or plain text")
+    parser.add_argument(
+        "file", metavar="FILE", type=Path, help="XLIFF, PO, Office, HTML, JSON, SRT or plain text"
+    )
+    add_reading(parser)
+
+
+def add_reading(parser: argparse.ArgumentParser) -> None:
     add_pair(parser, required=False, note="; not needed if the file names it")
     parser.add_argument("--encoding", help="for a file that is not Unicode and does not say so, e.g. cp1251")
 
@@ -62,28 +71,23 @@ def add_glossaries(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--glossary", action="append", default=[], help="may be repeated")
 
 
-def open_named(args: argparse.Namespace, languages_needed: bool = True) -> OpenFile:
+def open_named(args: argparse.Namespace) -> OpenFile:
     """The command's file, cut into sentences with the abbreviations of its memories."""
     from tm_store.formats.registry import open_file
+
+    languages = args.source_language, args.target_language
+    return open_file(args.file, *languages, args.encoding, abbreviations=abbreviations_of(args.memory))
+
+
+def abbreviations_of(memories: Sequence[str]) -> Callable[[str], frozenset[str]]:
+    """Gives those of the memories for a source language."""
     from tm_store.memory.abbreviations import Abbreviations
 
     def abbreviations(language: str) -> frozenset[str]:
         with Settings.from_environment().open_store() as store:
-            return Abbreviations(store).for_reading(getattr(args, "memory", ()), language)
+            return Abbreviations(store).for_reading(memories, language)
 
-    languages = args.source_language, args.target_language
-    return open_file(args.file, *languages, args.encoding, languages_needed, abbreviations)
-
-
-def check_output(path: Path, besides: Path | None = None) -> None:
-    """Refuse an output path that cannot be used, before work that may take an hour."""
-    folder = path.resolve().parent
-    if os.path.isdir(path):  # noqa: PTH112  # Unlike pathlib's, it does not raise on a name that is too long.
-        raise UserError("bad_file", f"{path} is a folder. Name the file to write.")
-    if not (os.path.isdir(folder) and os.access(folder, os.W_OK)):  # noqa: PTH112
-        raise UserError("bad_file", f"{path} cannot be written: its folder is missing or read-only.")
-    if besides and path.resolve() == besides.resolve():
-        raise UserError("bad_file", f"{path} is the document itself, and would be lost.")
+    return abbreviations
 
 
 def run_add(args: argparse.Namespace) -> int:
@@ -94,7 +98,7 @@ def run_add(args: argparse.Namespace) -> int:
         document = Documents(store).add(file, args.memory, args.glossary)
     for note in document.notes:
         print(f"retouche: {note}", file=sys.stderr)
-    print(json.dumps(_summary(document), ensure_ascii=False) if args.json else document.id)
+    print(json.dumps(summary_of(document), ensure_ascii=False) if args.json else document.id)
     return 0
 
 
@@ -104,12 +108,12 @@ def run_list(args: argparse.Namespace) -> int:
     with Settings.from_environment().open_store() as store:
         documents = Documents(store).all()
     if args.json:
-        print(json.dumps([*map(_summary, documents)], ensure_ascii=False))
+        print(json.dumps([*map(summary_of, documents)], ensure_ascii=False))
         return 0
     for document in documents:
         done = document.tally["confirmed"].segments + document.tally["locked"].segments
         progress = f"{done:,} of {document.total.segments:,} segments done"
-        print(document.id, document.name, document.pair, ", ".join(document.memories), progress, sep="\t")
+        print(document.id, document.path, document.pair, ", ".join(document.memories), progress, sep="\t")
     if not documents:
         print("There are no documents. Add one with `retouche documents add`.", file=sys.stderr)
     return 0
@@ -149,7 +153,7 @@ def _unused(name: str) -> Path:
     return path
 
 
-def _summary(document: Document) -> dict[str, object]:
+def summary_of(document: Document) -> dict[str, object]:
     return {
         "id": document.id,
         "name": document.name,
@@ -161,4 +165,5 @@ def _summary(document: Document) -> dict[str, object]:
         **document.total._asdict(),
         "progress": {status: count._asdict() for status, count in document.tally.items()},
         "notes": document.notes,
+        "project": document.project,
     }

@@ -9,8 +9,11 @@ from collections.abc import Sequence
 from backend import __version__
 from backend.cli import (
     abbreviations,
+    align,
     backup,
+    batch,
     cat,
+    documents,
     evaluate,
     glossaries,
     keys,
@@ -30,7 +33,22 @@ from backend.errors import REFUSALS
 
 # These modules import torch, Flask and Streamlit inside their functions, so that `--help` is instant.
 COMMANDS = (
-    *(start, serve, memories, lookup, glossaries, translate, watch, projects, train, evaluate, models),
+    *(
+        start,
+        serve,
+        memories,
+        lookup,
+        glossaries,
+        translate,
+        watch,
+        batch,
+        documents,
+        projects,
+        align,
+        train,
+        evaluate,
+        models,
+    ),
     *(terms, abbreviations, cat, relay, keys, backup),
 )
 

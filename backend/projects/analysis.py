@@ -23,13 +23,15 @@ def analyse(
     floor: int = LOWEST_FUZZY,
     weights: Mapping[Band, float] = WEIGHTS,
     progress: Progress | None = None,
+    inexact: set[Hashable] | None = None,
 ) -> schemas.Analysis:
     """Counts the job's segments and words in each band. Locked rows are in no band, and not in the total.
 
     A match under `floor` counts as new. A repetition with an exact match counts as that match.
+    `inexact` holds the shapes of earlier files' sources that had no exact match, and gains this job's.
     """
     bands, locked = dict.fromkeys(BANDS, Count()), Count()
-    inexact: set[Hashable] = set()
+    inexact = set() if inexact is None else inexact
     for at, stored in enumerate(job.rows):
         row, words = stored.row, stored.words
         band: Band = "repetitions"
@@ -47,12 +49,12 @@ def analyse(
     notes, matched = job.notes, any(count.segments for band, count in bands.items() if band not in _UNMATCHED)
     if not (matched or any(next(store.units(memory, job.pair), None) for memory in job.memories)):
         notes.append(f"No memory of this document has any {job.pair} units, so nothing can match.")
-    weighed = [_weighed(band, count, weights.get(band, WEIGHTS[band])) for band, count in bands.items()]
+    paid = [weighed(band, count, weights.get(band, WEIGHTS[band])) for band, count in bands.items()]
     return schemas.Analysis(
-        segments=sum(band.segments for band in weighed),
-        words=sum(band.words for band in weighed),
-        weighted_words=round(sum(band.weighted_words for band in weighed), 2),
-        bands=weighed,
+        segments=sum(band.segments for band in paid),
+        words=sum(band.words for band in paid),
+        weighted_words=round(sum(band.weighted_words for band in paid), 2),
+        bands=paid,
         locked=schemas.Count.of(locked),
         min=floor,
         memories=[*job.memories],
@@ -77,7 +79,7 @@ def to_csv(analysis: schemas.Analysis) -> bytes:
     return text.getvalue().encode()
 
 
-def _weighed(band: Band, count: Count, weight: float) -> schemas.AnalysisBand:
+def weighed(band: Band, count: Count, weight: float) -> schemas.AnalysisBand:
     weighted_words = round(count.words * weight / 100, 2)
     return schemas.AnalysisBand.of(count, band=band, weight=weight, weighted_words=weighted_words)
 

@@ -1,9 +1,8 @@
 """Checks a document: the quality checks on each row, and what only its states and repetitions can show."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterator
-from itertools import chain
+from collections.abc import Iterator, Sequence
 
+from backend.projects.consistency import inconsistencies
 from backend.projects.job import Job, searchable
 from backend.qa.checks import Fault, content_faults, style_faults, visible
 from backend.qa.length import Lengths
@@ -12,7 +11,6 @@ from backend.qa.terms import glossary_faults
 from backend.schemas import Finding
 from tm_store.documents.document import StoredRow
 from tm_store.formats.base import Row
-from tm_store.formats.po import PO
 from tm_store.formats.po.catalogue import plural_rule
 from tm_store.glossary.store import Glossaries
 from tm_store.memory.store import Store
@@ -33,9 +31,15 @@ class Checker:
         self._job, self._glossaries = job, Glossaries(store)
         self._lengths = Lengths(stored.row for stored in job.rows)
 
-    def all(self) -> list[Finding]:
-        findings = [finding for stored in self._job.rows for finding in self.row(stored)]
-        return sorted([*findings, *self._inconsistencies()], key=lambda finding: finding.position)
+    def all(self, project: Sequence[Job] = ()) -> list[Finding]:
+        """Every finding. Repetitions must agree throughout `project`, which has this job among others."""
+        jobs = project or [self._job]
+        differing = [finding for index, finding in inconsistencies(jobs) if jobs[index] is self._job]
+        return sorted([*self.rows(), *differing], key=lambda finding: finding.position)
+
+    def rows(self) -> list[Finding]:
+        """What each row shows by itself."""
+        return [finding for stored in self._job.rows for finding in self.row(stored)]
 
     def row(self, stored: StoredRow) -> list[Finding]:
         """The findings of one row. A locked row has none, since nobody could act on them."""
@@ -72,25 +76,6 @@ class Checker:
             return False
         rule = plural_rule({}, self._job.pair.target)
         return form < rule.count and not rule.serves_many(form)
-
-    def _inconsistencies(self) -> Iterator[Finding]:
-        repetitions: defaultdict[Hashable, dict[Hashable, list[StoredRow]]] = defaultdict(dict)
-        for stored in self._job.rows:
-            row = stored.row
-            # A PO file's contexts, and any file's plural forms, are there so that equal sources can differ.
-            key = row.key if self._job.format == PO.name else self._job.plural_form(row)
-            if row.state != "empty":
-                repetitions[row.source.shape, key].setdefault(row.target.shape, []).append(stored)
-        for by_target in repetitions.values():
-            # The usual translation comes first, and is not the one to change.
-            usual, *others = sorted(
-                by_target.values(), key=lambda alike: (not alike[0].row.locked, -len(alike))
-            )
-            wording = usual[0].row.target.text[:80]
-            message = f"Segment {usual[0].position + 1} has the same source, translated as “{wording}”."
-            for stored in chain.from_iterable(others):
-                if not stored.row.locked:
-                    yield Finding(position=stored.position, code="inconsistent", message=message)
 
 
 def _unchanged(stored: StoredRow) -> str | None:

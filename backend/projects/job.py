@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tm_store.db.sections import reversal_notes
 from tm_store.documents.document import Document, StoredRow, as_opened
+from tm_store.documents.store import Documents
 from tm_store.errors import BadSegmentError, UnknownGlossaryError, UnknownMemoryError, UnknownPairError
 from tm_store.formats.base import Row
 from tm_store.formats.registry import OpenFile
@@ -29,7 +30,10 @@ class Job:
     memories: tuple[str, ...] = ()
     glossaries: tuple[str, ...] = ()
     deleted: tuple[str, ...] = ()  # the document's memories that are gone, and so not among `memories`
-    remarks: tuple[str, ...] = ()  # on its file, and on each memory that answers in reverse
+    reversals: tuple[str, ...] = ()  # a note for each memory that answers in reverse
+    file_notes: tuple[str, ...] = ()  # such as on text that is in no row
+    name: str = ""  # its path within its project
+    document: int | None = None  # the id, if it is stored
 
     @classmethod
     def of(cls, store: Store, document: Document, rows: Sequence[StoredRow]) -> "Job":
@@ -45,33 +49,52 @@ class Job:
                 Glossaries(store).pairs([glossary], document.pair)
                 glossaries.append(glossary)
         deleted = tuple(memory for memory in document.memories if memory not in memories)
-        notes = (*document.notes, *reversal_notes(store.sections(memories, document.pair)))
-        return cls(rows, document.format, document.pair, tuple(memories), tuple(glossaries), deleted, notes)
+        return cls(
+            rows,
+            document.format,
+            document.pair,
+            tuple(memories),
+            tuple(glossaries),
+            deleted,
+            reversals=tuple(reversal_notes(store.sections(memories, document.pair))),
+            file_notes=document.notes,
+            name=document.path,
+            document=document.id,
+        )
 
     @classmethod
     def of_file(
-        cls, store: Store, file: OpenFile, memories: Sequence[str], glossaries: Sequence[str]
+        cls, store: Store, file: OpenFile, memories: Sequence[str], glossaries: Sequence[str], name: str = ""
     ) -> "Job":
         """The job of a file. A misspelt name is refused even if no row would have been looked up in it."""
         for memory in memories:
             store.pairs(memory, file.pair)
         for glossary in glossaries:
             Glossaries(store).pairs([glossary], file.pair)
-        rows, notes = (
+        return cls(
             as_opened(file.rows),
-            (*file.notes, *reversal_notes(store.sections(memories, file.pair))),
+            file.format.name,
+            file.pair,
+            tuple(memories),
+            tuple(glossaries),
+            reversals=tuple(reversal_notes(store.sections(memories, file.pair))),
+            file_notes=file.notes,
+            name=name,
         )
-        return cls(rows, file.format.name, file.pair, tuple(memories), tuple(glossaries), remarks=notes)
 
     @property
     def notes(self) -> list[str]:
         """Says which memories are left out, which answer in reverse, and what of the file is in no row."""
         notes = [f"The memory {memory} has been deleted, and is left out." for memory in self.deleted]
-        return [*notes, *self.remarks]
+        return [*notes, *self.file_notes, *self.reversals]
 
     def plural_form(self, row: Row) -> int | None:
         """Which plural form the row is, as its key tells."""
         return plural_form(row.key, self.pair.target)
+
+
+def project_jobs(store: Store, documents: Sequence[Document]) -> list[Job]:
+    return [Job.of(store, document, Documents(store).rows(document.id)) for document in documents]
 
 
 def searchable(segment: Segment) -> bool:

@@ -16,7 +16,7 @@ from tm_store.text.tags import raw_target, retag
 from tm_store.text.unit import IN_CONTEXT_SCORE, Match, plural_forms
 
 # Enough to sort into full batches of like length, and few enough that drafts are saved as the work goes.
-_DECODED_TOGETHER = 384
+DECODED_TOGETHER = 384
 
 Filled = dict[int, Translation]  # by position
 
@@ -76,9 +76,9 @@ class Pretranslation:
         # Segments of like length share a batch of the model's with little padding.
         pending.sort(key=lambda each: len(each.request.source.text))
         left = sum(len(each.positions) for each in pending)
-        for start in range(0, len(pending), _DECODED_TOGETHER):
+        for start in range(0, len(pending), DECODED_TOGETHER):
             progress(len(self._open) - left, len(self._open))
-            batch = pending[start : start + _DECODED_TOGETHER]
+            batch = pending[start : start + DECODED_TOGETHER]
             suggestions = self._decode([each.request for each in batch])
             yield dict(
                 filled for both in zip(batch, suggestions, strict=True) for filled in self._drafts(*both)
@@ -150,16 +150,21 @@ class Pretranslation:
                 self.summary.notes.append(warning.message)
         if suggestion.target.blank:
             return
-        source, match = pending.request.source, pending.match
-        origins: dict[str, Origin] = {"repaired": "repaired", "scratch": "machine"}
-        origin = origins.get(suggestion.kind, "copied")
-        repaired = origin == "repaired"  # A match that stands as it was says nothing of what repairs save.
-        offer = Offer(suggestion.target, _raw(source, match), match.score) if match and repaired else None
-        score = match.score if match and origin != "machine" else None
-        warnings = _for_a_row(suggestion.warnings)
+        source = pending.request.source
+        draft = as_draft(source, pending.match, suggestion)
         for at in pending.positions:
-            target = carry_over(suggestion.target, source, self._job.rows[at].row.source)
-            yield at, Translation(target, "draft", origin, score, offer, warnings=warnings)
+            yield at, replace(draft, target=carry_over(draft.target, source, self._job.rows[at].row.source))
+
+
+def as_draft(source: Segment, match: Match | None, suggestion: Suggestion) -> Translation:
+    origins: dict[str, Origin] = {"repaired": "repaired", "scratch": "machine"}
+    origin = origins.get(suggestion.kind, "copied")
+    repaired = origin == "repaired"  # A match that stands as it was says nothing of what repairs save.
+    offer = Offer(suggestion.target, _raw(source, match), match.score) if match and repaired else None
+    score = match.score if match and origin != "machine" else None
+    return Translation(
+        suggestion.target, "draft", origin, score, offer, warnings=_for_a_row(suggestion.warnings)
+    )
 
 
 def _for_a_row(warnings: Iterable[SuggestionWarning]) -> tuple[RowWarning, ...]:

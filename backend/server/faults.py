@@ -17,6 +17,7 @@ _ADVICE = {
     r"Choose one \(--to\)": "Give the target language",
     r"Choose one \(--from\)": "Give the source language",
     r"Choose them \(--from and --to\)": "Give the source and the target language",
+    r"Give --from and --to": "Give the source and the target language",
     r"Give both `from` and `to`": "Give both the source and the target language",
     r"use --quoting none": "tick “Quotes are text”",
     r"Import it with `retouche glossary import`": "Import it on the Glossaries page",

@@ -35,7 +35,7 @@ def align_segments(lexicon: Lexicon, source: Segment, target: Segment) -> Alignm
     """Sides of over `MAX_WORDS` words have no links."""
     sides = words_of(source), words_of(target)
     links = np.argwhere(lexicon.align(*sides) > _LINKED).tolist() if _may_align(*sides) else []
-    return Alignment(_texts(sides[0]), _texts(sides[1]), [*map(tuple, links)])
+    return Alignment(_texts(sides[0]), _texts(sides[1]), [(a, b) for a, b in links])
 
 
 def _may_align(*sides: Words) -> bool:

@@ -248,6 +248,7 @@ documents = Table(
     Column("used_memories", JSON),  # all that were attached when a row changed, whose wording it may have
     Column("used_glossaries", JSON),
     Column("notes", JSON),  # what its reader had to say of the file, such as text that is in no row
+    Column("layout", Integer),  # the revision at which its rows were last split, joined or updated
     sqlite_autoincrement=True,
 )
 
@@ -282,8 +283,52 @@ rows = Table(
     Column("offer", Text),  # the repair and the raw match, as JSON
     Column("warnings", Text),  # of a suggestion that nobody has edited or confirmed, as JSON
     Column("limits", Text),  # on the target's length, as JSON
+    Column("review", Text),  # its decision, its comments and the translator's own text, as JSON
+    Column("id", Integer),  # within its document. It stays while the source does, wherever the row moves.
     Index(None, "document_id", "source_hash"),
     Index(None, "document_id", "version"),
+)
+
+# Each split, join, undo and new version of a document, with the rows that it made and took away, as JSON.
+recuts = Table(
+    "document_recuts",
+    metadata,
+    Column("document_id", ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True),
+    Column("revision", Integer, primary_key=True),
+    Column("action", String(10), nullable=False),
+    Column("unused_id", Integer, nullable=False),  # the lowest that no row of the document has had
+    Column("made", Text, nullable=False),
+    Column("retired", Text, nullable=False),
+)
+
+projects = Table(
+    "projects",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("passed_over", JSON, nullable=False),  # the job's files that are in no document
+    sqlite_autoincrement=True,
+)
+
+# A CAT tool's package as it came, from which the one that goes back is made.
+packages = Table(
+    "project_packages",
+    metadata,
+    Column("project_id", ForeignKey("projects.id", ondelete="CASCADE"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("folder", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+)
+
+project_documents = Table(
+    "project_documents",
+    metadata,
+    Column("document_id", ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True),
+    Column("project_id", ForeignKey("projects.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("folder", Text, nullable=False),
+    Column("package", Integer),  # its number
+    Column("member", Text, nullable=False),  # of that package
 )
 
 # The unit that each row, or each author in a context outside any document, confirmed last. A unit's id stays

@@ -44,6 +44,13 @@ class Document:
     used_memories: tuple[str, ...] = ()
     used_glossaries: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # about its file, such as text that is in no row
+    layout: int = 0  # the revision at which its rows were last split, joined or updated
+    project: int | None = None
+    folder: str = ""  # within its project
+
+    @property
+    def path(self) -> str:
+        return f"{self.folder}/{self.name}" if self.folder else self.name
 
     @property
     def export_name(self) -> str:
@@ -92,6 +99,7 @@ class StoredRow:
     score: int | None = None
     offer: Offer | None = None
     author: str | None = None
+    id: int = 0  # within its document. It stays while the source does, wherever the row moves.
 
     @property
     def status(self) -> Status:
@@ -101,7 +109,7 @@ class StoredRow:
 def as_opened(rows: Sequence[Row]) -> list[StoredRow]:
     """A file's rows, before any work is done on them."""
     return [
-        StoredRow(at, row, count_words(row.source), origin=None if row.state == "empty" else "file")
+        StoredRow(at, row, count_words(row.source), origin=None if row.state == "empty" else "file", id=at)
         for at, row in enumerate(rows)
     ]
 

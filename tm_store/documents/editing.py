@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 
 from sqlalchemy import Connection, bindparam, update
@@ -21,8 +21,9 @@ from tm_store.documents.document import (
     context_of,
 )
 from tm_store.documents.records import read_document, read_rows, work_columns
-from tm_store.errors import ConflictError, StoreError
-from tm_store.formats.base import RowWarning
+from tm_store.errors import BadSegmentError, ConflictError, StoreError
+from tm_store.formats.base import RowWarning, State
+from tm_store.formats.review import MAX_COMMENTS, Comment, Decision, Review, fingerprint, spelled
 from tm_store.memory import holds
 from tm_store.memory.writer import MemoryWriter, check_entry
 from tm_store.text.plurals import other_forms
@@ -30,6 +31,7 @@ from tm_store.text.segment import Segment
 from tm_store.text.unit import EXACT_SCORE, Entry
 
 _POSITIONS_A_QUERY = 500
+_EARLIER_TARGETS = 10
 
 #: Whether the caller may change a memory, given its name.
 MayWrite = Callable[[str], bool]
@@ -59,6 +61,18 @@ class Save:
     restored: str | None = None
     #: Of the suggestion that `target` is. Those that the row had go when its text changes.
     warnings: tuple[RowWarning, ...] = ()
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What a reviewer says of the row as it was at `version`. A `target` is a correction."""
+
+    position: int
+    version: int
+    reviewer: str | None
+    decision: Decision | None = None
+    target: Segment | None = None
+    comments: tuple[Comment, ...] = ()
 
 
 class Editing:
@@ -105,7 +119,58 @@ class Editing:
             raise deleted_memory(self._document.memories[0])
         confirmed = self._put(stored, translation)
         self._remember(confirmed, *self._entry(confirmed))
-        return [confirmed, *self._propagate(confirmed)]
+        return [confirmed, *self.propagate(confirmed)]
+
+    def review(self, verdicts: Sequence[Verdict]) -> list[StoredRow]:
+        """Returns the reviewed rows, and then the repetitions that the approved ones filled in."""
+        rows = self._rows([verdict.position for verdict in verdicts])
+        reviewed = [self._review(stored, verdict) for verdict, stored in zip(verdicts, rows, strict=True)]
+        approved = (stored for stored, v in zip(reviewed, verdicts, strict=True) if v.decision == "approved")
+        return [*reviewed, *(other for stored in approved for other in self.propagate(stored))]
+
+    def _review(self, stored: StoredRow, verdict: Verdict) -> StoredRow:
+        row, number, decision = stored.row, stored.position + 1, verdict.decision
+        if verdict.version != stored.version:
+            raise ConflictError(f"Segment {number} has changed since you read it. Look at it again.")
+        new = _translation(stored, Save(stored.position, stored.version, verdict.target or row.target))
+        corrected = new.target != row.target
+        if new.target.blank and (decision or corrected):
+            raise BadSegmentError(f"Segment {number} has no translation to review.")
+        state: State = (
+            "confirmed" if decision == "approved" else "draft" if decision or corrected else row.state
+        )
+        # Whoever rejects a repetition has judged it, and no confirm elsewhere may overwrite it.
+        origin = "typed" if decision == "rejected" else new.origin
+        new = replace(
+            new, state=state, origin=origin, author=verdict.reviewer if corrected else stored.author
+        )
+        new = new if corrected else replace(new, warnings=row.warnings)
+        review = review_after(stored, new) if corrected else row.review
+        if (decision == "rejected" or corrected) and review.translated is None:
+            review = replace(review, translated=row.target, translator=stored.author)
+        if decision or corrected:
+            about = Review.of(decision, new.target).about
+            review = replace(review, decision=decision, about=about, reviewer=verdict.reviewer)
+        if len(comments := review.comments + verdict.comments) > MAX_COMMENTS:
+            raise BadSegmentError(f"Segment {number} has {MAX_COMMENTS} comments, which is the limit.")
+        changed = self._put(stored, new, replace(review, comments=comments))
+        if decision:
+            self._tell_memory(changed, review.translated)
+        return changed
+
+    def _tell_memory(self, reviewed: StoredRow, former: Segment | None) -> None:
+        """An approved text replaces the one that was corrected. A rejected one is offered no more."""
+        if not self._has_memory:
+            raise deleted_memory(self._document.memories[0])
+        entry, place = self._entry(reviewed)
+        writer = partial(MemoryWriter, self._connection, self._document.memories[0])
+        if reviewed.row.state != "confirmed":
+            writer().correct(replace(entry, target=Segment(())), place)
+            return
+        if {unit for _, unit in holds.held_by(self._connection, place)} != {digest(entry)}:
+            self._remember(reviewed, entry, place)
+        if former:
+            writer().supersede(entry, former, reviewed.row.key)
 
     def fill(
         self, fillings: Sequence[tuple[StoredRow, Translation]], began: Document | None
@@ -114,6 +179,10 @@ class Editing:
 
         `began` is the document as it was then, perhaps with memories that have been detached meanwhile.
         """
+        if began and began.layout != self._document.layout:
+            raise ConflictError(
+                "Someone has split, joined or updated the segments. What was filled in stays."
+            )
         self._document = _having_used(self._document, began or self._document)
         current = self._rows([read.position for read, _ in fillings])
         return [
@@ -159,13 +228,26 @@ class Editing:
             raise ConflictError(
                 "A backup was restored since you read this document. Your text was not saved."
             )
+        # Another row may have taken this position, and have the same text by chance.
+        if save.version != stored.version and save.version < self._document.layout <= stored.version:
+            raise ConflictError(
+                "Segments were split, joined or updated since you read this one. Your text was not saved."
+            )
         return _translation(stored, save)
 
-    def _put(self, stored: StoredRow, new: Translation) -> StoredRow:
-        row = new.put_in(stored.row)
+    def _put(self, stored: StoredRow, new: Translation, review: Review | None = None) -> StoredRow:
+        row = replace(new.put_in(stored.row), review=review or review_after(stored, new))
         version = self._document.revision + 1
         changed = StoredRow(
-            stored.position, row, stored.words, version, new.origin, new.score, new.offer, new.author
+            stored.position,
+            row,
+            stored.words,
+            version,
+            new.origin,
+            new.score,
+            new.offer,
+            new.author,
+            stored.id,
         )
         self._tally[stored.status] = self._tally[stored.status].plus(-1, -stored.words)
         self._tally[changed.status] = self._tally[changed.status].plus(1, changed.words)
@@ -205,15 +287,22 @@ class Editing:
         if held != {digest(entry)} and not nobodys_work:
             self._remember(confirmed, entry, place)
 
-    def _propagate(self, confirmed: StoredRow) -> Iterator[StoredRow]:
-        """Fill in the row's repetitions, as drafts: another place may need another translation."""
+    def propagate(self, confirmed: StoredRow, elsewhere: bool = False) -> list[StoredRow]:
+        """Fill in the repetitions of a row, which may be `elsewhere` in the project.
+
+        They become drafts: another place may need another translation.
+        """
+        return [*self._repetitions(confirmed, elsewhere)]
+
+    def _repetitions(self, confirmed: StoredRow, elsewhere: bool) -> Iterator[StoredRow]:
         source = confirmed.row.source
         for other in read_rows(
             self._connection, self._document.id, rows.c.source_hash == source_hash(source)
         ):
+            other = self._changed.get(other.position, other)
             someones_work = other.status == "draft" and other.origin in ("typed", "file")
             if (
-                other.position == confirmed.position
+                (other.position == confirmed.position and not elsewhere)
                 or other.status in ("locked", "confirmed")
                 or someones_work
                 or other_forms(confirmed.row.key, other.row.key, self._document.pair.target)
@@ -224,6 +313,25 @@ class Editing:
             if (target, "draft") != (other.row.target, other.row.state) or other.row.warnings:
                 filling = Translation(target, "draft", "propagated", EXACT_SCORE, author=confirmed.author)
                 yield self._put(other, filling)
+
+
+def review_after(stored: StoredRow, new: Translation) -> Review:
+    """The row's review once it has this translation, which keeps track of the text that it replaces."""
+    row, review = stored.row, stored.row.review
+    # Not the text of a draft that is being typed, which is another at each save.
+    settled = row.stage not in ("draft", "empty") or stored.origin not in ("typed", None)
+    if new.target != row.target and settled:
+        earlier = dict.fromkeys([*review.earlier, fingerprint(spelled(row.target))])
+        review = replace(review, earlier=(*earlier,)[-_EARLIER_TARGETS:])
+        if row.state == "confirmed" and review.translated is None:
+            review = replace(review, translated=row.target, translator=stored.author)
+    if new.state == "confirmed":
+        if review.decision == "rejected":
+            review = replace(review, about="")
+        # Until a reviewer has seen it, what translators change in their own work is nobody's concern.
+        if not (review.decision or review.reviewer) and review.translator in (None, new.author):
+            review = replace(review, translated=None, translator=None)
+    return review
 
 
 def _having_used(document: Document, attached: Document) -> Document:

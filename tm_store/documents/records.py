@@ -1,21 +1,25 @@
 """How documents and their rows are spelled in SQL."""
 
 import json
+from collections.abc import Mapping, Sequence
 from datetime import UTC
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, select
 from sqlalchemy import Row as Record
 
-from tm_store.db.records import pack_codes, source_hash, unpack_segment
-from tm_store.db.schema import documents, rows
+from tm_store.db.records import MAX_ID, pack_codes, source_hash, unpack_segment
+from tm_store.db.schema import documents, project_documents, rows
 from tm_store.documents.document import Count, Document, Offer, StoredRow
 from tm_store.errors import UnknownDocumentError
-from tm_store.formats.base import Row, RowWarning
+from tm_store.formats.base import Row, RowWarning, parse_date
+from tm_store.formats.review import UNREVIEWED, Comment, Review
 from tm_store.text.languages import Pair
 from tm_store.text.limits import Limit
 
-_MAX_ID = 2**31 - 1  # Drivers raise on a number that the column could not hold.
+_DOCUMENTS = select(documents, project_documents.c.project_id, project_documents.c.folder).outerjoin(
+    project_documents
+)
 
 
 def unknown_document(document_id: int) -> UnknownDocumentError:
@@ -23,15 +27,23 @@ def unknown_document(document_id: int) -> UnknownDocumentError:
 
 
 def read_document(connection: Connection, document_id: int, lock: bool = False) -> Document:
-    query = select(documents).where(documents.c.id == min(document_id, _MAX_ID))
+    query = _DOCUMENTS.where(documents.c.id == min(document_id, MAX_ID))
     # PostgreSQL's stronger lock would stop a confirm in another document from giving this one a hold.
-    record = connection.execute(query.with_for_update(key_share=True) if lock else query).first()
+    record = connection.execute(
+        query.with_for_update(of=documents, key_share=True) if lock else query
+    ).first()
     if record is None:
         raise unknown_document(document_id)
-    return to_document(record)
+    return _to_document(record)
 
 
-def to_document(record: "Record[*tuple[Any, ...]]") -> Document:
+def read_documents(connection: Connection, *where: ColumnElement[bool]) -> list[Document]:
+    """The one that changed last first."""
+    query = _DOCUMENTS.where(*where).order_by(documents.c.changed.desc(), documents.c.id.desc())
+    return [*map(_to_document, connection.execute(query))]
+
+
+def _to_document(record: "Record[*tuple[Any, ...]]") -> Document:
     return Document(
         id=record.id,
         name=record.name,
@@ -49,6 +61,9 @@ def to_document(record: "Record[*tuple[Any, ...]]") -> Document:
         used_memories=tuple(record.used_memories or ()),
         used_glossaries=tuple(record.used_glossaries or ()),
         notes=tuple(record.notes or ()),
+        layout=record.layout or 0,
+        project=record.project_id,
+        folder=record.folder or "",
     )
 
 
@@ -58,20 +73,34 @@ def read_rows(connection: Connection, document_id: int, *where: ColumnElement[bo
     return sorted(map(_to_row, records), key=lambda stored: stored.position)
 
 
-def _to_row(record: "Record[*tuple[Any, ...]]") -> StoredRow:
+def from_columns(columns: Mapping[str, Any]) -> StoredRow:
+    """The reverse of `fixed_columns` and `work_columns`."""
+    return _to_row([columns.get(column.name) for column in rows.columns])
+
+
+def _to_row(record: Sequence[Any]) -> StoredRow:
     # Unpacking is several times faster than reading by name, which tells at 10,000 rows.
     _, position, anchor, source, source_codes, _, key, note, locked, words, *work = record
-    target, target_codes, state, version, author, score, origin, offer, warnings, limits = work
+    target, target_codes, state, version, author, score, origin, offer, warnings, limits, review, id = work
     sides = unpack_segment(source, source_codes), unpack_segment(target, target_codes)
     row = Row(
-        anchor, *sides, state, locked, key, note, _unpack_warnings(warnings), limits=_unpack_limits(limits)
+        anchor,
+        *sides,
+        state,
+        locked,
+        key,
+        note,
+        _unpack_warnings(warnings),
+        limits=_unpack_limits(limits),
+        review=_unpack_review(review),
     )
-    return StoredRow(position, row, words, version, origin, score, offer and _unpack_offer(offer), author)
+    return StoredRow(position, row, words, version, origin, score, offer and _unpack_offer(offer), author, id)
 
 
 def fixed_columns(stored: StoredRow) -> dict[str, object]:
     row = stored.row
     return {
+        "id": stored.id,
         "position": stored.position,
         "anchor": row.anchor,
         "source": row.source.text,
@@ -97,6 +126,7 @@ def work_columns(stored: StoredRow) -> dict[str, object]:
         "origin": stored.origin,
         "offer": offer and _pack_offer(offer),
         "warnings": json.dumps(stored.row.warnings) if stored.row.warnings else None,
+        "review": _pack_review(stored.row.review),
     }
 
 
@@ -106,6 +136,24 @@ def _unpack_warnings(packed: str | None) -> tuple[RowWarning, ...]:
 
 def _unpack_limits(packed: str | None) -> tuple[Limit, ...]:
     return tuple(Limit(*limit) for limit in json.loads(packed)) if packed else ()
+
+
+def _pack_review(review: Review) -> str | None:
+    if review == UNREVIEWED:
+        return None
+    comments = [[c.text, c.author, c.date and c.date.isoformat(), c.in_file] for c in review.comments]
+    translated = review.translated and [review.translated.text, pack_codes(review.translated)]
+    decided = review.decision, review.about, review.reviewer
+    return json.dumps([*decided, comments, translated, review.translator, review.earlier], ensure_ascii=False)
+
+
+def _unpack_review(packed: str | None) -> Review:
+    if not packed:
+        return UNREVIEWED
+    decision, about, reviewer, comments, translated, translator, earlier = json.loads(packed)
+    said = tuple(Comment(text, author, parse_date(date), in_file) for text, author, date, in_file in comments)
+    before = unpack_segment(*translated) if translated else None
+    return Review(decision, about, said, reviewer, before, translator, tuple(earlier))
 
 
 def _pack_offer(offer: Offer) -> str:

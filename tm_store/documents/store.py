@@ -1,12 +1,13 @@
 """Documents in SQL: the original file, and the work on each row."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, exists, insert, select, update
 
 from tm_store.db import schema as tables
 from tm_store.db.records import now, source_hash, to_stored_date
@@ -20,9 +21,9 @@ from tm_store.documents.document import (
     as_opened,
     for_writing,
 )
-from tm_store.documents.editing import Editing, MayWrite, Save, UnknownRowError
-from tm_store.documents.records import fixed_columns, read_document, read_rows, to_document, work_columns
-from tm_store.errors import BadFileError, BadMemoryNameError
+from tm_store.documents.editing import Editing, MayWrite, Save, UnknownRowError, Verdict
+from tm_store.documents.records import fixed_columns, read_document, read_documents, read_rows, work_columns
+from tm_store.errors import BadFileError, BadMemoryNameError, UnknownDocumentError
 from tm_store.files import scratch_folder
 from tm_store.formats import text
 from tm_store.formats.base import OpenOptions, Row
@@ -47,11 +48,16 @@ class Documents:
 
     def all(self) -> list[Document]:
         """Every document, the one that changed last first."""
-        query = select(tables.documents).order_by(
-            tables.documents.c.changed.desc(), tables.documents.c.id.desc()
-        )
         with self._database.reading() as connection:
-            return [to_document(record) for record in connection.execute(query)]
+            return read_documents(connection)
+
+    def of_project(self, document: Document) -> list[Document]:
+        """The documents of its project, in their order; or else itself."""
+        if document.project is None:
+            return [document]
+        with self._database.reading() as connection:
+            found = read_documents(connection, tables.project_documents.c.project_id == document.project)
+        return sorted(found, key=lambda each: each.id)
 
     def get(self, document_id: int) -> Document:
         with self._database.reading() as connection:
@@ -62,15 +68,8 @@ class Documents:
 
         The first memory is the one that is written to, and is created if need be.
         """
-        name = UNSTORABLE.sub("_", file.path.name)
-        about = {
-            "name": name,
-            "format": file.format.name,
-            "encoding": file.encoding,
-            "extension": Path(name).suffix,
-            "notes": file.notes,
-        }
-        return self._add(about, file.path.read_bytes(), file.rows, file.pair, memories, glossaries)
+        with self._database.writing() as connection:
+            return add_file(connection, file, memories, glossaries, file.path.name)
 
     def add_rows(
         self,
@@ -81,8 +80,11 @@ class Documents:
         glossaries: Sequence[str] = (),
     ) -> Document:
         """A document with no file behind it. The caller chose its pair, so the first memory gains that."""
-        about = {"name": name, "format": text.PASTED.name}
-        return self._add(about, text.pack(rows), rows, pair, memories, glossaries, new_pair=True)
+        about, original = {"name": name, "format": text.PASTED.name}, text.pack(rows)
+        with self._database.writing() as connection:
+            if memories:
+                MemoryWriter(connection, memories[0]).serve(pair)
+            return _add(connection, about, original, rows, pair, memories, glossaries)
 
     def change(
         self,
@@ -91,28 +93,25 @@ class Documents:
         memories: Sequence[str] | None = None,
         glossaries: Sequence[str] | None = None,
     ) -> Document:
+        """The memories and glossaries of a document in a project change for all of that project's."""
         with self._database.writing() as connection:
-            document = read_document(connection, document_id, lock=True)
-            values = {"name": name or document.name} | _resources(
-                connection, document.pair, memories, glossaries
-            )
-            connection.execute(update(tables.documents).filter_by(id=document_id).values(values))
+            change_document(connection, document_id, name, memories, glossaries)
             return read_document(connection, document_id)
 
     def remove(self, document_id: int) -> None:
         """Delete a document. What was confirmed stays in the memory."""
         with self._database.erasing() as connection:
-            read_document(connection, document_id, lock=True)
-            lock_clock(connection)
-            holds.keep_those_of(connection, document_id)
-            connection.execute(delete(tables.documents).filter_by(id=document_id))
+            remove_document(connection, document_id)
 
     def rows(self, document_id: int, since: int | None = None) -> list[StoredRow]:
         """A document's rows: all of them, or those that changed after the revision `since`."""
+        return self.read(document_id, since)[1]
+
+    def read(self, document_id: int, since: int | None = None) -> Saved:
+        """A document and its `rows`, as they are at one moment."""
         newer = () if since is None else (tables.rows.c.version > since,)
         with self._database.snapshot() as connection:
-            read_document(connection, document_id)
-            return read_rows(connection, document_id, *newer)
+            return read_document(connection, document_id), read_rows(connection, document_id, *newer)
 
     def row(self, document_id: int, position: int) -> StoredRow:
         with self._database.reading() as connection:
@@ -145,7 +144,36 @@ class Documents:
         The row, the memory, the repetitions and the savings change together, or not at all.
         """
         self._check_tags(document_id, save)
-        return self._edit(document_id, lambda editing: editing.confirm(save))
+        saved = self._edit(document_id, lambda editing: editing.confirm(save))
+        self._propagate(saved[0], saved[1][:1])
+        return saved
+
+    def review(self, document_id: int, verdicts: Sequence[Verdict]) -> Saved:
+        """Take a reviewer's decisions, corrections and comments: all of them, or none if one is stale."""
+        for verdict in verdicts:
+            if verdict.target and verdict.decision == "approved":
+                self._check_tags(document_id, Save(verdict.position, verdict.version, verdict.target))
+        document, rows = self._edit(document_id, lambda editing: editing.review(verdicts))
+        self._propagate(document, [stored for stored in rows if stored.row.stage == "approved"])
+        return document, rows
+
+    def _propagate(self, document: Document, confirmed: Sequence[StoredRow]) -> None:
+        """Fill in repetitions in the project's other documents. Each is locked by itself."""
+        if document.project is None:
+            return
+        members, rows = tables.project_documents.c, tables.rows.c
+        others = select(members.document_id).where(
+            members.project_id == document.project, members.document_id != document.id
+        )
+        for stored in confirmed:
+            open_rows = rows.source_hash == source_hash(stored.row.source), rows.state != "confirmed"
+            with self._database.reading() as connection:
+                ids = connection.scalars(
+                    select(rows.document_id).where(rows.document_id.in_(others), *open_rows).distinct()
+                ).all()
+            for other in ids:
+                with suppress(UnknownDocumentError):  # It has just been deleted.
+                    self._edit(other, partial(Editing.propagate, confirmed=stored, elsewhere=True))
 
     def fill(
         self,
@@ -160,7 +188,7 @@ class Documents:
         """The original file, with the targets and states of today."""
         with self._database.snapshot() as connection:
             document = read_document(connection, document.id)
-            original = _original(connection, document.id)
+            original = read_original(connection, document.id)
             rows = [
                 for_writing(each.row, each.origin, each.score) for each in read_rows(connection, document.id)
             ]
@@ -170,7 +198,7 @@ class Documents:
             for at, row in enumerate(rows)
             if row.state == "confirmed" and in_doubt(DOCUMENT_FORMATS[document.format], row)
         }
-        with _on_disk(original) as path:
+        with on_disk(original) as path:
             if doubtful:
                 check_tags(DOCUMENT_FORMATS[document.format], path, doubtful, _options(document))
             return DOCUMENT_FORMATS[document.format].write_document(path, rows, _options(document))
@@ -185,8 +213,8 @@ class Documents:
         if in_doubt(DOCUMENT_FORMATS[document.format], row):
             with self._database.snapshot() as connection:
                 read_document(connection, document_id)
-                original = _original(connection, document_id)
-            with _on_disk(original) as path:
+                original = read_original(connection, document_id)
+            with on_disk(original) as path:
                 check_tags(DOCUMENT_FORMATS[document.format], path, {save.position: row}, _options(document))
 
     def _edit(self, document_id: int, change: Callable[[Editing], list[StoredRow]]) -> Saved:
@@ -195,52 +223,95 @@ class Documents:
             changed = change(editing)
             return editing.finish(), changed
 
-    def _add(
-        self,
-        about: Mapping[str, object],
-        original: bytes,
-        rows: Sequence[Row],
-        pair: Pair,
-        memories: Sequence[str],
-        glossaries: Sequence[str],
-        new_pair: bool = False,
-    ) -> Document:
-        if not rows:
-            raise BadFileError(f"{about['name']} has no text to translate.")
-        for number, row in enumerate(rows, 1):
-            if UNSTORABLE.search(row.source.text + row.target.text + row.key + row.note):
-                raise BadFileError(f"Segment {number} of {about['name']} holds a NUL, which is not text.")
-        stored_rows = as_opened(rows)
-        tally: dict[Status, Count] = dict.fromkeys(get_args(Status), Count())
-        for stored in stored_rows:
-            tally[stored.status] = tally[stored.status].plus(1, stored.words)
-        records = [fixed_columns(stored) | work_columns(stored) for stored in stored_rows]
-        created = to_stored_date(now())
-        with self._database.writing() as connection:
-            if new_pair and memories:
-                MemoryWriter(connection, memories[0]).serve(pair)
-            new = insert(tables.documents).values(
-                **about,
-                **_resources(connection, pair, memories, glossaries),
-                source_language=pair.source,
-                target_language=pair.target,
-                revision=0,
-                tally=tally,
-                created=created,
-                changed=created,
-            )
-            document_id = connection.execute(new.returning(tables.documents.c.id)).scalar_one()
-            connection.execute(insert(tables.originals).values(document_id=document_id, content=original))
-            connection.execute(insert(tables.rows).values(document_id=document_id), records)
-            return read_document(connection, document_id)
+
+def add_file(
+    connection: Connection, file: OpenFile, memories: Sequence[str], glossaries: Sequence[str], name: str
+) -> Document:
+    name = UNSTORABLE.sub("_", name)
+    about = {
+        "name": name,
+        "format": file.format.name,
+        "encoding": file.encoding,
+        "extension": Path(name).suffix,
+        "notes": file.notes,
+    }
+    return _add(connection, about, file.path.read_bytes(), file.rows, file.pair, memories, glossaries)
 
 
-def _original(connection: Connection, document_id: int) -> bytes:
+def check_storable(name: object, rows: Sequence[Row]) -> None:
+    if not rows:
+        raise BadFileError(f"{name} has no text to translate.")
+    for number, row in enumerate(rows, 1):
+        if UNSTORABLE.search(row.source.text + row.target.text + row.key + row.note):
+            raise BadFileError(f"Segment {number} of {name} holds a NUL, which is not text.")
+
+
+def _add(
+    connection: Connection,
+    about: Mapping[str, object],
+    original: bytes,
+    rows: Sequence[Row],
+    pair: Pair,
+    memories: Sequence[str],
+    glossaries: Sequence[str],
+) -> Document:
+    check_storable(about["name"], rows)
+    stored_rows = as_opened(rows)
+    tally: dict[Status, Count] = dict.fromkeys(get_args(Status), Count())
+    for stored in stored_rows:
+        tally[stored.status] = tally[stored.status].plus(1, stored.words)
+    records = [fixed_columns(stored) | work_columns(stored) for stored in stored_rows]
+    created = to_stored_date(now())
+    new = insert(tables.documents).values(
+        **about,
+        **_resources(connection, pair, memories, glossaries),
+        source_language=pair.source,
+        target_language=pair.target,
+        revision=0,
+        tally=tally,
+        created=created,
+        changed=created,
+    )
+    document_id = connection.execute(new.returning(tables.documents.c.id)).scalar_one()
+    connection.execute(insert(tables.originals).values(document_id=document_id, content=original))
+    connection.execute(insert(tables.rows).values(document_id=document_id), records)
+    return read_document(connection, document_id)
+
+
+def change_document(
+    connection: Connection,
+    document_id: int,
+    name: str | None,
+    memories: Sequence[str] | None,
+    glossaries: Sequence[str] | None,
+) -> None:
+    document, members = read_document(connection, document_id), tables.project_documents.c
+    others = connection.scalars(select(members.document_id).where(members.project_id == document.project))
+    ids = sorted({document_id, *others})
+    for each in ids:  # In one order, and before the memories' clock, as a confirm takes them.
+        read_document(connection, each, lock=True)
+    if resources := _resources(connection, document.pair, memories, glossaries):
+        connection.execute(update(tables.documents).where(tables.documents.c.id.in_(ids)).values(resources))
+    if name:
+        connection.execute(update(tables.documents).filter_by(id=document_id).values(name=name))
+
+
+def remove_document(connection: Connection, document_id: int) -> None:
+    """A project goes with its last document."""
+    project = read_document(connection, document_id, lock=True).project
+    lock_clock(connection)
+    holds.keep_those_of(connection, document_id)
+    connection.execute(delete(tables.documents).filter_by(id=document_id))
+    left = exists().where(tables.project_documents.c.project_id == project)
+    connection.execute(delete(tables.projects).where(tables.projects.c.id == project, ~left))
+
+
+def read_original(connection: Connection, document_id: int) -> bytes:
     return connection.scalar(select(tables.originals.c.content).filter_by(document_id=document_id)) or b""
 
 
 @contextmanager
-def _on_disk(original: bytes) -> Iterator[Path]:
+def on_disk(original: bytes) -> Iterator[Path]:
     with scratch_folder() as folder:
         path = folder / "document"
         path.write_bytes(original)

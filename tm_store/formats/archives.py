@@ -2,13 +2,14 @@
 
 import gzip
 import re
+import unicodedata
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from tm_store.errors import BadFileError
 
@@ -17,7 +18,7 @@ MAX_UNPACKED_BYTES = 8_000_000_000
 #: TMX in UTF-16 packs to about a thirtieth, and deflate's own ceiling is a thousandth.
 MAX_RATIO = 200
 _SMALL_BYTES = 20_000_000  # Up to this size, any ratio is harmless.
-_ENCRYPTED = 0x1
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 
 
 @contextmanager
@@ -29,6 +30,15 @@ def open_archive(path: Path, max_bytes: int = MAX_UNPACKED_BYTES) -> Iterator[Zi
             yield archive
     except (BadZipFile, EOFError, NotImplementedError, UnicodeDecodeError, zlib.error) as error:
         raise BadFileError(f"{path} is damaged, or is not what its name says: {error}.") from error
+
+
+def member_name(member: ZipInfo) -> str:
+    """A member's name. macOS and `zip` write it in UTF-8 without saying so."""
+    name = member.filename
+    if not member.flag_bits & _UTF8_NAME:
+        with suppress(UnicodeError):
+            name = name.encode("cp437").decode()
+    return unicodedata.normalize("NFC", name)
 
 
 def unpacking_limit(path: Path) -> int:
@@ -64,7 +74,7 @@ MAX_ARCHIVE_DEPTH = 3
 
 _CHUNK = 1 << 20
 _KEPT_FOLDERS = 3  # Readers look for a language in a path such as fr/LC_MESSAGES/git.mo.
-_LITTER = re.compile(r"\..*|~\$.*|__MACOSX|thumbs\.db|desktop\.ini", re.IGNORECASE | re.DOTALL)
+LITTER = re.compile(r"\..*|~\$.*|__MACOSX|thumbs\.db|desktop\.ini", re.IGNORECASE | re.DOTALL)
 _UNSAFE = re.compile(r"[^\w.@ -]")
 
 
@@ -77,6 +87,9 @@ class Found:
 
 class Unpacker:
     """Finds the files at a path. `wanted` says by name whether one in a folder or zip is worth a look."""
+
+    zips: tuple[str, ...] = ZIPS
+    max_bytes = MAX_UNPACKED_BYTES
 
     def __init__(self, scratch: Callable[[], Path], wanted: Callable[[Path], bool]) -> None:
         self._scratch, self._wanted = scratch, wanted
@@ -93,7 +106,7 @@ class Unpacker:
             if (real := folder.resolve()) in seen:  # Links can lead back to where they are.
                 continue
             seen.add(real)
-            children = sorted(child for child in folder.iterdir() if not _LITTER.fullmatch(child.name))
+            children = sorted(child for child in folder.iterdir() if not LITTER.fullmatch(child.name))
             folders += [child for child in reversed(children) if child.is_dir()]
             for child in children:
                 if child.is_file():
@@ -102,10 +115,14 @@ class Unpacker:
                 elif not child.is_dir():
                     self.passed_over.append((child, "It is a broken link, or not an ordinary file."))
 
+    def unwanted(self, name: Path) -> str:
+        """Why a file is passed over."""
+        return "It is not in a format that can be imported."
+
     def _takes(self, name: Path, size: int) -> bool:
         inner = name.with_suffix("") if name.suffix.lower() == ".gz" else name
-        if not (inner.suffix.lower() in ZIPS or self._wanted(inner)):
-            self.passed_over.append((name, "It is not in a format that can be imported."))
+        if not (inner.suffix.lower() in self.zips or self._wanted(inner)):
+            self.passed_over.append((name, self.unwanted(inner)))
         elif not size:
             self.passed_over.append((name, "It is empty."))
         else:
@@ -114,13 +131,13 @@ class Unpacker:
 
     def _open(self, file: Found, depth: int) -> Iterator[Found]:
         suffix = file.name.suffix.lower()
-        if suffix not in ARCHIVES:
+        if suffix not in (*self.zips, ".gz"):
             yield file
             return
         if depth == MAX_ARCHIVE_DEPTH:
             raise BadFileError(f"{file.name} lies within {MAX_ARCHIVE_DEPTH} archives, which is the limit.")
         if depth == 0:  # Archives within this one draw on its allowance, or their ratios would multiply.
-            self._allowance = unpacking_limit(file.path)
+            self._allowance = min(self.max_bytes, unpacking_limit(file.path))
         try:
             members = list(self._gunzip(file) if suffix == ".gz" else self._unzip(file))
         except BadFileError as error:
@@ -129,10 +146,10 @@ class Unpacker:
             yield from self._open(member, depth + 1)
 
     def _unzip(self, file: Found) -> Iterator[Found]:
-        with open_archive(file.path) as archive:
+        with open_archive(file.path, self.max_bytes) as archive:
             for member in sorted(archive.infolist(), key=lambda member: member.filename):
-                parts = [part for part in re.split(r"[/\\]", member.filename) if part.strip(". ")]
-                if not parts or member.filename.endswith(("/", "\\")) or any(map(_LITTER.fullmatch, parts)):
+                parts = [part for part in re.split(r"[/\\]", member_name(member)) if part.strip(". ")]
+                if not parts or member.filename.endswith(("/", "\\")) or any(map(LITTER.fullmatch, parts)):
                     continue
                 name = file.name.joinpath(*parts)
                 if self._takes(name, member.file_size):

@@ -5,6 +5,7 @@ A format may serve as a memory, a glossary or a document, or as several. To add 
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -12,6 +13,7 @@ from pathlib import Path
 from typing import BinaryIO, Literal, NamedTuple
 
 from tm_store.errors import BadFileError
+from tm_store.formats.review import UNREVIEWED, Decision, Review, fingerprint, spelled
 from tm_store.text.languages import Pair, base_language
 from tm_store.text.limits import Limit
 from tm_store.text.segment import Segment
@@ -143,8 +145,11 @@ def _plain(status: str) -> str:
 
 MAX_DOCUMENT_BYTES = 200_000_000
 MAX_ROWS = 200_000
+MAX_KEY_CHARS = 1_000
 
 State = Literal["empty", "draft", "confirmed"]
+#: A state with any decision on it: an approved row is confirmed, and a rejected one is a draft.
+Stage = State | Decision
 
 
 class RowWarning(NamedTuple):
@@ -178,6 +183,15 @@ class Row:
     #: For a writer, whose format may have a place for it. No reader sets it.
     provenance: Provenance | None = field(default=None, compare=False)
     limits: tuple[Limit, ...] = ()  # on the size of its target
+    review: Review = UNREVIEWED
+
+    @property
+    def stage(self) -> Stage:
+        decision = self.review.decision
+        stands = decision and self.state == ("confirmed" if decision == "approved" else "draft")
+        if decision and stands and self.review.about == fingerprint(spelled(self.target)):
+            return decision
+        return self.state
 
     @property
     def work(self) -> tuple[Segment, State, tuple[RowWarning, ...]]:
@@ -219,6 +233,33 @@ class Anchor(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.paragraph}:{self.start}:{self.end}"
+
+
+#: The rows of one paragraph, in order, each with its place in it.
+Sentences = Sequence[tuple[Anchor, Row]]
+
+
+def by_paragraph(rows: Iterable[Row]) -> dict[int, Sentences]:
+    sentences: defaultdict[int, list[tuple[Anchor, Row]]] = defaultdict(list)
+    for row in rows:
+        anchor = Anchor.parse(row.anchor)
+        sentences[anchor.paragraph].append((anchor, row))
+    return dict(sentences)
+
+
+class Passage(NamedTuple):
+    """Text whose rows may be cut otherwise than its reader did. Anchors count its characters."""
+
+    text: str
+    #: The source that a row between two offsets would have, or None if there can be no such row.
+    source: Callable[[int, int], Segment | None]
+    is_segment: bool = False  # A row that is all of it has no bounds in its anchor.
+
+
+def shared_decision(rows: Iterable[Row]) -> Decision | None:
+    """That of rows which are one segment in a file."""
+    stages = {row.stage for row in rows}
+    return "rejected" if "rejected" in stages else "approved" if stages == {"approved"} else None
 
 
 def is_translated(row: Row) -> bool:
@@ -291,3 +332,5 @@ class DocumentFormat(Format):
     bilingual: bool = False
     #: None where a code's markup is written as text, wherever it stands.
     tag_rules: TagRules | None = None
+    #: The file's passages of the given names, which anchors begin with. None where rows cannot be cut anew.
+    passages: Callable[[Path, OpenOptions, Collection[str]], Iterable[tuple[str, Passage]]] | None = None

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from tm_store.errors import BadFileError, BadLanguageError
+from tm_store.errors import BadFileError, BadLanguageError, NoUnitsError
+from tm_store.formats.archives import ZIPS
 from tm_store.formats.base import (
     Contents,
     DocumentFormat,
@@ -15,9 +16,12 @@ from tm_store.formats.base import (
     OpenOptions,
     Row,
 )
-from tm_store.formats.office import DOCX
+from tm_store.formats.html import HTML
+from tm_store.formats.json_catalogue import JSON
+from tm_store.formats.office import DOCX, PPTX, XLSX
 from tm_store.formats.po import MO, PO
-from tm_store.formats.tables import CSV, OMEGAT, TSV, WORDFAST, XLSX
+from tm_store.formats.srt import SRT
+from tm_store.formats.tables import CSV, OMEGAT, TSV, WORDFAST
 from tm_store.formats.tbx import TBX
 from tm_store.formats.text import PASTED, TEXT
 from tm_store.formats.textfile import TextFile
@@ -25,7 +29,10 @@ from tm_store.formats.tmx import TMX
 from tm_store.formats.xliff import XLIFF
 from tm_store.text.languages import Pair, base_language
 
-FORMATS: tuple[Format, ...] = (TMX, TBX, XLIFF, PO, MO, TSV, CSV, XLSX, OMEGAT, WORDFAST, DOCX, TEXT, PASTED)
+FORMATS: tuple[Format, ...] = (
+    *(TMX, TBX, XLIFF, PO, MO, TSV, CSV, XLSX, OMEGAT, WORDFAST),
+    *(DOCX, PPTX, HTML, JSON, SRT, TEXT, PASTED),
+)
 
 #: By name.
 DOCUMENT_FORMATS = {each.name: each for each in FORMATS if isinstance(each, DocumentFormat)}
@@ -41,6 +48,7 @@ GLOSSARY_EXPORTS = {
 _DOCUMENTS = {end: each for each in DOCUMENT_FORMATS.values() for end in each.extensions}
 
 UNKNOWN_LANGUAGE = "und"
+DOCUMENT_KINDS = "XLIFF, PO, DOCX, PPTX, XLSX, HTML, JSON, SRT and plain text (.txt)"
 
 _Export = TypeVar("_Export")
 
@@ -99,6 +107,8 @@ class OpenFile:
     pair: Pair
     encoding: str | None = None
     notes: tuple[str, ...] = ()
+    #: The source and the target language as the file itself names them.
+    named: tuple[str | None, str | None] = (None, None)
 
     @property
     def bilingual(self) -> bool:
@@ -129,7 +139,8 @@ def open_file(
         if not (source and target and source != target):
             if languages_needed:
                 raise _ask_for_languages(path, source, target)
-            return OpenFile(path, found, contents.rows, Pair(source or UNKNOWN_LANGUAGE, UNKNOWN_LANGUAGE))
+            unknown = Pair(source or UNKNOWN_LANGUAGE, UNKNOWN_LANGUAGE)
+            return OpenFile(path, found, contents.rows, unknown, named=_named(contents, source))
         if not given:
             return _opened(path, found, contents, Pair.of(source, target), encoding)
     # The pair decides how many plural forms there are, and where sentences end.
@@ -158,15 +169,21 @@ def file_name(name: str, format_name: str, extension: str | None) -> str:
 def _opened(
     path: Path, found: DocumentFormat, contents: Contents, pair: Pair, encoding: str | None
 ) -> OpenFile:
-    source, target = contents.source_language, contents.target_language
-    # A template is often labelled as a translation into its own language.
-    target = None if target == (source or pair.source) else target
+    source, target = _named(contents, pair.source)
     for side, named, given in (("source", source, pair.source), ("target", target, pair.target)):
         if named and base_language(named) != base_language(given):
             raise BadLanguageError(f"{path} says that its {side} language is {named}, not {given}.")
     if not contents.rows:
-        raise BadFileError(f"{path} has no text to translate.")
-    return OpenFile(path, found, contents.rows, pair, encoding or contents.encoding, contents.notes)
+        raise NoUnitsError(f"{path} has no text to translate.")
+    return OpenFile(
+        path, found, contents.rows, pair, encoding or contents.encoding, contents.notes, (source, target)
+    )
+
+
+def _named(contents: Contents, assumed_source: str | None) -> tuple[str | None, str | None]:
+    source, target = contents.source_language, contents.target_language
+    # A template is often labelled as a translation into its own language.
+    return source, None if target == (source or assumed_source) else target
 
 
 def _ask_for_languages(path: Path, source: str | None, target: str | None) -> BadLanguageError:
@@ -185,6 +202,6 @@ def _format_of(path: Path) -> DocumentFormat:
     found = _DOCUMENTS.get(path.suffix.lower()) or recognise(head)
     if isinstance(found, DocumentFormat):
         return found
-    raise BadFileError(
-        f"{path} is not a document that Retouche opens. It takes XLIFF, PO, DOCX and plain text (.txt)."
-    )
+    if path.suffix.lower() in ZIPS:
+        raise BadFileError(f"{path} is a zip or a package, not one document. Open it as a project.")
+    raise BadFileError(f"{path} is not a document that Retouche opens. It takes {DOCUMENT_KINDS}.")

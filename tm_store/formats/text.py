@@ -2,22 +2,26 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby, pairwise
 from pathlib import Path
 
 from tm_store.errors import BadFileError, NoUnitsError
 from tm_store.formats.base import (
+    MAX_DOCUMENT_BYTES,
     Anchor,
     Contents,
     DocumentFormat,
     OpenOptions,
+    Passage,
     Row,
+    by_paragraph,
     check_row_count,
     check_size,
     is_translated,
     read_bytes,
 )
+from tm_store.formats.cutting import passage_name, segment_passage
 from tm_store.formats.textfile import TextFile, legacy_encodings
 from tm_store.text.segment import Segment
 from tm_store.text.sentences import (
@@ -159,8 +163,7 @@ def _columns(text: str) -> int:
 
 
 def _read(path: Path, options: OpenOptions) -> Contents:
-    check_size(path)
-    text, file = _decode(path, options)
+    text, file = decoded(path, options)
     language = options.pair.source if options.pair else None
     rows = []
     for paragraph, (offset, limit) in enumerate(_paragraph_spans(text, language)):
@@ -178,22 +181,22 @@ def _write(path: Path, rows: Sequence[Row], options: OpenOptions) -> bytes:
     original = read_bytes(path)
     if not any(map(is_translated, rows)):
         return original
-    text, file = _decode(path, options)
+    text, file = decoded(path, options)
     first_end = _LINE_END.search(text)
     line_end = first_end[0] if first_end else "\n"
     pieces, done = [], 0
-    for _, group in groupby(((Anchor.parse(row.anchor), row) for row in rows), lambda at: at[0].paragraph):
-        sentences = list(group)
+    for sentences in by_paragraph(rows).values():
         if any(is_translated(row) for _, row in sentences):
             start, end = sentences[0][0].start, sentences[-1][0].end
             translation = _rewrap(_join(text, sentences), text, start, end)
             pieces += [text[done:start], line_end.join(_LINE_END.split(translation))]
             done = end
-    translated = "".join([*pieces, text[done:]])
-    try:
-        return translated.encode(file.encoding)
-    except UnicodeEncodeError:
-        return translated.encode()
+    return encoded("".join([*pieces, text[done:]]), file)
+
+
+def _passages(path: Path, options: OpenOptions, names: Collection[str]) -> Iterator[tuple[str, Passage]]:
+    text, _ = decoded(path, options)
+    return ((name, Passage(text, lambda start, end: Segment.of(_unwrap(text[start:end])))) for name in names)
 
 
 def _join(text: str, sentences: Sequence[tuple[Anchor, Row]]) -> str:
@@ -208,17 +211,30 @@ def _join(text: str, sentences: Sequence[tuple[Anchor, Row]]) -> str:
     return "".join(pieces)
 
 
-def _decode(path: Path, options: OpenOptions) -> tuple[str, TextFile]:
+def decoded(
+    path: Path, options: OpenOptions, limit: int = MAX_DOCUMENT_BYTES, declared: str | None = None
+) -> tuple[str, TextFile]:
     """The text, with its byte-order mark if it has one, and the file that it was read from."""
+    check_size(path, limit)
     languages = [options.pair.source] if options.pair else []
-    file = TextFile(path, options.encoding, legacy_encodings(*languages))
+    file = TextFile(path, options.encoding or declared, legacy_encodings(*languages))
     text = file.mark + file.text()
     if "\0" in text:
         raise BadFileError(f"{path} is not plain text: it holds NUL characters.")
     return text, file
 
 
-TEXT = DocumentFormat(name="text", extensions=(".txt", ".text"), read_document=_read, write_document=_write)
+def encoded(text: str, file: TextFile) -> bytes:
+    """In the file's encoding, or in UTF-8 if that lacks a letter."""
+    try:
+        return text.encode(file.encoding)
+    except UnicodeEncodeError:
+        return text.encode()
+
+
+TEXT = DocumentFormat(
+    name="text", extensions=(".txt", ".text"), read_document=_read, write_document=_write, passages=_passages
+)
 
 
 # Pasted segments, which are written out as text, one on each line
@@ -239,7 +255,20 @@ def _read_pasted(path: Path, _options: OpenOptions) -> Contents:
 
 
 def _write_pasted(_original: Path, rows: Sequence[Row], _options: OpenOptions) -> bytes:
-    return "".join(f"{(row.source if row.target.blank else row.target).native}\n" for row in rows).encode()
+    lines = []
+    for _, halves in groupby(rows, passage_name):
+        texts = [(row.source if row.target.blank else row.target).native for row in halves]
+        lines += [texts[0], *(gap_between(before, "") + text for before, text in pairwise(texts)), "\n"]
+    return "".join(lines).encode()
 
 
-PASTED = DocumentFormat(name="pasted", read_document=_read_pasted, write_document=_write_pasted)
+def _pasted_passages(
+    path: Path, options: OpenOptions, names: Collection[str]
+) -> Iterator[tuple[str, Passage]]:
+    rows = _read_pasted(path, options).rows
+    return ((row.anchor, segment_passage(row.source)) for row in rows if row.anchor in names)
+
+
+PASTED = DocumentFormat(
+    name="pasted", read_document=_read_pasted, write_document=_write_pasted, passages=_pasted_passages
+)

@@ -113,17 +113,23 @@ class MemoryWriter:
 
     def correct(self, entry: Entry, place: holds.Place) -> None:
         """Take the place from the source's other translations, and retire those that only it held."""
-        others = select(schema.units).where(
-            _units.section_id.in_(self.overlapping(entry.pair)),
-            _units.source_hash == source_hash(entry.source),
-            _units.digest != digest(entry),
-        )
-        for unit in map(self._unit, self._connection.execute(others).all()):
+        for unit in self._rivals(entry):
             released = holds.release(self._connection, place, unit.id)
             if released and not holds.pass_on(self._connection, unit, self.memory_id(), place):
                 self.retire(unit, entry.author)
             elif agreement(place.context, unit.contexts):
                 self._leave_context(unit, place.context)
+
+    def supersede(self, entry: Entry, wrong: Segment, key: str) -> None:
+        """Retire the translation that a reviewer has corrected, even if it was imported.
+
+        It stays if another row has confirmed it, or if it is for another key than this row's.
+        """
+        for unit in self._rivals(entry):
+            elsewhere = any(context.key not in (None, "", key) for context in unit.contexts)
+            same = (unit.source.shape, unit.target.shape) == (entry.source.shape, wrong.shape)
+            if same and not elsewhere and not holds.row_contexts(self._connection, unit.id):
+                self.retire(unit, entry.author)
 
     def retire(self, unit: Unit, author: str | None) -> Change:
         """Delete a unit, into the history."""
@@ -222,6 +228,15 @@ class MemoryWriter:
             self._connection.execute(update(schema.units).where(this), holders._asdict())
         self.absorb(twin, entry)
         return twin.id
+
+    def _rivals(self, entry: Entry) -> list[Unit]:
+        """The other translations of the entry's source."""
+        others = select(schema.units).where(
+            _units.section_id.in_(self.overlapping(entry.pair)),
+            _units.source_hash == source_hash(entry.source),
+            _units.digest != digest(entry),
+        )
+        return [*map(self._unit, self._connection.execute(others).all())]
 
     def _leave_context(self, unit: Unit, context: Context) -> None:
         """Take a context from a unit.

@@ -1,6 +1,8 @@
 // The whole page: which screen it shows, the list of documents or an open one, and the connection that they share.
 
+import { askToAlign } from "./dialogs/align.js";
 import { askForDocument } from "./dialogs/document.js";
+import { droppedFiles } from "./dialogs/files.js";
 import { askForSettings, showKeys } from "./dialogs/small.js";
 import { el, fill } from "./dom.js";
 import { Job } from "./job/job.js";
@@ -58,6 +60,7 @@ export class Editor {
   #commands = {
     documents: () => this.toast.attempt(() => this.showLibrary()),
     newDocument: () => this.#newDocument(),
+    align: () => mayWriteAny() && this.toast.attempt(() => this.#align()),
     settings: () =>
       this.toast.attempt(async () => {
         if (this.signedInAs === undefined) await this.#identify();
@@ -116,10 +119,10 @@ export class Editor {
   async showLibrary() {
     const turn = ++this.#turn;
     await Promise.all([this.#identify(), this.#bench?.job.sync()]);
-    const [documents] = await Promise.all([api.documents(), this.catalogue.refresh()]);
+    const [documents, projects] = await Promise.all([api.documents(), api.projects(), this.catalogue.refresh()]);
     if (turn !== this.#turn) return;
     prefer({ document: null });
-    this.#show(new Library(documents, this), keptApartFrom(documents));
+    this.#show(new Library(documents, projects, this), keptApartFrom(documents));
     this.#setAddress("");
   }
 
@@ -214,9 +217,11 @@ export class Editor {
     }
     if (turn !== this.#turn) return job.close();
     // Nothing is awaited from here on, so that no keystroke falls between the old job and the new.
-    if (again) this.#bench.job.close();
+    const former = again ? this.#bench.job : null;
+    const place = former ? former.positionIn(job.rows, preferences.places[id]) : preferences.places[id];
+    former?.close();
     job.adopt();
-    this.#show(new Workbench(job, this), keptFor(job), position ?? preferences.places[id]);
+    this.#show(new Workbench(job, this), keptFor(job), position ?? place);
     job.save();
   }
 
@@ -289,16 +294,20 @@ export class Editor {
     if (!mayWriteAny()) return this.toast.show("This key may only read.");
     return this.toast.attempt(async () => {
       await this.catalogue.refresh();
-      askForDocument(this.catalogue, file, ({ id }) => this.open(id));
+      askForDocument(this.catalogue, file, ({ id, documents }) => (documents ? this.run("documents") : this.open(id)));
     });
   }
 
+  async #align() {
+    await this.catalogue.refresh();
+    askToAlign(this.catalogue, this.toast, () => this.#resume({ byAddress: false }));
+  }
+
   #dropped(event) {
-    const [file] = event.dataTransfer.files;
-    if (!file) return;
+    if (!event.dataTransfer.files.length) return;
     // Otherwise the browser would leave the page to show the file.
     event.preventDefault();
-    if (!event.target.closest("dialog")) this.#newDocument(file);
+    if (!event.target.closest("dialog")) this.#newDocument(droppedFiles(event.dataTransfer));
   }
 
   #key(event) {
@@ -308,7 +317,7 @@ export class Editor {
     const command = commandOf(event);
     this.#screen?.keyPressed(event, command);
     // Held down, Ctrl+Enter would confirm segments that nobody has read.
-    const held = event.repeat && ["confirm", "nextUntranslated"].includes(command?.name);
+    const held = event.repeat && ["confirm", "nextUntranslated", "approve", "join"].includes(command?.name);
     if (command && (held || this.run(command.name, command.index))) event.preventDefault();
   }
 }

@@ -19,6 +19,8 @@ const PATHS = {
   info: `${CIRCLE}M8 7.5v3.2M8 5.3v.1`,
   keyboard: "M1.5 4h13v8h-13zM4 6.5h.1M6.6 6.5h.1M9.3 6.5h.1M12 6.5h.1M5 9.5h6",
   lock: "M3.5 7.5h9v6h-9zM5.5 7.5V5a2.5 2.5 0 0 1 5 0v2.5",
+  more: "M3.5 8h.1M8 8h.1M12.5 8h.1",
+  approved: "M1.5 8.5l3 3L10.5 4.5M8 11l.5.5L14.5 4.5",
   note: "M2.5 3h11v8H8l-3 2.5V11H2.5z",
   repair: "M3 13l7-7M11.5 2v2M13 5.5h1.5M8 2.5l.7 1M13 8.5l-1-.7",
   repeat: "M3 7V5h9.5M10.5 3l2 2l-2 2M13 9v2H3.5M5.5 9l-2 2l2 2",

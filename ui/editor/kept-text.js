@@ -9,6 +9,7 @@ import { segmentNodes } from "./text.js";
 const REASONS = {
   restored: (segments) => `A backup was restored, which undid your work in ${segments}. This browser has kept it.`,
   gone: (segments) => `This browser has kept your text of ${segments} whose document is no longer there.`,
+  recut: (segments) => `This browser has kept your text of ${segments} whose source was split, joined or changed.`,
   unsigned: (segments) => `This browser holds unsent text for ${segments}, and does not know who typed it.`,
 };
 
@@ -32,7 +33,8 @@ function showKept(reason, texts, document, then) {
       dialog.close();
       then();
     });
-  const mayPutBack = reason !== "gone" && document.writable;
+  const homeless = ["gone", "recut"].includes(reason);
+  const mayPutBack = !homeless && document.writable;
   const mine = reason === "unsigned";
   const textCell = (segment = "") => el("td", {}, el("p.text", { dir: "auto" }, segmentNodes(segment, [])));
   const row = (text) =>
@@ -59,7 +61,7 @@ function showKept(reason, texts, document, then) {
     title: "Kept text",
     look: "wide",
     fields: [
-      el("p", {}, messageOf(reason, texts), reason === "gone" && " Copy what you need."),
+      el("p", {}, messageOf(reason, texts), homeless && " Copy what you need."),
       el("table.kept", {}, el("thead", {}, head), el("tbody", {}, inOrder.map(row))),
       el(
         "div.group.controls",

@@ -43,11 +43,24 @@ export const KEYS = {
     ["matches", "Alt+M", "Go to the matches, to edit or delete one"],
     ["checks", "Alt+Q", "Check the document"],
   ],
+  Segments: [
+    ["split", "Alt+Shift+S", "Split the segment"],
+    ["join", "Alt+Shift+J", "Join it with the next"],
+    ["undoCut", "Alt+Shift+Z", "Undo the split or the join"],
+    ["newVersion", "Alt+Shift+N", "Take a new version of the source"],
+  ],
+  Review: [
+    ["approve", "Alt+Shift+Enter", "Approve, and go to the next segment"],
+    ["reject", "Alt+Shift+R", "Reject, with a comment"],
+    ["comment", "Alt+C", "Comment"],
+    ["reviser", "Alt+Shift+X", "Send to an outside reviser, or take it back"],
+  ],
   Document: [
     ["keepMine", "Alt+Y", "In a conflict, keep your text"],
     ["takeTheirs", "Alt+U", "In a conflict, use the other text"],
     ["documents", "Alt+O", "All documents"],
     ["newDocument", "Alt+N", "New document"],
+    ["align", "Alt+B", "Align an old translation"],
     ["resources", "Alt+J", "Memories and glossaries of this document"],
     ["export", "Alt+X", "Export"],
     ["settings", "Alt+S", "Your name and other settings"],
@@ -59,7 +72,8 @@ export const KEYS = {
 export const WRITING = new Set([
   ...KEYS.Translate.map(([name]) => name),
   ...["replace", "takeRest", "takeWord", "continueTyped", "toggleEdit", "acceptAll", "rawMatch", "repairMatch"],
-  ...["keepMine", "takeTheirs", "resources"],
+  ...KEYS.Segments.map(([name]) => name),
+  ...["keepMine", "takeTheirs", "resources", "approve", "reject", "comment"],
 ]);
 
 const MAC = /Mac|iP/.test(globalThis.navigator?.platform ?? "");

@@ -9,7 +9,16 @@ from typing import Literal
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from backend.schemas import Analysis, AnalysisBand, Document, DocumentList, PretranslationSummary
+from backend.schemas import (
+    Analysis,
+    AnalysisBand,
+    Document,
+    DocumentList,
+    PretranslationSummary,
+    Project,
+    ProjectAnalysis,
+    ProjectList,
+)
 from ui.client import Client
 from ui.views import charts
 from ui.views.downloads import download
@@ -31,14 +40,26 @@ from ui.views.widgets import (
     refusals,
     row,
     show,
+    text,
     title,
 )
+
+Job = Document | Project
+
+
+def _kind(job: Job) -> str:
+    return "project" if isinstance(job, Project) else "document"
+
+
+def _path(job: Job) -> str:
+    return f"/{_kind(job)}s/{job.id}"
+
 
 # Pre-translation.
 
 
-def pretranslation(document: Document) -> None:
-    key = f"pretranslation-{document.id}"
+def pretranslation(job: Job) -> None:
+    key = f"pretranslation-{_path(job)}"
     task: Task[PretranslationSummary] | None = st.session_state.get(key)
     heading("Pre-translation", quiet("Only empty segments are filled. The memory does not grow."))
     floor = st.slider("Repair matches from", 50, 100, 75, format="%d%%")
@@ -46,7 +67,7 @@ def pretranslation(document: Document) -> None:
         machine = st.checkbox("Machine-translate the rest", width="stretch")
         busy = task is not None and not task.finished
         if st.button("Pre-translate", type="primary", disabled=busy):
-            backend, path = Client(), f"/documents/{document.id}/pretranslate"
+            backend, path = Client(), f"{_path(job)}/pretranslate"
             body = {"min": floor, "machine": machine}
             st.session_state[key] = Task(
                 "Pre-translating",
@@ -86,6 +107,7 @@ def _summary(summary: PretranslationSummary) -> None:
 # Choosing a document, and its analysis.
 
 
+PACKAGED = (".zip", ".gz", ".sdlppx", ".sdlrpx", ".mqxlz", ".xlz")
 NAMES = {"101": "101 (in context)", "repetitions": "Repetitions", "new": "New"}
 
 
@@ -100,7 +122,7 @@ def upload() -> None:
     with refusals():
         memories = [memory.name for memory in MEMORY.read_all()]
         glossaries = [glossary.name for glossary in GLOSSARY.read_all()]
-        file = st.file_uploader("XLIFF, PO, DOCX or plain text")
+        file = st.file_uploader("A document, a zip of documents, or a Trados or memoQ package")
         query = {
             "memory": st.multiselect(
                 "Memories, by priority. What you confirm goes into the first.",
@@ -117,39 +139,46 @@ def upload() -> None:
         if st.button("Analyse", type="primary", disabled=not (file and query["memory"])) and file:
             file.seek(0)
             with st.spinner("Reading the document…"):
-                added = Client().send(
-                    Document, "POST", "/documents", {"filename": file.name, **query, **options}, file
+                asked = {"filename": file.name, **query, **options}
+                added: Job = (
+                    Client().send(Project, "POST", "/projects", asked, file)
+                    if PurePath(file.name).suffix.lower() in PACKAGED
+                    else Client().send(Document, "POST", "/documents", asked, file)
                 )
-            st.query_params["document"] = str(added.id)
+            _address(added)
             close_upload()
             st.rerun()
 
 
-def choose(documents: Sequence[Document]) -> Document:
+def _address(job: Job) -> None:
+    st.query_params.pop("document" if isinstance(job, Project) else "project", None)
+    st.query_params[_kind(job)] = str(job.id)
+
+
+def choose(jobs: Sequence[Job]) -> Job:
     """Shows the select box. The address holds the choice, for a reload or a link from the editor."""
-    by_id = {str(document.id): document for document in documents}
-    asked = st.query_params.get("document", "")
-    st.session_state["document"] = asked if asked in by_id else next(iter(by_id))
+    by_path = {_path(job): job for job in jobs}
+    asked = (_path(job) for job in jobs if st.query_params.get(_kind(job)) == str(job.id))
+    st.session_state["document"] = next(asked, next(iter(by_path)))
     chosen = st.selectbox(
         "Document",
-        by_id,
-        format_func=lambda number: by_id[number].title,
+        by_path,
+        format_func=lambda path: by_path[path].title,
         label_visibility="collapsed",
         key="document",
-        on_change=lambda: st.query_params.update(document=st.session_state["document"]),
+        on_change=lambda: _address(by_path[st.session_state["document"]]),
     )
-    st.query_params["document"] = chosen
-    return by_id[chosen]
+    _address(by_path[chosen])
+    return by_path[chosen]
 
 
-def analysed(document: Document, floor: int) -> Analysis | None:
+def analysed(job: Job, floor: int) -> Analysis | None:
     """The analysis, once it is ready. It is kept on this page, so that new weights need no look-ups."""
-    scope = (document.id, document.memories, floor, st.session_state["visit"])
+    scope = (_path(job), job.memories, floor, st.session_state["visit"])
     if st.session_state.get("analysis", (None,))[0] != scope:
-        backend, path = Client(), f"/documents/{document.id}/analysis"
-        begun = Task(
-            "Analysing", lambda progress: backend.follow(Analysis, path, {}, {"min": floor}, progress)
-        )
+        backend, path = Client(), f"{_path(job)}/analysis"
+        shape = ProjectAnalysis if isinstance(job, Project) else Analysis
+        begun = Task("Analysing", lambda progress: backend.follow(shape, path, {}, {"min": floor}, progress))
         st.session_state["analysis"] = (scope, begun)
     task: Task[Analysis] = st.session_state["analysis"][1]
     if not task.finished:
@@ -183,7 +212,7 @@ def choose_weights(bands: Sequence[AnalysisBand]) -> dict[str, float]:
             }
 
 
-def report(document: Document, analysis: Analysis, weights: dict[str, float], top: DeltaGenerator) -> None:
+def report(job: Job, analysis: Analysis, weights: dict[str, float], top: DeltaGenerator) -> None:
     """Shows the quote, and in `top` the button that saves the very same figures."""
     lines = [
         (one.band, one.segments, one.words, weights[one.band], round(one.words * weights[one.band] / 100, 2))
@@ -199,7 +228,7 @@ def report(document: Document, analysis: Analysis, weights: dict[str, float], to
     if locked.segments:
         saved.append(("locked (not in the total)", locked.segments, locked.words, "", ""))
     with top:
-        download("CSV", f"{PurePath(document.name).stem}-analysis.csv", _as_csv(saved))
+        download("CSV", f"{PurePath(job.name).stem}-analysis.csv", _as_csv(saved))
     rows = (
         [NAMES.get(band, band), f"{segments:,}", f"{words:,}", quiet(f"{weight:g}%"), f"{weighted:,.2f}"]
         for band, segments, words, weight, weighted in lines
@@ -213,6 +242,22 @@ def report(document: Document, analysis: Analysis, weights: dict[str, float], to
     caption(f"Against {', '.join(analysis.memories) or 'no memory'}.{left_out if locked.segments else ''}")
 
 
+def by_file(analysis: ProjectAnalysis, weights: dict[str, float]) -> None:
+    heading("By file", quiet("A text that an earlier file has is a repetition."))
+    rows = (
+        [
+            text(file.name),
+            f"{file.segments:,}",
+            f"{file.words:,}",
+            f"{sum(b.words * weights[b.band] for b in file.bands) / 100:,.2f}",
+        ]
+        for file in analysis.files
+    )
+    show(table({"File": "wide", **dict.fromkeys(("Segments", "Words", "Weighted words"), "number")}, rows))
+    for passed in analysis.passed_over[:20]:
+        caption(f"Not counted: {passed.name}. {passed.reason}")
+
+
 def _as_csv(rows: Iterable[Sequence[str | float]]) -> str:
     """The rows as CSV. No cell holds a user's text, so a spreadsheet can take none for a formula."""
     file = io.StringIO()
@@ -220,7 +265,7 @@ def _as_csv(rows: Iterable[Sequence[str | float]]) -> str:
     return file.getvalue()
 
 
-def page(document: Document) -> None:
+def page(job: Job) -> None:
     left, right = st.columns(2)
     with left, card("analysis"):
         top = row()
@@ -235,16 +280,19 @@ def page(document: Document) -> None:
             bind="query-params",
             persist_state="session",
         )
-        if analysis := analysed(document, floor):
+        if analysis := analysed(job, floor):
             for note in analysis.notes:
                 notice(note, "warning")
             with top:
                 weights = choose_weights(analysis.bands)
-            report(document, analysis, weights, top)
+            report(job, analysis, weights, top)
     with right:
-        if document.writable:
+        if job.writable:
             with card("pretranslation"):
-                pretranslation(document)
+                pretranslation(job)
+        if isinstance(analysis, ProjectAnalysis):
+            with card("files"):
+                by_file(analysis, weights)
         if analysis:
             with card("bands"):
                 words = {band.band.replace("repetitions", "repeated"): band.words for band in analysis.bands}
@@ -255,10 +303,11 @@ title("Analysis", "How much of a document your memories cover, and what to quote
 documents = Client().get(DocumentList, "/documents").documents
 if documents:
     with row():
-        document = choose(documents)
+        job = choose([*documents, *Client().get(ProjectList, "/projects").projects])
         offer_upload("secondary")
+        document = job.documents[0] if isinstance(job, Project) else job
         st.page_link("editor.py", label="Open in the editor", query_params={"document": str(document.id)})
-    page(document)
+    page(job)
 else:
     with card("nothing"):
         empty("No document yet", "A document's words are counted here by match band, to quote for it.")

@@ -7,6 +7,7 @@ from backend import demo, schemas
 from backend.errors import UserError
 from backend.projects.checking import Checker
 from backend.projects.job import Job
+from backend.projects.rows import row_reply
 from backend.server.auth import Access
 from backend.server.rest import Call, Download, Routes, Upload
 from tm_store.db.keys import Right
@@ -39,7 +40,7 @@ def permitted(call: Call, document_id: int, right: Right) -> Document:
     return document
 
 
-def _document(document: Document, access: Access) -> schemas.Document:
+def document_reply(document: Document, access: Access) -> schemas.Document:
     writable = access.allows("write", document.memories[0])
     return schemas.Document.of(document, writable=writable, progress=_progress(document))
 
@@ -49,7 +50,7 @@ def _progress(document: Document) -> schemas.DocumentProgress:
     return schemas.DocumentProgress.of(**counts)
 
 
-def _require(access: Access, memories: list[str], glossaries: list[str]) -> None:
+def require_resources(access: Access, memories: list[str], glossaries: list[str]) -> None:
     access.require("write", memories[:1])
     access.require("read", memories)
     access.require("read", glossaries, "glossary")
@@ -59,27 +60,27 @@ def _require(access: Access, memories: list[str], glossaries: list[str]) -> None
 def list_documents(call: Call) -> schemas.DocumentList:
     """List the documents that the caller may read, the one that changed last first."""
     readable = (document for document in Documents(call.store).all() if may_read(call.access, document))
-    return schemas.DocumentList(documents=[_document(document, call.access) for document in readable])
+    return schemas.DocumentList(documents=[document_reply(document, call.access) for document in readable])
 
 
 @documents_routes.add("POST", "/documents", 201, pool="long")
 def upload_document(call: Call, asked: schemas.DocumentUpload, upload: Upload) -> schemas.Document:
-    """Open an XLIFF, PO, DOCX or text file as a document.
+    """Open an XLIFF, PO, Office, HTML, JSON, SRT or text file as a document.
 
     Repeat `memory` in order of priority. The first is written to, and is created if need be. `from` and `to`
     are needed only where the file does not name them.
     """
-    _require(call.access, asked.memory, asked.glossary)
+    require_resources(call.access, asked.memory, asked.glossary)
     own = partial(Abbreviations(call.store).for_reading, asked.memory)
     languages = asked.source_language, asked.target_language
     file = open_file(upload.path, *languages, asked.encoding, abbreviations=own)
-    return _document(Documents(call.store).add(file, asked.memory, asked.glossary), call.access)
+    return document_reply(Documents(call.store).add(file, asked.memory, asked.glossary), call.access)
 
 
 @documents_routes.add("POST", "/documents/pasted", 201)
 def paste_document(call: Call, asked: schemas.PastedDocument) -> schemas.Document:
     """Make a document of `rows`, or of `text` with a segment on each line. The memory is not written to."""
-    _require(call.access, asked.memories, asked.glossaries)
+    require_resources(call.access, asked.memories, asked.glossaries)
     lines = [line for line in asked.text.splitlines() if line.strip()]
     if len(asked.rows) + len(lines) > MAX_ROWS:
         raise UserError("bad_request", f"A document may have at most {MAX_ROWS:,} segments.")
@@ -93,25 +94,25 @@ def paste_document(call: Call, asked: schemas.PastedDocument) -> schemas.Documen
     document = Documents(call.store).add_rows(
         asked.name, rows, asked.pair(), asked.memories, asked.glossaries
     )
-    return _document(document, call.access)
+    return document_reply(document, call.access)
 
 
 @documents_routes.add("GET", "/documents/{id}")
 def get_document(call: Call, id: int) -> schemas.Document:
     """Get a document's settings and progress."""
-    return _document(permitted(call, id, "read"), call.access)
+    return document_reply(permitted(call, id, "read"), call.access)
 
 
 @documents_routes.add("PATCH", "/documents/{id}")
 def change_document(call: Call, id: int, asked: schemas.DocumentChange) -> schemas.Document:
-    """Change a document's name, memories or glossaries.
+    """Change a document's name, memories or glossaries. In a project, those two change for all documents.
 
     Reading it goes on needing the right to read each one that was attached while its rows were worked on.
     """
-    _require(call.access, asked.memories or [], asked.glossaries or [])
+    require_resources(call.access, asked.memories or [], asked.glossaries or [])
     permitted(call, id, "write")
     document = Documents(call.store).change(id, asked.name, asked.memories, asked.glossaries)
-    return _document(document, call.access)
+    return document_reply(document, call.access)
 
 
 @documents_routes.add("DELETE", "/documents/{id}")
@@ -134,7 +135,7 @@ def export_document(call: Call, id: int) -> Download:
 rows_routes = Routes("rows")
 
 
-def _documents(call: Call) -> Documents:
+def documents_for(call: Call) -> Documents:
     return Documents(call.store, partial(call.access.allows, "write"))
 
 
@@ -152,16 +153,8 @@ def _save(position: int, draft: schemas.RowDraft, author: str | None, *reads: sc
     return save
 
 
-def _vetted(call: Call, document: Document, saves: list[Save]) -> list[Save]:
-    """Where there is no model, what a client offers as a repair is none."""
-    if any(save.offer for save in saves) and document.pair.base not in call.models.catalogue.pairs():
-        return [replace(save, offer=None) for save in saves]
-    return saves
-
-
-def _rows(document: Document, rows: list[StoredRow]) -> schemas.Rows:
-    shown = [schemas.Row.of(stored, stored.row, limits=[*map(str, stored.row.limits)]) for stored in rows]
-    return schemas.Rows.of(document, progress=_progress(document), rows=shown)
+def rows_reply(document: Document, rows: list[StoredRow]) -> schemas.Rows:
+    return schemas.Rows.of(document, progress=_progress(document), rows=[*map(row_reply, rows)])
 
 
 def _findings(call: Call, document: Document, stored: StoredRow) -> list[schemas.Finding]:
@@ -173,7 +166,8 @@ def _findings(call: Call, document: Document, stored: StoredRow) -> list[schemas
 @rows_routes.add("GET", "/documents/{id}/rows")
 def read_rows(call: Call, id: int, asked: schemas.RowQuery) -> schemas.Rows:
     """Get a document's rows, or with `since` those that changed after the `revision` of an earlier answer."""
-    return _rows(permitted(call, id, "read"), Documents(call.store).rows(id, asked.since))
+    permitted(call, id, "read")
+    return rows_reply(*Documents(call.store).read(id, asked.since))
 
 
 @rows_routes.add("PUT", "/documents/{id}/rows/{position}")
@@ -184,12 +178,12 @@ def save_row(call: Call, id: int, position: int, asked: schemas.RowSave) -> sche
     nothing changes. A confirm also writes the first memory in place of what the row wrote before, fills in
     repetitions, records what the `offer` saved, and answers with the row's findings.
     """
-    document, documents = permitted(call, id, "write"), _documents(call)
-    (save,) = _vetted(call, document, [_save(position, asked, asked.author or call.access.name, asked)])
+    document, documents = permitted(call, id, "write"), documents_for(call)
+    save = _save(position, asked, asked.author or call.access.name, asked)
     document, rows = documents.confirm(id, save) if asked.confirm else documents.save(id, [save])
     findings = _findings(call, document, rows[0]) if asked.confirm else []
     differing = documents.differing(id, rows[0]) if asked.confirm else []
-    return schemas.SavedRows.of(_rows(document, rows), findings=findings, differing=differing)
+    return schemas.SavedRows.of(rows_reply(document, rows), findings=findings, differing=differing)
 
 
 @rows_routes.add("PUT", "/documents/{id}/rows")
@@ -199,13 +193,13 @@ def save_rows(call: Call, id: int, asked: schemas.RowDrafts) -> schemas.Rows:
     To undo that, `confirmed` gives a row its state back. If other text was confirmed in it meanwhile, the
     memory is put back too.
     """
-    document = permitted(call, id, "write")
+    permitted(call, id, "write")
     author = asked.author or call.access.name
     saves = [
         replace(_save(row.position, row, author, row, asked), was_confirmed=row.confirmed)
         for row in asked.rows
     ]
-    return _rows(*_documents(call).save(id, _vetted(call, document, saves)))
+    return rows_reply(*documents_for(call).save(id, saves))
 
 
 @rows_routes.add("POST", "/documents/{id}/rows/{position}/check", pool="store")

@@ -192,6 +192,10 @@ class TestXlsx(WritesMemory, WritesGlossary):
     name, sample = "xlsx", "pump.xlsx"
 
 
+class TestXlsxDocument(OpensFile):
+    name, sample = "xlsx", "pump-en.xlsx"
+
+
 class TestOmegat(ReadsGlossary):
     name, sample = "omegat", "omegat.utf8"
 
@@ -202,6 +206,22 @@ class TestWordfast(ReadsMemory):
 
 class TestDocx(OpensFile):
     name, sample = "docx", "pump.docx"
+
+
+class TestPptx(OpensFile):
+    name, sample = "pptx", "pump.pptx"
+
+
+class TestHtml(OpensFile):
+    name, sample = "html", "pump.html"
+
+
+class TestJson(OpensFile):
+    name, sample = "json", "pump.json"
+
+
+class TestSrt(OpensFile):
+    name, sample = "srt", "pump.srt"
 
 
 class TestText(OpensFile):
@@ -223,6 +243,7 @@ def test_every_format_inherits_the_contract_of_each_of_its_jobs(registered):
         ReadsDocument: is_document,
         OpensFile: is_document and registered.extensions,
     }
-    tested = {found.name: found for name, found in globals().items() if name.startswith("Test")}
-    assert registered.name in tested
-    assert [job for job in jobs if issubclass(tested[registered.name], job)] == [j for j in jobs if jobs[j]]
+    classes = [found for name, found in globals().items() if name.startswith("Test")]
+    tested = {base for found in classes if found.name == registered.name for base in found.__mro__}
+    assert tested
+    assert [job for job in jobs if job in tested] == [job for job in jobs if jobs[job]]

@@ -11,7 +11,9 @@ class Server {
   document = { id: 1, created: "today", name: "Manual", writable: true };
   revision = 0;
   restored = null;
+  layout = 0;
   stored = [0, 1, 2].map((position) => ({
+    id: position,
     position,
     source: `s${position}`,
     target: "",
@@ -31,10 +33,21 @@ class Server {
     return (this.stored[position] = { ...this.stored[position], target, state, version: ++this.revision });
   }
 
+  /** Gives the document these sources. A row whose source stays keeps its id and its work. */
+  recut(...sources) {
+    const [old, version] = [this.stored, (this.layout = ++this.revision)];
+    const made = (source, at) => ({ id: 10 * version + at, source, target: "", state: "empty", warnings: [] });
+    this.stored = sources.map((source, position) => ({
+      ...(old.find((row) => row.source === source) ?? made(source, position)),
+      position,
+      version,
+    }));
+  }
+
   /** Returns a function that restores it. */
   backUp() {
-    const { document, revision, stored, memory } = structuredClone({ ...this });
-    return () => Object.assign(this, { document, revision, stored, memory, restored: `after ${this.revision}` });
+    const { document, revision, layout, stored, memory } = structuredClone({ ...this });
+    return () => Object.assign(this, { document, revision, layout, stored, memory, restored: `after ${this.revision}` });
   }
 
   async readDocument() {
@@ -45,8 +58,8 @@ class Server {
 
   async rows(_, since = -1) {
     await this.readDocument();
-    const { revision, restored } = this;
-    return { revision, restored, rows: this.stored.filter(({ version }) => version > since) };
+    const { revision, restored, layout } = this;
+    return { revision, restored, layout, rows: this.stored.filter(({ version }) => version > since) };
   }
 
   async saveRows(_, { rows, restored, confirm }) {
@@ -55,14 +68,14 @@ class Server {
     if (rows.some(({ target }) => target === "too long"))
       throw new Refusal({ code: "segment_too_long", message: "No." });
     const stale = ({ position, version, target }) =>
-      version !== this.stored[position].version && target !== this.stored[position].target;
+      version !== this.stored[position]?.version && (version < this.layout || target !== this.stored[position].target);
     if (restored !== this.restored || rows.some(stale)) throw new Refusal({ code: "conflict" });
     const saved = rows.map(({ position, target, confirmed }) => {
       if (confirm || confirmed) return this.write(position, target, "confirmed");
       return target === this.stored[position].target ? this.stored[position] : this.write(position, target);
     });
     if (this.losesAnswers) throw new Refusal({ code: "backend_unreachable" });
-    return { rows: saved };
+    return { layout: this.layout, rows: saved };
   }
 
   saveRow(id, position, { restored, confirm, ...save }) {

@@ -2,20 +2,30 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from tm_store.formats.base import Anchor, Contents, OpenOptions, Row, check_row_count, is_translated
+from tm_store.formats.base import (
+    Anchor,
+    Contents,
+    OpenOptions,
+    Passage,
+    Row,
+    Sentences,
+    by_paragraph,
+    check_row_count,
+    is_translated,
+)
 from tm_store.formats.office.package import Package, Part, open_package
 from tm_store.formats.office.paragraphs import JOINT, Paragraph, Walk, chains, joined
 from tm_store.formats.office.runs import (
     ancestors,
     markup_of,
 )
-from tm_store.formats.office.sentence import Sentence, Sentences, as_shown, translated_pieces
+from tm_store.formats.office.sentence import Sentence, as_shown, strand_passage, translated_pieces
 from tm_store.formats.office.styles import Styles
 from tm_store.formats.office.untranslated import Untranslated
 from tm_store.formats.xmlspans import Element, Splice, XmlFile
@@ -44,6 +54,16 @@ def read_document(path: Path, options: OpenOptions) -> Contents:
     if not rows:
         raise left.nothing_else(path)
     return Contents(rows, notes=left.notes())
+
+
+def read_passages(path: Path, _options: OpenOptions, names: Collection[str]) -> Iterator[tuple[str, Passage]]:
+    with open_package(path) as package:
+        walk = _walk(package)
+        for stretch in (each for part in package.parts() for each in walk.stretches(part)):
+            for chain in chains([each for each in stretch.paragraphs if not each.is_copy]):
+                for at, paragraph in enumerate(chain):
+                    if str(paragraph.number) in names:
+                        yield str(paragraph.number), strand_passage(joined(chain[at:]))
 
 
 def _walk(package: Package) -> Walk:
@@ -75,7 +95,7 @@ _AFTER_DIRECTION = (
 )
 
 
-class _Passage(NamedTuple):
+class _Translated(NamedTuple):
     """A paragraph, with those that its rows run on into. The anchors count from its start."""
 
     paragraphs: list[Paragraph]
@@ -85,7 +105,7 @@ class _Passage(NamedTuple):
 def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> bytes:
     if not any(map(is_translated, rows)):
         return path.read_bytes()
-    work, changed = _by_paragraph(rows), {}
+    work, changed = by_paragraph(rows), {}
     with open_package(path) as package:
         walk = _walk(package)
         for part in package.parts():
@@ -96,11 +116,11 @@ def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> byt
 
 def mended_rows(path: Path, rows: Sequence[Row], _options: OpenOptions) -> Iterator[Row]:
     """The rows whose codes would be written otherwise than they stand."""
-    work = _by_paragraph(rows)
+    work = by_paragraph(rows)
     with open_package(path) as package:
         walk = _walk(package)
         for stretch in (each for part in package.parts() for each in walk.stretches(part)):
-            for paragraphs, sentences in _passages(stretch.paragraphs, work):
+            for paragraphs, sentences in _translated(stretch.paragraphs, work):
                 strand = joined(paragraphs)
                 for anchor, row in sentences:
                     sentence = Sentence.of_row(strand.between(anchor.start, anchor.end), row)
@@ -108,15 +128,7 @@ def mended_rows(path: Path, rows: Sequence[Row], _options: OpenOptions) -> Itera
                         yield row
 
 
-def _by_paragraph(rows: Sequence[Row]) -> dict[int, Sentences]:
-    sentences: defaultdict[int, list[tuple[Anchor, Row]]] = defaultdict(list)
-    for row in rows:
-        anchor = Anchor.parse(row.anchor)
-        sentences[anchor.paragraph].append((anchor, row))
-    return dict(sentences)
-
-
-def _passages(paragraphs: Sequence[Paragraph], work: Mapping[int, Sentences]) -> list[_Passage]:
+def _translated(paragraphs: Sequence[Paragraph], work: Mapping[int, Sentences]) -> list[_Translated]:
     """Those that have a translation, in the file's order. The rows decide which paragraphs are joined."""
     passages = []
     for chain in chains(paragraphs):
@@ -128,7 +140,7 @@ def _passages(paragraphs: Sequence[Paragraph], work: Mapping[int, Sentences]) ->
             offset += len(paragraph.strand.text) + 1
             if not sentences or sentences[-1][0].end < offset:
                 if any(is_translated(row) for _, row in sentences):
-                    passages.append(_Passage(chain[first:at], sentences))
+                    passages.append(_Translated(chain[first:at], sentences))
                 sentences, first, offset = [], at, 0
     return sorted(passages, key=lambda passage: passage.paragraphs[0].element.start)
 
@@ -137,7 +149,7 @@ def _changes(walk: Walk, part: Part, work: Mapping[int, Sentences], pair: Pair |
     # Word fills a bound content control from the document's properties, over its translation.
     bindings: defaultdict[Element | None, list[Element]] = defaultdict(list)
     for stretch in walk.stretches(part):
-        passages = _passages(stretch.paragraphs, work)
+        passages = _translated(stretch.paragraphs, work)
         for block in stretch.blocks:
             for each in (block, *block.descendants()) if passages else (block,):
                 if each.name == "dataBinding" and each.parent:
@@ -186,7 +198,7 @@ class _Draft:
         return slice(bisect_left(self.splices, (start,)), bisect_left(self.splices, (end,)))
 
 
-def _controls(passage: _Passage) -> Iterator[Element | None]:
+def _controls(passage: _Translated) -> Iterator[Element | None]:
     """The elements that hold translated text."""
     yield from ancestors(passage.paragraphs[0].element)
     strand = joined(passage.paragraphs)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from tm_store.formats.base import Anchor, Row, is_translated
+from tm_store.formats.base import Passage, Row, Sentences, is_translated
 from tm_store.formats.office.paragraphs import DROP_CAP, JOINT, Strand
 from tm_store.formats.office.runs import (
     Look,
@@ -21,9 +21,6 @@ from tm_store.formats.office.runs import (
 from tm_store.text.languages import Pair, is_right_to_left
 from tm_store.text.segment import Code, Segment
 from tm_store.text.sentences import gap_between
-
-#: The rows of one strand, in order, each with its place in it.
-Sentences = Sequence[tuple[Anchor, Row]]
 
 _MAX_NESTED_LOOKS = 6
 
@@ -219,6 +216,14 @@ def _moved(piece: Piece, path: tuple[Wrapper, ...]) -> Piece:
     """A link or an insertion cannot hold all that a paragraph can, but anything can hold a run or a range."""
     stays = piece.markup == JOINT or (piece.role == "word" and not piece.run)
     return piece if stays else replace(piece, path=path)
+
+
+def strand_passage(strand: Strand) -> Passage:
+    def source(start: int, end: int) -> Segment | None:
+        pieces = as_shown(strand.between(start, end))
+        return Sentence(pieces).source if any(piece.text for piece in pieces) else None
+
+    return Passage(strand.text, source)
 
 
 def translated_pieces(strand: Strand, sentences: Sentences, pair: Pair | None) -> Iterator[Piece]:

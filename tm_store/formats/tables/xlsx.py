@@ -41,7 +41,7 @@ _PLAIN_FORMAT = re.compile(
 )
 
 
-def _unescape(text: str) -> str:
+def unescape(text: str) -> str:
     def characters(run: re.Match[str]) -> str:
         return bytes.fromhex(re.sub("[_x]", "", run[0])).decode("utf-16-be", "replace")
 
@@ -136,7 +136,7 @@ class Workbook:
         column = -1
         for cell in row.iterchildren("{*}c"):
             letters = cell.get("r", "").rstrip("0123456789")
-            column = _column(letters[:4]) if letters else column + 1
+            column = column_number(letters[:4]) if letters else column + 1
             if not 0 <= column < MAX_COLUMNS:
                 raise BadFileError(f"{self.path} is damaged: a cell lies outside its sheet.")
             if len(cell) and (text := self._text(cell)):
@@ -160,7 +160,7 @@ class Workbook:
             return "TRUE" if value in ("1", "true") else "FALSE"
         if kind == "n":
             return _show_number(value, self._formats.get(_index(cell.get("s")) or 0, ""), self._epoch)
-        return _unescape(value)
+        return unescape(value)
 
     def _relations(self, part: str) -> dict[str, tuple[str, str]]:
         """The kind and the part that each id stands for."""
@@ -222,7 +222,7 @@ class Workbook:
 def _rich_text(string: etree._Element) -> str:
     """Without its formatting, and without the readings that Japanese Excel adds in <rPh>."""
     runs = [run for run in string.iter("{*}t") if not run.getparent().tag.endswith("rPh")]
-    return "".join([_unescape(run.text or "") for run in runs])
+    return "".join([unescape(run.text or "") for run in runs])
 
 
 def _index(digits: str | None) -> int | None:
@@ -230,7 +230,7 @@ def _index(digits: str | None) -> int | None:
 
 
 @lru_cache(maxsize=MAX_COLUMNS)
-def _column(letters: str) -> int:
+def column_number(letters: str) -> int:
     number = 0
     for letter in letters.upper():
         number = 26 * number + ord(letter) - ord("A") + 1

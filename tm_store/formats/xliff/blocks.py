@@ -10,11 +10,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
 
-from tm_store.formats.base import Row, State
+from tm_store.formats.base import Passage, Row, State, shared_decision
+from tm_store.formats.cutting import segment_passage
+from tm_store.formats.review import Review, distributed, numbered, unseen
 from tm_store.formats.xliff.parsing import Slot
 from tm_store.text.placeholders import ANY_TAG
 from tm_store.text.segment import Code, Segment
-from tm_store.text.sentences import HTML_BLOCKS, Span
+from tm_store.text.sentences import HTML_BLOCKS, Span, gap_between
 from tm_store.text.tags import CODE_MARK
 
 _ATTRIBUTES = r"""(?![\w:-])(?:[^<>"']|"[^"<]*+"|'[^'<]*+')*+>"""
@@ -51,6 +53,21 @@ def divided(slot: Slot) -> list[Row]:
     return _rows(row, [(*span, *(targets[at] if targets else ())) for at, span in enumerate(sources)])
 
 
+def passage(slot: Slot) -> Passage:
+    """A row may lie anywhere in the slot's source, but not across its blocks."""
+    whole, rows = segment_passage(slot.row.source), divided(slot)
+    blocks = [[*map(int, row.anchor.split(":")[1:3])] or [0, len(whole.text)] for row in rows]
+
+    def source(start: int, end: int) -> Segment | None:
+        return (
+            whole.source(start, end)
+            if any(first <= start and end <= last for first, last in blocks)
+            else None
+        )
+
+    return whole._replace(source=source)
+
+
 def by_segment(rows: Iterable[Row]) -> dict[str, list[Row]]:
     """The rows under the anchor of the segment that each is, or is a block of."""
     found: defaultdict[str, list[Row]] = defaultdict(list)
@@ -64,17 +81,28 @@ def rejoined(whole: Row, rows: Sequence[Row]) -> Row:
     if rows[0].anchor == whole.anchor:
         return rows[0]
     bounds = [tuple(map(int, row.anchor.split(":")[1:])) for row in rows]
-    if [row.work for row in rows] == [row.work for row in _rows(whole, bounds)]:
-        return whole
+    as_read = _rows(whole, bounds)
+    # The halves of a segment that was split by hand have no places in its old target.
+    same = [row.work for row in rows] == [row.work for row in as_read] and (
+        len(bounds[0]) > 2 or not whole.target.parts
+    )
+    joined = whole if same else _with_targets(whole, rows, bounds)
+    new = [unseen(row.review.comments, old.review.comments) for row, old in zip(rows, as_read, strict=True)]
+    return replace(joined, review=Review.of(shared_decision(rows), joined.target, numbered(new, "Block")))
+
+
+def _with_targets(whole: Row, rows: Sequence[Row], bounds: Sequence[tuple[int, ...]]) -> Row:
     if all(row.target.blank for row in rows):
         return replace(whole, target=Segment(()), state="empty", warnings=())
     # A target's own markup stays, as it may have other links and pictures.
     frame = _items(whole.target if len(bounds[0]) > 2 else whole.source)
     parts: _Items = []
-    done = 0
+    done, before = 0, ""
     for row, (*_, start, end) in zip(rows, bounds, strict=True):
-        parts += [*frame[done:start], *(row.source if row.target.blank else row.target).parts]
-        done = end
+        gap = _segment(frame[done:start])
+        parts += [gap_between(before, gap.text)] if before and not gap.codes else gap.parts
+        parts += (row.source if row.target.blank else row.target).parts
+        done, before = end, row.target.text
     finished = all(row.state == "confirmed" and not row.target.blank for row in rows)
     warnings = tuple(
         warning._replace(message=f"Block {place}: {warning.message}")
@@ -126,6 +154,7 @@ def _rows(whole: Row, bounds: Sequence[tuple[int, ...]]) -> list[Row]:
         found = _NUMBERED_WARNING.match(warning.message)
         message = warning.message[found.end() :] if found else warning.message
         warnings[int(found[1]) if found else 1].append(warning._replace(message=message))
+    comments = distributed(whole.review.comments, len(bounds), "Block")
     rows = []
     for place, (source, own) in enumerate(zip(pieces, bounds, strict=True), 1):
         target = _segment(targets[slice(*own[2:])] if own[2:] else [])
@@ -134,7 +163,8 @@ def _rows(whole: Row, bounds: Sequence[tuple[int, ...]]) -> list[Row]:
             target, state = Segment(()), "empty"
         anchor = ":".join([whole.anchor, *map(str, own)])
         row = replace(whole, anchor=anchor, source=source, target=target, state=state, limits=limits)
-        rows.append(replace(row, warnings=tuple(warnings[place]) if state == "draft" else ()))
+        review = Review.of(whole.review.decision if target.parts else None, target, comments.get(place, ()))
+        rows.append(replace(row, warnings=tuple(warnings[place]) if state == "draft" else (), review=review))
     return rows
 
 

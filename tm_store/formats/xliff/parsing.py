@@ -1,13 +1,14 @@
 """The structure of an XLIFF file of either version: its headers, units, rows and language pairs."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from tm_store.errors import BadLanguageError
-from tm_store.formats.base import Row, closest_languages
+from tm_store.formats.base import MAX_KEY_CHARS, Row, closest_languages, parse_date
 from tm_store.formats.copies import is_stub, is_untranslated, may_be_alike, needs_translating
+from tm_store.formats.review import Comment, Review, distributed, unseen
 from tm_store.formats.warning_notes import is_warning, read_warnings
 from tm_store.formats.xliff import states
 from tm_store.formats.xliff.inline import (
@@ -45,8 +46,8 @@ class Header:
 
     file: Element
     root: Element
-    #: The texts of Trados's comments by id, which all the <file>s share, as they do its locked text.
-    comments: dict[str, list[str]]
+    #: Trados's comments by id, which all the <file>s share, as they do its locked text.
+    comments: dict[str, list[Element]]
     locks: Locks
     natives: dict[tuple[str, CodeKind], str] = field(default_factory=dict)
     phases: dict[str, Element] = field(default_factory=dict)
@@ -82,9 +83,38 @@ class Header:
 
 
 def note_texts(elements: list[Element]) -> list[str]:
+    return [note.text for note in _notes_in(elements)]
+
+
+def _notes_in(elements: list[Element]) -> list[Element]:
     """Of <note>s, <notes> and memoQ's <comments>, but not Angular's lists of source lines."""
     notes = [note for e in elements for note in ([e] if e.name == "note" else e.find_all("note", "comment"))]
-    return [n.text for n in notes if n.get("category") != "location" and n.get("deleted") != "true"]
+    return [note for note in notes if note.get("category") != "location" and note.get("deleted") != "true"]
+
+
+def _is_comment(note: Element) -> bool:
+    """Whether it is about the translation, as opposed to a developer's note for the translator."""
+    return note.name != "note" or "target" in (note.get("annotates"), note.get("appliesTo"))
+
+
+def _comments(holders: Iterable[Element]) -> list[Comment]:
+    """Of notes, annotations and the tools' own comments, each of which names its author in its own way."""
+    return [
+        Comment.of(
+            _said(each),
+            next(filter(None, map(each.get, ("from", "user", "creatoruser", states.OWN_AUTHOR))), None),
+            parse_date(each.get("date") or each.get("time")),
+            in_file=True,
+        )
+        for each in holders
+        if not is_warning(_said(each))
+    ]
+
+
+def _said(holder: Element) -> str:
+    if holder.name in ("mrk", "sm"):
+        return holder.get("comment") or (holder.get("value") if holder.get("type") == "comment" else "")
+    return holder.text
 
 
 def one_note(notes: list[str]) -> str:
@@ -174,8 +204,6 @@ def target_marks(target: Element | None, sources: Marks) -> Marks:
 # From a file to its units and their rows.
 
 
-MAX_KEY_CHARS = 1_000
-
 _NO_TARGET = Segment(())
 _UNITS = ("trans-unit", "unit")
 _UNIT_PARENTS = ("body", "group", "bin-unit", "file")
@@ -203,7 +231,7 @@ def read_units(file: XmlFile, progress: Callable[[int], object] | None = None) -
 
 
 def _units(file: XmlFile, progress: Callable[[int], object] | None = None) -> Iterator[Unit]:
-    comments: dict[str, list[str]] = {}
+    comments: dict[str, list[Element]] = {}
     locks = Locks(file)
     header: Header | None = None
     number = 0
@@ -214,8 +242,7 @@ def _units(file: XmlFile, progress: Callable[[int], object] | None = None) -> It
         if root.name != "xliff":
             raise file.error(root.line, f"The root element is <{root.name[:40]}>, not <xliff>.")
         if element.name == "cmt-def":
-            texts = [comment.text for comment in element.descendants() if comment.name == "Comment"]
-            comments[element.get("id")] = texts
+            comments[element.get("id")] = [each for each in element.descendants() if each.name == "Comment"]
         elif element.parent and owner and owner.name == "file":
             if not header or header.file is not owner:
                 header = Header(owner, root, comments, locks)
@@ -251,7 +278,8 @@ class _UnitReader:
         is_key = header.ids_are_keys or element.get("id").endswith(":dict/:string")  # of a stringsdict
         other_key = element.get("id") if is_key else header.group_keys.get(group, "")
         self._key = (element.get("resname") or element.get("name") or other_key)[:MAX_KEY_CHARS]
-        notes = note_texts(element.find_all("note", "notes", "comments"))
+        self._notes = _notes_in(element.find_all("note", "notes", "comments"))
+        notes = [note.text for note in self._notes]
         self._warnings = read_warnings(notes)
         self._note = one_note([*notes, header.group_notes.get(group, "")])
         self._phrase_marks = phrase_marks(element) if header.phrase else None
@@ -269,6 +297,11 @@ class _UnitReader:
         if limits := self._header.limits.of(self._element, len(slots), _between_segments(self._element)):
             for slot in slots:
                 slot.row = replace(slot.row, limits=limits)
+        if slots and (shared := _comments(filter(_is_comment, self._notes))):
+            for place, own in distributed(shared, len(slots), "Segment").items():
+                row = slots[place - 1].row
+                comments = tuple(unseen([*row.review.comments, *own], ()))
+                slots[place - 1].row = replace(row, review=replace(row.review, comments=comments))
         return self._unit
 
     def _read_version_1(self, source: Element) -> None:
@@ -304,14 +337,10 @@ class _UnitReader:
             return
         for position, (mid, mark) in enumerate(sources.items()):
             translated = targets.get(mid)
-            own = (
-                translated
-                and verdict.stage != "confirmed"
-                and states.named_verdict(translated.get(states.OWN_STATE))
-            )
+            own = states.own_verdict(translated, verdict) if translated else verdict
             # Trados calls the halves of a split segment "1 a" and "1 b", and a `mid` cannot hold a space.
             seg = trados.get(mid[0].replace("_x0020_", " "))
-            self._add(position, mark, translated, own or verdict, seg or status, locked)
+            self._add(position, mark, translated, own, seg or status, locked)
 
     def _read_version_2(self) -> None:
         element, root = self._element, self._header.root
@@ -360,7 +389,8 @@ class _UnitReader:
         if self._monolingual and copied:
             verdict = Verdict("new")
         state = verdict.state(translation.blank, copied)
-        comments = self._comments(source, target) if marked_up else []
+        annotations = [*self._annotations(source), *self._annotations(target)] if marked_up else []
+        comments = [*map(_said, annotations)]
         warnings = read_warnings(comments).get(1) or self._warnings.get(len(self._unit.slots) + 1, ())
         row = Row(
             f"{self._number}.{position}",
@@ -371,6 +401,11 @@ class _UnitReader:
             self._key,
             one_note([self._note, *comments]) if comments else self._note,
             warnings if state == "draft" else (),
+            review=Review.of(
+                verdict.decision if state != "empty" else None,
+                translation,
+                unseen(_comments(annotations), ()),
+            ),
         )
         self._unit.slots.append(Slot(row, source, target, source_parts, target_parts, verdict, status))
 
@@ -381,14 +416,11 @@ class _UnitReader:
             return parts
         return with_phrase_tags(parts, content, self._phrase_marks)
 
-    def _comments(self, source: Element, target: Element | None) -> list[str]:
-        comments: list[str] = []
-        for content in filter(None, (source, target)):
-            for mark in content.descendants():
-                if mark.name in ("mrk", "sm"):
-                    own = mark.get("comment") or (mark.get("value") if mark.get("type") == "comment" else "")
-                    comments += [own] if own else self._header.comments.get(mark.get("sdl:cid"), [])
-        return comments
+    def _annotations(self, content: Element | None) -> Iterator[Element]:
+        """The elements that hold the comments on some of its words."""
+        for mark in content.descendants() if content else ():
+            if mark.name in ("mrk", "sm"):
+                yield from [mark] if _said(mark) else self._header.comments.get(mark.get("sdl:cid"), [])
 
 
 def _between_segments(unit: Element) -> str:

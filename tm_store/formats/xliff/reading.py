@@ -14,6 +14,7 @@ from tm_store.formats.base import (
     Contents,
     ImportIssue,
     OpenOptions,
+    Passage,
     ReadOptions,
     Record,
     Row,
@@ -21,7 +22,7 @@ from tm_store.formats.base import (
 )
 from tm_store.formats.copies import COPY
 from tm_store.formats.xliff import states
-from tm_store.formats.xliff.blocks import divided
+from tm_store.formats.xliff.blocks import divided, passage
 from tm_store.formats.xliff.parsing import (
     Languages,
     Slot,
@@ -204,3 +205,8 @@ def _entry(segments: Sequence[_Found], position: int, pair: Pair, backward: bool
         contexts=(Context(neighbour(position - 1), neighbour(position + 1), row.key),),
     )
     return first_written_in(pair.target, entry) if backward else entry
+
+
+def read_passages(path: Path, options: OpenOptions, names: Collection[str]) -> Iterator[tuple[str, Passage]]:
+    for unit in read_units(XmlFile.open(path, options.encoding, MAX_DOCUMENT_BYTES)):
+        yield from ((slot.row.anchor, passage(slot)) for slot in unit.slots if slot.row.anchor in names)

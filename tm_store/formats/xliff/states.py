@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from tm_store.formats.base import Provenance, State
+from tm_store.formats.base import Provenance, Stage, State
+from tm_store.formats.review import Decision
 from tm_store.formats.xmlspans import Element, Splice
 from tm_store.text.unit import EXACT_SCORE
 
@@ -13,19 +14,25 @@ MEMOQ = "MQXliff"
 PHRASE = "http://www.memsource.com/mxlf/2.0"
 #: XLIFF 1.2 has one state for all the segments of a unit. One that differs from it gets this attribute.
 OWN_STATE = "retouche:state"
+#: XLIFF 2's notes have no author.
+OWN_AUTHOR = "retouche:author"
+OWN_NAMESPACE = "urn:retouche:xliff"
 
-_OWN_NAMESPACE = "urn:retouche:xliff"
-_DRAFT_SUBSTATE = "retouche:draft"
+_SUBSTATES: Mapping[Stage, str] = {"draft": "retouche:draft", "rejected": "retouche:rejected"}
 _NEW = ("new", "needs-translation", "initial")
-_FINISHED = ("translated", "reviewed", "signed-off", "final")
+_APPROVED = ("reviewed", "signed-off", "final")
 _UNACCEPTED = ("rejected-", "mt-suggestion", "tm-suggestion")
 _UNREVIEWED = (*_UNACCEPTED, "fuzzy-match", "leveraged-mt", "x-fuzzy")
 
-VERSION_1: Mapping[State, str] = {
-    "empty": "needs-translation",
+#: From the least finished to the most.
+VERSION_1: Mapping[Stage, str] = {
+    "rejected": "needs-review-translation",
     "draft": "needs-review-translation",
+    "empty": "needs-translation",
     "confirmed": "translated",
+    "approved": "signed-off",
 }
+REJECTED_QUALIFIER = "rejected-inaccurate"  # The standard has no rejection without a reason.
 
 
 class Verdict(NamedTuple):
@@ -33,6 +40,7 @@ class Verdict(NamedTuple):
 
     stage: Literal["new", "draft", "confirmed"]
     words: str = ""
+    decision: Decision | None = None
 
     def state(self, blank: bool, copied: bool) -> State:
         if self.stage == "new":
@@ -53,19 +61,33 @@ class Tool:
     written: Mapping[State, str | None]
     confirmed: tuple[str, ...]
     new: tuple[str, ...]
+    # If it has words for them. The first is the one that is written.
+    approved: tuple[str, ...] = ()
+    rejected: tuple[str, ...] = ()
+
+    def word_for(self, stage: Stage) -> str | None:
+        if stage == "approved":
+            return next(iter(self.approved), self.written["confirmed"])
+        if stage == "rejected":
+            return next(iter(self.rejected), self.written["draft"])
+        return self.written[stage]
 
 
 _TRADOS = Tool(
     "Trados",
     {"empty": None, "draft": "Draft", "confirmed": "Translated"},
-    ("Translated", "ApprovedTranslation", "ApprovedSignOff"),
+    ("Translated",),
     ("", "Unspecified"),
+    ("ApprovedTranslation", "ApprovedSignOff"),
+    ("RejectedTranslation", "RejectedSignOff"),
 )
 _MEMOQ = Tool(
     "memoQ",
     {"empty": "NotStarted", "draft": "PartiallyEdited", "confirmed": "ManuallyConfirmed"},
-    ("ManuallyConfirmed", "Reviewer1Confirmed", "Reviewer2Confirmed", "Proofread"),
+    ("ManuallyConfirmed",),
     ("NotStarted",),
+    ("Reviewer1Confirmed", "Reviewer2Confirmed", "Proofread"),
+    ("Rejected",),
 )
 # Phrase's value is the step of the workflow at which the segment was confirmed.
 _PHRASE = Tool(
@@ -91,15 +113,18 @@ class Status:
         value = self.element.get(self.attribute)
         if value in self.tool.confirmed:
             return Verdict("confirmed")
+        if value in self.tool.approved:
+            return Verdict("confirmed", decision="approved")
         if value in self.tool.new:
             return Verdict("new", f"not translated, in {self.tool.name}")
         words = "unconfirmed" if self.tool is _PHRASE else value
-        return Verdict("draft", f"{words}, in {self.tool.name}") if value else None
+        decision: Decision | None = "rejected" if value in self.tool.rejected else None
+        return Verdict("draft", f"{words}, in {self.tool.name}", decision) if value else None
 
-    def splices(self, state: State, retyped: bool, provenance: Provenance | None) -> Iterator[Splice]:
+    def splices(self, state: Stage, retyped: bool, provenance: Provenance | None) -> Iterator[Splice]:
         """`provenance` is that of a new target, if nobody typed it."""
-        value = self.tool.written[state]
-        if self.tool is _PHRASE and state == "confirmed":
+        value = self.tool.word_for(state)
+        if self.tool is _PHRASE and state in ("confirmed", "approved"):
             level = self.element.inherited(self.attribute.replace(":confirmed", ":level"))
             value = level if level in _PHRASE.confirmed else value
         attributes = {self.attribute: value}
@@ -113,7 +138,7 @@ class Status:
         yield from (self.element.with_attribute(name, value) for name, value in attributes.items())
 
 
-def _trados_origin(state: State, provenance: Provenance | None) -> dict[str, str | None]:
+def _trados_origin(state: Stage, provenance: Provenance | None) -> dict[str, str | None]:
     """What Trados says of where a target came from. What it said of the old text is no longer true."""
     typed = None if state == "empty" else "interactive"
     score = (provenance and provenance.score) or 0
@@ -142,44 +167,58 @@ def unit_status(unit: Element, memoq: str | None, phrase: str | None) -> Status 
 
 
 def named_verdict(state: str) -> Verdict | None:
-    if state in _FINISHED:
-        return Verdict("confirmed")
+    if state == "translated" or state in _APPROVED:
+        return Verdict("confirmed", decision="approved" if state in _APPROVED else None)
     if state in _NEW:
         return Verdict("new", state)
     unfinished = any(word in state for word in ("needs-", "draft", "fuzzy", "rejected", "machine"))
-    return Verdict("draft", state) if unfinished else None
+    return Verdict("draft", state, "rejected" if "rejected" in state else None) if unfinished else None
 
 
 def unit_verdict(unit: Element, target: Element | None) -> Verdict:
     """In XLIFF 1. A target of which nothing is said counts as a translation, unless it is a copy."""
-    if target is None or unit.get("approved") == "yes":
+    if target is None:
         return Verdict("confirmed")
     state, qualifier = target.get("state"), target.get("state-qualifier")
+    if unit.get("approved") == "yes":
+        # Beside a lesser state, it is how gettext's tools say "not fuzzy".
+        return Verdict("confirmed", decision="approved" if state in ("", *_APPROVED) else None)
     verdict = named_verdict(state)
+    rejected = qualifier.startswith("rejected-")
+    if rejected and verdict and verdict.stage == "draft":
+        return verdict._replace(decision="rejected")
     # Beside "translated", a qualifier such as "fuzzy-match" only says what the translator started from.
     doubts = _UNACCEPTED if state == "translated" else () if verdict else _UNREVIEWED
     if qualifier.startswith(doubts):
-        return Verdict("draft", qualifier)
+        return Verdict("draft", qualifier, "rejected" if rejected else None)
     return verdict or (Verdict("draft", "not approved") if unit.get("approved") else UNSTATED)
 
 
 def segment_verdict(segment: Element) -> Verdict:
     """In XLIFF 2, which has no state between "initial" and "translated"."""
     verdict = named_verdict(segment.get("state")) or UNSTATED
-    if verdict.stage == "new" and segment.get("subState") == _DRAFT_SUBSTATE:
+    if verdict.stage == "new" and segment.get("subState") == _SUBSTATES["draft"]:
         return Verdict("draft", "a draft")
+    if verdict.stage == "new" and segment.get("subState") == _SUBSTATES["rejected"]:
+        return Verdict("draft", "rejected", "rejected")
     return verdict
 
 
-def segment_attributes(state: State) -> dict[str, str | None]:
+def segment_attributes(state: Stage) -> dict[str, str | None]:
     return {
-        "state": "translated" if state == "confirmed" else "initial",
-        "subState": _DRAFT_SUBSTATE if state == "draft" else None,
+        "state": {"confirmed": "translated", "approved": "reviewed"}.get(state, "initial"),
+        "subState": _SUBSTATES.get(state),
     }
 
 
-def own_attributes(state: State | None) -> dict[str, str | None]:
+def own_verdict(mark: Element, of_unit: Verdict) -> Verdict:
+    """Of one segment in XLIFF 1. A tool that has finished the unit since knew nothing of `OWN_STATE`."""
+    own = named_verdict(mark.get(OWN_STATE))
+    return own if own and (of_unit.stage != "confirmed" or own.decision == "approved") else of_unit
+
+
+def own_attributes(state: Stage | None) -> dict[str, str | None]:
     return {
-        "xmlns:retouche": _OWN_NAMESPACE if state else None,
+        "xmlns:retouche": OWN_NAMESPACE if state else None,
         OWN_STATE: VERSION_1[state] if state else None,
     }

@@ -8,12 +8,13 @@ from itertools import pairwise
 from pathlib import Path
 
 from tm_store.errors import BadFileError
-from tm_store.formats.base import ASK_FOR_PAIR, MAX_DOCUMENT_BYTES, OpenOptions, Row, State
+from tm_store.formats.base import ASK_FOR_PAIR, MAX_DOCUMENT_BYTES, OpenOptions, Row, Stage
 from tm_store.formats.copies import needs_translating
+from tm_store.formats.review import unseen
 from tm_store.formats.xliff import states
 from tm_store.formats.xliff.blocks import by_segment, rejoined
 from tm_store.formats.xliff.inline import Tag, has_layout, segment_of, tags_of
-from tm_store.formats.xliff.notes import Notes
+from tm_store.formats.xliff.notes import Added, Notes
 from tm_store.formats.xliff.parsing import (
     Marks,
     Slot,
@@ -155,20 +156,25 @@ def write_document(path: Path, rows: Sequence[Row], options: OpenOptions) -> byt
     notes = Notes(file)
     labels: dict[Element, str] = {}  # the target language of each <file> that was written to
     for unit in read_units(file):
-        changed = {}
+        changed, added = {}, {}
         for slot in unit.slots:
             old = slot.row
             row = _settled(as_read_now(rejoined(old, unplaced.pop(old.anchor, [old])), unit, slot))
-            if not old.locked and row.work != old.work:
+            if not old.locked and (comments := unseen(row.review.comments, old.review.comments)):
+                added[slot] = comments
+            if not row.review.decision and old.review.decision:
+                # A row that was stored before decisions were read has none. The file's stands for its text.
+                row = replace(row, review=old.review)
+            if not old.locked and (row.work, row.stage) != (old.work, old.stage):
                 changed[slot] = row
             elif slot.verdict == states.COPIED:
                 reminders += _marked_untranslated(unit, slot)
-        if changed:
+        if changed or added:
             owner = unit.header.root if unit.version == 2 else unit.header.file
             if owner not in labels:
                 labels[owner], label = _target_language(file, unit, owner, options)
                 splices += label
-            written = _UnitWriter(file, unit, changed, labels[owner], notes).splices()
+            written = _UnitWriter(file, unit, changed, added, labels[owner], notes).splices()
             splices += unit.header.locks.kept_apart(unit.element, written)
     homeless = {row.anchor for group in unplaced.values() for row in group}
     for number, row in enumerate(rows, 1):
@@ -228,27 +234,39 @@ def _target_language(
 
 class _UnitWriter:
     def __init__(
-        self, file: XmlFile, unit: Unit, changed: Mapping[Slot, Row], target_language: str, notes: Notes
+        self,
+        file: XmlFile,
+        unit: Unit,
+        changed: Mapping[Slot, Row],
+        added: Added,
+        target_language: str,
+        notes: Notes,
     ) -> None:
         self._file, self._unit, self._changed, self._language = file, unit, changed, target_language
-        self._notes = notes
+        self._notes, self._added = notes, added
         self._retyped = {slot: row for slot, row in changed.items() if row.target != slot.row.target}
         self._markup = {
-            slot: notes.commented(unit, slot, row, target_markup(file, slot, row.target, unit.version))
+            slot: notes.commented(
+                unit, slot, row, target_markup(file, slot, row.target, unit.version), added.get(slot, ())
+            )
             for slot, row in changed.items()
             if slot in self._retyped or notes.in_target(unit, slot, row)
         }
 
     def splices(self) -> Iterator[Splice]:
-        yield from self._version_2() if self._unit.version == 2 else self._version_1()
-        yield from self._notes.of_unit(self._unit, self._changed)
+        if self._changed:
+            yield from self._version_2() if self._unit.version == 2 else self._version_1()
+        for slot, comments in self._added.items():
+            if not self._markup.get(slot):
+                yield from self._notes.around(slot, comments, emptied=slot in self._markup)
+        yield from self._notes.of_unit(self._unit, self._changed, self._added)
 
     def _version_2(self) -> Iterator[Splice]:
         parts = self._unit.element.find_all("segment", "ignorable")
         orders = _free_orders(parts)
         for slot, row in self._changed.items():
             if segment := slot.source.parent:
-                yield from _set(segment, states.segment_attributes(row.state))
+                yield from _set(segment, states.segment_attributes(row.stage))
                 attributes = self._spacing(slot) | ({"order": orders[segment]} if segment in orders else {})
                 yield from self._target(
                     slot.source, slot.source, slot.target, attributes, self._markup.get(slot)
@@ -261,11 +279,17 @@ class _UnitWriter:
         state = self._weakest([slot for slot in slots if not slot.row.locked])
         yield from self._tool_states()
         attributes: _Attributes = {}
-        if any(not slot.status for slot in slots) or (target and target.get("state")):
+        standard = any(not slot.status for slot in slots)
+        if standard or (target and target.get("state")):
             attributes["state"] = states.VERSION_1[state]
         if target and not target.get("state-qualifier").startswith("x-"):
             attributes["state-qualifier"] = None  # It says where the old text came from.
-        if state != "confirmed" and unit.get("approved") == "yes":
+        if standard and state == "rejected":
+            attributes["state-qualifier"] = states.REJECTED_QUALIFIER
+        was_approved = any(slot.row.stage == "approved" for slot in slots)
+        if standard and state == "approved":
+            yield from _set(unit, {"approved": "yes"})
+        elif unit.get("approved") == "yes" and state != "approved" and (state != "confirmed" or was_approved):
             yield unit.with_attribute("approved", "no")
         if slots[0].source is source:
             attributes |= self._spacing(slots[0])
@@ -278,9 +302,9 @@ class _UnitWriter:
                 seg_source, seg_source, target, attributes, self._marks(seg_source, state)
             )
 
-    def _weakest(self, slots: Sequence[Slot]) -> State:
-        found = {self._changed.get(slot, slot.row).state for slot in slots}
-        return "draft" if "draft" in found else "empty" if "empty" in found else "confirmed"
+    def _weakest(self, slots: Sequence[Slot]) -> Stage:
+        found = {self._changed.get(slot, slot.row).stage for slot in slots}
+        return next((stage for stage in states.VERSION_1 if stage in found), "confirmed")
 
     def _tool_states(self) -> Iterator[Splice]:
         sharing: dict[states.Status, list[Slot]] = {}
@@ -326,7 +350,7 @@ class _UnitWriter:
         if markup is not None:
             yield target.with_content(markup)
 
-    def _marks(self, seg_source: Element, unit_state: State) -> str:
+    def _marks(self, seg_source: Element, unit_state: Stage) -> str:
         """The content of a new target: that of the segmented source, with each segment's translation."""
         pieces: list[str] = []
         position = seg_source.content_start
@@ -335,7 +359,7 @@ class _UnitWriter:
             position = slot.source.end
         return "".join([*pieces, self._file.markup(position, seg_source.content_end)])
 
-    def _marks_in_place(self, sources: Marks, marks: Marks, unit_state: State) -> Iterator[Splice]:
+    def _marks_in_place(self, sources: Marks, marks: Marks, unit_state: Stage) -> Iterator[Splice]:
         """A segment that the target lacks goes after the one before it, or else before them all."""
         slots = {slot.source: slot for slot in self._unit.slots}
         first = next(iter(marks.values()))
@@ -358,19 +382,19 @@ class _UnitWriter:
         gaps = [self._file.markup(one.end, other.start) for one, other in pairwise(marks)]
         return ["", *["" if "<" in gap else gap for gap in gaps], ""]
 
-    def _new_mark(self, slot: Slot, unit_state: State) -> str:
+    def _new_mark(self, slot: Slot, unit_state: Stage) -> str:
         attributes = slot.source.attributes | self._own_state(slot, unit_state)
         return _element(slot.source.tag, attributes, self._markup.get(slot, ""))
 
-    def _own_state(self, slot: Slot, unit_state: State) -> _Attributes:
+    def _own_state(self, slot: Slot, unit_state: Stage) -> _Attributes:
         """Only for a segment that the state of its unit would misreport."""
         row = self._changed.get(slot, slot.row)
         if row.state == "empty":
             copy_stays = slot not in self._markup and not segment_of(slot.target_parts).blank
             differs = copy_stays and unit_state != "empty"
         else:
-            differs = row.state != unit_state
-        return states.own_attributes(row.state if differs and not slot.status else None)
+            differs = row.stage != unit_state
+        return states.own_attributes(row.stage if differs and not slot.status else None)
 
 
 def _free_orders(parts: Sequence[Element]) -> dict[Element, str]:

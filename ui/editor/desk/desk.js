@@ -12,6 +12,7 @@ import { conflictNodes } from "./conflict.js";
 import { Offer } from "./offer.js";
 import { actionBar, missingTagNodes, sourceNodes } from "./parts.js";
 import { lightTranslations } from "./pointing.js";
+import { reviewNodes } from "./review.js";
 import { tagRefusal, tagWarning } from "./tags.js";
 import { TargetField } from "./target.js";
 
@@ -37,6 +38,7 @@ export class Desk {
   #alert = el("div", { role: "alert" });
   #tags = el("p.tags");
   #findings = el("div.findings", { ariaLive: "polite" });
+  #review = el("section.review", { ariaLabel: "Review" });
   #conflict = el("section.versions", { ariaLabel: "Conflict", role: "alert" });
   #actions;
   #job;
@@ -77,7 +79,7 @@ export class Desk {
       { role: "row", ariaCurrent: "true" },
       this.#number,
       cell("source", {}, this.#source, this.#remarks),
-      cell("translation", {}, field, this.#tags, this.#alert, this.#findings),
+      cell("translation", {}, field, this.#tags, this.#alert, this.#findings, this.#review),
       this.#status,
       cell("workings", {}, this.#conflict, this.offer.panel.element, this.#actions),
     );
@@ -261,6 +263,7 @@ export class Desk {
     fill(this.#status, statusNodes(row, []));
     this.#renderFindings();
     const theirs = this.#job.rows[this.position];
+    fill(this.#review, reviewNodes(theirs, this.#job.document.to));
     fill(
       this.#conflict,
       conflict && conflictNodes(this.field.value, theirs, this.#job.document.to, (mine) => this.resolve(mine)),

@@ -189,7 +189,7 @@ export class TargetField {
 
   #travel(steps) {
     const state = this.#history.travel(steps);
-    if (!state) return;
+    if (!state) return void (steps < 0 && this.element.dispatchEvent(new Event("undone")));
     this.#render(segmentNodes(state.value), state.caret);
     this.#onEdit();
   }

@@ -1,12 +1,13 @@
 // The forms that open a document, and that change its name, memories and glossaries later.
 
-import { el, labelled, textInput } from "../dom.js";
+import { button, el, fill, labelled, notice, textInput } from "../dom.js";
 import { icon } from "../icons.js";
 import { languageName } from "../labels.js";
 import * as api from "../server/api.js";
 import { sameLanguage } from "../server/catalogue.js";
 import { mayWrite } from "../server/rights.js";
 import { ask } from "./dialog.js";
+import { chosenFiles, droppedFiles, isProject } from "./files.js";
 import { namedLanguages } from "./languages.js";
 import { Picker } from "./picker.js";
 
@@ -50,7 +51,7 @@ function resources(catalogue, chosen, ticked) {
 }
 
 /**
- * `dropped` is a file that the translator has already chosen. The languages come from the file, from the translator, or
+ * `dropped` promises a file that the translator has already chosen. The languages come from the file, from the translator, or
  * from a memory that they choose, and never from another job.
  */
 export function askForDocument(catalogue, dropped, then) {
@@ -71,21 +72,26 @@ export function askForDocument(catalogue, dropped, then) {
     chosen.show(languages());
   };
   const usual = catalogue.memories.length ? {} : FIRST_PAIR;
-  const fileName = el("strong", {}, "Choose a file, or drop it here");
+  const fileName = el("strong", {}, "Choose files, or drop files or a folder here");
   const text = el("textarea", { rows: 3, dir: "auto", spellcheck: false });
   const pasting = labelled("Or paste the source, one segment a line", text);
   const encoding = labelled("Encoding", textInput({ name: "encoding", placeholder: "Detected" }));
-  const take = async (given) => {
+  const choice = el("div", { role: "status" });
+  const take = async (promised) => {
+    const given = await promised?.catch((error) => void fill(choice, notice("error", error.message)));
     if (!given) return;
     file = given;
     fileName.textContent = file.name;
     [pasting.hidden, encoding.hidden] = [true, false];
     const named = await namedLanguages(file).catch(() => ({}));
     if (file !== given) return;
+    const offered = (to) => button(to, () => ((typed.to = to), setLanguages((side) => ({ ...languages(), to })[side])));
+    fill(choice, named.targets?.length > 1 && notice("info", "The job has several target languages. Choose yours.", named.targets.map(offered)));
     const assumed = { ...usual, ...chosen.pair(named.from || typed.from), ...(named.usualSource && { from: named.usualSource }) };
+    if (named.targets?.length > 1) delete assumed.to;
     setLanguages((side) => named[side] || typed[side] || assumed[side]);
   };
-  const chooser = el("input", { type: "file", ariaLabel: "File", onchange: ({ target }) => take(target.files[0]) });
+  const chooser = el("input", { type: "file", multiple: true, ariaLabel: "File", onchange: ({ target }) => take(chosenFiles(target)) });
   const dialog = ask({
     title: "New document",
     look: "wide",
@@ -96,9 +102,10 @@ export function askForDocument(catalogue, dropped, then) {
         chooser,
         icon("upload"),
         fileName,
-        el("span.quiet", {}, "XLIFF, PO, Word (.docx) or plain text"),
+        el("span.quiet", {}, "XLIFF, PO, Word, PowerPoint, Excel, HTML, JSON, SRT or text; a zip; a Trados or memoQ package"),
       ),
       pasting,
+      choice,
       el("div.pair", {}, labelled("Source language", from), labelled("Target language", to), encoding),
       el(
         "datalist",
@@ -123,20 +130,21 @@ export function askForDocument(catalogue, dropped, then) {
         .slice(0, NAME_CHARS)
         .join("");
       const document = await (file
-        ? api.uploadDocument(file, { ...languages(), memory: memories, encoding: named.trim() })
+        ? (isProject(file) ? api.uploadProject : api.uploadDocument)(file, { ...languages(), memory: memories, encoding: named.trim() })
         : api.pasteDocument({ ...languages(), name, memories, text: text.value }));
       // Only now, so that a file that cannot be read leaves no empty memory behind.
       await chosen.create(document);
-      await api.changeDocument(document.id, names);
+      await api.change(document, names);
       return () => then(document);
     },
   });
-  dialog.addEventListener("drop", (event) => take(event.dataTransfer.files[0]));
+  dialog.addEventListener("drop", (event) => take(droppedFiles(event.dataTransfer)));
   encoding.hidden = true;
   setLanguages((side) => usual[side]);
   take(dropped);
 }
 
+/** A document, or a project. */
 export function askToChange(document, catalogue, then) {
   // One that has been deleted is left out, or saving would make it again, empty.
   const [memories, glossaries] = ["memories", "glossaries"].map((kind) => catalogue.present(document, kind));
@@ -146,15 +154,16 @@ export function askToChange(document, catalogue, then) {
     title: "Memories and glossaries",
     look: "wide",
     fields: [
-      labelled("Document name", textInput({ name: "name", value: document.name, required: true, maxLength: 200 })),
+      labelled(document.documents ? "Project name" : "Document name", textInput({ name: "name", value: document.name, required: true, maxLength: 200 })),
       chosen.element,
+      document.project && el("p.hint", {}, "These change for every document of its project."),
       el("p.hint", {}, "One that you take off still limits who may read the document, which may hold its wording."),
     ],
     action: "Save",
     async submit({ name }) {
       const names = chosen.names();
       await chosen.create(document);
-      await api.changeDocument(document.id, { name: name.trim(), ...names });
+      await api.change(document, { name: name.trim(), ...names });
       return then;
     },
   });

@@ -1,5 +1,8 @@
 // The languages that a file names. They only fill in the form: the server reads the file.
 
+import * as api from "../server/api.js";
+import { isProject } from "./files.js";
+
 const HEAD_BYTES = 65_536;
 const GETTEXT_SOURCE = "en";
 
@@ -15,9 +18,14 @@ const ofXliff = (head) => ({
   to: first(head, /\b(?:target-language|trgLang)\s*=\s*["']([\w-]+)/),
 });
 
-/** {from, to, usualSource}, each undefined where the file does not tell. The last is its format's, if it names none. */
+/** {from, to, usualSource, targets}, each undefined where the file does not tell. The third is its format's. */
 export async function namedLanguages(file) {
-  if (/\.(txt|text|docx)$/i.test(file.name)) return {};
+  if (isProject(file)) {
+    const { sources, targets } = await api.jobLanguages(file);
+    const only = (tags) => (tags.length === 1 ? tags[0] : undefined);
+    return { from: only(sources), to: only(targets), targets };
+  }
+  if (/\.(txt|text|docx|p[po][ts][xm]|xls[xm]|x?html?|json|arb|srt)$/i.test(file.name)) return {};
   const head = (await file.slice(0, HEAD_BYTES).text()).replaceAll("\0", "");
   const named = /\.pot?$/i.test(file.name) ? ofCatalogue(head) : ofXliff(head);
   // A template is often labelled as a translation into its own language.

@@ -56,20 +56,22 @@ export function askForSettings(then) {
   });
 }
 
-export function askToDelete({ id, name, progress }, then) {
+/** A document, or a project. */
+export function askToDelete(one, then) {
+  const { name, progress, documents } = one;
   const drafts = progress.draft.segments ? ` and its ${count(progress.draft.segments, "draft")}` : "";
   ask({
-    title: "Delete this document?",
+    title: `Delete this ${documents ? "project" : "document"}?`,
     fields: el("p", {}, `“${name}”${drafts} will be deleted for good. What was confirmed stays in the memory.`),
     action: "Delete",
     dangerous: true,
-    submit: () => api.deleteDocument(id).then(() => then),
+    submit: () => api.remove(one).then(() => then),
   });
 }
 
 /** Those that the key in use has a use for. `writable` is that of the open document. */
 export function showKeys(writable = mayWriteAny()) {
-  const others = { newDocument: mayWriteAny(), addTerm: mayWriteAny("glossary") };
+  const others = { newDocument: mayWriteAny(), align: mayWriteAny(), addTerm: mayWriteAny("glossary") };
   const usable = ([name]) => others[name] ?? (writable || !WRITING.has(name));
   const row = ([, chords, does]) => [
     el(

@@ -14,7 +14,11 @@ const STATUSES = {
   waiting: ["waiting", "Confirmed here, and not yet on the server"],
   refused: ["warning", "Not saved"],
   conflict: ["warning", "Conflict"],
+  approved: ["approved", "Approved"],
+  rejected: ["close", "Rejected"],
 };
+/** The decision that a row in each state can have. Text that is still being typed has none. */
+const DECISIONS = { confirmed: "approved", draft: "rejected" };
 const ORIGINS = { repaired: "repaired", copied: "raw match", machine: "machine", propagated: "repetition" };
 
 // These follow grid.css. They need only be near, since each row is measured once it is drawn.
@@ -33,18 +37,20 @@ export const cell = (look, properties, ...children) =>
 export const messagesOf = (problems) => [...new Set(problems.map(({ message }) => message))];
 
 /** The score of the match that the target began as, its problems, and its state. */
-export function statusNodes({ status, score, origin, author, state }, problems) {
-  const [name, label] = STATUSES[status];
+export function statusNodes({ status, score, origin, author, state, review }, problems) {
+  const decision = DECISIONS[status] === review?.decision && review?.decision;
+  const [name, label] = STATUSES[decision || status];
   const unchanged = status === "draft" && ORIGINS[origin];
   const scored = state !== "empty" && score > 0;
   return [
     problems.length > 0 && sign("problem", "warning", messagesOf(problems).join("\n")),
+    review?.comments.length > 0 && sign("comments", "note", review.comments.map(({ text }) => text).join("\n")),
     scored && scoreBadge(score),
     !scored && origin === "machine" && el("span.badge.fair", { title: "Machine translation" }, "MT"),
     sign(
-      status,
+      decision ? `${status}.${decision}` : status,
       origin === "propagated" && unchanged ? "repeat" : name,
-      [label, unchanged, author].filter(Boolean).join(" · "),
+      [label, unchanged, decision ? review.reviewer : author].filter(Boolean).join(" · "),
     ),
   ];
 }

@@ -2,7 +2,7 @@
 // A stored draft names its holder, the one tab that shows and sends it. Another takes it over once that tab is gone.
 
 import { own } from "../storage.js";
-import { fits, newKey, recordOf, records, volatile } from "./records.js";
+import { fits, newKey, placed, recordOf, records, volatile } from "./records.js";
 import { RollCall } from "./roll-call.js";
 
 export const unsavedCount = (document) => records(document).filter(({ record }) => !record.kept).length;
@@ -112,7 +112,7 @@ export class Drafts {
   }
 
   #others() {
-    return records(this.#document).filter(
+    return placed(records(this.#document), this.#rows).filter(
       (found) => found.record.holder !== this.#holder && !found.record.kept && fits(found, this.#rows),
     );
   }

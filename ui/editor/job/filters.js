@@ -18,6 +18,10 @@ export const FILTERS = {
   repeated: ["Repetitions", ({ position }, { repeated }) => repeated.has(position)],
   warnings: ["Suggestions with warnings", ({ warnings }) => warnings.length > 0],
   findings: ["With problems", ({ position }, { findings }) => findings.at(position).length > 0],
+  unreviewed: ["To review", ({ status, review }) => !["empty", "locked"].includes(status) && !review?.decision],
+  rejected: ["Rejected", ({ review }) => review?.decision === "rejected"],
+  revised: ["Changed since the translator", ({ review }) => Boolean(review?.translated)],
+  comments: ["With comments", ({ review }) => review?.comments.length > 0],
   notes: ["With a note", ({ note }) => note !== ""],
 };
 

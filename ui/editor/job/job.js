@@ -6,6 +6,7 @@ import * as api from "../server/api.js";
 import { own } from "../storage.js";
 import { Drafts } from "./drafts.js";
 import { keep } from "./kept.js";
+import { placeOf } from "./records.js";
 
 const SAVE_AFTER_MS = 400;
 const ROWS_A_SAVE = 100;
@@ -24,13 +25,13 @@ export class Job {
   fault = null;
   /**
    * Why this job has ended, and the document must be opened anew, or null: a backup was "restored", the document is
-   * "gone", or the drafts are "released" to other tabs. It then sends nothing more.
+   * "gone", its rows were "recut", or the drafts are "released" to other tabs. It then sends nothing more.
    */
   ended = null;
   /** Whether the connection was lost, after which the same address may serve another database. */
   interrupted = false;
   #revision;
-  #restored;
+  #layout;
   /** The version that each row got from our own last save of it. */
   #saved = new Map();
   #server;
@@ -40,10 +41,10 @@ export class Job {
   #traffic = Promise.resolve();
   #timer = null;
 
-  constructor(document, { revision, restored, progress, rows }, server = api) {
-    Object.assign(this, { document, progress, rows, drafts: new Drafts(document, rows) });
+  constructor(document, { revision, restored, layout, progress, rows }, server = api) {
+    Object.assign(this, { document, progress, restored, rows, drafts: new Drafts(document, rows) });
     this.#revision = revision;
-    this.#restored = restored;
+    this.#layout = layout;
     this.#server = server;
   }
 
@@ -153,6 +154,31 @@ export class Job {
     return this.#inTurn(() => this.#push().then(() => this.#pull()));
   }
 
+  /** Saves all text, for a request about what the server has. It throws unless these rows' text has got there. */
+  async settle(positions) {
+    await this.sync();
+    if (this.fault) throw this.fault;
+    if (this.ended) throw new Error("The segments have just been changed. Look at them again.");
+    const unsaved = positions.find((position) => this.drafts.get(position));
+    if (unsaved !== undefined) throw new Error(`Segment ${unsaved + 1} has text that is not saved yet.`);
+  }
+
+  /** Holds saves and polls back during a request that recuts the rows, which would end the job half-way through it. */
+  withoutTraffic(request) {
+    const answer = this.#traffic.then(request);
+    this.#traffic = answer.catch(() => {});
+    return answer;
+  }
+
+  /** Where one of this job's rows is among later ones; or if it is gone, the row after its nearest that is not. */
+  positionIn(rows, position) {
+    const now = (at) => placeOf(this.rows[at]?.id ?? at, rows);
+    if (!this.rows[position] || now(position) !== undefined) return this.rows[position] && now(position);
+    const before = this.rows.slice(0, position).findLastIndex((_, at) => now(at) !== undefined);
+    const after = this.rows.findIndex((_, at) => at > position && now(at) !== undefined);
+    return Math.max(0, Math.min(before < 0 ? 0 : now(before) + 1, (after < 0 ? rows.length : now(after)) - 1));
+  }
+
   #inTurn(work) {
     const ended = (fault) => {
       if (fault && !(fault instanceof api.Refusal)) reportError(fault);
@@ -210,7 +236,7 @@ export class Job {
   }
 
   #put(sent) {
-    const signed = { author: preferences.name || undefined, restored: this.#restored };
+    const signed = { author: preferences.name || undefined, restored: this.restored };
     const saves = [...sent].map(([position, { target, version, details }]) => ({
       position,
       target,
@@ -244,16 +270,17 @@ export class Job {
     const answer = await this.#server.rows(this.document.id, this.#revision);
     if (this.ended) return;
     // A data folder that was copied back has no new token, but an older revision.
-    if (answer.restored !== this.#restored || answer.revision < this.#revision) return this.#rolledBack();
+    if (answer.restored !== this.restored || answer.revision < this.#revision) return this.#rolledBack();
     this.#revision = answer.revision;
     this.#merge(answer);
   }
 
   async #rolledBack() {
     const { id } = this.document;
-    const [{ created }, { rows }] = await Promise.all([this.#server.readDocument(id), this.#server.rows(id)]);
+    const [{ created }, { rows, layout }] = await Promise.all([this.#server.readDocument(id), this.#server.rows(id)]);
     const sources = (all) => all.map(({ source }) => source);
-    if (created === this.document.created && same(sources(rows), sources(this.rows))) this.#end("restored", rows);
+    const alike = layout !== this.#layout || same(sources(rows), sources(this.rows));
+    if (created === this.document.created && alike) this.#end("restored", rows);
     else this.#end("gone");
   }
 
@@ -267,12 +294,13 @@ export class Job {
     const undone = (row, now) =>
       !same(row.target, now?.target) || (row.state === "confirmed" && now.state !== row.state);
     const saved = this.rows.filter((row) => !isBlank(row.target) && !this.drafts.get(row.position));
-    const lost = saved.filter((row) => ours(row) && undone(row, rows[row.position]));
+    const lost = saved.filter((row) => ours(row) && undone(row, rows[placeOf(row.id ?? row.position, rows)]));
     keep(this.document, lost, rows);
   }
 
   /** With `sent`, the answer is to our own save: its other rows are repetitions that our confirm filled in. */
-  #merge({ rows, progress, findings, differing }, sent) {
+  #merge({ rows, layout, progress, findings, differing }, sent) {
+    if (layout !== this.#layout) return void (this.ended ??= "recut");
     const newer = rows.filter((row) => row.version > this.rows[row.position].version);
     const replaced = new Map();
     for (const row of newer) {

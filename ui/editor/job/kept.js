@@ -1,7 +1,7 @@
 // Text that the browser keeps, and sends only at the translator's word. Each is {key, position, record, part, reason}.
 
 import { own, unsigned } from "../storage.js";
-import { fits, newKey, prefixOf, recordOf, records } from "./records.js";
+import { fits, newKey, placeOf, placed, prefixOf, recordOf, records } from "./records.js";
 
 /** Keeps rows that the server no longer has. `rows` are what it has in their place. */
 export function keep(document, lost, rows) {
@@ -9,7 +9,7 @@ export function keep(document, lost, rows) {
   // Another tab may have been first.
   const stored = new Set(records(document).map(({ position, record }) => mark(position, record)));
   for (const row of lost.filter((one) => !stored.has(mark(one.position, one)))) {
-    const [base, confirm] = [rows[row.position]?.target, row.state === "confirmed"];
+    const [base, confirm] = [rows[placeOf(row.id ?? row.position, rows)]?.target, row.state === "confirmed"];
     const record = recordOf({ target: row.target, base, confirm, details: {} }, document, row);
     own.write(newKey(document, row.position), { ...record, kept: true });
   }
@@ -19,14 +19,15 @@ const because = (reason, part, found) => found.map((one) => ({ ...one, part, rea
 
 /** What a restore rolled back in an open document, what fits none of its rows, and what may be someone else's. */
 export function keptFor({ document, rows }) {
-  const mine = records(document);
-  const nobodys = own === unsigned || !document.writable ? [] : records(document, unsigned);
+  const mine = placed(records(document), rows);
+  const nobodys = own === unsigned || !document.writable ? [] : placed(records(document, unsigned), rows);
   const fitting = (found) => fits(found, rows);
   const rolledBack = mine.filter((found) => fitting(found) && found.record.kept);
   const misfits = mine.filter((found) => !fitting(found));
   return [
     ...because("restored", own, rolledBack),
-    ...because("gone", own, misfits),
+    ...because("recut", own, misfits.filter(({ lost }) => lost)),
+    ...because("gone", own, misfits.filter(({ lost }) => !lost)),
     ...because("unsigned", unsigned, nobodys.filter(fitting)),
   ];
 }

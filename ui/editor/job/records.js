@@ -14,7 +14,7 @@ export const randomName = () => crypto.getRandomValues(new BigUint64Array(1))[0]
 export const newKey = (document, position) => `${prefixOf(document)}${position}#${randomName()}`;
 
 /** A draft as it is stored. It names its document and its source, and so can be read when they are gone. */
-export const recordOf = (draft, { name }, { source }) => ({ ...draft, name, source, time: Date.now() });
+export const recordOf = (draft, { name }, { id, source }) => ({ ...draft, name, id, source, time: Date.now() });
 
 /** {key, position, record} for each record of a document, or with none of all documents. */
 export function records(document, part = own) {
@@ -24,9 +24,24 @@ export function records(document, part = own) {
     .filter(({ record }) => record?.target !== undefined);
 }
 
+const positions = new WeakMap();
+
+/** The position of the row that has an id. Until a document is first recut, ids are positions. */
+export function placeOf(id, rows) {
+  if (!positions.has(rows)) positions.set(rows, new Map(rows.map((row, at) => [row.id ?? at, at])));
+  return positions.get(rows).get(id);
+}
+
+/** What `records` found, each at the position that its row has now. If that row is gone, it is `lost`. */
+export const placed = (found, rows) =>
+  found.map((one) => {
+    const position = placeOf(one.record.id ?? one.position, rows);
+    return position === undefined ? { ...one, lost: true } : { ...one, position };
+  });
+
 /** Whether the document has the segment that a record was typed for. The oldest records have no source. */
-export const fits = ({ position, record }, rows) =>
-  position in rows && same(record.source ?? rows[position].source, rows[position].source);
+export const fits = ({ position, record, lost }, rows) =>
+  !lost && position in rows && same(record.source ?? rows[position].source, rows[position].source);
 
 /** Whether the browser has refused to store a record, which then lasts only as long as the tab. */
 export const volatile = () => own.refusedUnder(ROOT);

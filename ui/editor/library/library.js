@@ -1,5 +1,6 @@
 // The list of documents.
 
+import { ask } from "../dialogs/dialog.js";
 import { askToChange } from "../dialogs/document.js";
 import { askToDelete } from "../dialogs/small.js";
 import { button, el, fill, iconButton } from "../dom.js";
@@ -13,6 +14,16 @@ import { exportListed } from "../workbench/outcomes.js";
 const DEMO_MEMORY = "demo";
 const HEADINGS = ["Document", "Languages", "Memories and glossaries", "Progress", "Changed", "Actions"];
 
+/** The projects, and the documents that are in none of them, in the order of `documents`. */
+const grouped = (documents, projects) => [
+  ...new Set(documents.map((document) => projects.find(({ id }) => id === document.project) ?? document)),
+];
+
+function showPassedOver({ name, passed_over: files }) {
+  const row = (file) => el("tr", {}, el("td", {}, file.name), el("td", {}, file.reason));
+  ask({ title: `Not opened, of ${name}`, look: "wide", fields: el("table.kept", {}, el("tbody", {}, files.map(row))) });
+}
+
 export class Library {
   #element = el("div.library", { onkeydown: (event) => this.#arrow(event) });
   nodes = { top: [], body: [this.#element] };
@@ -20,13 +31,14 @@ export class Library {
   #app;
 
   /** `app` has catalogue, toast, run(command), open(id), openDemo() and showLibrary(). */
-  constructor(documents, app) {
+  constructor(documents, projects, app) {
     this.#app = app;
     const writer = mayWriteAny();
     const create =
       writer &&
       button([icon("add"), "New document"], () => app.run("newDocument"), { command: "newDocument", look: "primary" });
     const demo = mayWrite(DEMO_MEMORY);
+    const align = writer && button("Align an old translation", () => app.run("align"), { command: "align" });
     const keys = iconButton("keyboard", "Keys", () => app.run("help"), "help");
     const settings = iconButton("settings", "Settings", () => app.run("settings"), "settings");
     const list = el(
@@ -44,7 +56,10 @@ export class Library {
       el(
         "tbody",
         {},
-        documents.map((document) => this.#row(document)),
+        grouped(documents, projects).map((one) => [
+          this.#row(one),
+          one.documents?.map((document) => this.#row(document, true)),
+        ]),
       ),
     );
     const served = app.catalogue.served.map(pairLabel).join(", ");
@@ -57,24 +72,25 @@ export class Library {
         "p.quiet",
         {},
         writer
-          ? "Open an XLIFF, PO, Word or text file, drop one on this page, or paste some text."
+          ? "Open the files of a job, drop them on this page, or paste some text."
           : "This key may only read, and none of its memories has a document.",
         demo && " Or try the demo: a small English–French memory and document.",
       ),
       el("footer", {}, create, demo && button("Open the demo", () => app.openDemo())),
+      align,
       writer && el("p.hint", {}, "Bring your own memory on the ", el("a", { href: "/memories" }, "Memories"), " page."),
       served && el("p.hint", {}, `Your memory repairs matches in any pair. A model helps it in ${served}.`),
     );
     const listing = () => [
-      el("header", {}, el("h1", {}, "Documents"), keys, settings, create),
+      el("header", {}, el("h1", {}, "Documents"), keys, settings, align, create),
       list,
-      writer && el("p.hint", {}, "Drop a file anywhere on this page to open it."),
+      writer && el("p.hint", {}, "Drop files or a folder anywhere on this page to open them."),
     ];
     fill(this.#element, el("div.page", {}, documents.length ? listing() : welcome));
   }
 
   start() {
-    (this.#element.querySelector("tbody a") ?? this.#element.querySelector(".primary"))?.focus();
+    (this.#element.querySelector("tbody tr:not(.project) a") ?? this.#element.querySelector(".primary"))?.focus();
   }
 
   close() {}
@@ -97,8 +113,10 @@ export class Library {
     link.focus();
   }
 
-  #row(document) {
-    const { id, name, progress, memories, glossaries, changed, writable } = document;
+  /** Of a document, or of a project. `within` is for a document that stands under its project. */
+  #row(document, within = false) {
+    const { id, name, progress, memories, glossaries, changed, writable, documents, folder } = document;
+    const members = documents ?? [document];
     const { catalogue, toast } = this.#app;
     const reload = () => toast.attempt(() => this.reload());
     const onclick = (event) => {
@@ -106,30 +124,36 @@ export class Library {
       event.preventDefault();
       this.#app.open(id);
     };
-    const download = () => exportListed(document, unsavedCount(document), toast);
-    const unsaved = unsavedCount(document);
+    const unsavedNow = () => members.reduce((sum, member) => sum + unsavedCount(member), 0);
+    const download = () => exportListed(document, unsavedNow(), toast);
+    const unsaved = unsavedNow();
+    const passed = document.passed_over?.length > 0 && button(`${count(document.passed_over.length, "file")} passed over`, () => showPassedOver(document), { look: "subtle" });
     const size = `${count(progress.total.segments, "segment")} · ${count(progress.total.words, "word")}`;
     const cells = [
       [
-        el("a", { href: `/?document=${id}`, onclick }, name),
-        el("p.remarks", {}, size, unsaved > 0 && el("span.badge.fair", {}, `${unsaved} not saved: open it`)),
+        documents
+          ? el("a", { href: `/analysis?project=${id}`, title: "Analysis and pre-translation" }, name)
+          : el("a", { href: `/?document=${id}`, onclick }, folder ? `${folder}/${name}` : name),
+        el("p.remarks", {}, documents && `${count(documents.length, "file")} · `, size, unsaved > 0 && el("span.badge.fair", {}, `${unsaved} not saved: open it`)),
+        passed,
       ],
-      pairLabel(document),
-      [el("p", {}, memories.join(", ")), el("p.remarks", {}, glossaries.join(", "))],
+      !within && pairLabel(document),
+      !within && [el("p", {}, memories.join(", ")), el("p.remarks", {}, glossaries.join(", "))],
       el("div.group", {}, progressBar(progress), `${share(progress)}%`),
       day(changed),
       el(
         "div.tools",
         {},
+        documents && el("a.button.subtle", { href: `/analysis?project=${id}`, ariaLabel: `Analyse ${name}` }, "Analyse"),
         iconButton("download", `Export ${name}`, () => toast.attempt(download)),
         writable && [
           iconButton("settings", `Memories and glossaries of ${name}`, () => askToChange(document, catalogue, reload)),
-          iconButton("delete", `Delete ${name}`, () => askToDelete(document, () => (forgetDrafts(document), reload()))),
+          iconButton("delete", `Delete ${name}`, () => askToDelete(document, () => (members.forEach(forgetDrafts), reload()))),
         ],
       ),
     ];
     return el(
-      "tr",
+      documents ? "tr.project" : within ? "tr.member" : "tr",
       {},
       cells.map((content) => el("td", {}, content)),
     );

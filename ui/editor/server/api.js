@@ -49,6 +49,10 @@ async function request(method, path, { query = {}, body, file } = {}) {
 const call = async (...asked) => (await request(...asked)).json().catch(() => Promise.reject(unreachable()));
 const post = (path, body) => call("POST", path, { body });
 
+const upload = (path, file, query, method = "POST") =>
+  call(method, path, { file, query: { filename: file.name, ...query } });
+const pathOf = ({ id, documents }) => `${documents ? "projects" : "documents"}/${id}`;
+
 export const memories = async () => (await call("GET", "memories")).memories;
 export const createMemory = (memory) => post("memories", memory);
 export const glossaries = async () => (await call("GET", "glossaries")).glossaries;
@@ -59,13 +63,27 @@ export const loadDemo = () => post("demo");
 
 export const documents = async () => (await call("GET", "documents")).documents;
 export const readDocument = (id) => call("GET", `documents/${id}`);
-export const uploadDocument = (file, query) =>
-  call("POST", "documents", { file, query: { filename: file.name, ...query } });
+export const uploadDocument = (file, query) => upload("documents", file, query);
+export const updateSource = (id, file, query) => upload(`documents/${id}/source`, file, query, "PUT");
+export const importRevision = (id, file, query) => upload(`documents/${id}/review`, file, query);
 export const pasteDocument = (pasted) => post("documents/pasted", pasted);
-export const changeDocument = (id, body) => call("PATCH", `documents/${id}`, { body });
-export const deleteDocument = (id) => call("DELETE", `documents/${id}`);
+// These three take a document, or a project.
+export const reread = (one) => call("GET", pathOf(one));
+export const change = (one, body) => call("PATCH", pathOf(one), { body });
+export const remove = (one) => call("DELETE", pathOf(one));
 export const checkDocument = async (id) => (await post(`documents/${id}/check`)).findings;
 
+export const projects = async () => (await call("GET", "projects")).projects;
+export const uploadProject = (file, query) => upload("projects", file, query);
+export const jobLanguages = (file) => upload("projects/languages", file);
+
+export const align = (files, query) => upload("alignments", files, query);
+export const importAlignment = (alignment, query) =>
+  upload("alignments/import", new File([JSON.stringify(alignment)], "pairs.json"), query);
+export const undoImport = (id) => call("DELETE", `imports/${id}`);
+
+export const cutRow = (id, position, action, body) => post(`documents/${id}/rows/${position}/${action}`, body);
+export const reviewRow = (id, position, body) => post(`documents/${id}/rows/${position}/review`, body);
 export const rows = (id, since) => call("GET", `documents/${id}/rows`, { query: { since } });
 export const saveRow = (id, position, body) => call("PUT", `documents/${id}/rows/${position}`, { body });
 export const saveRows = (id, body) => call("PUT", `documents/${id}/rows`, { body });
@@ -95,9 +113,9 @@ export async function placeholders(segments) {
   return texts.map((text) => found.get(text) ?? []);
 }
 
-/** Has the browser save the translated file. A plain link would save an error message under the file's name. */
-export async function exportDocument({ id, name }) {
-  const response = await request("GET", `documents/${id}/export`);
+/** Has the browser save a file. A plain link would save an error message under the file's name. */
+async function save(path, name, query) {
+  const response = await request("GET", path, { query });
   const disposition = response.headers.get("Content-Disposition") ?? "";
   const encoded = disposition.match(/filename\*=UTF-8''([^;]+)/i)?.[1];
   const download = encoded ? decodeURIComponent(encoded) : (disposition.match(/filename="?([^";]+)/)?.[1] ?? name);
@@ -105,3 +123,7 @@ export async function exportDocument({ id, name }) {
   Object.assign(document.createElement("a"), { href, download }).click();
   URL.revokeObjectURL(href);
 }
+
+/** A document, or a project. */
+export const exportDocument = (one) => save(`${pathOf(one)}/export`, one.name);
+export const exportForReviser = ({ id, name }, format) => save(`documents/${id}/review`, name, { format });

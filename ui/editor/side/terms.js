@@ -107,7 +107,7 @@ export class TermList {
     await api.addTerm({ ...term, glossary, from, to });
     // Read afresh, or a glossary that a colleague has just given the document would be taken off it.
     const { glossaries } = await api.readDocument(id);
-    if (!glossaries.includes(glossary)) await api.changeDocument(id, { glossaries: [...glossaries, glossary] });
+    if (!glossaries.includes(glossary)) await api.change({ id }, { glossaries: [...glossaries, glossary] });
     this.#close();
     this.#host.toast(`Added to “${glossary}”.`);
     await this.#host.reload();

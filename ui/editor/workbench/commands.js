@@ -1,12 +1,16 @@
 // What each key of keys.js does in an open document. A command that returns false leaves the key to the browser.
 
+import { showActions } from "../dialogs/actions.js";
 import { askToChange } from "../dialogs/document.js";
 import { askForRow } from "../dialogs/small.js";
 import { WRITING } from "../keys.js";
 import { speed } from "../preferences.js";
 import { exportJob } from "./outcomes.js";
+import { recuttingCommands } from "./recutting.js";
+import { reviewingCommands } from "./reviewing.js";
 
-export function commandsOf(bench, { desk, side, finder }, { catalogue, toast }) {
+export function commandsOf(bench, { desk, side, finder }, app) {
+  const { catalogue, toast } = app;
   const { job } = bench;
   const { offer, field } = desk;
   const typing = () => document.activeElement === field.element;
@@ -52,6 +56,10 @@ export function commandsOf(bench, { desk, side, finder }, { catalogue, toast }) 
     addTerm: () => side.addTerm(),
     matches: () => side.showMatches(),
     checks: () => side.showChecks(),
+
+    ...recuttingCommands(job, desk, app),
+    ...reviewingCommands(bench, desk, app),
+    more: () => showActions(app.run, job.document.writable),
 
     keepMine: () => desk.resolve(true),
     takeTheirs: () => desk.resolve(false),

@@ -5,7 +5,7 @@ import { icon } from "../icons.js";
 import { keysOf } from "../keys.js";
 import { languageName } from "../labels.js";
 
-export function toolbarNodes({ id, name, memories, glossaries, writable }, finder, run) {
+export function toolbarNodes({ id, name, memories, glossaries, writable, project }, finder, run) {
   const resources = [...memories, ...glossaries].join(", ");
   const listed = (kind, some) => some.length > 0 && [icon(kind), el("span.origin", {}, some.join(", "))];
   const names = [listed("memory", memories), listed("glossary", glossaries)];
@@ -25,7 +25,8 @@ export function toolbarNodes({ id, name, memories, glossaries, writable }, finde
       : el("div.resources", { title: `Memories and glossaries: ${resources}` }, names),
     el("div.group", {}, finder.controls),
     action("Go to", "goTo", "Go to a segment"),
-    el("a.button.subtle", { href: `/analysis?document=${id}`, title: "Analysis and pre-translation" }, "Analyse"),
+    el("a.button.subtle", { href: `/analysis?${project ? `project=${project}` : `document=${id}`}`, title: "Analysis and pre-translation" }, "Analyse"),
+    iconButton("more", "Split, join, review, new version", () => run("more")),
     Object.assign(action([icon("download"), "Export"], "export", "Download the translated file"), { className: "" }),
     iconButton("settings", "Settings", () => run("settings"), "settings"),
   ];

@@ -72,9 +72,9 @@ export async function exportJob(job, toast, open) {
   else toast.show(message, null, tone);
 }
 
-/** From the list, whose figures may be old. */
-export async function exportListed({ id }, unsaved, toast) {
-  const document = await api.readDocument(id);
+/** A document or a project from the list, whose figures may be old. */
+export async function exportListed(listed, unsaved, toast) {
+  const document = await api.reread(listed);
   await download(document, unsaved);
   const [message, tone] = exported(document);
   toast.show(message, null, tone);

@@ -119,7 +119,7 @@ def test_libretranslatepy(server):
     client = LibreTranslateAPI(server.url, server.key)
     assert client.translate(CLOSE, "en", "fr") == FERMEZ
     assert client.languages()[0] == {"code": "en", "name": "English", "targets": ["fr"]}
-    assert client.detect(CLOSE) == [{"language": "en", "confidence": 100}]
+    assert client.detect(CLOSE)[0] == {"language": "en", "confidence": 100}
     with pytest.raises(HTTPError, match="400"):
         client.translate(CLOSE, "en", "de")
     with pytest.raises(HTTPError, match="403"):

@@ -47,7 +47,8 @@ def test_what_is_written_is_read_again(tmp_path_factory, xml, data):
         rows = [edited(row, data.draw) for row in job.rows]
         written = job.write(rows)
         etree.fromstring(written)
-        assert job.rows == rows
+        for read, row in zip(job.rows, rows, strict=True):
+            assert (replace(read, review=row.review), read.stage) == (row, row.stage)
         assert job.write(rows) == written
 
 

@@ -8,6 +8,7 @@ from lxml import etree
 
 from tm_store.errors import NoUnitsError
 from tm_store.formats.base import Record
+from tm_store.formats.review import Review
 from tm_store.text.segment import Segment
 
 # The languages; empty, draft and confirmed rows; locked rows; units imported. There are fewer rows than the
@@ -102,5 +103,6 @@ def test_it_is_written_back_changed_only_in_its_targets(job):
         if not row.locked:
             target = Segment(("<é> ", *row.source.parts))
             rows[position] = replace(row, target=target, state="confirmed" if position % 2 else "draft")
+            rows[position] = replace(rows[position], review=Review(comments=row.review.comments))
     assert outside_targets(job.write(rows)) == outside_targets(original)
     assert job.rows == rows
