@@ -794,7 +794,7 @@ class SegmentPair(FragmentLookup):
 class Links(Reply):
     source: list[str]
     target: list[str]
-    links: list[tuple[int, int]] = Field(description="Each is a place in `source` and one in `target`.")
+    links: list[list[int]] = Field(description="Each is a place in `source` and one in `target`.")
 
 
 class Fragment(Reply):

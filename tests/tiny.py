@@ -3,6 +3,7 @@
 import io
 import json
 import tempfile
+from dataclasses import replace
 from functools import cache
 from itertools import product
 from pathlib import Path
@@ -102,10 +103,14 @@ def marian():
 
 
 @cache
-def erratic_model():
-    """A model folder whose heads and words are noise: whatever it gets right holds by construction."""
-    folder = Path(_scratch.name) / "erratic"
+def erratic_model(safeguards=True):
+    """A model folder whose heads and words are noise: whatever it gets right holds by construction.
+
+    Without `safeguards`, the rules and the memory leave its noise as it is.
+    """
+    folder = Path(_scratch.name) / ("erratic" if safeguards else "reckless")
     config = ModelConfig("en", "fr", str(t5()), "", rank=4, tuning=Tuning(fill_passes=2, max_rounds=3))
+    config = replace(config, system=replace(config.system, safeguards=safeguards))
     torch.manual_seed(3)
     model = load_model(config, None, torch.device("cpu"))
     with torch.no_grad():

@@ -189,13 +189,15 @@ class Account:
         }
         explained = {at for places in translations.values() for at in places or ()}
         links, tied = self._alignment
-        unchanged = ~rework.revision.added
+        # With its source gone, a word is drawn to any neighbour, so a clear link of its own counts for more.
+        shared = (links * (tied > _TIED))[~rework.revision.added].sum(0) >= 0.3
+        lead = 2 * owed - raw.links.sum(0)
         change.stale = {
             at
             for was, at in self._kept.items()
             if owed[was] > _LINKED
             and at not in explained
-            and (links * (tied > _TIED))[unchanged, at].sum() < 0.3
+            and (lead[was] > _LINKED or not shared[at])
             and self._is_telling(self._words[at])
         }
         deleted = sum(edit.end - edit.start for edit in change.edits)

@@ -137,7 +137,7 @@ def test_any_text_comes_back_as_it_was_confirmed(omegat, project, memory):
     omegat.choose(memory, send_to=memory)
     omegat.translate(1, target)
     # The source has no <h1>, and no 41.
-    assert omegat.pane(1) == [target, "Retouche: exact match; warning: codes, numbers"]
+    assert omegat.pane(1) == [target, "Retouche: exact match; warning: codes, numbers, layout"]
 
 
 def test_a_colleagues_new_wording_shows_at_once(omegat, project, server, memory):

@@ -156,7 +156,7 @@ def test_replace_all_spares_tags_and_placeholders_and_can_be_undone(editor):
 def test_the_keys_are_listed_and_the_editor_survives_a_visit_to_another_page(editor):
     editor.work_on("Close the valve.", "Lift the lid.")
     editor.press("F1")
-    for keys in ("Ctrl+Enter", "Ctrl+Shift+Enter", "Ctrl+1…3", "Ctrl+I", "Alt+T", "Alt+K"):
+    for keys in ("Ctrl+Enter", "Ctrl+Shift+Enter", "Ctrl+1…9", "Ctrl+I", "Alt+T", "Alt+K"):
         expect(editor.dialog.get_by_text(keys, exact=True)).to_be_visible()
     editor.press("Escape", "Alt+ArrowDown")
     editor.retype("Levez")

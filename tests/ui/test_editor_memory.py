@@ -60,7 +60,6 @@ def test_the_concordance_searches_either_side_literally(editor):
     expect(editor.target).to_be_focused()
 
     editor.work_on("Open the valve.", to="zh")
-    expect(editor.banners).to_contain_text("no repair model for en → zh")
     expect(editor.target).to_have_text("关闭阀门。")
     editor.press("Alt+k")
     editor.type("阀门\n")

@@ -106,11 +106,11 @@ def test_a_confirm_into_a_deleted_memory_waits_for_another_to_be_chosen(editor):
     assert (units.get(deleted), units[editor.backend.memory]) == (None, 1)
 
 
-@pytest.mark.parametrize(("to", "offered"), [("fr", True), ("oc", False)], ids=["repaired", "no model"])
-def test_only_a_repair_is_reported_as_an_offer(editor, to, offered):
+@pytest.mark.parametrize("to", ["fr", "oc"], ids=["model", "no model"])
+def test_a_repair_is_reported_as_an_offer(editor, to):
     editor.backend.remember(SIZES, SIZED, to=to)
     editor.work_on(renumbered(SIZES, 3, 5, 7), to=to)
     editor.settle()
     with editor.page.expect_request("**/rows/0") as confirm:
         editor.press("Ctrl+Enter", "Ctrl+Enter")  # A warning asks for the second.
-    assert ("offer" in confirm.value.post_data_json) == offered
+    assert "offer" in confirm.value.post_data_json

@@ -304,7 +304,7 @@ def test_a_memory_is_evaluated_by_year_and_its_report_is_saved(bench):
     query = {"filename": "a.tmx", "memory": name, "from": "en", "to": "fr"}
     bench.api("POST", "/imports", params=query, data=samples.tmx(units))
     bench.visit("Evaluation")
-    bench.choose("Memory", name)
+    bench.choose("Memory", f"{name} (en → fr)")
     page.get_by_role("spinbutton").fill("11")
     bench.choose("Test on", "Each year")
     bench.press("Evaluate")

@@ -59,7 +59,7 @@ def _choice(
     target: Words, proposals: Sequence[Proposal], ranker: str, features: Floats, wishes: Wishes
 ) -> Choice:
     worths, chances = shipped(ranker).scores(features)
-    chosen = choose(proposals, wishes.steer(target, proposals, worths))
+    chosen = choose(proposals, wishes.steer(target, proposals, worths, chances))
     rows = [*map(Made, proposals, worths, chances)]
     made, declined = ([row for row in rows if (row.proposal in chosen) == taken] for taken in (True, False))
     return Choice(edited(target, chosen), made, declined)

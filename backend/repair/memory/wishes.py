@@ -41,18 +41,23 @@ class Wishes:
     def allows(self, proposal: Proposal) -> bool:
         return not any(proposal.start <= end and start <= proposal.end for start, end in self.held)
 
-    def steer(self, target: Words, proposals: Sequence[Proposal], scores: Sequence[float]) -> list[float]:
-        """The scores, with none for a proposal against a wish, and more for one that meets a term."""
+    def steer(
+        self, target: Words, proposals: Sequence[Proposal], scores: Sequence[float], chances: Sequence[float]
+    ) -> list[float]:
+        """The scores, with none for a proposal against a wish, and more for one that meets a term.
+
+        A term must go in, so its place goes by the chance of helping: caution would keep the old word too.
+        """
         before = self.met(target)
         steered = []
-        for proposal, score in zip(proposals, scores, strict=True):
+        for proposal, score, chance in zip(proposals, scores, chances, strict=True):
             if not self.allows(proposal):
                 score = 0.0
             elif self.terms and (score > 0 or not all(before)):
                 after = self.met(edited(target, [proposal]))
                 gains = [now - was for was, now in zip(before, after, strict=True)]
                 placed = sum(gain for gain, term in zip(gains, self.terms, strict=True) if not term.forbidden)
-                score = 0.0 if -1 in gains else score + _TERM_WORTH * placed
+                score = 0.0 if -1 in gains else _TERM_WORTH * (placed + chance) if placed else score
             steered.append(score)
         return steered
 

@@ -45,7 +45,7 @@ def test_every_source_is_tested_and_never_against_itself(load, holdout, sample):
 
 
 def test_it_looks_on_until_it_has_enough_fuzzy_matches(load, holdout):
-    load([*bolts(320), *((f"Word{number}", "Mot") for number in range(300))])
+    load([*bolts(320), *((f"w{number}".translate(str.maketrans("0123456789", "abcdefghij")), "Mot") for number in range(300))])
     (drawn := holdout()).draw(None)
     assert len(drawn.problems) == 300 < drawn.tried < 620
 
@@ -88,7 +88,7 @@ def test_it_says_what_repair_gains(load, command, report):
 
 def test_it_says_when_repair_harms(load, report):
     load(tiny.UNITS)
-    found = report(*MEMORY, "--sample", 24, "--system", f"{tiny.erratic_model()}:parallel")
+    found = report(*MEMORY, "--sample", 24, "--system", f"{tiny.erratic_model(safeguards=False)}:parallel")
     assert found["verdict"] == "worse"
     assert "does worse than the raw match" in found["findings"][0]
 
@@ -139,7 +139,6 @@ def test_bad_requests_name_their_cause(load, command):
         assert cause in command("evaluate", *MEMORY, *arguments, status=2)
     load([("Stop.", "Halte.", 'srclang="fr"')])
     assert "Give --from and --to" in command("evaluate", *MEMORY, status=2)
-    assert "no repair model" in command("evaluate", *MEMORY, "--from", "fr", "--to", "en", status=2)
 
 
 def test_the_route_gives_the_commands_scores_with_progress(load, command, report, api):

@@ -123,7 +123,7 @@ def test_bad_input_is_one_message_and_leaves_the_output_as_it_was(run):
         (f"{PRETRANSLATE} -o no/out.xlf", "folder is missing"),
         (f"{PRETRANSLATE} -o out.docx", "stays XLIFF"),
         ("analyze job.xlf --memory tm --csv job.xlf", "the document itself"),
-        ("check .", "cannot be read"),
+        ("check gone", "cannot be read"),
         ("documents export 7 -o out.xlf", "no document 7"),
     ]:
         printed = run(line, status=2)

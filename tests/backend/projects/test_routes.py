@@ -66,7 +66,7 @@ def test_a_job_from_upload_to_export(api, job):
 def test_whatever_a_model_writes_is_a_draft_and_its_repair_counts_in_the_savings(api, job):
     from tests import tiny  # Only here: it imports torch.
 
-    Models(Settings.from_environment()).catalogue.install(PAIR, tiny.erratic_model())
+    Models(Settings.from_environment()).catalogue.install(PAIR, tiny.erratic_model(safeguards=False))
     summary = api("POST", f"{job}/pretranslate", {"decoder": "parallel", "machine": True})
     assert (summary["repaired"] + summary["copied"], summary["machine"]) == (2, 1)
     assert 'retouche_batch_requests_sum{priority="batch"} 2.0' in api.client.get("/metrics").text

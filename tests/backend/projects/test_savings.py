@@ -1,4 +1,4 @@
-"""Only what a model repaired counts as a saving."""
+"""Only what was repaired counts as a saving."""
 
 import pytest
 
@@ -36,11 +36,11 @@ def counted_after_a_confirm(api, job, **more):
         ("fr", [{"code": "1", "kind": "standalone", "native": "<br>"}, MATCH], "typed", 0),
         ("fr", "", "typed", 0),
         ("fr", "Ouvrez la vanne bleue.", "machine", 0),
-        ("eo", "Ouvrez la vanne bleue.", "repaired", 0),
+        ("eo", "Ouvrez la vanne bleue.", "repaired", 1),
     ],
     ids=["repair", "raw", "spacing", "tag", "blank", "machine", "no model"],
 )
-def test_an_offer_counts_only_if_a_model_changed_the_words_of_the_match(api, to, repair, origin, counted):
+def test_an_offer_counts_only_if_a_repair_changed_the_words_of_the_match(api, to, repair, origin, counted):
     offer = {"repair": repair, "match": MATCH, "score": 80}
     assert counted_after_a_confirm(api, paste(api, to), offer=offer, origin=origin) == counted
 

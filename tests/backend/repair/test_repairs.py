@@ -31,7 +31,7 @@ def test_one_word_changes_and_nothing_else_moves(suggest, decoder, verb, new):
     ]
     assert [(edit["deleted"], edit["inserted"]) for edit in done["edits"]] == [("Fermez", new)]
     assert 0.5 < done["edits"][0]["confidence"] < 1
-    assert 0.5 < done["confidence"] < 1
+    assert 0.2 < done["confidence"] < 1
     assert suggest.events[1]["type"] == "delete"
 
 

@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from backend.server.routes import all_routes
 from tests.backend.api import open_api
+from tests.backend.projects.jobs import xliff, zipped
 from tm_store.backup import back_up, restore
 from tm_store.db import schema
 from tm_store.db.keys import Keys
@@ -18,6 +19,10 @@ PAIR = {"from": "en", "to": "es"}
 ASKING = {**PAIR, "source": "Close the valve."}
 TABLE = f"en\tes\n{SECRET} pump\t{SECRET} bomba\n".encode()
 DRAFT = {"target": "otro", "version": 0}
+JOB = zipped({"a.txt": f"Stop the {SECRET} pump."})
+OLD_JOB = zipped({"source/a.txt": "Stop.", "target/a.txt": "Pare."})
+ALIGNED = b'{"files": ["a", "b"], "pairs": [{"source": ["Stop."], "target": ["Pare."], "sure": true}]}'
+REVISED = xliff((SOURCE, "otro"), to="es").encode()
 
 
 def case(right, method, path, json=None, data=None, **query):
@@ -101,6 +106,31 @@ CASES = [
     case("write", "PUT", "/documents/1/rows", {"rows": [{**DRAFT, "position": 0}]}),
     case("write", "PUT", "/documents/1/rows/0", {**DRAFT, "confirm": True}),
     case("read", "POST", "/documents/1/rows/0/check", {"target": "otro"}),
+    case("write", "POST", "/documents/1/rows/0/review", {"version": 0, "comment": "Why?"}),
+    case("read", "GET", "/documents/1/review"),
+    case("write", "POST", "/documents/1/review", data=REVISED, filename="a.xlf"),
+    case("write", "POST", "/documents/1/rows/0/split", {"version": 0, "at": 6}),
+    case("write", "POST", "/documents/3/rows/0/join", {"version": 1}),
+    case("write", "POST", "/documents/3/rows/0/undo", {"version": 1}),
+    case("write", "PUT", "/documents/3/source", data=b"Stop.", filename="a.txt", dry_run=True),
+    case("list", "GET", "/projects"),
+    case("list", "POST", "/projects/languages", data=JOB, filename="a.zip"),
+    case("write", "POST", "/projects", data=JOB, filename="a.zip", memory="acme", **PAIR),
+    case("read", "POST", "/projects", data=JOB, filename="a.zip", memory=["other", "acme"], **PAIR),
+    case("read", "GET", "/projects/1"),
+    case("write", "PATCH", "/projects/1", {"memories": ["other"]}),
+    case("write", "DELETE", "/projects/1"),
+    case("read", "GET", "/projects/1/export"),
+    case("read", "POST", "/projects/1/analysis", {}),
+    case("read", "POST", "/projects/1/analysis/csv", {}),
+    case("write", "POST", "/projects/1/pretranslate", {}),
+    case("read", "POST", "/projects/1/check"),
+    case("read", "POST", "/alignments", data=OLD_JOB, filename="a.zip", memory="acme", **PAIR),
+    case("write", "POST", "/alignments/import", data=ALIGNED, filename="a.json", memory="acme", **PAIR),
+    case("read", "POST", "/links", {**ASKING, "target": "cierre", "memories": ["other", "acme"]}),
+    case("read", "POST", "/fragments", {**ASKING, "memories": ["other", "acme"]}),
+    case("read", "POST", "/terms/propose", {**PAIR, "memory": "acme"}),
+    case("read", "POST", "/terms/propose", {**PAIR, "memory": "other", "glossary": "acme"}),
     case("list", "GET", "/savings"),
     case("read", "GET", "/savings", memory="acme"),
     case("read", "GET", "/savings", document=1),
@@ -156,6 +186,8 @@ def keys(api):
             "/documents/pasted",
             {**PAIR, "name": word, "text": source, "memories": [name], "glossaries": [name]},
         )
+    api("POST", "/projects", data=JOB, filename=f"{SECRET}.zip", memory="acme", **PAIR)
+    api("POST", "/documents/3/rows/0/split", {"version": 0, "at": 5})
     api("PUT", "/units/1", {"target": f"{SECRET} cierre"})
     api("POST", "/abbreviations", {"memory": "acme", "texts": ["hydr.", SECRET]})
     api("POST", "/glossaries/import", data=TABLE, filename=f"{SECRET}.tsv", glossary="acme")

@@ -57,7 +57,7 @@ def test_a_new_memory_is_listed(server):
             400,
             "bad_segment",
         ),
-        ("models", {}, 405, "method_not_allowed"),
+        ("me", {}, 405, "method_not_allowed"),
         ("nothing", {}, 404, "not_found"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

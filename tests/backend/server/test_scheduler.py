@@ -264,9 +264,8 @@ def test_a_cat_tool_gets_no_repair_from_a_decoder_that_is_held_up_past_its_deadl
     repairs = Repairs(suggester, suggester._models, workers)
     repairs.load(EN_FR).join()
     bench.at_step[2] = lambda: released.wait(PATIENCE)
-    assert repairs.target(request(LONG), time.monotonic() + 0.2) is None
+    assert repairs.suggestion(request(LONG), time.monotonic() + 0.2) is None
     assert [len(queue) for queue in workers.queues] == [0, 0, 0, 0]
     released.set()
-    assert (
-        repairs.target(request(), time.monotonic() + PATIENCE) == suggester.suggestions([request()])[0].target
-    )
+    suggestion = repairs.suggestion(request(), time.monotonic() + PATIENCE)
+    assert suggestion.target == suggester.suggestions([request()])[0].target

@@ -15,6 +15,7 @@ NOT_ON_PAGES = (
     *(f"backend/server/{name}.py" for name in ("listener", "openapi")),
     *(f"backend/evaluation/{name}.py" for name in ("cache", "comet", "corpus")),
     *("backend/training/progress.py", "tm_store/backup.py", "tm_store/db/keys.py"),
+    "tm_store/text/variables.py",  # a pattern
 )
 #: Each is for a request that no page makes.
 NOT_ASKED_BY_PAGES = (
@@ -23,6 +24,7 @@ NOT_ASKED_BY_PAGES = (
     "An `edit` event of Retouche",
     "a system needs `heads`",
     "holds x. Give --from and --to.",
+    "--weight cannot be used",
 )
 
 
@@ -67,5 +69,5 @@ def test_the_command_line_names_its_flag_and_the_server_does_not(api, capsys, tm
 def test_a_suggestions_warning_points_to_the_page(api):
     asked = {"source": "Yes.", "from": "en", "to": "es"}
     api.send("POST", "/units", asked | {"target": "Sí.", "memory": "m"})
-    (warning,) = api.send("POST", "/suggest", asked | {"source": "Yes!", "memories": ["m"]}).json["warnings"]
-    assert warning["message"].endswith("shown as they are. See the Models page to add one.")
+    (warning,) = api.send("POST", "/suggest", asked | {"source": "Stop it", "memories": ["m"]}).json["warnings"]
+    assert warning["message"].endswith("from the memory alone. See the Models page to add one.")

@@ -88,7 +88,7 @@ def test_a_memory_too_small_to_judge_a_model_is_refused(retouche, manual):
 
 def test_marian_serves_a_pair_that_t5_lacks(retouche):
     en_es = ("--from", "en", "--to", "es")
-    assert "no repair model for en-es" in retouche("translate", *en_es, stdin="Open %s\n").err
+    assert "no model for en-es" in retouche("translate", *en_es, stdin="Open %s\n").err
     assert "name a Marian model" in retouche("models", "use", *en_es, "--backbone", tiny.t5(), status=2).err
     retouche("models", "use", *en_es, "--backbone", tiny.marian())
     suggestion = json.loads(retouche("translate", *en_es, "--json", stdin="Open %s\n").out)

@@ -131,16 +131,14 @@ def test_what_a_system_reads_and_starts_from(name):
 
 
 def test_a_papers_system_answers_for_itself():
-    """Neither the rule for numbers nor the raw match stands in for it."""
-    old, new = Symbol("number", 1, "4"), Symbol("number", 0, "5")
-    numbered = Example(("Open ", new), (Match(("Open ", old), ("Ouvrez ", old), 0.9),))
+    """The raw match never stands in for it."""
     doubt = Calibration({}, {"bias": -9.0}, {}, 0.5)
     stops = {}
     for name in ("retouche", "tm-levt"):
         runtime = runtime_of(name, calibration={"parallel": doubt})
-        stops[name] = {decoded(runtime, e, "parallel")[1][-1].stop for e in (numbered, EXAMPLES[0])}
-    assert stops["retouche"] == {"numbers", "low_confidence"}
-    assert stops["tm-levt"] <= {"done", "max_rounds"}
+        stops[name] = decoded(runtime, EXAMPLES[0], "parallel")[1][-1].stop
+    assert stops["retouche"] == "low_confidence"
+    assert stops["tm-levt"] in ("done", "max_rounds")
 
 
 @pytest.mark.parametrize("name", ["ar", "levt"])

@@ -56,7 +56,7 @@ from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 
 store, pair = Store(sys.argv[1]), Pair("en", "fr")
-resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, resource.RLIM_INFINITY))
+resource.setrlimit(resource.RLIMIT_FSIZE, (400_000, resource.RLIM_INFINITY))
 for path in sys.argv[2:]:
     try:
         importing.import_files(store, [path], "m", pair)

@@ -1,6 +1,7 @@
 """Splitting and joining rows by hand."""
 
 import random
+import re
 
 import pytest
 
@@ -114,6 +115,11 @@ def test_in_word_the_tags_go_with_their_words(local, tmp_path):
     ]
 
 
+def formatted(segment):
+    """With no spaces, and with a pair of tags that a cut has divided as one."""
+    return re.sub(r"</(\w+)><\1>", "", segment.native.replace(" ", ""))
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_however_a_word_paragraph_is_cut_its_export_has_all_of_it(local, tmp_path, seed):
     content = [
@@ -121,7 +127,7 @@ def test_however_a_word_paragraph_is_cut_its_export_has_all_of_it(local, tmp_pat
         *(word.NOTE, " nine ", word.PICTURE, " ten.", word.TAB, run("Eleven twelve", ITALIC), " thirteen."),
     ]
     work, chance = Work(local, save_document(tmp_path / "a.docx", paragraph(*content))), random.Random(seed)
-    wanted = [shouted(stored.row.source).native for stored in work.rows]
+    wanted = [formatted(shouted(stored.row.source)) for stored in work.rows]
     for _ in range(10):
         at = chance.randrange(len(rows := work.rows))
         text = flat(rows[at].row.source)
@@ -133,7 +139,7 @@ def test_however_a_word_paragraph_is_cut_its_export_has_all_of_it(local, tmp_pat
             work.join(at)
     for at, stored in enumerate(work.rows):
         work.confirm(at, shouted(stored.row.source))
-    assert [row.source.native for row in work.reopened()] == wanted
+    assert [formatted(row.source) for row in work.reopened()] == wanted
 
 
 def test_an_xliff_unit_is_split_in_the_document_and_stays_one_in_the_file(local, write):

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from tests.tm_store.samples import EN_FR, add_units, bold, seeded
 from tm_store.errors import StoreError
 from tm_store.search.concordance import Phrase
+from tm_store.search.concordance import Run
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.unit import Entry
@@ -48,7 +49,7 @@ def test_text_is_literal_and_found_in_any_of_its_spellings(store):
     add(store, "m", *(("source", f"<{text}>") for _, *texts in SEARCHES for text in texts))
     for typed, spelled, _ in SEARCHES:
         found = [occurrence.target_runs for occurrence in store.concordance(typed, ["m"], EN_FR)]
-        assert found == [(("<", False), (spelled, True), (">", False))], typed
+        assert found == [(Run("<", False), Run(spelled, True), Run(">", False))], typed
 
 
 def test_sides_priorities_and_limits(store):
@@ -64,8 +65,8 @@ def test_sides_priorities_and_limits(store):
     assert targets(["a", "b"], side="target", limit=2) == ["Tables", "Une table"]
     assert targets(["b"], None) == ["Bureau", "Tisch"]
     (first,) = store.concordance("table", ["a"], side="source", limit=1)
-    assert first.source_runs == (("Table", True), (", ", False), ("table", True))
-    assert first.target_runs == (("Tables", False),)
+    assert first.source_runs == (Run("Table", True), Run(", ", False), Run("table", True))
+    assert [(run.text, run.hit) for run in first.target_runs] == [("Tables", False)]
 
 
 def test_a_phrase_is_found_across_inline_codes_and_not_in_their_markup(store):

@@ -1,7 +1,7 @@
 """The texts of what is drawn on a slide or over a sheet: shapes, tables, SmartArt and charts."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from functools import partial
 from zipfile import ZipInfo
 
@@ -24,8 +24,11 @@ _NUMBERS = ("numRef", "numLit", "numDim")
 _FROM_CELLS = (*_NUMBERS, "strRef", "multiLvlStrRef", "strDim", "txData", "dlblRangeCache")
 
 
-def shapes(job: Job, member: ZipInfo, note: str, template: bool = False) -> list[Text]:
-    """A part's paragraphs, with its title first. No slide shows the prompts of a `template`."""
+def shapes(job: Job, member: ZipInfo, note: str, on_slides: Container[str] | None = None) -> list[Text]:
+    """A part's paragraphs, with its title first.
+
+    For a master or a layout, give the texts `on_slides`: its placeholders are prompts, but for a footer in use.
+    """
     xml = job.package.xml(member)
     titles: list[Text] = []
     others: list[Text] = []
@@ -35,7 +38,8 @@ def shapes(job: Job, member: ZipInfo, note: str, template: bool = False) -> list
         _report(job, within)
         placeholder = next((each for each in within if each.name == "ph"), None)
         kind = placeholder.get("type") if placeholder else ""
-        if template and placeholder and kind not in _MARGINS:
+        said = "".join(each.text for each in within if each.name == "t")
+        if on_slides is not None and placeholder and not (kind in _MARGINS and said in on_slides):
             for each in within if placeholder.get("hasCustomPrompt") in ("1", "true") else ():
                 job.left.add("prompts of layouts", each.text if each.name == "p" else "")
             continue

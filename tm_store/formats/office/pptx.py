@@ -21,15 +21,18 @@ def _walk(job: Job) -> Iterator[Text]:
     related = [*job.package.relations(main)]
     slides = {each.id: each.member for each in related if each.kind == "slide"}
     order = [relation_id(slide) for each in listed for slide in each.find_all("sldId")]
+    on_slides = set[str]()
     for number, identifier in enumerate(order, 1):
         if identifier in slides and job.first_visit(slides[identifier]):
-            yield from _slide(job, slides[identifier], f"Slide {number}")
+            for text in _slide(job, slides[identifier], f"Slide {number}"):
+                on_slides.add(text.strand.text)
+                yield text
     for _, kind, master in related:
         if kind in _MASTERS:
-            yield from _template(job, master, _MASTERS[kind])
+            yield from _template(job, master, _MASTERS[kind], on_slides)
             for layout in job.package.relations(master):
                 if layout.kind == "slideLayout":
-                    yield from _template(job, layout.member, "Slide layout")
+                    yield from _template(job, layout.member, "Slide layout", on_slides)
     for section in listed:
         job.left.add("names of sections", section.get("name"))
 
@@ -59,9 +62,9 @@ def _comments(job: Job, member: ZipInfo, note: str) -> Iterator[Text]:
     yield from shapes(job, member, note)
 
 
-def _template(job: Job, member: ZipInfo, note: str) -> Iterator[Text]:
+def _template(job: Job, member: ZipInfo, note: str, on_slides: set[str]) -> Iterator[Text]:
     if job.first_visit(member):
-        yield from shapes(job, member, note, template=True)
+        yield from shapes(job, member, note, on_slides)
         yield from graphics(job, member, note, relabel)
 
 

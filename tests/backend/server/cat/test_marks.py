@@ -43,7 +43,7 @@ def test_a_wildcard_stands_for_no_word_and_a_shown_placeholder_for_no_other(serv
 
 def test_wildcards_find_their_places_among_more_placeholders(served):
     best = served.matches("Read bytes from [X16X] and [X23X]")[0]
-    assert best["target"] == "Leídos %d bytes de [X16X] y [X23X]"
+    assert best["target"] == "Leídos bytes de [X16X] y [X23X]"
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_wildcards_find_their_places_among_more_placeholders(served):
         ("<f0>Close the valve.</f0>", "<f0>Cierre la válvula.</f0>"),
         ("Close the valve.<x1/>", "Cierre la válvula.<x1/>"),
         ("Press Start to begin.", "Pulse Inicio."),
-        ("Could not open.", "No se pudo abrir ."),
+        ("Could not open.", "No se pudo abrir."),
     ],
 )
 def test_a_single_string_has_all_of_the_texts_marks_and_no_others(served, sent, target):

@@ -115,7 +115,7 @@ def test_no_match_is_an_empty_string_and_so_is_a_stale_one_in_a_pair_with_no_mod
         ("repaired", "unanswered", "afresh"),
         ("repaired", "unsure", "afresh"),
         ("repaired", "numbers", "afresh"),
-        ("repaired", "coined", "afresh"),
+        ("repaired", "coined", "repair"),
         ("repaired", "no_model", "repair"),
         ("copied", None, "afresh"),
     ],

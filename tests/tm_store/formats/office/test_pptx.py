@@ -82,7 +82,8 @@ def test_slides_come_in_their_order_with_titles_notes_and_comments(path):
         new=f"<p:cm><p:txBody>{paragraph('Agreed')}</p:txBody></p:cm>",
         master=shape("Click to edit", placeholder="") + shape("Confidential"),
         layout=shape("Your name", placeholder='hasCustomPrompt="1"')
-        + shape("Acme", placeholder='type="ftr"'),
+        + shape("Footer", placeholder='type="ftr"')
+        + shape("The end", placeholder='type="ftr"'),
     )
     contents = PPTX.read_document(path, FRENCH)
     assert [(row.source.native, row.note) for row in contents.rows] == [
@@ -95,7 +96,7 @@ def test_slides_come_in_their_order_with_titles_notes_and_comments(path):
         ("Agreed", "Slide 1, comment"),
         ("The end", "Slide 2"),
         ("Confidential", "Slide master"),
-        ("Acme", "Slide layout"),
+        ("The end", "Slide layout"),
     ]
     assert contents.notes == (
         "Left untranslated: alternative text (“A red pump”).",

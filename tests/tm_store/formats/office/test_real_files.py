@@ -55,5 +55,5 @@ def test_libreoffice_shows_the_translations_with_their_formatting(tmp_path):
     subprocess.run([*command, *results], check=True, capture_output=True, timeout=PATIENCE)
     for result in results:
         page = result.with_suffix(".html").read_text("utf-8")
-        assert page.count("Été ") == 3
+        assert all(f"Été {opening}" in page for opening in ("Drain the", "Set the", "The seal"))
         assert re.search(r"<b>(<[^<>]*>)*&quot;R&amp;D&quot; valve(<[^<>]*>)*</b>", page)
