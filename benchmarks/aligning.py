@@ -106,7 +106,7 @@ def main() -> None:
         "| Text | Memory | True pairs | Right | Found | Unsure | CPU seconds |\n|---|--:|--:|--:|--:|--:|--:|"
     )
     for path in args.files:
-        with TemporaryDirectory() as name, Store.open(f"sqlite:///{name}/retouche.db") as store:
+        with TemporaryDirectory() as name, Store(f"sqlite:///{name}/retouche.db") as store:
             folder = Path(name)
             pair, true, rest = documents(path, args.start, args.units, folder)
             for units in ([], rest[-args.memory_units :]) if args.memory_units and rest else ([],):

@@ -47,5 +47,8 @@ def test_the_routes_give_context_matches_and_runs_to_highlight(api):
     assert (first["target"], first["score"], second["score"]) == ("État ouvert", 101, 100)
     found = api("POST", "/concordance", ASKED | {"text": "OUV", "limit": 1})
     assert found["more"]
-    assert [(run["text"], run["hit"]) for run in found["units"][0]["target_runs"]] == [("Ouv", True), ("rir", False)]
+    assert [(run["text"], run["hit"]) for run in found["units"][0]["target_runs"]] == [
+        ("Ouv", True),
+        ("rir", False),
+    ]
     assert api.send("POST", "/concordance", ASKED | {"text": ""}).status_code == 400

@@ -45,7 +45,15 @@ def test_every_source_is_tested_and_never_against_itself(load, holdout, sample):
 
 
 def test_it_looks_on_until_it_has_enough_fuzzy_matches(load, holdout):
-    load([*bolts(320), *((f"w{number}".translate(str.maketrans("0123456789", "abcdefghij")), "Mot") for number in range(300))])
+    load(
+        [
+            *bolts(320),
+            *(
+                (f"w{number}".translate(str.maketrans("0123456789", "abcdefghij")), "Mot")
+                for number in range(300)
+            ),
+        ]
+    )
     (drawn := holdout()).draw(None)
     assert len(drawn.problems) == 300 < drawn.tried < 620
 

@@ -108,7 +108,7 @@ CASES = [
     case("read", "POST", "/documents/1/rows/0/check", {"target": "otro"}),
     case("write", "POST", "/documents/1/rows/0/review", {"version": 0, "comment": "Why?"}),
     case("read", "GET", "/documents/1/review"),
-    case("write", "POST", "/documents/1/review", data=REVISED, filename="a.xlf"),
+    case("write", "POST", "/documents/4/review", data=REVISED, filename="a.xlf"),
     case("write", "POST", "/documents/1/rows/0/split", {"version": 0, "at": 6}),
     case("write", "POST", "/documents/3/rows/0/join", {"version": 1}),
     case("write", "POST", "/documents/3/rows/0/undo", {"version": 1}),
@@ -187,6 +187,7 @@ def keys(api):
             {**PAIR, "name": word, "text": source, "memories": [name], "glossaries": [name]},
         )
     api("POST", "/projects", data=JOB, filename=f"{SECRET}.zip", memory="acme", **PAIR)
+    api("POST", "/documents", data=REVISED, filename=f"{SECRET}.xlf", memory="acme")
     api("POST", "/documents/3/rows/0/split", {"version": 0, "at": 5})
     api("PUT", "/units/1", {"target": f"{SECRET} cierre"})
     api("POST", "/abbreviations", {"memory": "acme", "texts": ["hydr.", SECRET]})

@@ -69,5 +69,7 @@ def test_the_command_line_names_its_flag_and_the_server_does_not(api, capsys, tm
 def test_a_suggestions_warning_points_to_the_page(api):
     asked = {"source": "Yes.", "from": "en", "to": "es"}
     api.send("POST", "/units", asked | {"target": "Sí.", "memory": "m"})
-    (warning,) = api.send("POST", "/suggest", asked | {"source": "Stop it", "memories": ["m"]}).json["warnings"]
+    (warning,) = api.send("POST", "/suggest", asked | {"source": "Stop it", "memories": ["m"]}).json[
+        "warnings"
+    ]
     assert warning["message"].endswith("from the memory alone. See the Models page to add one.")

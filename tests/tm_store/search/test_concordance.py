@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 
 from tests.tm_store.samples import EN_FR, add_units, bold, seeded
 from tm_store.errors import StoreError
-from tm_store.search.concordance import Phrase
-from tm_store.search.concordance import Run
+from tm_store.search.concordance import Phrase, Run
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.unit import Entry

@@ -31,7 +31,8 @@ test("unsent text follows its row, and that of a row which is gone is kept", asy
 
 test("a draft that an earlier release stored by position finds its row", async () => {
   const { server, open } = await begin();
-  localStorage["retouche.unsaved.1@today.1"] = JSON.stringify({ version: 0, target: "old", base: "", details: {} });
+  const draft = { version: 0, target: "old", base: "", details: {}, confirm: false };
+  localStorage["retouche.unsaved.1@today.1"] = JSON.stringify(draft);
   server.recut("s1", "s2");
   await (await open()).save();
   assert.deepEqual(server.targets, ["old", ""]);
