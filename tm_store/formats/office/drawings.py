@@ -27,7 +27,7 @@ _FROM_CELLS = (*_NUMBERS, "strRef", "multiLvlStrRef", "strDim", "txData", "dlblR
 def shapes(job: Job, member: ZipInfo, note: str, on_slides: Container[str] | None = None) -> list[Text]:
     """A part's paragraphs, with its title first.
 
-    For a master or a layout, give the texts `on_slides`: its placeholders are prompts, but for a footer in use.
+    `on_slides` is given for a master or a layout, whose placeholders are prompts but for a footer in use.
     """
     xml = job.package.xml(member)
     titles: list[Text] = []
