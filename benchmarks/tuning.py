@@ -8,7 +8,7 @@ import json
 import time
 from dataclasses import replace
 
-from backend.models.loading import Model, Models
+from backend.models.loading import Model, Models, configured_device
 from backend.settings import Settings
 from backend.training.data import Corpus
 from backend.training.progress import Display
@@ -36,7 +36,7 @@ def main() -> None:
     if not isinstance(model, Model):
         raise SystemExit(model.message)
     runtime, config = model.runtime, model.runtime.config
-    with settings.open_store() as store, Processes(runtime.engine.device) as processes:
+    with settings.open_store() as store, Processes(configured_device()) as processes:
         held_out = Corpus(store, args.memory, pair).held_out(runtime.vocabulary, processes)
         validator = Validator(held_out, processes, Display(processes.leads))
         matched = [example for example in held_out if example.matches]

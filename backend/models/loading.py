@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import sys
 import threading
@@ -10,7 +11,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, ClassVar
+from weakref import WeakValueDictionary
 
 from backend.errors import REFUSALS, UserError
 from backend.models.catalogue import SHIPPED_GATE, Catalogue, ModelInfo, gate_config, retirement, write_gate
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
 # Offline, each attempt waits for the network, and plain matches must not wait with it.
 _RETRY_SECONDS = 300
 _TRAINED_LOADED = 4
+_GPU_DRIVERS = ("libcuda.so.1", "nvcuda.dll", "libdrm_amdgpu.so.1")
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,8 @@ class Model:
 class LazyBaseModel:
     """The backbone without its adapter, for text outside the adapter's domain. It loads on first use."""
 
+    _loaded: ClassVar[WeakValueDictionary[str, Runtime]] = WeakValueDictionary()  # Pairs share a backbone.
+
     def __init__(self, info: ModelInfo, domain: Domain) -> None:
         self.domain, self._info = domain, info
         self._lock, self._tried = threading.Lock(), False
@@ -75,8 +80,13 @@ class LazyBaseModel:
         with self._lock, suppress(ModelError):
             if not self._tried:
                 self._tried, config = True, self._info.config
-                bare = gate_config(Pair(config.source, config.target), config.backbone, config.task)
-                self._model = replace(load(ModelInfo(bare, SHIPPED_GATE, own=False)), name=self._info.name)
+                if shared := self._loaded.get(config.backbone):
+                    runtime = shared.with_task(config.task)
+                else:
+                    bare = gate_config(Pair(config.source, config.target), config.backbone, config.task)
+                    runtime = load(ModelInfo(bare, SHIPPED_GATE, own=False), with_gate=False).runtime
+                    self._loaded[config.backbone] = runtime
+                self._model = Model(self._info.name, runtime)
         return self._model
 
 
@@ -220,6 +230,8 @@ class Models:
 
 def configured_device() -> torch.device:
     """The device that was asked for; or else the best one, unless it fails."""
+    import torch
+
     from nat_core.devices import choose_device
 
     try:
@@ -227,30 +239,40 @@ def configured_device() -> torch.device:
     except Exception as error:
         if _asked_device():
             raise
-        return _cpu_instead(error)
+        return torch.device(_cpu_instead(error))
 
 
-def load(info: ModelInfo) -> Model:
+def load(info: ModelInfo, with_gate: bool = True) -> Model:
     """Loads a model, on the CPU if a GPU that nobody asked for fails. Any fault becomes a `ModelError`."""
     try:
-        device = configured_device()
+        device = str(configured_device()) if _may_use_gpu() else "cpu"
         try:
-            return _load_on(device, info)
+            return _load_on(device, info, with_gate)
         except Exception as error:
-            if _asked_device() or device.type == "cpu":
+            if _asked_device() or device == "cpu":
                 raise
-            return _load_on(_cpu_instead(error), info)
+            return _load_on(_cpu_instead(error), info, with_gate)
     except ModelError:
         raise
     except Exception as error:
         raise ModelError("model_unavailable", _cause(error)) from error
 
 
-def _load_on(device: torch.device, info: ModelInfo) -> Model:
+def _may_use_gpu() -> bool:
+    """Whether torch is worth asking. To import it takes longer than all the rest of a start."""
+    if asked := _asked_device():
+        return asked != "cpu"
+    for driver in _GPU_DRIVERS:
+        with suppress(OSError):
+            return bool(ctypes.CDLL(driver))
+    return "torch" in sys.modules
+
+
+def _load_on(device: str, info: ModelInfo, with_gate: bool) -> Model:
     from nat_core.loading import load_runtime
     from nat_core.model.domain import Domain
 
-    runtime = load_runtime(info.config, info.folder, device, _is_tuned())
+    runtime = load_runtime(info.config, info.folder if with_gate else None, device, _is_tuned())
     domain = Domain.read(info.folder, runtime.vocabulary)
     return Model(info.name, runtime, LazyBaseModel(info, domain) if domain else None)
 
@@ -271,11 +293,9 @@ def _asked_device() -> str | None:
     return os.environ.get("RETOUCHE_DEVICE") or None
 
 
-def _cpu_instead(error: Exception) -> torch.device:
-    import torch
-
+def _cpu_instead(error: Exception) -> str:
     print(f"retouche: The GPU failed, so the CPU is used instead. {_cause(error)}", file=sys.stderr)
-    return torch.device("cpu")
+    return "cpu"
 
 
 def _is_tuned() -> bool:

@@ -310,6 +310,7 @@ class Builder:
         if pins and not passage.matches and not any(s.is_code for s in symbols(masking.example.source)):
             return  # The translator has rejected this new sentence.
         terms = (*self._terms(passage, is_last), *self._rejected_words(shown))
+        terms += (*part.rework.displaced(terms),) if part.rework and not pins else ()
         prefix = masking.target(_completed(passage.typed, masking.example.source))
         pins = pins if passage.matches else ()
         steered = prefix or pins or terms

@@ -302,7 +302,7 @@ def decode(repairs: Sequence[Repair], side_by_side: bool = False) -> Iterator[No
         groups[repair.batch_key] += ((repair, part) for part in repair.parts if part.worked.job)
     yield
     for group in filter(None, groups.values()):
-        from nat_core.decoding.loop import decode_all  # Only now, as it imports torch.
+        from nat_core.decoding.loop import decode_all  # Only now: most commands need no model.
 
         first, jobs = group[0][0], [part.worked.job for _, part in group if part.worked.job]
         assert first.model is not None

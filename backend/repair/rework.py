@@ -3,6 +3,7 @@
 It goes by whole words, where a draft goes by a model's pieces. The two meet by counting characters.
 """
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,13 +20,14 @@ from backend.repair.rules import Patched, apply_rules, localise
 from backend.schemas import EditOrigin
 from tm_store.alignment.lexicon import Fragment, Lexicon, Phrase
 from tm_store.alignment.words import Words, is_number, segment_of, space_of, words_of
-from tm_store.text.languages import Pair
+from tm_store.text.languages import Language, Pair
 from tm_store.text.segment import Segment
 from tm_store.text.tags import TextTag
 from tm_store.text.term_matching import Term
 from tm_store.text.unit import Match
 
 _EMPTY = Segment(())
+_LINKED = 0.4  # by how much a word's links to some words must outweigh its others
 _UNITS = 5  # that are named for an edit
 
 Sides = tuple[tuple[Segment, Segment], ...]  # the source and the target of each match
@@ -162,6 +164,32 @@ class Rework:
         revision = self.revision
         sizes = len(revision.new), len(revision.old), len(revision.target)
         return bool(revision.changes and revision.new) and max(sizes) <= MAX_ALIGNED
+
+    def displaced(self, terms: Sequence[Term]) -> list[Term]:
+        """Forbids the match's words for what a term has replaced, or the term might go in beside them."""
+        revision, found = self.revision, []
+        met = Wishes(self.knowledge.pair, terms).met(revision.target) if terms else []
+        unmet = [term for term, is_met in zip(terms, met, strict=True) if not (is_met or term.forbidden)]
+        if not (unmet and self._matches and self.is_aligned):
+            return []
+        target = [word.strip().casefold() for word in revision.target]
+        articles = Language.of(self.knowledge.pair.target).determiners
+        is_article = [bool(re.fullmatch(articles, word)) for word in target]
+        for (first, last), words in Wishes(self.knowledge.pair, unmet).term_phrases(revision.new).items():
+            own = "".join(words).casefold()
+            for change in revision.changes:
+                if first <= change.at < change.to <= last:
+                    own_links = revision.links[change.start : change.end].sum(0)
+                    # A small memory goes by position, and may link a noun with its translation's article.
+                    own_links[1:] += (own_links * is_article)[:-1]
+                    lead = 2 * own_links - revision.links.sum(0)
+                    found += [
+                        Term(word, forbidden=True)
+                        for word, weight in zip(target, lead, strict=True)
+                        if weight > _LINKED and len(word) > 3 and word.isalpha()
+                        if target.count(word) == 1 and word not in own
+                    ]
+        return found
 
     def recall(self, terms: Sequence[Term] = ()) -> Recall:
         self._recall = Recall(self.revision, Wishes(self.knowledge.pair, terms, self.held), self.localised)

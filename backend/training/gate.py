@@ -11,7 +11,8 @@ from backend.models.scopes import Scope, existing_memories, identify, write_scop
 from backend.training.data import Corpus, Preparation
 from backend.training.progress import Display
 from backend.training.validator import Validator, write_scores
-from nat_core.decoding.runtime import GatedRuntime
+from nat_core.decoding.gated import GatedRuntime
+from nat_core.engines.eager import EagerEngine
 from nat_core.evaluation.scores import score_bands
 from nat_core.loading import load_model
 from nat_core.model.config import (
@@ -47,7 +48,7 @@ def train_gate(
     scope = Scope(identify(memories, existing_memories(store)))
     config = ModelConfig(base.source, base.target, portable(backbone), task(base, backbone), rank=0)
     config = replace(config, tuning=Tuning(keep_bias=0.0))  # The gate is itself a bias toward keeping.
-    runtime = GatedRuntime(load_model(config, None, processes.device), config, CopyGate())
+    runtime = GatedRuntime(EagerEngine(load_model(config, None, processes.device)), config, CopyGate())
     corpus = Corpus(store, memories, pair, most=max(1, _UNITS // len(set(memories))))
     with scratch_folder() as folder:  # They are so few that each process prepares its own.
         preparation = Preparation(corpus, folder, processes.alone(), display)

@@ -23,6 +23,7 @@ from backend.training.progress import Board, Display
 from backend.training.run_directory import RunDirectory
 from backend.training.validator import Validator, beats, write_scores
 from nat_core.decoding.runtime import Runtime
+from nat_core.engines.eager import EagerEngine
 from nat_core.loading import load_model
 from nat_core.model.backbone.blank import is_blank
 from nat_core.model.config import (
@@ -78,7 +79,7 @@ class TrainingRun:
         model, data = self._load()
         recipe, validator = data.recipe, Validator(data.held_out, self._processes, self._display)
         trainer = Trainer(model, data.sampler, recipe, self._processes)
-        runtime = Runtime(model, self._start.model_config)
+        runtime = Runtime(EagerEngine(model), self._start.model_config)
         if trainer.resume(self._directory.path):
             self._display.say(f"Resuming at step {trainer.progress.step} of {recipe.steps}.")
         with closing(self._display):

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from nat_core.decoding.job import Job
 from nat_core.decoding.runtime import Runtime
-from nat_core.devices import exclusive
 from nat_core.model.example import Example
 
 _TOGETHER = 4  # jobs in a pass. Each token has scores for the whole vocabulary.
@@ -25,11 +24,11 @@ def likelihoods(runtime: Runtime, jobs: Sequence[Job]) -> Iterator[Likelihoods]:
     for some in (jobs[at : at + _TOGETHER] for at in range(0, len(jobs), _TOGETHER)):
         sources = [source for job in some for source in (job.example.source, job.example.matches[0].source)]
         targets = [job.ids for job in some for _ in range(2)]
-        with exclusive(runtime.engine.device):
+        with runtime.engine.exclusive():
             cache = runtime.encode([*map(Example, sources)]).new_cache(range(len(sources)))
             runs = {row: [vocabulary.start, *ids] for row, ids in enumerate(targets)}
             found = [
-                scores[range(len(ids) + 1), [*ids, vocabulary.end]].clamp(min=_FLOOR).tolist()
+                scores[range(len(ids) + 1), [*ids, vocabulary.end]].clip(_FLOOR).tolist()
                 for ids, scores in zip(targets, cache.advance(runs, [0] * len(runs)), strict=True)
             ]
         yield from map(Likelihoods, found[::2], found[1::2])

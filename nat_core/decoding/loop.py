@@ -13,7 +13,6 @@ from nat_core.decoding.guarantees import enforce, strike_forbidden
 from nat_core.decoding.job import Job
 from nat_core.decoding.runtime import Runtime
 from nat_core.decoding.variants import Rescorer
-from nat_core.devices import exclusive
 
 _RETRIES = 4  # rounds in which the model may find another word for a forbidden term
 _LANE_LIMITS = BatchLimits(rows=24)  # smaller than a lone batch, so that the lanes end together
@@ -57,7 +56,7 @@ def decode(runtime: Runtime, jobs: Sequence[Job], decoder: str) -> Iterator[tupl
     passes, ended = _passes(runtime, jobs, decoder), object()
     while True:
         # Not held across a yield: the caller may stop for good, or resume on another thread.
-        with exclusive(runtime.engine.device):
+        with runtime.engine.exclusive():
             if next(passes, ended) is ended:
                 break
         for index, job in enumerate(jobs):

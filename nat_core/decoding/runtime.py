@@ -6,32 +6,25 @@ enters them afresh.
 
 import copy
 import threading
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from math import exp
 from operator import itemgetter
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
-import torch
 from cachetools import LRUCache
-from numpy.typing import NDArray
-from torch import Tensor
 
 from nat_core.decoding.constraints import VocabularyMask
-from nat_core.engines.eager import EagerEngine
-from nat_core.engines.engine import Engine, SourceCache
+from nat_core.engines.engine import Array, Engine, Floats, SourceCache
 from nat_core.model.config import ModelConfig
-from nat_core.model.copy_gate import CopyGate, Recollection, recollect
 from nat_core.model.encoding import Formatter
 from nat_core.model.example import Example, Text
-from nat_core.model.levt import TmLevT
 
 # An encoder output takes about 7 kB for each character, so this is some 60 MB, or 40 usual segments.
 _ROOM = 8000
 _LEAST = 100  # that an example counts for, since each also has a bias over the vocabulary
-_RECOLLECTED = 3  # matches that the gate reads, each of which costs a pass of the encoder and the decoder
 
 
 class EditPrediction(NamedTuple):
@@ -42,7 +35,7 @@ class EditPrediction(NamedTuple):
 class EncoderOutput:
     """A batch of examples, encoded once. Rows are named by their places in that batch."""
 
-    def __init__(self, engine: Engine, encoded: SourceCache, bias: Tensor) -> None:
+    def __init__(self, engine: Engine, encoded: SourceCache, bias: Array) -> None:
         self.engine, self.encoded, self.bias = engine, encoded, bias
         self._predictions: dict[int, tuple[list[int], EditPrediction]] = {}
 
@@ -60,7 +53,7 @@ class EncoderOutput:
                 self._predictions = known
             return {row: known[row][1] for row in drafts}
 
-    def score_slots(self, drafts: dict[int, list[int]], wanted: dict[int, list[int]]) -> list[Tensor]:
+    def score_slots(self, drafts: dict[int, list[int]], wanted: dict[int, list[int]]) -> list[Array]:
         """Log-probabilities for the slots at `wanted`. Per row: [slots, vocabulary]"""
         with self.engine.scope():
             states = self.engine.decode_bidirectional([*drafts.values()], self.encoded.select([*drafts]))
@@ -71,7 +64,7 @@ class EncoderOutput:
             ]
             return self.log_probs(states[at], {row: len(wanted[row]) for row in drafts})
 
-    def force_decode(self, row: int, sequences: Sequence[Sequence[int]]) -> list[Tensor]:
+    def force_decode(self, row: int, sequences: Sequence[Sequence[int]]) -> list[Array]:
         """Causal log-probabilities along each of one row's candidates. Each: [tokens + 1, vocabulary]"""
         engine, rows = self.engine, len(sequences)
         runs = [[engine.vocabulary.start, *ids] for ids in sequences]
@@ -79,18 +72,18 @@ class EncoderOutput:
             states = engine.decode_causal(
                 runs, self.encoded.select([row] * rows), engine.new_cache(), [0] * rows
             )
-            return [*self.log_probs(states, {row: len(states)})[0].split_with_sizes([*map(len, runs)])]
+            return split(self.log_probs(states, {row: len(states)})[0], map(len, runs))
 
     def new_cache(self, rows: Sequence[int]) -> "KeyValueCache":
         return KeyValueCache(self, rows)
 
-    def log_probs(self, states: Tensor, counts: dict[int, int]) -> list[Tensor]:
+    def log_probs(self, states: Array, counts: dict[int, int]) -> list[Array]:
         owners = [row for row, count in counts.items() for _ in range(count)]
-        return [*self.engine.log_probs(states, self.bias, owners).split_with_sizes([*counts.values()])]
+        return split(self.engine.log_probs(states, self.bias, owners), counts.values())
 
     def continuations(
-        self, states: Tensor, counts: dict[int, int], histories: Sequence[list[int]]
-    ) -> list[Tensor]:
+        self, states: Array, counts: dict[int, int], histories: Sequence[list[int]]
+    ) -> list[Array]:
         """As `log_probs`, for causal states: a row's last state is that of the last token of its history."""
         return self.log_probs(states, counts)
 
@@ -103,7 +96,7 @@ class KeyValueCache:
         self._encoded = encoder_output.encoded.select(rows)
         self._target = self.engine.new_cache()
 
-    def advance(self, histories: dict[int, list[int]], offsets: Sequence[int]) -> list[Tensor]:
+    def advance(self, histories: dict[int, list[int]], offsets: Sequence[int]) -> list[Array]:
         """Reads each history from its offset on, and predicts the token after each one that it read."""
         with self.engine.scope():
             if [*histories] != self._rows:
@@ -122,15 +115,17 @@ class Scores:
     The best token at each place is fetched at once. Mostly it is the expected one, and will do.
     """
 
-    def __init__(self, scores: Tensor) -> None:
+    def __init__(self, scores: Array) -> None:
         self._scores = scores
-        self._fetched: dict[int, NDArray[np.float32]] = {}
-        if scores.is_cpu:
-            self._fetched = dict(enumerate(scores.numpy()))
+        self._fetched: dict[int, Floats] = {}
+        if isinstance(scores, np.ndarray) or scores.is_cpu:
+            self._fetched = dict(enumerate(np.asarray(scores)))
             self.best = [int(place.argmax()) for place in self._fetched.values()]
         else:
             top = scores.max(1)
-            ids, self._top = torch.stack([top.indices.float(), top.values]).tolist()
+            both = top.values.repeat(2, 1)
+            both[0] = top.indices
+            ids, self._top = both.tolist()
             self.best = [*map(int, ids)]
 
     def of(self, at: int, token_id: int) -> float:
@@ -138,7 +133,7 @@ class Scores:
             return float(self._top[at])
         return float(self.place(at)[token_id])
 
-    def place(self, at: int) -> NDArray[np.float32]:
+    def place(self, at: int) -> Floats:
         if at not in self._fetched:
             self._fetched[at] = self._scores[at].cpu().numpy()
         return self._fetched[at]
@@ -189,20 +184,14 @@ def _as_seen(text: Text) -> tuple[str | tuple[str, int, str], ...]:
 
 
 class Runtime:
-    """A model with a trained adapter. Given as a torch module, it is run as it is."""
+    """A model with a trained adapter; or without `has_heads`, a bare backbone, for sources with no match."""
 
-    has_heads = True
-
-    def __init__(self, model: TmLevT | Engine, config: ModelConfig) -> None:
-        self.engine = model if isinstance(model, Engine) else EagerEngine(model)
-        self.config, self.vocabulary = config, model.vocabulary
-        self.formatter = Formatter(model.vocabulary, config.task, config.source_diff)
-        self._mask = VocabularyMask(model.vocabulary, untrained=not self.has_heads)
+    def __init__(self, engine: Engine, config: ModelConfig, has_heads: bool = True) -> None:
+        self.engine, self.config, self.has_heads = engine, config, has_heads
+        self.vocabulary = engine.vocabulary
+        self.formatter = Formatter(engine.vocabulary, config.task, config.source_diff)
+        self._mask = VocabularyMask(engine.vocabulary, untrained=not has_heads)
         self._recent = _Recent()
-
-    @property
-    def model(self) -> TmLevT:
-        return self.engine.model
 
     def with_task(self, task: str) -> "Runtime":
         """The same weights, under another prefix."""
@@ -223,66 +212,13 @@ class Runtime:
         bias = self._bias([(e.source, *(match.target for match in e.matches[:1])) for e in examples])
         return EncoderOutput(self.engine, self.engine.encode(encodings), bias)
 
-    def _bias(self, rows: Sequence[Sequence[Text]]) -> Tensor:
+    def _bias(self, rows: Sequence[Sequence[Text]]) -> Array:
         """Each row is a source, then the targets of its matches. [rows, vocabulary]"""
-        return torch.from_numpy(np.stack([self._mask.bias(*texts) for texts in rows])).to(self.engine.device)
+        return self.engine.array(np.stack([self._mask.bias(*texts) for texts in rows]))
 
 
-class GatedEncoderOutput(EncoderOutput):
-    """With what the copy gate recollects of each row's matches."""
-
-    def __init__(self, plain: EncoderOutput, gate: CopyGate, memories: dict[int, Recollection]) -> None:
-        super().__init__(plain.engine, plain.encoded, plain.bias)
-        self._gate, self.memories = gate, memories
-
-    def continuations(
-        self, states: Tensor, counts: dict[int, int], histories: Sequence[list[int]]
-    ) -> list[Tensor]:
-        parts = zip(
-            counts,
-            states.split_with_sizes([*counts.values()]),
-            self.log_probs(states, counts),
-            histories,
-            strict=True,
-        )
-        return [
-            self._gate.mix(self.memories[row], own, scores, history) if row in self.memories else scores
-            for row, own, scores, history in parts
-        ]
-
-
-class GatedRuntime(Runtime):
-    """A backbone with no adapter, which the copy gate lets copy from the matches."""
-
-    has_heads = False
-
-    def __init__(self, model: TmLevT | Engine, config: ModelConfig, gate: CopyGate) -> None:
-        super().__init__(model, config)
-        self.gate = gate
-
-    def encode(self, examples: Sequence[Example]) -> GatedEncoderOutput:
-        return cast(GatedEncoderOutput, super().encode(examples))
-
-    def _encode(self, examples: Sequence[Example]) -> GatedEncoderOutput:
-        examples = [replace(example, matches=example.matches[:_RECOLLECTED]) for example in examples]
-        # An untrained encoder would translate the match too, so it sees the source alone.
-        encoded = self.engine.encode([self.formatter.encoding(example.source, None) for example in examples])
-        bias = self._bias([(e.source, *(match.target for match in e.matches)) for e in examples])
-        memories = {row: self._recollect(example) for row, example in enumerate(examples) if example.matches}
-        return GatedEncoderOutput(EncoderOutput(self.engine, encoded, bias), self.gate, memories)
-
-    def _recollect(self, example: Example) -> Recollection:
-        engine, vocabulary, matches = self.engine, self.vocabulary, example.matches
-        encoded = engine.encode([self.formatter.encoding(match.source, None) for match in matches])
-        runs = [
-            [vocabulary.start, *(token.id for token in vocabulary.sentence(match.target))]
-            for match in matches
-        ]
-        lengths = [*map(len, runs)]
-        states = engine.decode_causal(runs, encoded, engine.new_cache(), [0] * len(runs))
-        bias = self._bias([(match.source, match.target) for match in matches])
-        scores = EncoderOutput(engine, encoded, bias).log_probs(states, dict(enumerate(lengths)))
-        return recollect(example, vocabulary, states.split_with_sizes(lengths), scores)
+def split(packed: Array, sizes: Iterable[int]) -> list[Array]:
+    return [packed[start:end] for start, end in pairwise([0, *accumulate(sizes)])]
 
 
 def _starts(drafts: dict[int, list[int]]) -> list[int]:

@@ -18,6 +18,7 @@ from nat_core.model.vocabulary import Token
 
 _PASS_TOKENS = 200  # Each token of a pass has scores for the whole vocabulary, which take an eighth of a MB.
 _PLACES_TRIED = 4
+_ARTICLES_TRIED, _ARTICLE_LETTERS = 8, 5
 _DOUBLES_TRIED = 4  # as each costs a pass
 _LONGEST_DOUBLE = 5  # words, of which an apostrophe or a hyphen is one
 _MENDING_PASSES = 12
@@ -61,7 +62,7 @@ class Rescorer:
         for some in (sentences[at : at + size] for at in range(0, len(sentences), size)):
             # A piece that the model may not write is in every variant, and must not drown the rest.
             totals += [
-                float(scores[range(len(own) + 1), [*own, end]].clamp(min=-25.0).sum())
+                float(scores[range(len(own) + 1), [*own, end]].clip(-25.0).sum())
                 for own, scores in zip(some, self._encoder_output.force_decode(self._row, some), strict=True)
             ]
         totals = [total + variant.favour for total, variant in zip(totals, variants, strict=True)]
@@ -74,6 +75,23 @@ class Rescorer:
     def place_term(self, term: str) -> list[Cell]:
         """Puts a term in, perhaps over the words that the model chose for it. Returns its cells."""
         return self.apply_best(self._shortlist(lambda at: _with_term(self._job, term, at)))
+
+    def mend_article(self, at: int) -> None:
+        """Tries other short words in place of one that was chosen for another noun than now follows it."""
+        job, pieces = self._job, self._job.vocabulary.pieces
+        at -= job.ids[at] == job.vocabulary.space
+        cell = job.draft.cells[at]
+
+        def is_short_word(token_id: int) -> bool:
+            piece = pieces.get(token_id, "")
+            return piece[:1] == " " and piece[1:].isalpha() and len(piece[1:]) <= _ARTICLE_LETTERS
+
+        if at < 0 or cell.locked or not is_short_word(cell.token.id):
+            return
+        scores = Scores(self._encoder_output.force_decode(self._row, [job.ids[:at]])[0])
+        others = [i for i in scores.ranked(at, _ARTICLES_TRIED) if is_short_word(i) and i != cell.token.id]
+        tokens = (Token(i, cell.token.space + pieces[i][1:]) for i in others)
+        self.apply_best([_UNCHANGED, *(Variant(at, at + 1, [token]) for token in tokens)])
 
     def prefer_as_given(self, term: str, places: Sequence[int]) -> None:
         """Takes off the ending that the model gave a term, unless it is sure: it may have made one up."""

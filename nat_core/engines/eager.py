@@ -1,13 +1,13 @@
 """The torch module as it is: for a model in training, for MPS, and as the float32 that the others match."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 import torch
 from torch import Tensor
 
-from nat_core.devices import mixed_precision
-from nat_core.engines.engine import Engine, Ids
+from nat_core.devices import exclusive, mixed_precision
+from nat_core.engines.engine import Engine, Floats, Ids
 from nat_core.model.backbone.layers import Past
 from nat_core.model.backbone.transformer import Encoded
 from nat_core.model.encoding import Encoding
@@ -32,6 +32,12 @@ class EagerEngine(Engine):
     @property
     def model(self) -> TmLevT:
         return self._model
+
+    def exclusive(self) -> AbstractContextManager[object]:
+        return exclusive(self.device)
+
+    def array(self, values: Floats) -> Tensor:
+        return torch.from_numpy(values).to(self.device)
 
     @contextmanager
     def scope(self) -> Iterator[None]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from nat_core.decoding.runtime import GatedRuntime
+from nat_core.decoding.gated import GatedRuntime
 from nat_core.model.copy_gate import CopyGate, features
 from nat_core.model.example import Example
 

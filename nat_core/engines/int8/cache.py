@@ -1,4 +1,9 @@
-"""Prepares a model's int8 graphs once, and finds them again. Everything here can be made anew."""
+"""Prepares a model's int8 graphs once, and finds them again. Everything here can be made anew.
+
+Only preparing needs torch and the float weights.
+"""
+
+from __future__ import annotations
 
 import hashlib
 import os
@@ -7,16 +12,19 @@ import tempfile
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import torch
+import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from nat_core.engines.int8.engine import Int8Engine, Tables, weight_levels
-from nat_core.engines.int8.export import graphs
+from nat_core.engines.int8.engine import Int8Engine, open_session
 from nat_core.errors import ModelError
-from nat_core.model.levt import TmLevT
+from nat_core.files import write_whole
 from nat_core.model.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from nat_core.model.levt import TmLevT
 
 _VERSION = 1  # of the graphs and tables; raise it with any change to them
 _MOST_KEPT = 8  # of the models that take real room
@@ -30,7 +38,7 @@ def load_engine(
     load_model: Callable[[], TmLevT],
 ) -> Int8Engine:
     """The files tell this model from others: small trained ones by content, the backbone's by date."""
-    digest = hashlib.sha256(f"{_VERSION} {weight_levels()} {len(vocabulary)}".encode())
+    digest = hashlib.sha256(f"{_VERSION} {len(vocabulary)}".encode())
     for path in trained:
         with path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
@@ -39,12 +47,12 @@ def load_engine(
     named = os.environ.get("RETOUCHE_CACHE")
     cache = Path(named).expanduser() if named else user_cache_path("retouche", appauthor=False)
     try:
-        return _cached(cache / "int8" / digest.hexdigest()[:32], vocabulary, load_model)
+        return _cached(cache / "int8", digest.hexdigest()[:32], vocabulary, load_model)
     except OSError:
         pass  # A read-only or full home folder costs only the time of preparing at each start.
     try:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            return _cached(Path(scratch) / "model", vocabulary, load_model)
+            return _cached(Path(scratch), "model", vocabulary, load_model)
     except OSError as error:
         raise ModelError(
             "cannot_write",
@@ -52,29 +60,46 @@ def load_engine(
         ) from error
 
 
-def _cached(folder: Path, vocabulary: Vocabulary, load_model: Callable[[], TmLevT]) -> Int8Engine:
+def weight_levels(cache: Path) -> int:
+    """The largest int8 weight. x86 without VNNI adds pairs of products in 16 bits, which costs a bit."""
+
+    def tried() -> int:
+        (sums,) = open_session(probe).run(None, {"states": np.ones((8, 64), np.float32)})
+        return 127 if np.allclose(sums, 64, rtol=0.01) else 63
+
+    probe = cache / f"probe-{_VERSION}.onnx"
+    with suppress(Exception):  # It is missing or damaged, and ONNX Runtime's errors share no other base.
+        return tried()
+    from nat_core.engines.int8 import export
+
+    write_whole(probe, export.probe())
+    return tried()
+
+
+def _cached(cache: Path, name: str, vocabulary: Vocabulary, load_model: Callable[[], TmLevT]) -> Int8Engine:
     # A user's own adapter is in these weights.
-    folder.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with FileLock(folder.parent / "lock"):
+    cache.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with FileLock(cache / "lock"):
+        levels = weight_levels(cache)
+        folder = cache / f"{name}-{levels}"
         if folder.is_dir():
             folder.touch()
             with suppress(Exception):  # ONNX Runtime's errors for a damaged file share no other base.
-                return Int8Engine(folder, vocabulary, load_model)
+                return Int8Engine(folder, vocabulary)
             shutil.rmtree(folder)
-        _prepare(load_model(), folder)
-        _prune(folder.parent)
-        return Int8Engine(folder, vocabulary, load_model)
+        _prepare(load_model(), levels, folder)
+        _prune(cache)
+        return Int8Engine(folder, vocabulary)
 
 
-@torch.no_grad()
-def _prepare(model: TmLevT, folder: Path) -> None:
+def _prepare(model: TmLevT, levels: int, folder: Path) -> None:
+    from nat_core.engines.int8 import export
+
     partial = folder.with_name("partial")
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir()
     try:
-        Tables.of(model).write(partial)
-        for name, graph in graphs(model, weight_levels()):
-            (partial / f"{name}.onnx").write_bytes(graph)
+        export.write_model(model, levels, partial)
         partial.rename(folder)
     finally:
         shutil.rmtree(partial, ignore_errors=True)

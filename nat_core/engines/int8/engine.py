@@ -1,29 +1,25 @@
 """The CPU engine, which feeds int8 graphs to ONNX Runtime.
 
-All else here is NumPy: torch's threads would spin on the cores that the graphs need.
+All else here is NumPy. torch takes seconds and hundreds of megabytes to import, and its threads would spin on
+the cores that the graphs need.
 """
 
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+import os
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from functools import cache, cached_property
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import onnxruntime
-import torch
+import psutil
 from numpy.typing import NDArray
 from onnxruntime import InferenceSession
-from torch import Tensor
 
-from nat_core.engines.engine import Engine, Ids
-from nat_core.model.backbone.transformer import bucket, sinusoids
+from nat_core.engines.engine import Engine, Floats, Ids
 from nat_core.model.encoding import Encoding
-from nat_core.model.levt import TmLevT
 from nat_core.model.vocabulary import Vocabulary
 
-Floats = NDArray[np.float32]
 Places = NDArray[np.int64]
 
 _EMBEDDINGS, _TABLES = "embeddings.npy", "tables.npz"
@@ -36,7 +32,11 @@ onnxruntime.disable_telemetry_events()
 
 
 def usable_threads() -> int:
-    return min(torch.get_num_threads(), _MOST_THREADS)
+    """One for each core that the process may use, or as many as `OMP_NUM_THREADS` says."""
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else _MOST_THREADS
+    cores = min(psutil.cpu_count(logical=False) or 1, allowed)
+    return min((asked.isdecimal() and int(asked)) or cores, _MOST_THREADS)
 
 
 def open_session(graph: Path | bytes, threads: int = 1) -> InferenceSession:
@@ -51,17 +51,6 @@ def open_session(graph: Path | bytes, threads: int = 1) -> InferenceSession:
     return InferenceSession(
         graph if isinstance(graph, bytes) else str(graph), options, ["CPUExecutionProvider"]
     )
-
-
-@cache
-def weight_levels() -> int:
-    """The largest int8 weight. x86 without VNNI adds pairs of products in 16 bits, which costs a bit."""
-    from nat_core.engines.int8.export import Graph
-
-    graph, ones = Graph(127), np.ones((8, 64), np.float32)
-    product = graph.product(graph.quantise(graph.input("states", ones.shape)), torch.ones(64, 64))
-    (sums,) = open_session(graph.serialise({"sums": product})).run(None, {"states": ones})
-    return 127 if np.allclose(sums, 64, rtol=0.01) else 63
 
 
 @dataclass(frozen=True)
@@ -80,27 +69,6 @@ class Tables:
     causal_bias: Floats
 
     @classmethod
-    def of(cls, model: TmLevT) -> Self:
-        embeddings, encoder, architecture = model.embeddings, model.encoder, model.encoder.architecture
-        reach, half = architecture.max_distance, architecture.buckets // 2
-        ahead = torch.arange(-reach, reach + 1)
-        encoder_bias = torch.zeros(architecture.heads, len(ahead))
-        if encoder.distances is not None:
-            encoder_bias = encoder.distances[bucket(ahead.abs(), half, reach) + half * (ahead > 0)].T
-        tensors = {
-            "embeddings": torch.cat([embeddings.table.half(), embeddings.added().half()]),
-            "embedding_scale": torch.tensor(architecture.embedding_scale),
-            "input_marks": embeddings.spread * model.input_marks,
-            "output_marks": model._output_spread * model.output_marks,
-            "looks_ahead": embeddings.spread * model.looks_ahead,
-            "has_sinusoids": torch.tensor(encoder.distances is None),
-            "encoder_bias": encoder_bias,
-            "survey_bias": model.decoder._position_bias(ahead[None, None], causal=False)[0, :, 0],
-            "causal_bias": model.decoder._position_bias(ahead[None, None], causal=True)[0, :, 0],
-        }
-        return cls(**{name: tensor.detach().contiguous().numpy() for name, tensor in tensors.items()})
-
-    @classmethod
     def read(cls, folder: Path) -> Self:
         with np.load(folder / _TABLES) as tables:
             return cls(np.asarray(np.load(folder / _EMBEDDINGS, mmap_mode="r")), **tables)
@@ -113,7 +81,9 @@ class Tables:
     def embed(self, ids: list[int], shift: Floats | float, positions: Places) -> Floats:
         embedded: Floats = (self.embeddings[ids].astype(np.float32) + shift) * self.embedding_scale
         if self.has_sinusoids:
-            embedded += sinusoids(torch.from_numpy(positions), embedded.shape[1]).numpy()
+            width = embedded.shape[1]
+            angles = positions[:, None] * 10_000.0 ** (-np.arange(0, width, 2) / width)
+            embedded += np.hstack([np.sin(angles), np.cos(angles)]).astype(np.float32)
         return embedded
 
 
@@ -179,14 +149,10 @@ class Int8TargetCache:
 
 
 class Int8Engine(Engine):
-    device = torch.device("cpu")
-
-    def __init__(
-        self, folder: Path, vocabulary: Vocabulary, load_model: Callable[[], TmLevT], threads: int = 0
-    ) -> None:
+    def __init__(self, folder: Path, vocabulary: Vocabulary, threads: int = 0) -> None:
         self._folder, self._threads = folder, threads or usable_threads()
         self._narrow: Int8Engine | None = None
-        self.vocabulary, self._load_model = vocabulary, load_model
+        self.vocabulary = vocabulary
         self._tables = Tables.read(folder)
         self._encoder, self._decoder, self._heads, self._words = (
             open_session(folder / f"{name}.onnx", self._threads)
@@ -197,18 +163,11 @@ class Int8Engine(Engine):
         self._past_names = [past.name for past in pasts]
         self._no_past = np.zeros((0, pasts[0].shape[1]), np.float32)
 
-    @cached_property
-    def model(self) -> TmLevT:
-        return self._load_model()
-
     def lanes(self) -> tuple[int, Engine]:
         # The folder is gone if it was only a scratch one, or has been pruned since.
         if self._narrow is None and self._threads > 1 and self._folder.is_dir():
-            self._narrow = Int8Engine(self._folder, self.vocabulary, self._load_model, threads=1)
+            self._narrow = Int8Engine(self._folder, self.vocabulary, threads=1)
         return (min(self._threads, _MOST_LANES), self._narrow) if self._narrow else (1, self)
-
-    def scope(self) -> AbstractContextManager[object]:
-        return torch.inference_mode()
 
     def encode(self, encodings: Sequence[Encoding]) -> Int8SourceCache:
         tables, lengths = self._tables, [len(encoding.ids) for encoding in encodings]
@@ -225,7 +184,7 @@ class Int8Engine(Engine):
         }
         return Int8SourceCache(_Sources([*self._encoder.run(None, feed), hidden]), range(len(lengths)))
 
-    def decode_bidirectional(self, drafts: Ids, source: Int8SourceCache) -> Tensor:
+    def decode_bidirectional(self, drafts: Ids, source: Int8SourceCache) -> Floats:
         framed = [[self.vocabulary.start, *draft, self.vocabulary.end] for draft in drafts]
         return self._decode(framed, source, self.new_cache(), [0] * len(drafts), causal=False)
 
@@ -234,32 +193,31 @@ class Int8Engine(Engine):
 
     def decode_causal(
         self, runs: Ids, source: Int8SourceCache, target: Int8TargetCache, offsets: Sequence[int]
-    ) -> Tensor:
+    ) -> Floats:
         return self._decode(runs, source, target, offsets, causal=True)
 
-    def heads(self, states: Tensor) -> tuple[list[float], list[int]]:
-        own = states.numpy()
-        deletions, gaps = self._heads.run(None, {"pairs": np.hstack([np.roll(own, 1, 0), own])})
+    def heads(self, states: Floats) -> tuple[list[float], list[int]]:
+        deletions, gaps = self._heads.run(None, {"pairs": np.hstack([np.roll(states, 1, 0), states])})
         return deletions[:, 0].tolist(), (gaps.cumsum(1) < 0.5).sum(1).tolist()
 
-    def log_probs(self, states: Tensor, bias: Tensor, owners: Sequence[int]) -> Tensor:
+    def log_probs(self, states: Floats, bias: Floats, owners: Sequence[int]) -> Floats:
         def scored(start: int) -> Floats:
             some = slice(start, start + _WORD_STATES)
-            feed = {"states": states.numpy()[some], "bias": bias.numpy(), "owners": rows[some]}
+            feed = {"states": states[some], "bias": bias, "owners": rows[some]}
             found: Floats = self._words.run(None, feed)[0]
             return found
 
         rows = np.array(owners, np.int64)
         if len(rows) <= _WORD_STATES:
-            return torch.from_numpy(scored(0))
+            return scored(0)
         scores = np.empty((len(rows), bias.shape[-1]), np.float32)
         for start in range(0, len(rows), _WORD_STATES):
             scores[start : start + _WORD_STATES] = scored(start)
-        return torch.from_numpy(scores)
+        return scores
 
     def _decode(
         self, runs: Ids, source: Int8SourceCache, past: Int8TargetCache, offsets: Sequence[int], causal: bool
-    ) -> Tensor:
+    ) -> Floats:
         tables, lengths = self._tables, [*map(len, runs)]
         (*sources, hidden), seats = source.sources.front(source.rows)
         layout = _Layout(lengths, seats)
@@ -288,7 +246,8 @@ class Int8Engine(Engine):
         states, *held = self._decoder.run(None, feed)
         past.arrays = [array.reshape(-1, array.shape[2]) for array in held]
         past.starts = [seat * keys for seat in seats]
-        return torch.from_numpy(states)
+        found: Floats = states
+        return found
 
 
 def _padding_bias(lengths: Sequence[int]) -> Floats:

@@ -6,6 +6,7 @@ attention needs, and `packing` [tokens] names each token's place in it.
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,8 +16,10 @@ from numpy.typing import DTypeLike, NDArray
 from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
+from nat_core.engines.int8.engine import Tables
 from nat_core.model.backbone.architecture import Architecture
 from nat_core.model.backbone.layers import Norm
+from nat_core.model.backbone.transformer import bucket
 from nat_core.model.levt import Head, TmLevT
 
 Shape = Sequence[int | None]
@@ -98,6 +101,41 @@ class Graph:
 
     def _steps(self, signed: bool) -> tuple[str, str]:
         return self.constant(1 / 127 if signed else 1 / 255), self.constant(128 * signed, np.uint8)
+
+
+def tables(model: TmLevT) -> Tables:
+    embeddings, encoder, architecture = model.embeddings, model.encoder, model.encoder.architecture
+    reach, half = architecture.max_distance, architecture.buckets // 2
+    ahead = torch.arange(-reach, reach + 1)
+    encoder_bias = torch.zeros(architecture.heads, len(ahead))
+    if encoder.distances is not None:
+        encoder_bias = encoder.distances[bucket(ahead.abs(), half, reach) + half * (ahead > 0)].T
+    tensors = {
+        "embeddings": torch.cat([embeddings.table.half(), embeddings.added().half()]),
+        "embedding_scale": torch.tensor(architecture.embedding_scale),
+        "input_marks": embeddings.spread * model.input_marks,
+        "output_marks": model._output_spread * model.output_marks,
+        "looks_ahead": embeddings.spread * model.looks_ahead,
+        "has_sinusoids": torch.tensor(encoder.distances is None),
+        "encoder_bias": encoder_bias,
+        "survey_bias": model.decoder._position_bias(ahead[None, None], causal=False)[0, :, 0],
+        "causal_bias": model.decoder._position_bias(ahead[None, None], causal=True)[0, :, 0],
+    }
+    return Tables(**{name: tensor.detach().contiguous().numpy() for name, tensor in tensors.items()})
+
+
+def probe() -> bytes:
+    """A graph that multiplies 64 ones by as many, with the largest weights."""
+    graph = Graph(127)
+    product = graph.product(graph.quantise(graph.input("states", (8, 64))), torch.ones(64, 64))
+    return graph.serialise({"sums": product})
+
+
+@torch.no_grad()
+def write_model(model: TmLevT, levels: int, folder: Path) -> None:
+    tables(model).write(folder)
+    for name, graph in graphs(model, levels):
+        (folder / f"{name}.onnx").write_bytes(graph)
 
 
 def graphs(model: TmLevT, levels: int) -> Iterator[tuple[str, bytes]]:

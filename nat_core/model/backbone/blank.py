@@ -3,22 +3,25 @@
 Its folder holds only its sizes and its pieces. Every weight that matters is in the model that is trained.
 """
 
+from __future__ import annotations
+
 import io
 import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sentencepiece
-import torch
-from torch import Tensor
 
 from nat_core.errors import ModelError
 from nat_core.files import write_json, write_whole
 from nat_core.model.backbone.architecture import Architecture, Checkpoint, Subwords
 from nat_core.model.backbone.pieces import PIECES, shared_subwords
 from nat_core.model.config import CONFIG
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 MODEL_TYPE = "retouche-blank"
 HEAD_WIDTH = 64
@@ -96,6 +99,8 @@ def subwords(folder: Path) -> Subwords:
 
 
 def _random_weights(architecture: Architecture, pieces: int) -> dict[str, Tensor]:
+    import torch
+
     width, inner = architecture.width, architecture.inner
     table = torch.randn(pieces, width)
     # Trained marks are in units of this spread, so it has to be the same at every loading.

@@ -1,24 +1,26 @@
 """Finds a backbone in a folder, in the Hugging Face cache or on the hub, in that order."""
 
+from __future__ import annotations
+
 import json
 import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import torch
 from google.protobuf.message import DecodeError
 from safetensors import SafetensorError
-from safetensors.torch import load_file
-from torch import Tensor
 
 from nat_core import hub
 from nat_core.errors import ModelError
 from nat_core.model.backbone import blank, marian, t5
 from nat_core.model.backbone.architecture import Checkpoint, Subwords
 from nat_core.model.backbone.pieces import PIECES
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 _FAMILIES = {"t5": t5, "marian": marian}
 _WEIGHTS = ("model.safetensors", "pytorch_model.bin")
@@ -100,6 +102,9 @@ def _in_folder(folder: Path, name: str, alternatives: Sequence[str]) -> Path:
 
 
 def _read_tensors(path: Path) -> dict[str, Tensor]:
+    import torch
+    from safetensors.torch import load_file
+
     if path.suffix == ".safetensors":
         tensors = load_file(path)
     else:

@@ -1,17 +1,19 @@
 """Reads a Marian (OPUS-MT) checkpoint in the Hugging Face layout."""
 
+from __future__ import annotations
+
 import json
 import unicodedata
 from pathlib import Path
-from typing import Any
-
-import torch
-from torch import Tensor
+from typing import TYPE_CHECKING, Any
 
 from nat_core.errors import ModelError
 from nat_core.model.backbone.architecture import Architecture, Checkpoint, Subwords
 from nat_core.model.backbone.pieces import read_pieces
 from nat_core.model.config import LANGUAGE_TOKEN
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 FILES = ("source.spm", "target.spm", "vocab.json")
 _CONTROLS = ("</s>", "<s>", "<unk>", "<pad>")
@@ -61,6 +63,8 @@ def subwords(folder: Path, config: dict[str, Any], size: int) -> Subwords:
 
 
 def _renamed(architecture: Architecture, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    import torch
+
     # Tied tables are saved under one of their names, and which one depends on the writer.
     tied = next((name for name in _TIED if name in tensors), _TIED[0])
     weights = {"embedding": tensors[tied]}

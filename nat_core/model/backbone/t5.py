@@ -1,14 +1,16 @@
 """Reads a T5 checkpoint in the Hugging Face layout."""
 
-from pathlib import Path
-from typing import Any
+from __future__ import annotations
 
-import torch
-from torch import Tensor
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from nat_core.errors import ModelError
 from nat_core.model.backbone.architecture import Architecture, Checkpoint, Subwords
 from nat_core.model.backbone.pieces import PIECES, shared_subwords
+
+if TYPE_CHECKING:
+    from torch import Tensor
 
 FILES = (PIECES,)
 
@@ -42,6 +44,8 @@ def subwords(folder: Path, config: dict[str, Any], size: int) -> Subwords:
 
 
 def _renamed(architecture: Architecture, tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    import torch
+
     weights = {"embedding": tensors["shared.weight"]}
     for stack, depth in (("encoder", architecture.encoder_layers), ("decoder", architecture.decoder_layers)):
         weights[f"{stack}.norm.weight"] = tensors[f"{stack}.final_layer_norm.weight"]

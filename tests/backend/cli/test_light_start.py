@@ -74,6 +74,27 @@ assert "torch" not in sys.modules, "serve"
 """
 
 
+REPAIR = """
+import sys
+from backend.cli.main import main
+
+assert main("import tm.tsv --memory tm".split()) == 0
+assert main("translate --memory tm --from en --to fr".split()) == 0
+print("torch" in sys.modules)
+"""
+
+
+def test_a_model_that_has_been_prepared_repairs_and_translates_without_torch(tmp_path, monkeypatch):
+    (tmp_path / "tm.tsv").write_text("en\tfr\nClose the valve.\tFermez la vanne.\n")
+    monkeypatch.setenv("RETOUCHE_DEVICE", "cpu")
+    asked = "Open the valve.\nThe minister resigned yesterday.\n"
+    for _ in range(2):  # The first may have to prepare it.
+        script = [sys.executable, "-c", REPAIR]
+        ended = subprocess.run(script, cwd=tmp_path, input=asked, capture_output=True, encoding="utf-8")
+    *_, repair, translation, has_torch = ended.stdout.splitlines()
+    assert (repair, "ministre" in translation, has_torch) == ("Ouvrez la vanne.", True, "False")
+
+
 def test_no_command_that_needs_no_model_imports_torch(tmp_path, monkeypatch, pytestconfig):
     (tmp_path / "tm.tsv").write_text("en\tfr\nOpen\tOuvrir\n")
     (tmp_path / "more.tsv").write_text("en\tfr\nClose\tFermer\n")

@@ -39,12 +39,13 @@ def test_the_backbone_translates_only_unmatched_text_of_another_kind(suggest):
 
 
 def test_the_adapter_stands_in_for_a_backbone_that_cannot_be_prepared(suggest, monkeypatch):
-    def refuse(info):
+    def refuse(*_, **__):
         raise ModelError("cannot_write", "The disk is full.")
 
     loaded = suggest.models.get(EN_FR)
     base = LazyBaseModel(suggest.models.catalogue.find(EN_FR), loaded.base.domain)
     monkeypatch.setattr("backend.models.loading.load", refuse)
+    monkeypatch.setattr(LazyBaseModel, "_loaded", {})
     fresh = type(loaded)(loaded.name, loaded.runtime, base)
     assert fresh.for_unmatched(NEWS) is fresh
 

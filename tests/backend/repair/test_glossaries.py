@@ -134,3 +134,10 @@ def test_a_target_is_checked_against_its_glossary(store, source, target, languag
     found = [*glossary_faults(Glossaries(store), names, Segment.of(source), Segment.of(target), pair)]
     assert len(found) == len(faults)
     assert all(words in fault.message for words, fault in zip(faults, found, strict=True))
+
+
+@pytest.mark.parametrize("term", ["clé", "touche"])
+def test_a_term_takes_the_place_of_the_old_word_with_its_own_article(suggest, term):
+    match = "Press the button to start the machine.", "Appuyez sur le bouton pour démarrer la machine."
+    done = suggest("Press the key to start the machine.", match, terms=(Term(term, source="key"),))
+    assert done["target"] == f"Appuyez sur la {term} pour démarrer la machine."

@@ -88,10 +88,11 @@ def test_the_heads_of_sequential_can_share_a_pass(shipped, monkeypatch, shared, 
 
 
 def test_int8_stays_near_float32(shipped):
-    plain = Runtime(shipped.model, shipped.config)
+    plain = load_runtime(shipped.config, SHIPPED / "en-fr", "cpu", tuned=False)
     for example, job in zip(EXAMPLES, run(plain, EXAMPLES, "sequential")[0], strict=True):
         own, expected = (
-            runtime.encode([example]).force_decode(0, [job.ids])[0] for runtime in (shipped, plain)
+            torch.as_tensor(runtime.encode([example]).force_decode(0, [job.ids])[0])
+            for runtime in (shipped, plain)
         )
         assert (expected.exp() * (expected - own)).sum(1).mean() < 0.01
 

@@ -12,7 +12,8 @@ from nat_core.decoding.job import Job
 from nat_core.decoding.loop import decode, decode_all
 from nat_core.decoding.runtime import Runtime, Scores
 from nat_core.engines.bucketed import BucketedEngine
-from nat_core.engines.int8 import cache, engine
+from nat_core.engines.eager import EagerEngine
+from nat_core.engines.int8 import cache, engine, export
 from nat_core.errors import ModelError
 from nat_core.loading import load_model, load_runtime
 from nat_core.model.config import ADAPTER, ModelConfig, read_config
@@ -44,7 +45,7 @@ def pair(request, folder):
     """A runtime, the plain one, and how far apart their log-probabilities may be."""
     plain = load_runtime(*folder, CPU, tuned=False)
     if request.param == "bucketed":
-        return Runtime(BucketedEngine(plain.model), plain.config), plain, 1e-3
+        return Runtime(BucketedEngine(plain.engine.model), plain.config), plain, 1e-3
     if request.param == "cuda" and not torch.cuda.is_available():
         pytest.skip("needs a CUDA device")
     return load_runtime(*folder, torch.device("cuda") if request.param == "cuda" else CPU), plain, 0.25
@@ -56,9 +57,9 @@ def draft(random, runtime, longest=40):
 
 def assert_near(scores, expected, tolerance):
     for own, other in zip(scores, expected, strict=True):
-        possible = other > -100
-        assert (own.cpu() - other)[possible].abs().max() < tolerance
-        assert own.cpu()[~possible].max() < -100
+        possible, found = other > -100, torch.as_tensor(own).cpu()
+        assert (found - other)[possible].abs().max() < tolerance
+        assert found[~possible].max() < -100
 
 
 @pytest.mark.parametrize("rows", [[0], [2], [0, 1, 2, 3]])
@@ -108,7 +109,7 @@ def test_an_encoding_is_reused_only_for_the_same_example_and_fixed_weights(folde
     for number in range(100):
         runtime.encode([Example((f"Open door {number}.",))])
     assert runtime.encode(EXAMPLES[:1]) is not first
-    learning = Runtime(runtime.model, runtime.config)
+    learning = Runtime(EagerEngine(load_model(*folder, CPU)), runtime.config)
     assert learning.encode(EXAMPLES[:1]) is not learning.encode(EXAMPLES[:1])
 
 
@@ -137,14 +138,14 @@ class TestCache:
         """Gives the best scores of one example, and counts preparations."""
         monkeypatch.setenv("RETOUCHE_CACHE", str(tmp_path / "cache"))
         shutil.copytree(tiny.erratic_model(), tmp_path / "model")
-        export = cache.graphs
+        graphs = export.graphs
 
         def load(tuned=True):
             runtime = load_runtime(read_config(tmp_path / "model"), tmp_path / "model", CPU, tuned)
-            return runtime.encode(EXAMPLES[:1]).force_decode(0, [[5, 6]])[0].max(1).values.tolist()
+            return [*map(max, runtime.encode(EXAMPLES[:1]).force_decode(0, [[5, 6]])[0].tolist())]
 
         load.prepared = []
-        monkeypatch.setattr(cache, "graphs", lambda *given: load.prepared.append(1) or export(*given))
+        monkeypatch.setattr(export, "graphs", lambda *given: load.prepared.append(1) or graphs(*given))
         return load
 
     def test_a_model_is_prepared_once_and_again_when_its_adapter_changes(self, load, tmp_path):
@@ -166,9 +167,9 @@ class TestCache:
         assert len(load.prepared) == 2
 
     def test_seven_bit_weights_serve_where_sums_would_saturate(self, load, monkeypatch):
-        monkeypatch.setattr(cache, "weight_levels", lambda: 127)
+        monkeypatch.setattr(cache, "weight_levels", lambda _: 127)
         eight = load()  # Wrong on a processor without VNNI, so float32 is the measure.
-        monkeypatch.setattr(cache, "weight_levels", lambda: 63)
+        monkeypatch.setattr(cache, "weight_levels", lambda _: 63)
         assert eight != load() == pytest.approx(load(tuned=False), abs=0.5)
 
     def test_only_the_latest_models_are_kept(self, load, tmp_path, monkeypatch):

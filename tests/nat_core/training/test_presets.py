@@ -11,6 +11,7 @@ from backend.repair.parts import new_job
 from nat_core.decoding.draft import Delete, Fill
 from nat_core.decoding.loop import decode
 from nat_core.decoding.runtime import Runtime
+from nat_core.engines.eager import EagerEngine
 from nat_core.errors import ModelError
 from nat_core.loading import load_model, load_runtime
 from nat_core.model.config import CONFIG, FULL_RANK, Calibration, ModelConfig, read_config, write_config
@@ -45,7 +46,9 @@ def epochs(dataset, name):
 def runtime_of(name, **changes):
     preset = SYSTEMS[name]
     config = replace(read_config(tiny.erratic_model()), system=preset.system, source_diff=preset.source_diff)
-    return Runtime(erratic(), replace(config, tuning=replace(preset.tuning, max_rounds=2), **changes))
+    return Runtime(
+        EagerEngine(erratic()), replace(config, tuning=replace(preset.tuning, max_rounds=2), **changes)
+    )
 
 
 def decoded(runtime, example, decoder="sequential", prefix=()):
