@@ -7,8 +7,8 @@ from http import HTTPStatus
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
-from huggingface_hub.errors import GatedRepoError, HfHubHTTPError
+import huggingface_hub  # Its names load when they are used, and a cached model needs none of its HTTP client.
+from huggingface_hub import constants
 
 from nat_core.errors import ModelError
 
@@ -27,20 +27,21 @@ def snapshots(name: str) -> list[Path]:
     The cache is shared, and another program may have fetched only part of a commit. So take the first
     folder that has all the files that you need.
     """
-    folders = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots").glob("*")
-    current = try_to_load_from_cache(name, CONFIG)
-    first = [Path(current).parent] if isinstance(current, str) else []
-    return [*first, *sorted(folders, key=lambda path: -path.stat().st_mtime)]
+    model = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}")
+    current = [ref.read_text("ascii").strip() for ref in model.glob("refs/main")]
+    return sorted(
+        model.glob("snapshots/*"), key=lambda path: (path.name not in current, -path.stat().st_mtime)
+    )
 
 
 def download(name: str, alternatives: Sequence[str]) -> Path:
     """The first of these files that is in the cache, or else the first that the hub has."""
     for file in alternatives:
-        if isinstance(cached := try_to_load_from_cache(name, file), str):
+        if isinstance(cached := huggingface_hub.try_to_load_from_cache(name, file), str):
             return Path(cached)
     for file in alternatives:
         try:
-            return Path(hf_hub_download(name, file))
+            return Path(huggingface_hub.hf_hub_download(name, file))
         except Exception as error:  # The hub client lets through whatever its HTTP library raises.
             failure = error
             if _status(error) not in (HTTPStatus.NOT_FOUND, HTTPStatus.FORBIDDEN):
@@ -50,11 +51,15 @@ def download(name: str, alternatives: Sequence[str]) -> Path:
 
 def _status(error: BaseException) -> int | None:
     """The hub's answer. Its client reports some answers as a missing connection, with the answer as cause."""
+    from huggingface_hub.errors import HfHubHTTPError
+
     answer = error if isinstance(error, HfHubHTTPError) else error.__cause__
     return answer.response.status_code if isinstance(answer, HfHubHTTPError) else None
 
 
 def _explained(name: str, files: Sequence[str], error: Exception) -> ModelError:
+    from huggingface_hub.errors import GatedRepoError
+
     status, hub = _status(error), urlsplit(constants.ENDPOINT).hostname
     # The hub answers for a missing model as for a private one, with 401. So it does for a bad token.
     is_locked = isinstance(error, GatedRepoError) or "Invalid credentials" in str(error)

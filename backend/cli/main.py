@@ -1,6 +1,8 @@
 """Parse the command line, run one command, and turn what it refuses into one plain message."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -51,6 +53,7 @@ COMMANDS = (
     ),
     *(terms, abbreviations, cat, relay, keys, backup),
 )
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -69,6 +72,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # A start makes a million objects that stay, and Python would search them for garbage over and over.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     args = build_parser().parse_args(argv)
     try:
         status: int = args.run(args)

@@ -35,7 +35,8 @@ if TYPE_CHECKING:
 # Offline, each attempt waits for the network, and plain matches must not wait with it.
 _RETRY_SECONDS = 300
 _TRAINED_LOADED = 4
-_GPU_DRIVERS = ("libcuda.so.1", "nvcuda.dll", "libdrm_amdgpu.so.1")
+_ROCM_DEVICE = "/dev/kfd"
+_GPU_DRIVERS = ("libcuda.so.1", "nvcuda.dll")
 
 
 @dataclass(frozen=True)
@@ -265,7 +266,7 @@ def _may_use_gpu() -> bool:
     for driver in _GPU_DRIVERS:
         with suppress(OSError):
             return bool(ctypes.CDLL(driver))
-    return "torch" in sys.modules
+    return Path(_ROCM_DEVICE).exists() or "torch" in sys.modules
 
 
 def _load_on(device: str, info: ModelInfo, with_gate: bool) -> Model:

@@ -1,21 +1,18 @@
 """Connections, transactions and migrations."""
 
 import os
+import pkgutil
 import sqlite3
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from alembic.util import CommandError
-from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event, exc, make_url
+from sqlalchemy import URL, Connection, Engine, StaticPool, create_engine, event, exc, inspect, make_url
 from sqlalchemy.engine.interfaces import DBAPIConnection
 
 from tm_store.db.erasure import Erasure
+from tm_store.db.migrations import versions
 from tm_store.errors import DatabaseError
 from tm_store.files import OWNERS_FILE, OWNERS_FOLDER, make_private
 
@@ -141,14 +138,22 @@ class Database:
             self._resume_erasure()
 
     def _migrate(self) -> None:
-        config = Config()
-        config.set_main_option("script_location", "tm_store.db:migrations")
         with _MIGRATING:
-            # Looking first lets a store open while another process holds the write lock.
+            # Looking first lets a store open while another process holds the write lock, and without Alembic.
             with self.reading() as connection:
-                current = MigrationContext.configure(connection).get_current_revision()
-            if current == ScriptDirectory.from_config(config).get_current_head():
+                current = None
+                if inspect(connection).has_table("alembic_version"):
+                    current = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+            if max(module.name for module in pkgutil.iter_modules(versions.__path__)).startswith(
+                f"r{current}_"
+            ):
                 return
+            from alembic import command
+            from alembic.config import Config
+            from alembic.util import CommandError
+
+            config = Config()
+            config.set_main_option("script_location", "tm_store.db:migrations")
             with self.writing() as connection:
                 if not self._sqlite:
                     _prepare_postgresql(connection, self._name)

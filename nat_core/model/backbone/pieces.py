@@ -24,12 +24,14 @@ def read_pieces(path: Path) -> SentencePieceProcessor:
 def shared_subwords(path: Path, start: int, end: int, size: int | None = None) -> Subwords:
     """The subwords of a backbone whose one SentencePiece model cuts both languages and gives the ids."""
     pieces = read_pieces(path)
-    spelling = (i for i in range(len(pieces)) if not (pieces.is_control(i) or pieces.is_unknown(i)))
+    every = [*range(len(pieces))]
+    named = zip(pieces.id_to_piece(every), pieces.is_control(every), strict=True)
+    unknown = pieces.unk_id()
     return Subwords(
-        ids={pieces.id_to_piece(i): i for i in spelling},
+        ids={piece: i for i, (piece, is_control) in enumerate(named) if not is_control and i != unknown},
         size=size or len(pieces),
         start=start,
         end=end,
-        unknown=pieces.unk_id(),
+        unknown=unknown,
         split=lambda text, side: pieces.encode(text, out_type=str),
     )

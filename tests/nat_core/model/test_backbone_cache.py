@@ -4,7 +4,6 @@ import pytest
 from huggingface_hub import constants
 
 from backend.evaluation.shift.pretrained import Pretrained
-from nat_core import hub
 from nat_core.errors import ModelError
 from nat_core.model.backbone import loading
 
@@ -31,7 +30,7 @@ class Cache:
 def cache(tmp_path, monkeypatch):
     cache = Cache(tmp_path)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path))
-    monkeypatch.setattr(hub, "hf_hub_download", lambda *_: pytest.fail("It went to the hub."))
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda *_: pytest.fail("It went to the hub."))
     return cache
 
 
@@ -60,12 +59,12 @@ def test_a_system_under_evaluation_is_not_a_commit_that_lacks_its_weights(cache)
 
 def test_a_commit_made_during_the_download_is_fetched_whole(cache, monkeypatch):
     cache.fetch("old", "config.json")
-    monkeypatch.setattr(hub, "hf_hub_download", lambda _, file: cache.fetch("new", file))
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda _, file: cache.fetch("new", file))
     assert commits_read() == {"new"}
 
 
 def test_a_hub_that_never_settles_is_named_as_the_cause(cache, monkeypatch):
     commits = map(str, range(100))
-    monkeypatch.setattr(hub, "hf_hub_download", lambda _, file: cache.fetch(next(commits), file))
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", lambda _, file: cache.fetch(next(commits), file))
     with pytest.raises(ModelError, match="kept changing"):
         commits_read()
