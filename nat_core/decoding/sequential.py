@@ -1,8 +1,9 @@
 """Fills the gaps from left to right, and checks each run of kept tokens in one causal pass."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain
+from itertools import chain, takewhile
 from math import exp
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ from nat_core.model.vocabulary import Token
 _CANDIDATES = 256
 # What follows a rejected token was read for nothing. The more rows share a pass, the less a run may risk.
 _LONGEST_RUN, _SHORTEST_RUN, _RUNS_TOGETHER = 16, 3, 48
+_GUESSED = (0, 2, 5, 8, 16)  # ids that are taken from a match, by how many before them agree
 _NEAR = 6  # cells within which a long piece is taken for the same one without waiting
 
 
@@ -34,7 +36,7 @@ def decode(encoder_output: EncoderOutput, jobs: Jobs, tuning: Tuning, has_heads:
     cache = encoder_output.new_cache([*writers])
     while writers := {row: w for row, w in writers.items() if not (w.finished or jobs[row].cancelled)}:
         longest = max(_SHORTEST_RUN, min(_LONGEST_RUN, _RUNS_TOGETHER // len(writers)))
-        runs = {row: writer.cursor.run(longest) for row, writer in writers.items()}
+        runs = {row: writer.guess(longest) for row, writer in writers.items()}
         histories = {row: writer.history + runs[row] for row, writer in writers.items()}
         offsets = [len(writer.history) - 1 for writer in writers.values()]
         for row, scores in zip(writers, cache.advance(histories, offsets), strict=True):
@@ -167,6 +169,31 @@ class _Writer:
         self.cursor = Cursor(job.draft)
         self.history = [job.vocabulary.start]
         self.finished = False
+        self._missed = False  # The last guess was wrong at once.
+        self._targets = [[token.id for token in target] for target in job.targets]
+        self._places = defaultdict[int, list[tuple[int, int]]](list)
+        for rank, ids in enumerate(self._targets):
+            for at, token_id in enumerate(ids[:-1], 1):
+                self._places[token_id].append((rank, at))
+
+    def guess(self, longest: int) -> list[int]:
+        """The ids to check in the next pass: the draft's, or else how a match goes on from the last few.
+
+        A good guess saves passes and a bad one wastes arithmetic, but none changes what is written.
+        """
+        run = self.cursor.run(longest)
+        if run and not self._missed:
+            return run
+        places = self._places.get(self.history[-1], ())
+        agreed, rank, at = max(((self._agreement(*place), *place) for place in places), default=(0, 0, 0))
+        if agreed > 1 or (agreed and not run):
+            return self._targets[rank][at : at + min(longest, _GUESSED[agreed])]
+        return run[:_SHORTEST_RUN]
+
+    def _agreement(self, rank: int, at: int) -> int:
+        """How many of the last ids a match has before this place."""
+        pairs = zip(reversed(self._targets[rank][:at]), self.history[: -len(_GUESSED) : -1], strict=False)
+        return len([*takewhile(lambda pair: pair[0] == pair[1], pairs)])
 
     def check(self, run: list[int], scores: Scores) -> None:
         """Writes tokens for as long as they follow `run`, and one more. `scores`: [len(run) + 1, ids]"""
@@ -180,6 +207,7 @@ class _Writer:
             self._written.append(choice.token)
             self.history.append(choice.token.id)
             if choice.token.id != expected:
+                self._missed = at == 0 and bool(run)
                 return
 
     def _choose(self, scores: Scores, at: int) -> Choice:

@@ -19,6 +19,7 @@ from nat_core.model.vocabulary import Token
 _PASS_TOKENS = 200  # Each token of a pass has scores for the whole vocabulary, which take an eighth of a MB.
 _PLACES_TRIED = 4
 _ARTICLES_TRIED, _ARTICLE_LETTERS = 8, 5
+_AFTERMATH = 10  # tokens after the last variant that are scored, since those further on hardly depend on it
 _DOUBLES_TRIED = 4  # as each costs a pass
 _LONGEST_DOUBLE = 5  # words, of which an apostrophe or a hyphen is one
 _MENDING_PASSES = 12
@@ -55,8 +56,11 @@ class Rescorer:
         self._encoder_output, self._row, self._job = encoder_output, row, job
 
     def apply_best(self, variants: Sequence[Variant]) -> list[Cell]:
-        """Scores each variant as a whole sentence, and applies the best; of equals, the first."""
+        """Scores each variant in its sentence, and applies the best; of equals, the first."""
         ids, end = self._job.ids, self._job.vocabulary.end
+        reach = max(variant.end for variant in variants) + _AFTERMATH
+        if reach < len(ids):
+            ids, end = ids[:reach], ids[reach]
         sentences, totals = [variant.ids(ids) for variant in variants], []
         size = max(1, _PASS_TOKENS // (max(map(len, sentences)) + 1))
         for some in (sentences[at : at + size] for at in range(0, len(sentences), size)):
