@@ -14,6 +14,7 @@ from backend.repair.memory.spacing import edited
 from tm_store.alignment.aligner import Floats
 from tm_store.alignment.lexicon import Lexicon, Phrase
 from tm_store.alignment.words import Words, is_code, segment_of, space_of, words_of
+from tm_store.text.cldr import inside_word
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.tags import Atom, same_codes, split_codes
@@ -51,7 +52,7 @@ class Wishes:
         before = self.met(target)
         steered = []
         for proposal, score, chance in zip(proposals, scores, chances, strict=True):
-            if not self.allows(proposal):
+            if not self.allows(proposal) or (score > 0 and _parts_a_word(target, proposal)):
                 score = 0.0
             elif self.terms and (score > 0 or not all(before)):
                 after = self.met(edited(target, [proposal]))
@@ -102,6 +103,12 @@ class Wishes:
         if start == 0 and _text(target).lstrip()[:1].isupper():
             words[0] = capitalised(words[0])
         return Proposal(start, end, tuple(words))
+
+
+def _parts_a_word(target: Words, proposal: Proposal) -> bool:
+    """Scripts with no spaces go by character, but a run of katakana is plainly one word."""
+    edges = (at for at in (proposal.start, proposal.end) if 0 < at < len(target))
+    return any(inside_word(target[at - 1][-1] + target[at][0], 1) for at in edges)
 
 
 def _text(words: Words) -> str:

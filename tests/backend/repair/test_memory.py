@@ -3,6 +3,8 @@
 import pytest
 
 from backend.cli.main import main
+from backend.repair.memory.proposals import Proposal
+from backend.repair.memory.wishes import Wishes
 from backend.schemas import Pin
 from tests import leases
 from tests.cases.commands import reported
@@ -63,6 +65,11 @@ def test_a_rejected_edit_stays_rejected_and_typing_is_followed(repair):
 def test_a_glossary_term_wins_over_the_memorys_wording(repair):
     done = repair(RENT[0].replace("tenant", "landlord"), terms=(Term("propietario", source="landlord"),))
     assert done["target"] == RENT[1].replace("arrendatario", "propietario")
+
+
+def test_no_edit_parts_a_word_in_katakana():
+    inside, whole = Proposal(1, 2, ()), Proposal(1, 3, ())
+    assert Wishes(Pair("en", "ja")).steer([*"のペンを"], [inside, whole], [1, 1], [1, 1]) == [0, 1]
 
 
 def test_the_memory_can_be_chosen_where_there_is_a_model(suggest):
