@@ -25,6 +25,7 @@ _LIST_LABEL = re.compile(r"(?<![\w(])(?:[^\W\d_]|[0-9]{1,3}[a-z]?|[ivxIVX]{2,5}|
 _QUOTE = re.compile('[“”„‟«»「」『』＂]|"(?<![א-ת]"(?=[א-ת]))')
 _INCHES = re.compile(r'[0-9]["”]')
 _SINGLY_QUOTED = re.compile(r"(?<!\w)['‘‚][^'‘’]++['‘’](?!\w)")
+_LONE_SINGLE = re.compile(r"(?<!\w)['‘’`]")  # A quotation may begin or end in another segment.
 _UNCLOSED_SINGLE = re.compile(r"(?<![^\s(])['‘‚](?![st]\b|[0-9]0)[^\s'‘’][^'‘’]*+\Z")
 _DIRECTION_OPENED, _DIRECTION_CLOSED = re.compile("[\u202a\u202b\u202d\u202e\u2066-\u2068]"), "\u202c\u2069"
 
@@ -59,9 +60,8 @@ def pairing_faults(source: str, target: str) -> Iterator[str]:
         bracket = next(iter(alone))
         does, lacks = ("opens", "close") if bracket in _CLOSERS else ("closes", "open")
         yield f"The target {does} a bracket, “{bracket}”, that it does not {lacks}."
-    if (_has_lone_quote(target) and len(_QUOTE.findall(source)) % 2 == 0) or _loses_single_quote(
-        source, target
-    ):
+    goes_on = len(_QUOTE.findall(source)) % 2 or _LONE_SINGLE.search(_SINGLY_QUOTED.sub("", source))
+    if (_has_lone_quote(target) and not goes_on) or _loses_single_quote(source, target):
         yield "The target has a quotation mark without its partner."
     if _open_directions(target) > max(_open_directions(source), 0):
         yield "The target has an invisible change of direction that is not closed."

@@ -35,8 +35,8 @@ _STOPS = {
 _DOUBTFUL = "This repair is doubtful. Read it against the source."
 _NO_HEADS = "The parallel decoder needs a trained adapter; sequential was used."
 _TOO_LONG = (
-    f"The segment is too long to repair whole (over {MAX_CHARS} characters, or dozens of codes), "
-    "and its match has other sentences."
+    f"The model was not used: the segment has dozens of codes, or over {MAX_CHARS} characters that cannot be "
+    "paired with its match sentence by sentence."
 )
 
 
@@ -201,10 +201,8 @@ class Repair:
     def _with_model(self, model: Model) -> Builder | None:
         """A part for each passage, and for what lies between them. None if the segment is too long."""
         division = self._plan(model.runtime.vocabulary)
-        if division is None or division.match_dropped:
-            outcome = "It is translated afresh." if division else "No model has repaired it."
-            self._warnings.append(SuggestionWarning(code="too_long", message=f"{_TOO_LONG} {outcome}"))
         if division is None:
+            self._warnings.append(SuggestionWarning(code="too_long", message=_TOO_LONG))
             return None
         if self.decoder == "parallel" and not model.runtime.has_heads:
             self.decoder = "sequential"

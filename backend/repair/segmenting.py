@@ -24,6 +24,7 @@ from tm_store.text.tokens import similarity
 MIN_SIMILARITY = 0.4  # of a match, or of one of its sentences, that is worth repairing
 _LESSER_BREAKS = tuple(map(re.compile, (r"(?<=[;:,])\s+", r"[ \t]+", r"(?<=\ufffc)|(?=\ufffc)", r"")))
 MAX_CHARS = 700  # of a source that is translated in one piece; the model was trained on none longer
+MAX_CODES = 80  # in a segment. Each that the model leaves out costs it several passes.
 _MAX_TOKENS = 200
 EMPTY = Segment(())
 
@@ -52,7 +53,6 @@ class Passage:
 class Plan:
     pieces: list[Fixed | Passage]
     padded: bool  # it begins with a space that is there only for the model
-    match_dropped: bool = False
 
     @cached_property
     def passages(self) -> list[Passage]:
@@ -64,8 +64,10 @@ def plan(
 ) -> Plan | None:
     """Divides the segment for the model that has this vocabulary, or else for the memory.
 
-    None if it is too long for the model, and its raw match would break nothing.
+    None if it is too long for the model.
     """
+    if vocabulary and sum(isinstance(part, Atom) for part in split_codes(source)) > MAX_CODES:
+        return None
     stretches = divide_message(source, retag(source, *matches[0][:2]) if matches else None, prefix)
     if stretches is None:
         return _plan_text(source, matches, prefix, pair, vocabulary)
@@ -85,7 +87,7 @@ def plan(
         ):
             pieces.append(Fixed(old, EMPTY))
             inner = _plan_text(words, (), typed, pair, vocabulary, False)
-        assert inner is not None  # Only a match can be left as it is.
+        assert inner is not None  # Only a match can be too long.
         pieces += (replace(p, in_message=True) if isinstance(p, Passage) else p for p in inner.pieces)
     return Plan(pieces, padded=False)
 
@@ -117,20 +119,15 @@ def _plan_text(
     else:
         fits, match_fits = (_window(vocabulary, times * _MAX_TOKENS, times * MAX_CHARS) for times in (1, 2))
         body = _divide(new.core, inner, pair, bool(typed.parts), fits, match_fits)
-    if dropped := body is None:
-        if not typed.parts and same_codes(source, retagged[0][1]):
-            return None
-        body = [
-            Fixed(Segment((" " * padded + lead, *old_target.core.parts)), EMPTY),
-            *_scratch(new.core, pair.source, fits),
-        ]
+    if body is None:
+        return None
     same_tail = olds and old_source.tail == new.tail and same_codes(new.tail, old_target.tail)
     pieces = [
         Fixed(old_target.head, new.head),
         *_with_typed(_with_lead(body, " " if padded else lead), typed, pair.target),
         Fixed(old_target.tail, old_target.tail if same_tail else new.tail),
     ]
-    return Plan(pieces, padded, dropped)
+    return Plan(pieces, padded)
 
 
 def _peel_match(source: Segment, target: Segment, layers: int) -> tuple[Peeled, Peeled]:
@@ -188,7 +185,7 @@ def _by_sentence(
     fits: Callable[[Segment], bool],
     match_fits: Callable[[Segment], bool],
 ) -> list[Fixed | Passage] | None:
-    """None if the match's sides have different numbers of sentences."""
+    """None if the match's sides have different numbers of sentences, or one with a partner does not fit."""
     old_source, old_target, _ = match
     new, old = sentences(source, pair.source), sentences(old_source, pair.source)
     translated = sentences(old_target, pair.target)
@@ -201,7 +198,9 @@ def _by_sentence(
     used = 0
     for at, sentence in enumerate(new):
         place, alike = partners.get(at, (-1, 0.0))
-        if place < 0 or not (fits(sentence.segment) and match_fits(translated[place].segment)):
+        if place >= 0 and not (fits(sentence.segment) and match_fits(translated[place].segment)):
+            return None
+        if place < 0:
             pieces += (Passage(lead, piece, ()) for lead, piece in _shortened(sentence, fits))
             continue
         pieces += map(_removed, translated[used:place])

@@ -66,7 +66,7 @@ ENGLISH = NearNegations(
         away corrupt\w* malformed broken dont cant wont doesnt w/o n/a deprecat\w+ ambiguous whether before
         until
     """,
-    idle=r"or\snot not\sonly no-\w+ no\.?\s?[0-9(] no\.\s?\S no\s(?:matter|doubt)",
+    idle=r"or\snot not\sonly no-\w+ nos?\.?\s?\(?[0-9]\w* no\.\s?\w+ no\s(?:matter|doubt)",
 )
 FINNISH = NearNegations(
     r"""

@@ -13,7 +13,7 @@ from backend.repair.memory.revision import Revision
 from backend.repair.memory.spacing import edited
 from tm_store.alignment.aligner import Floats
 from tm_store.alignment.lexicon import Lexicon, Phrase
-from tm_store.alignment.words import Words, is_code, segment_of, space_of, words_of
+from tm_store.alignment.words import Words, is_code, keys_of, segment_of, space_of, words_of
 from tm_store.text.cldr import inside_word
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
@@ -154,35 +154,37 @@ def with_codes(source: Words, target: Words, lexicon: Lexicon, typed: int = 0) -
     whole, words = segment_of(source), [*target]
     if not any(map(is_code, (*source, *target))) or same_codes(whole, segment_of(target)):
         return words
-    wanted = [at for at, word in enumerate(source) if is_code(word)]
     words = _without_surplus(source, words, typed)
-    held = Counter(word.lstrip() for word in words)
-    missing = []
-    for at in wanted:
-        held[source[at].lstrip()] -= 1
-        missing += [at] * (held[source[at].lstrip()] < 0)
-    placed = _with_missing(source, words, missing, lexicon, typed)
-    if same_codes(whole, segment_of(placed)):
-        return placed
+    missing = _lacking(source, words)
+    places = _places(source, words, missing, lexicon)
+    # All in one place, they cross no pair of the target's.
+    for tried in (places, places[-1:] * len(places)):
+        if same_codes(whole, segment_of(placed := _with_missing(source, words, missing, tried, typed))):
+            return placed
     # The source's own order is always sound.
     bare = _without(words, [at for at in range(typed, len(words)) if is_code(words[at])])
-    early = Counter(word.lstrip() for word in words[:typed])
-    missing = []
-    for at in wanted:
-        early[source[at].lstrip()] -= 1
-        missing += [at] * (early[source[at].lstrip()] < 0)
-    return _with_missing(source, bare, missing, lexicon, typed)
+    missing = _lacking(source, bare)
+    return _with_missing(source, bare, missing, _places(source, bare, missing, lexicon), typed)
+
+
+def _lacking(source: Words, target: Words) -> list[int]:
+    """The places of the source's codes that the target does not have."""
+    held, missing = Counter(keys_of(word).exact for word in target), []
+    for at, word in enumerate(source):
+        held[keys_of(word).exact] -= 1
+        missing += [at] * (is_code(word) and held[keys_of(word).exact] < 0)
+    return missing
 
 
 def _without_surplus(source: Words, target: Words, typed: int) -> list[str]:
     """A code that the source lacks gives its place to a missing one, if as many are missing, or else goes."""
-    owed = Counter(word.lstrip() for word in source if is_code(word))
+    owed = Counter(keys_of(word).exact for word in source if is_code(word))
     surplus = []
     for at, word in enumerate(target):
         if is_code(word):
-            surplus += [at] * (owed[word.lstrip()] <= 0 and at >= typed)
-            owed[word.lstrip()] -= 1
-    missing = [*(+owed).elements()]
+            surplus += [at] * (owed[keys_of(word).exact] <= 0 and at >= typed)
+            owed[keys_of(word).exact] -= 1
+    missing = [source[at].lstrip() for at in _lacking(source, target)]
     if len(missing) != len(surplus):
         return _without(target, surplus)
     heirs = dict(zip(surplus, missing, strict=True))
@@ -203,10 +205,9 @@ def _without(words: Words, places: Sequence[int]) -> list[str]:
 
 
 def _with_missing(
-    source: Words, target: Words, missing: Sequence[int], lexicon: Lexicon, typed: int
+    source: Words, target: Words, missing: Sequence[int], places: Sequence[int], typed: int
 ) -> list[str]:
     """Puts the source's codes at the places `missing` into the target, in their order."""
-    places = _places(source, target, missing, lexicon)
     words, done = [], 0
     rest = [*target]
     for at, place in zip(missing, sorted(max(typed, place) for place in places), strict=True):

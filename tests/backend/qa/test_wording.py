@@ -23,6 +23,8 @@ def faults(pair, source, target):
         ("en>fr", "Only adults may enter.", "L’entrée n’est permise qu’aux adultes."),
         ("en>fr", "The key is invalid.", "La clé n’est pas valable."),
         ("en>fr", "Order No. 5", "Commande n° 5"),
+        ("en>de", "See Regulation No 1012/98.", "Siehe Verordnung Nr. 1012/98."),
+        ("en>fr", "It is replaced.’;", "Il est remplacé.»;"),
         ("en>de", "Do not smoke.", "Rauchen verboten."),
         ("en>de", "The column is NOT NULL.", "Die Spalte ist NOT NULL."),
         ("en>de", "Do _not ask", "_Nicht fragen"),

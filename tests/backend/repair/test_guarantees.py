@@ -93,7 +93,7 @@ def test_more_codes_than_the_model_has_symbols(erratic, decoder):
     source = Segment(tuple(part for pair in pairs for part in pair))
     done = erratic(source, ("Open the valve. Now.", "Ouvrez la vanne"), decoder=decoder)
     assert_same_codes(source, Segment.from_wire(done["target"]))
-    assert (done["kind"], done["cautions"][0]) == ("scratch", "too_long")
+    assert (done["kind"], done["cautions"][0]) == ("repaired", "too_long")
 
 
 MATCH = ("Close the red valve now.", "Fermez la vanne rouge maintenant.")
@@ -171,3 +171,12 @@ def test_a_changed_number_is_written_and_the_old_one_goes(erratic, decoder):
     target = erratic("Tighten the nut to 15.5 Nm.", match, decoder=decoder)["target"]
     assert "15,5" in target
     assert "12,5" not in target
+
+
+def test_a_paragraph_with_200_tags_is_left_to_the_memory_or_refused(suggest):
+    old, target = (" ".join(f"<b>{word} {n}</b>" for n in range(100)) for word in ("valve", "vanne"))
+    source = old.replace("valve 7<", "valve 777<") + " <i>now</i>"
+    done = suggest(source, (old, target))
+    assert (done["target"][:14], "too_long" in done["cautions"]) == ("<b>vanne 0</b>", True)
+    assert [done["target"].count(tag) for tag in ("<b>", "<i>", "777")] == [100, 1, 1]
+    assert (suggest(source)["kind"], suggest.events[-1]["warnings"][0]["code"]) == ("none", "too_long")

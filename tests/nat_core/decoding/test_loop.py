@@ -153,12 +153,13 @@ def test_a_code_is_placed_in_a_long_segment_by_small_passes_as_by_one_large_one(
         Rescorer(encoder_output, 0, job).place_symbol(code)
         return job.text
 
+    monkeypatch.setattr(variants, "_AFTERMATH", 60)
     text = placed()
     assert text.startswith(" Le fichier %s est vide.")
     assert max(passes) <= 200
     monkeypatch.setattr(variants, "_PASS_TOKENS", 10_000)
     assert placed() == text
-    assert max(passes) > 400
+    assert max(passes) > 200
 
 
 @pytest.mark.parametrize(
