@@ -322,5 +322,5 @@ def _cause(error: Exception) -> str:
 
 def _unavailable(error: Exception) -> SuggestionWarning:
     return SuggestionWarning(
-        code="model_unavailable", message=f"{_cause(error)} Until then, matches are shown as they are."
+        code="model_unavailable", message=f"{_cause(error)} Until then, the memory alone repairs matches."
     )

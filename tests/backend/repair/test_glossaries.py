@@ -143,8 +143,9 @@ def test_a_term_takes_the_place_of_the_old_word(suggest):
 
 
 def test_a_new_term_gets_its_own_article(suggest):
-    match = "Press the button to start it.", "Drücken Sie den Knopf, um es zu starten."
+    match = "Press the button to start the machine.", "Drücken Sie den Knopf, um die Maschine zu starten."
     terms = (Term("Taste", source="key"),)
     assert (
-        "die Taste" in suggest("Press the key to start it.", match, Pair("en", "de"), terms=terms)["target"]
+        "die Taste"
+        in suggest("Press the key to start the machine.", match, Pair("en", "de"), terms=terms)["target"]
     )
