@@ -1,4 +1,4 @@
-"""Record repair.gif and editor.png from the real editor, with the demo and the shipped model.
+"""Record repair.gif and editor.png from the real editor, with the shipped model.
 
 Run it from the repository's root, with the test extra and Chromium installed:
 
@@ -17,7 +17,20 @@ from tests.ui.chromium import LAPTOP, chromium
 from tests.ui.editor_page import Backend, EditorPage
 
 HERE = Path(__file__).parent
-SEGMENTS = (1, 3, 11)  # of the demo
+#: A source to translate, and a unit of the memory. The contract and the leaflet are model-written.
+CLAUSES = (
+    (
+        "The Tenant shall pay the deposit within forty-five (45) days.",
+        "The Tenant shall pay the rent within thirty (30) days.",
+        "Le Locataire paie le loyer dans un délai de trente (30) jours.",
+    ),
+    (
+        "Do not take more than 1.25 mg a week.",
+        "Do not take more than 2.5 mg a day.",
+        "Ne prenez pas plus de 2,5 mg par jour.",
+    ),
+)
+OTHER_UNIT = "The Landlord shall return the deposit.", "Le Bailleur restitue le dépôt de garantie."
 FIRST_MS, STEP_MS, LAST_MS = 1100, 450, 2200
 MAX_BYTES = 400_000
 # Gives all frames one size, and leaves out what only stepping by hand puts in the picture.
@@ -89,10 +102,13 @@ def main() -> None:
         editor = EditorPage(browser.new_page(viewport=LAPTOP, reduced_motion="reduce"), product.url)
         editor.backend = Backend(product.url, "demo")
         editor.animate("fast")
-        save_animation(
-            [frame for number in SEGMENTS for frame in record(editor, number)], HERE / "repair.gif"
-        )
         save_screenshot(editor, HERE / "editor.png")
+        editor.backend = Backend(product.url, "contracts")
+        for unit in (OTHER_UNIT, *(clause[1:] for clause in CLAUSES)):
+            editor.backend.remember(*unit)
+        editor.work_on(*(clause[0] for clause in CLAUSES))
+        frames = [frame for number in range(len(CLAUSES)) for frame in record(editor, number + 1)]
+        save_animation(frames, HERE / "repair.gif")
 
 
 if __name__ == "__main__":
