@@ -20,9 +20,9 @@ HERE = Path(__file__).parent
 #: A source to translate, and a unit of the memory. The contract and the leaflet are model-written.
 CLAUSES = (
     (
-        "The Tenant shall pay the deposit within forty-five (45) days.",
-        "The Tenant shall pay the rent within thirty (30) days.",
-        "Le Locataire paie le loyer dans un délai de trente (30) jours.",
+        "The Customer shall pay the invoice within forty-five (45) days.",
+        "The Customer shall pay the price within thirty (30) days.",
+        "Le Client paie le prix dans un délai de trente (30) jours.",
     ),
     (
         "Do not take more than 1.25 mg a week.",
@@ -30,7 +30,6 @@ CLAUSES = (
         "Ne prenez pas plus de 2,5 mg par jour.",
     ),
 )
-OTHER_UNIT = "The Landlord shall return the deposit.", "Le Bailleur restitue le dépôt de garantie."
 FIRST_MS, STEP_MS, LAST_MS = 1100, 450, 2200
 MAX_BYTES = 400_000
 # Gives all frames one size, and leaves out what only stepping by hand puts in the picture.
@@ -104,7 +103,7 @@ def main() -> None:
         editor.animate("fast")
         save_screenshot(editor, HERE / "editor.png")
         editor.backend = Backend(product.url, "contracts")
-        for unit in (OTHER_UNIT, *(clause[1:] for clause in CLAUSES)):
+        for _, *unit in CLAUSES:
             editor.backend.remember(*unit)
         editor.work_on(*(clause[0] for clause in CLAUSES))
         frames = [frame for number in range(len(CLAUSES)) for frame in record(editor, number + 1)]
