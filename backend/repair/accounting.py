@@ -26,6 +26,7 @@ _SHARED = 0.35  # an edit's affinity to a change that it answers beside its near
 _LINKED = 0.45  # the weight of a target word's links to removed words, from which it may be stale
 _TIED = 0.08  # `ties` from which two words may translate each other
 _ATTESTED = 0.25  # the evidence from which the match's own words translate the new ones too
+_KNOWN = 4  # occurrences of a word, from which its links say more than its place does
 _MOST_WEIGHED = 3  # changes in doubt. With more, a model's word would not spare the translator a reading.
 # In log-probability: how much likelier a stale word is under the old source, how much likelier an answer is
 # under the new one, and how unlikely a word of an answer may be.
@@ -153,6 +154,11 @@ class Account:
         counts = self._raw.lexicon.counts(self._raw.new, self._words)
         return counts.alignment(), ties(counts)
 
+    @cached_property
+    def _seen(self) -> Floats:
+        """How often the memory has each word of the match's source."""
+        return self._raw.lexicon.counts(self._raw.old, self._raw.target).source_seen
+
     def _deal_edits(self) -> None:
         """Gives each edit to the change that it has most to do with, and to any other that it has much to."""
         before = self._raw.links
@@ -192,6 +198,10 @@ class Account:
         # With its source gone, a word is drawn to any neighbour, so a clear link of its own counts for more.
         shared = (links * (tied > _TIED))[~rework.revision.added].sum(0) >= 0.3
         lead = 2 * owed - raw.links.sum(0)
+        if removed and self._seen[removed].min() < _KNOWN:
+            # Its links go by position alone, and an adjective may stand on the other side of its noun.
+            gone = (word for edit in change.edits for word in raw.target[edit.start : edit.end])
+            lead, shared = 0 * lead, shared | (sum(map(self._is_telling, gone)) >= len(removed))
         change.stale = {
             at
             for was, at in self._kept.items()

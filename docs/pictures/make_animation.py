@@ -35,7 +35,7 @@ MAX_BYTES = 400_000
 # Gives all frames one size, and leaves out what only stepping by hand puts in the picture.
 STEADY = """
 .mirror, .findings, .desk .status, .stepping .details { display: none !important }
-.stage { height: 152px }
+.stage { height: 230px }
 """
 
 

@@ -60,7 +60,6 @@ def translate(editor: EditorPage) -> None:
         print(number, editor.repair.inner_text().replace("\n", " "))
         if number == 3:
             save_picture(editor.page, "repair")
-            editor.retype("Retirez les deux vis du panneau avant.")
         editor.press("Ctrl+Enter")
     expect(editor.page.locator(".saved")).to_have_text("Saved")
 

@@ -77,3 +77,17 @@ def test_words_that_a_model_makes_up_are_flagged(erratic):
     done = erratic("Open the red valve now.")
     assert "coined" in done["cautions"]
     assert done["confidence"] <= 0.4
+
+
+@pytest.mark.parametrize(
+    ("source", "old", "target"),
+    [
+        ("Check the water level.", "Check the oil level.", "Vérifiez le niveau d’huile."),
+        ("The red light is on.", "The green light is on.", "Le voyant vert est allumé."),
+    ],
+)
+def test_a_small_memory_calls_no_noun_stale_for_standing_where_its_adjective_did(
+    suggest, source, old, target
+):
+    done = suggest(source, (old, target))
+    assert (done["kind"], [span["text"] for span in done["spans"] if span["stale"]]) == ("repaired", [])
