@@ -23,12 +23,12 @@ def choose_device(name: str | None = None) -> torch.device:
     return device
 
 
-def exclusive(device: torch.device) -> AbstractContextManager[object]:
+def exclusive(device: torch.device | str) -> AbstractContextManager[object]:
     """Keeps other threads off a device that cannot be shared.
 
     Two threads on MPS at once kill the process (pytorch#197805).
     """
-    lock = _LOCKS.get(device.type)
+    lock = _LOCKS.get(str(device).partition(":")[0])
     return nullcontext() if lock is None else lock
 
 

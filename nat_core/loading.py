@@ -69,13 +69,11 @@ def _engine(config: ModelConfig, folder: Path | None, device: str, tuned: bool) 
 
         subwords, files = outline_backbone(config.backbone)
         return load_engine(adapters, files, Vocabulary(subwords), merged)
-    import torch
-
     from nat_core.devices import exclusive
     from nat_core.engines.bucketed import BucketedEngine
     from nat_core.engines.eager import EagerEngine
 
-    with exclusive(torch.device(device)):
+    with exclusive(device):
         return (
             BucketedEngine(merged()) if tuned and device.startswith("cuda") else EagerEngine(merged(), True)
         )

@@ -41,7 +41,9 @@ _words = lru_cache(maxsize=64)(_Words)
 
 
 def count_negations(text: str, language: str) -> int:
-    return len(_words(language).negation.findall(text))
+    """The words that negate by themselves."""
+    half = Language.of(language).half_negations
+    return sum(not re.fullmatch(half, word.casefold()) for word in _words(language).negation.findall(text))
 
 
 def negation_faults(source: str, target: str, pair: Pair, may_add: bool = False) -> Iterator[str]:

@@ -60,9 +60,6 @@ def _enforce_terms(job: Job, rescorer: Rescorer) -> None:
         job.typography.mend(draft, constraints.typed_spaces)
         if not term.in_target(job.text):
             _lock(rescorer.place_term(term.target.strip()))
-    for first, *_ in [*constraints.present_terms(draft.tokens, constraints.required_terms)]:
-        if draft.cells[first].origin is None:
-            rescorer.mend_article(first - 1)
 
 
 def _lock(term: list[Cell]) -> None:

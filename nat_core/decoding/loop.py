@@ -104,5 +104,10 @@ def _passes(runtime: Runtime, batch: Sequence[Job], decoder: str) -> Iterator[No
             break
     for row, job in jobs.items():
         if not job.cancelled:
-            enforce(job, Rescorer(encoder_output, row, job))
+            enforce(job, rescorer := Rescorer(encoder_output, row, job))
+            for first, *_ in [
+                *job.constraints.present_terms(job.draft.tokens, job.constraints.required_terms)
+            ]:
+                if job.draft.cells[first].origin is None:
+                    rescorer.unaided(runtime).mend_article(first - 1)
             yield

@@ -8,7 +8,7 @@ def test_segments_are_cut_and_updated_by_keyboard_and_no_text_is_lost(editor):
         return [(row["source"], row["target"], row["state"]) for row in editor.saved()]
 
     editor.upload("a.txt", "Open the lid; lift it. Wait.\n\nTighten the bolt to 12 Nm.")
-    editor.expect_open(1)
+    expect(editor.source).to_have_text("Open the lid; lift it.")
     editor.translate("Ouvrez ; levez.")
     editor.go_to(1)
     editor.press("Alt+Shift+S")

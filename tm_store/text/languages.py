@@ -214,6 +214,7 @@ class Language:
     #: A pattern for the words that negate, and those by which a translator renders "cannot" or "no".
     #: In Chinese, Japanese and Korean they are parts of words.
     negations: str = ""
+    half_negations: str = ""  # those of them that mostly need another, as "ne" needs "pas"
     near_negations: NearNegations = NearNegations()  # noqa: RUF009  # Frozen.
     #: The small changes that alter a meaning, from which training examples are made.
     contrasts: Contrasts = contrasts.NONE
@@ -421,6 +422,7 @@ _LANGUAGES = {
         space_before_punctuation="\u00a0",
         negations=r"pas|non|jamais|aucune?|sans|ni|rien|nulle?|ne|n(?=['’])"
         r"|impossible|introuvable|échec|interdite?",
+        half_negations="ne|n",
         endings=[
             ("s", ""),
             ("x", "", r"(?=.*ux$)"),

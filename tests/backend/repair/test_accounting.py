@@ -91,3 +91,10 @@ def test_a_small_memory_calls_no_noun_stale_for_standing_where_its_adjective_did
 ):
     done = suggest(source, (old, target))
     assert (done["kind"], [span["text"] for span in done["spans"] if span["stale"]]) == ("repaired", [])
+
+
+def test_half_a_negation_answers_nothing(suggest):
+    done = suggest(
+        "Do not clean it with cold water.", ("Clean it with cold water.", "Nettoyez à l’eau froide.")
+    )
+    assert " pas " in done["target"] or "unanswered" in done["cautions"]

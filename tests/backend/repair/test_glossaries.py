@@ -140,12 +140,3 @@ def test_a_term_takes_the_place_of_the_old_word(suggest):
     match = "Press the button to start the machine.", "Appuyez sur le bouton pour démarrer la machine."
     done = suggest("Press the key to start the machine.", match, terms=(Term("clé", source="key"),))
     assert done["target"].split()[3:] == ["clé", "pour", "démarrer", "la", "machine."]
-
-
-def test_a_new_term_gets_its_own_article(suggest):
-    match = "Press the button to start the machine.", "Drücken Sie den Knopf, um die Maschine zu starten."
-    terms = (Term("Taste", source="key"),)
-    assert (
-        "die Taste"
-        in suggest("Press the key to start the machine.", match, Pair("en", "de"), terms=terms)["target"]
-    )

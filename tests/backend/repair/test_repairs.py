@@ -19,8 +19,8 @@ def bold(code_id, text):
 
 @pytest.mark.parametrize(
     ("decoder", "verb", "new"),
-    # For "Open", `parallel` coins a form: the model card has it.
-    [("sequential", "Open", "Ouvrez"), ("parallel", "Check", "Vérifiez")],
+    # For "Open", `parallel` writes the infinitive.
+    [("sequential", "Open", "Ouvrez"), ("parallel", "Use", "Utilisez")],
 )
 def test_one_word_changes_and_nothing_else_moves(suggest, decoder, verb, new):
     done = suggest(f"{verb} the valve.", VALVE, decoder=decoder)

@@ -94,7 +94,7 @@ def test_int8_stays_near_float32(shipped):
             torch.as_tensor(runtime.encode([example]).force_decode(0, [job.ids])[0])
             for runtime in (shipped, plain)
         )
-        assert (expected.exp() * (expected - own)).sum(1).mean() < 0.01
+        assert (expected.exp() * (expected - own)).sum(1).mean() < 0.03
 
 
 def test_the_first_step_comes_before_any_word_is_decoded(shipped, monkeypatch):

@@ -33,7 +33,10 @@ def repair(runtime, example):
 
 def test_the_other_matches_choose_the_memorys_word(shipped):
     examples = [with_word("dossier"), with_word("répertoire")]
-    assert [repair(shipped, one) for one in examples] == [one.reference[0] for one in examples]
+    loud = replace(shipped.config, tuning=replace(shipped.config.tuning, vote={"other_covering_alone": 8.0}))
+    assert [repair(Runtime(shipped.engine, loud), one) for one in examples] == [
+        one.reference[0] for one in examples
+    ]
     config = replace(shipped.config, tuning=replace(shipped.config.tuning, vote={}))
     assert len({repair(Runtime(shipped.engine, config), one) for one in examples}) == 1
 

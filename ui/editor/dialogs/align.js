@@ -108,7 +108,7 @@ function correct({ files, pairs: found }, asked, toast, then) {
       const corrected = pairs.map(({ source, target, sure }) => ({ source, target, sure }));
       const { id, added } = await api.importAlignment({ files, pairs: corrected }, asked);
       const undo = () => toast.attempt(() => api.undoImport(id).then(() => (toast.show("The import is undone."), then())));
-      return () => (toast.show(`Added ${count(added, "unit")} to “${asked.memory}”.`, ["Undo", undo]), then());
+      return async () => (await then(), toast.show(`Added ${count(added, "unit")} to “${asked.memory}”.`, ["Undo", undo]));
     },
   });
   // Esc is too near at hand to lose an hour's corrections by.

@@ -56,4 +56,6 @@ def test_libreoffice_shows_the_translations_with_their_formatting(tmp_path):
     for result in results:
         page = result.with_suffix(".html").read_text("utf-8")
         assert all(f"Été {opening}" in page for opening in ("Drain the", "Set the", "The seal"))
-        assert re.search(r"<b>(<[^<>]*>)*&quot;R&amp;D&quot; valve(<[^<>]*>)*</b>", page)
+        # Calc writes <b>, and Impress a class.
+        bold = ["<b>", *(f'class="{name}">' for name in re.findall(r"\.([\w-]+) \{[^}]*weight:bold", page))]
+        assert re.search(rf"({'|'.join(bold)})(<[^<>]*>)*(&quot;|.)R&amp;D(&quot;|.) valve<", page)
