@@ -77,6 +77,7 @@ def quote(pages: Workbench) -> None:
     expect(pages.row("Total")).to_be_visible()
     pages.says("Against pumps.")
     pages.settle()
+    expect(pages.page.get_by_test_id("stSkeleton")).to_have_count(0)
     save_picture(pages.page, "analysis")
 
 

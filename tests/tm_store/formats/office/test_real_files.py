@@ -47,15 +47,13 @@ def test_real_files_are_read_and_written_back(shared, tmp_path, name):
     assert [row.source for row in again.rows] == [*map(marked, file.rows)]
 
 
-def test_libreoffice_shows_the_translations_with_their_formatting(tmp_path):
-    files = [open_file(SAMPLES / name, "en", "fr") for name in ("pump.pptx", "pump-en.xlsx")]
-    results = [translated(file, tmp_path / file.path.name) for file in files]
+@pytest.mark.parametrize(("name", "flat"), [("pump.pptx", "fodp"), ("pump-en.xlsx", "fods")])
+def test_libreoffice_shows_the_translations_with_their_formatting(tmp_path, name, flat):
+    result = translated(open_file(SAMPLES / name, "en", "fr"), tmp_path / name)
     profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    command = [program("soffice"), profile, "--headless", "--convert-to", "html", "--outdir", tmp_path]
-    subprocess.run([*command, *results], check=True, capture_output=True, timeout=PATIENCE)
-    for result in results:
-        page = result.with_suffix(".html").read_text("utf-8")
-        assert all(f"Été {opening}" in page for opening in ("Drain the", "Set the", "The seal"))
-        # Calc writes <b>, and Impress a class.
-        bold = ["<b>", *(f'class="{name}">' for name in re.findall(r"\.([\w-]+) \{[^}]*weight:bold", page))]
-        assert re.search(rf"({'|'.join(bold)})(<[^<>]*>)*(&quot;|.)R&amp;D(&quot;|.) valve<", page)
+    command = [program("soffice"), profile, "--headless", "--convert-to", flat, "--outdir", tmp_path, result]
+    subprocess.run(command, check=True, capture_output=True, timeout=PATIENCE)
+    page = result.with_suffix(f".{flat}").read_text("utf-8")
+    assert all(f"Été {opening}" in page for opening in ("Drain the", "Set the", "The seal"))
+    (style,) = re.findall(r'style-name="(\w+)">&quot;R&amp;D&quot; valve<', page)
+    assert re.search(rf'style:name="{style}"[^>]*>\s*<[^>]*font-weight="bold"', page)
