@@ -1,11 +1,14 @@
 """The editor as a translator sees and works it."""
 
 import re
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import expect
 
 from tests.processes import http
+from tests.ui.chromium import PATIENCE_MS
 
 # Notes each state that the live repair is ever drawn in, however briefly.
 _WATCH = """live => {
@@ -105,6 +108,26 @@ class EditorPage:
           document.querySelector(".retouche dialog")?.close();
           (await import("/editor/preferences.js")).prefer({ speed: null, decoder: "" });
         }""")
+
+    @contextmanager
+    def holding(self, url):
+        """Hold back the page's requests to `url` until the block ends. Yields a call that waits for the first."""
+        held, holding = [], True
+
+        def wait():
+            deadline = time.monotonic() + PATIENCE_MS / 1000
+            while not held:
+                assert time.monotonic() < deadline, "the page has made no such request"
+                self.page.wait_for_timeout(20)
+
+        # The route stays until `reset`, as Chromium can lose a request that is made while interception stops.
+        self.page.route(url, lambda route: held.append(route) if holding else route.continue_())
+        try:
+            yield wait
+        finally:
+            holding = False
+            for route in held:
+                route.continue_()
 
     def to_library(self):
         shown = self.page.locator(".library, .sheet").element_handle()

@@ -19,14 +19,11 @@ def test_the_second_writer_sees_both_texts_and_chooses(editor):
     editor.work_on("Lift the lid.", "Dry the seal.", "Rinse the hose.")
     editor.settle()
     # A poll that came before the typing would show Rémi's text first, and then there is no conflict.
-    polls = []
-    with editor.page.expect_request(lambda request: "since=" in request.url):
-        editor.page.route(lambda url: "since=" in url, lambda route: polls.append(route), times=1)
-    colleague_confirms(editor, 0, "Soulevez le couvercle.")
-    colleague_confirms(editor, 2, "Rincez le tuyau.")
-    editor.translate("Levez le couvercle.")
-    for poll in polls:
-        poll.continue_()
+    with editor.holding(lambda url: "since=" in url) as wait_for_poll:
+        wait_for_poll()
+        colleague_confirms(editor, 0, "Soulevez le couvercle.")
+        colleague_confirms(editor, 2, "Rincez le tuyau.")
+        editor.translate("Levez le couvercle.")
     expect(conflict).to_contain_text("Rémi confirmed")
     expect(conflict.locator(".text")).to_have_text(["Soulevez le couvercle.", "Levez le couvercle."])
     expect(editor.row(3)).to_contain_text("Rincez le tuyau.")
@@ -50,13 +47,11 @@ def test_the_second_writer_sees_both_texts_and_chooses(editor):
     ("keys", "replaces"), [(["Ctrl+a"], True), (["Ctrl+a", "Shift"], True), (["Ctrl+a", "End"], False)]
 )
 def test_a_suggestion_that_comes_just_after_select_all_is_selected_too(editor, keys, replaces):
-    look_ups = []
-    with editor.page.expect_request("**/matches"):
-        editor.page.route("**/matches", lambda route: look_ups.append(route), times=1)
+    with editor.holding("**/matches") as wait_for_look_up:
         editor.work_on("Dry the seal.")
-    editor.press(*keys)
-    expect(editor.target).to_be_empty()
-    look_ups[0].continue_()
+        wait_for_look_up()
+        editor.press(*keys)
+        expect(editor.target).to_be_empty()
     expect(editor.target).not_to_be_empty()
     suggested = editor.target.text_content()
     editor.type("Séchez")

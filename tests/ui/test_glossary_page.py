@@ -63,12 +63,12 @@ def test_an_edit_of_a_term_that_was_deleted_meanwhile_can_bring_it_back(bench):
 
 
 def test_a_term_whose_deletion_is_undone_is_still_the_preferred_one(bench):
-    open_with(bench, "Synonyms", "vanne", "robinet")
-    bench.press("Edit", bench.row("vanne"))
+    open_with(bench, "Synonyms", "obturateur", "robinet")
+    bench.press("Edit", bench.row("obturateur"))
     bench.press("Delete term")
     bench.press("Undo")
     bench.says("That is undone.")
-    assert targets(bench, "Synonyms") == ["vanne", "robinet"]
+    assert targets(bench, "Synonyms") == ["obturateur", "robinet"]
 
 
 def test_the_undo_of_each_import_of_one_file_says_what_it_will_remove(bench):

@@ -43,9 +43,12 @@ class Workbench:
 
     def open(self, name, tab=None):
         item = self.page.locator(".resources button").filter(has_text=name)
-        item.click()
+        # Pressing the open one changes nothing to wait for, and its run would swallow the next press.
+        if item.get_attribute("aria-current") != "true":
+            item.click()
         expect(item).to_have_attribute("aria-current", "true")
         expect(self.page.get_by_role("heading", name=name)).to_be_visible()
+        self.settle()  # The heading is drawn before the last one's table is replaced.
         if tab:
             self.tab(tab)
 
