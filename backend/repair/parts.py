@@ -8,7 +8,7 @@ from backend.errors import UserError
 from backend.repair.accounting import Account, source_change
 from backend.repair.capitals import Capitals
 from backend.repair.masking import Masking, unmask
-from backend.repair.memory.wishes import MAX_ALIGNED
+from backend.repair.memory.wishes import MAX_ALIGNED, Wishes
 from backend.repair.request import Request
 from backend.repair.rework import Knowledge, Places, Record, Rework, merged
 from backend.repair.segmenting import EMPTY, Fixed, Passage
@@ -33,6 +33,9 @@ from tm_store.text.tokens import phrase_words
 # A word's later pieces follow from its first, so the model hesitates over them only if it makes the word up.
 # Pieces that are filled in side by side cannot see each other, and are less sure.
 _COINED_SURPRISE = {"sequential": 1.2, "parallel": 2.4}
+# On held-out units, the model adds nothing to the memory's repair if that answers every change, the match is
+# close, and the source has this many words and signs. To shorter ones it adds much, and costs little.
+_SPARED_ABOVE, _SPARED_FROM = 0.6, 20
 
 
 @dataclass(eq=False)
@@ -82,7 +85,7 @@ class Part:
             words = capitals.restored(inner.words, inner.rework.knowledge.lexicon)
             self.draft.rewrite(plain_tokens(segment_of(words)))
             self.mark_typed(capitals.typed)
-        elif self.rework:
+        elif self.rework and not self.account:
             self.account = Account(self.rework, self.words)
 
     def mark_typed(self, typed: Segment) -> None:
@@ -152,6 +155,31 @@ class Part:
             for span in compare(self.match, tokens).edits
         ]
 
+    def recall(self, job: Job, masking: Masking, terms: Sequence[Term], typed: Segment) -> bool:
+        """Makes the memory's own repair if the model would add nothing to it. Returns whether it did."""
+        rework = self.rework
+        if not (rework and rework.is_aligned and rework.similarity > _SPARED_ABOVE):
+            return False
+        wishes = Wishes(rework.knowledge.pair, terms)
+        # A new term needs the model, for the words that must agree with it.
+        if len(rework.source) < _SPARED_FROM or not all(wishes.met(rework.revision.target)):
+            return False
+        choice = rework.recall(terms).choice
+        if not (choice.made and choice.words and all(wishes.met(choice.words))):
+            return False
+        target = _unled(choice.words)
+        tokens = job.tokens_of(masking.target(target))
+        if (typed.parts and not starts_with(target, typed)) or not job.accepts(tokens):
+            return False
+        account = Account(rework, _words(tokens))
+        if any(change.status != "answered" for change in account.changes):
+            return False
+        self.draft.rewrite(tokens)
+        self.mark_typed(typed)
+        rework.accept(rework.revision.target, choice)
+        self.account = account
+        return True
+
     def _correct(self, rework: Rework) -> bool:
         """Makes the memory's corrections, as a round of their own. Returns whether there were any."""
         assert self.job and self.masking
@@ -166,9 +194,7 @@ class Part:
         choice = rework.corrected(words, self.surprises(), self.terms, held)
         if not choice.made:
             return False
-        tokens = self.job.tokens_of(
-            self.masking.target(segment_of([choice.words[0].lstrip(), *choice.words[1:]]))
-        )
+        tokens = self.job.tokens_of(self.masking.target(_unled(choice.words)))
         if typed:  # Typed words are cut into other pieces than whole ones are.
             cut = places.offsets[held[typed - 1][1] + 1]
             after = _places(tokens).offsets
@@ -218,6 +244,10 @@ def _parts(token: Token) -> tuple[str, Code | None]:
     if symbol and symbol.kind == "code" and token.body and not find_placeholders(token.body):
         return token.space, TextTag(token.body, "standalone", token.body)
     return token.text, inline_code(token)
+
+
+def _unled(words: Sequence[str]) -> Segment:
+    return segment_of([words[0].lstrip(), *words[1:]])
 
 
 def _words(tokens: Sequence[Token]) -> list[str]:
@@ -319,6 +349,8 @@ class Builder:
             return
         if not steered and not _has_letters(masking.example.source):
             job.draft.rewrite(plain_tokens(Segment((passage.lead, *unmask(masking.example.source).parts))))
+            return
+        if shown is part and not pins and part.recall(job, masking, terms, passage.typed):
             return
         job.constrain(
             prefix, pins, [_constraint(term, pair.target) for term in terms], self._decoder == "sequential"

@@ -192,7 +192,9 @@ class Rework:
         return found
 
     def recall(self, terms: Sequence[Term] = ()) -> Recall:
-        self._recall = Recall(self.revision, Wishes(self.knowledge.pair, terms, self.held), self.localised)
+        """The memory's own repair. It is made once, as a passage's terms do not change."""
+        wishes = Wishes(self.knowledge.pair, terms, self.held)
+        self._recall = self._recall or Recall(self.revision, wishes, self.localised)
         return self._recall
 
     def from_memory(self, terms: Sequence[Term], typed: Segment) -> Segment:
@@ -221,7 +223,7 @@ class Rework:
         return choice
 
     def accept(self, words: Words, choice: Choice) -> None:
-        """Records the corrections that were made in the model's words."""
+        """Records the edits that the memory has made in the words."""
         recalled = self._recall.choice.made if self._recall else ()
         records = [Record("memory", (), made.proposal.words, None, made.proposal.units) for made in recalled]
         self._note(words, choice, records)

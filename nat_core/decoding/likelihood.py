@@ -20,6 +20,14 @@ class Likelihoods(NamedTuple):
 
 def likelihoods(runtime: Runtime, jobs: Sequence[Job]) -> Iterator[Likelihoods]:
     """For each job, which must have a match. The model is not shown that, or it would only copy."""
+    if len(jobs) == 1:  # It comes again with each word that is typed as suggested.
+        (job,) = jobs
+        yield runtime.once(job.example, tuple(job.ids), lambda: next(_likelihoods(runtime, jobs)))
+    else:
+        yield from _likelihoods(runtime, jobs)
+
+
+def _likelihoods(runtime: Runtime, jobs: Sequence[Job]) -> Iterator[Likelihoods]:
     vocabulary = runtime.vocabulary
     for some in (jobs[at : at + _TOGETHER] for at in range(0, len(jobs), _TOGETHER)):
         sources = [source for job in some for source in (job.example.source, job.example.matches[0].source)]

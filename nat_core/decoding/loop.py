@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import replace
+from math import ceil
 
 from nat_core.decoding import parallel, sequential
 from nat_core.decoding.batching import BatchLimits, batches
@@ -15,7 +16,8 @@ from nat_core.decoding.runtime import Runtime
 from nat_core.decoding.variants import Rescorer
 
 _RETRIES = 4  # rounds in which the model may find another word for a forbidden term
-_LANE_LIMITS = BatchLimits(rows=24)  # smaller than a lone batch, so that the lanes end together
+_LANES_FROM = 8  # jobs. For fewer, a lane's own engine takes longer to open than it saves.
+_LANE_ROWS = 24  # fewer than a lone batch has, so that the lanes end together
 
 
 def decode_all(
@@ -27,7 +29,7 @@ def decode_all(
     run `side_by_side`, each in a lane with a core of its own, and their steps come only when they end.
     """
     lanes, lane = 1, copy(runtime)
-    if side_by_side and len(jobs) > _LANE_LIMITS.rows:
+    if side_by_side and len(jobs) >= _LANES_FROM:
         lanes, lane.engine = runtime.engine.lanes()
 
     def steps(batch: list[int]) -> Iterator[tuple[int, Step | Outcome]]:
@@ -39,7 +41,8 @@ def decode_all(
             yield from steps(batch)
         return
     with ThreadPoolExecutor(lanes) as threads:
-        longest_first = reversed([*batches(jobs, _LANE_LIMITS)])
+        limits = BatchLimits(rows=min(_LANE_ROWS, ceil(len(jobs) / (2 * lanes))))
+        longest_first = reversed([*batches(jobs, limits)])
         for made in threads.map(lambda batch: [*steps(batch)], longest_first):
             yield from made
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 from math import exp
 from operator import itemgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from cachetools import LRUCache
@@ -21,6 +21,8 @@ from nat_core.engines.engine import Array, Engine, Floats, SourceCache
 from nat_core.model.config import ModelConfig
 from nat_core.model.encoding import Formatter
 from nat_core.model.example import Example, Text
+
+T = TypeVar("T")
 
 # An encoder output takes about 7 kB for each character, so this is some 60 MB, or 40 usual segments.
 _ROOM = 8000
@@ -37,6 +39,7 @@ class EncoderOutput:
 
     def __init__(self, engine: Engine, encoded: SourceCache, bias: Array) -> None:
         self.engine, self.encoded, self.bias = engine, encoded, bias
+        self.written: dict[int, list[int]] = {}  # by row: the last history that a decoder finished
         self._predictions: dict[int, tuple[list[int], EditPrediction]] = {}
 
     def predict_edits(self, drafts: dict[int, list[int]]) -> dict[int, EditPrediction]:
@@ -156,21 +159,21 @@ class Scores:
 
 
 class _Recent:
-    """The encoder outputs of the last few examples."""
+    """What has been worked out for the last few examples."""
 
     def __init__(self) -> None:
-        self._held: LRUCache[Hashable, tuple[EncoderOutput, int]] = LRUCache(_ROOM, itemgetter(1))
+        self._held: LRUCache[Hashable, tuple[Any, int]] = LRUCache(_ROOM, itemgetter(1))
         self._lock = threading.Lock()
 
-    def get(self, example: Example, make: Callable[[], EncoderOutput]) -> EncoderOutput:
+    def get(self, example: Example, name: Hashable, make: Callable[[], T]) -> T:
         texts = [
             example.source,
             *(text for match in example.matches for text in (match.source, match.target)),
         ]
-        key = tuple(map(_as_seen, texts)), tuple(match.similarity for match in example.matches)
+        key = tuple(map(_as_seen, texts)), tuple(match.similarity for match in example.matches), name
         with self._lock:
             if entry := self._held.get(key):
-                return entry[0]
+                return cast(T, entry[0])
         output, size = make(), max(_LEAST, sum(len(part) for text in key[0][:3] for part in text))
         if size <= _ROOM:
             with self._lock:
@@ -203,9 +206,13 @@ class Runtime:
     def encode(self, examples: Sequence[Example]) -> EncoderOutput:
         """Encodes a batch. A lone example's output is kept, as it comes again with each typed word."""
         with self.engine.scope():
-            if len(examples) == 1 and self.engine.frozen:
-                return self._recent.get(examples[0], lambda: self._encode(examples))
+            if len(examples) == 1:
+                return self.once(examples[0], "encoded", lambda: self._encode(examples))
             return self._encode(examples)
+
+    def once(self, example: Example, name: Hashable, make: Callable[[], T]) -> T:
+        """What `make` gives, which is kept for a while under the example and a name."""
+        return self._recent.get(example, name, make) if self.engine.frozen else make()
 
     def _encode(self, examples: Sequence[Example]) -> EncoderOutput:
         encodings = [self.formatter.encoding(e.source, e.matches[0] if e.matches else None) for e in examples]

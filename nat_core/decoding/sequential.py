@@ -32,7 +32,9 @@ def decode(encoder_output: EncoderOutput, jobs: Jobs, tuning: Tuning, has_heads:
         for job in jobs.values():
             job.draft.delete(job.stale())
     yield
-    writers = {row: _Writer(job, tuning) for row, job in jobs.items()}
+    writers = everyone = {
+        row: _Writer(job, tuning, encoder_output.written.get(row, [])) for row, job in jobs.items()
+    }
     cache = encoder_output.new_cache([*writers])
     while writers := {row: w for row, w in writers.items() if not (w.finished or jobs[row].cancelled)}:
         longest = max(_SHORTEST_RUN, min(_LONGEST_RUN, _RUNS_TOGETHER // len(writers)))
@@ -42,6 +44,7 @@ def decode(encoder_output: EncoderOutput, jobs: Jobs, tuning: Tuning, has_heads:
         for row, scores in zip(writers, cache.advance(histories, offsets), strict=True):
             writers[row].check(runs[row], Scores(scores))
         yield
+    encoder_output.written |= {row: writer.history for row, writer in everyone.items() if writer.finished}
 
 
 class Choice(NamedTuple):
@@ -71,6 +74,10 @@ class Cursor:
 
     def is_sealed(self) -> bool:
         return not self._held and self._draft.is_sealed(self._at)
+
+    def typed(self) -> list[int]:
+        """The ids that the translator has typed, from here on."""
+        return [cell.token.id for cell in self._draft.cells[self._at :] if cell.typed]
 
     def run(self, longest: int) -> list[int]:
         """The ids that are expected next."""
@@ -160,8 +167,9 @@ class Cursor:
 class _Writer:
     """Chooses one row's tokens. With no bias, vote or lock, they are those of greedy decoding."""
 
-    def __init__(self, job: Job, tuning: Tuning) -> None:
-        self._job, self._weights = job, tuning.vote
+    def __init__(self, job: Job, tuning: Tuning, earlier: list[int]) -> None:
+        """`earlier` is the history that was last written for the same example."""
+        self._job, self._weights, self._earlier = job, tuning.vote, earlier
         self._votes = bool(tuning.vote and job.example.matches)
         self._keep_bias = 0.0 if self._votes else tuning.keep_bias
         self._constraints, self._end = job.constraints, job.constraints.end
@@ -181,6 +189,9 @@ class _Writer:
 
         A good guess saves passes and a bad one wastes arithmetic, but none changes what is written.
         """
+        # A translator who types what was suggested will mostly be suggested the same again.
+        if self._earlier and self._earlier[: len(known := self.history + self.cursor.typed())] == known:
+            return self._earlier[len(self.history) :]
         run = self.cursor.run(longest)
         if run and not self._missed:
             return run

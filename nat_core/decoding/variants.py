@@ -12,14 +12,14 @@ from typing import NamedTuple
 from nat_core.decoding.draft import Cell, Draft
 from nat_core.decoding.job import Job, Jobs
 from nat_core.decoding.runtime import EncoderOutput, Runtime, Scores
+from nat_core.engines.engine import Array
 from nat_core.model.encoding import continues_word, words
 from nat_core.model.example import Example, Symbol, Text
 from nat_core.model.vocabulary import Token
 
-_PASS_TOKENS = 200  # Each token of a pass has scores for the whole vocabulary, which take an eighth of a MB.
 _PLACES_TRIED = 4
 _ARTICLES_TRIED, _ARTICLE_LETTERS = 8, 5
-_AFTERMATH = 10  # tokens after the last variant that are scored, since those further on hardly depend on it
+_AFTERMATH = 10  # tokens after a variant that are scored, since those further on hardly depend on it
 _DOUBLES_TRIED = 4  # as each costs a pass
 _LONGEST_DOUBLE = 5  # words, of which an apostrophe or a hyphen is one
 _MENDING_PASSES = 12
@@ -49,36 +49,55 @@ class Variant(NamedTuple):
 _UNCHANGED = Variant(0, 0)
 
 
+class _Reading:
+    """One causal pass over a draft, as far as the cell `reach`. Its variants go on from the same cache."""
+
+    def __init__(self, encoder_output: EncoderOutput, row: int, job: Job, reach: int) -> None:
+        self._row, self._start, self._ids = row, job.vocabulary.start, [*job.ids, job.vocabulary.end]
+        self._cache = encoder_output.new_cache([row])
+        #: For the token at each place: [places, vocabulary]
+        self.scores = self._advance(self._ids[: reach + 1], 0)
+
+    def gains(self, variants: Sequence[Variant]) -> list[float]:
+        """How much likelier each makes the draft. It can be asked only once."""
+        gains = [variant.favour for variant in variants]
+        # From the right, as each overwrites the cache from its own start on.
+        for number, variant in sorted(enumerate(variants), key=lambda entry: -entry[1].start):
+            if variant is not _UNCHANGED:
+                start, old = variant.start, self._ids[: variant.end + _AFTERMATH + 1]
+                new = variant.ids(old)
+                gains[number] += _total(self._advance(new, start), new[start:])
+                gains[number] -= _total(self.scores[start:], old[start:])
+        return gains
+
+    def _advance(self, ids: list[int], start: int) -> Array:
+        return self._cache.advance({self._row: [self._start, *ids[:-1]]}, [start])[0]
+
+
+def _total(scores: Array, ids: list[int]) -> float:
+    """A piece that the model may not write must not drown the rest."""
+    return float(scores[range(len(ids)), ids].clip(-25.0).sum())
+
+
 class Rescorer:
     """Proposes variants of one row's draft, and applies the likeliest as a translation of its source."""
 
     def __init__(self, encoder_output: EncoderOutput, row: int, job: Job) -> None:
         self._encoder_output, self._row, self._job = encoder_output, row, job
 
-    def apply_best(self, variants: Sequence[Variant]) -> list[Cell]:
+    def apply_best(self, variants: Sequence[Variant], reading: _Reading | None = None) -> list[Cell]:
         """Scores each variant in its sentence, and applies the best; of equals, the first."""
-        ids, end = self._job.ids, self._job.vocabulary.end
-        reach = max(variant.end for variant in variants) + _AFTERMATH
-        if reach < len(ids):
-            ids, end = ids[:reach], ids[reach]
-        sentences, totals = [variant.ids(ids) for variant in variants], []
-        size = max(1, _PASS_TOKENS // (max(map(len, sentences)) + 1))
-        for some in (sentences[at : at + size] for at in range(0, len(sentences), size)):
-            # A piece that the model may not write is in every variant, and must not drown the rest.
-            totals += [
-                float(scores[range(len(own) + 1), [*own, end]].clip(-25.0).sum())
-                for own, scores in zip(some, self._encoder_output.force_decode(self._row, some), strict=True)
-            ]
-        totals = [total + variant.favour for total, variant in zip(totals, variants, strict=True)]
-        return variants[totals.index(max(totals))].apply(self._job)
+        reading = reading or self._read(max(variant.end for variant in variants) + _AFTERMATH)
+        gains = reading.gains(variants)
+        return variants[gains.index(max(gains))].apply(self._job)
 
     def place_symbol(self, symbol: Symbol, places: Sequence[int] = ()) -> None:
         """Puts a symbol in, before the cell at one of the `places` if any of them is open."""
-        self.apply_best(self._shortlist(lambda at: _with_symbol(self._job, symbol, at), places))
+        self._place(lambda at: _with_symbol(self._job, symbol, at), places)
 
     def place_term(self, term: str) -> list[Cell]:
         """Puts a term in, perhaps over the words that the model chose for it. Returns its cells."""
-        return self.apply_best(self._shortlist(lambda at: _with_term(self._job, term, at)))
+        return self._place(lambda at: _with_term(self._job, term, at))
 
     def unaided(self, runtime: Runtime) -> "Rescorer":
         """One whose model does not see the match, and so cannot copy its articles."""
@@ -96,10 +115,11 @@ class Rescorer:
 
         if at < 0 or cell.locked or not is_short_word(cell.token.id):
             return
-        scores = Scores(self._encoder_output.force_decode(self._row, [job.ids[:at]])[0])
-        others = [i for i in scores.ranked(at, _ARTICLES_TRIED) if is_short_word(i) and i != cell.token.id]
+        reading = self._read(at + 1 + _AFTERMATH)
+        ranked = Scores(reading.scores).ranked(at, _ARTICLES_TRIED)
+        others = [i for i in ranked if is_short_word(i) and i != cell.token.id]
         tokens = (Token(i, cell.token.space + pieces[i][1:]) for i in others)
-        self.apply_best([_UNCHANGED, *(Variant(at, at + 1, [token]) for token in tokens)])
+        self.apply_best([_UNCHANGED, *(Variant(at, at + 1, [token]) for token in tokens)], reading)
 
     def prefer_as_given(self, term: str, places: Sequence[int]) -> None:
         """Takes off the ending that the model gave a term, unless it is sure: it may have made one up."""
@@ -122,20 +142,24 @@ class Rescorer:
             tried.append(draft.cells[variant.start : variant.end])
             self.apply_best([_UNCHANGED, variant])
 
-    def _shortlist(self, propose: Callable[[int], list[Variant]], fit: Sequence[int] = ()) -> list[Variant]:
-        """The variants at the few places where their first piece is likeliest."""
+    def _read(self, reach: int) -> _Reading:
+        return _Reading(self._encoder_output, self._row, self._job, reach)
+
+    def _place(self, propose: Callable[[int], list[Variant]], fit: Sequence[int] = ()) -> list[Cell]:
+        """Applies the best of the variants at the few places where their first piece is likeliest."""
         draft = self._job.draft
         places = [*range(sum(cell.typed for cell in draft.cells), len(draft.cells) + 1)]
         # Each wish narrows the choice only as far as some place is left.
         for wish in (set(fit).__contains__, draft.is_word_boundary, lambda at: not draft.is_sealed(at)):
             places = [*filter(wish, places)] or places
-        (scores,) = self._encoder_output.force_decode(self._row, [self._job.ids])
+        reading = self._read(len(draft.cells))
 
         def first_piece(variant: Variant) -> float:
-            return float(scores[variant.start, variant.tokens[0].id])
+            return float(reading.scores[variant.start, variant.tokens[0].id])
 
         by_place = sorted(map(propose, places), key=lambda variants: -max(map(first_piece, variants)))
-        return [v._replace(p=exp(first_piece(v))) for variants in by_place[:_PLACES_TRIED] for v in variants]
+        tried = [v._replace(p=exp(first_piece(v))) for variants in by_place[:_PLACES_TRIED] for v in variants]
+        return self.apply_best(tried, reading)
 
 
 def _with_symbol(job: Job, symbol: Symbol, at: int) -> list[Variant]:

@@ -111,7 +111,7 @@ class EditorPage:
 
     @contextmanager
     def holding(self, url):
-        """Hold back the page's requests to `url` until the block ends. Yields a call that waits for the first."""
+        """Hold back requests to `url` until the block ends. Yields a call that waits for the first."""
         held, holding = [], True
 
         def wait():

@@ -4,7 +4,6 @@ import pytest
 import torch
 
 from backend.models.catalogue import SHIPPED
-from nat_core.decoding import variants
 from nat_core.decoding.confidence import Outcome
 from nat_core.decoding.draft import Delete, Fill, Open
 from nat_core.decoding.job import Job
@@ -137,29 +136,19 @@ def test_a_placeholder_keeps_its_neighbours_where_no_one_looks_for_false_ones(sh
     assert job.text.endswith(" '%s'")
 
 
-def test_a_code_is_placed_in_a_long_segment_by_small_passes_as_by_one_large_one(shipped, monkeypatch):
+def test_a_code_is_placed_in_a_long_segment_by_reading_it_little_more_than_once(shipped, monkeypatch):
     code = Symbol("code", 0, "%s")
     long = Example(("The file ", code, " is empty." + " The image cannot be saved." * 10), ())
-    encoder_output, passes = shipped.encode([long]), []
-    forced = encoder_output.force_decode
+    read, causal = [], shipped.engine.decode_causal
     monkeypatch.setattr(
-        encoder_output, "force_decode", lambda row, ids: passes.append(sum(map(len, ids))) or forced(row, ids)
+        shipped.engine, "decode_causal", lambda runs, *rest: read.extend(runs[0]) or causal(runs, *rest)
     )
-
-    def placed():
-        job = Job(long, shipped.vocabulary)
-        draft = "Le fichier est vide." + " L'image ne peut pas être enregistrée." * 10
-        job.draft.rewrite(shipped.vocabulary.sentence((draft,)))
-        Rescorer(encoder_output, 0, job).place_symbol(code)
-        return job.text
-
-    monkeypatch.setattr(variants, "_AFTERMATH", 60)
-    text = placed()
-    assert text.startswith(" Le fichier %s est vide.")
-    assert max(passes) <= 200
-    monkeypatch.setattr(variants, "_PASS_TOKENS", 10_000)
-    assert placed() == text
-    assert max(passes) > 200
+    job = Job(long, shipped.vocabulary)
+    draft = "Le fichier est vide." + " L'image ne peut pas être enregistrée." * 10
+    job.draft.rewrite(shipped.vocabulary.sentence((draft,)))
+    Rescorer(shipped.encode([long]), 0, job).place_symbol(code)
+    assert job.text.startswith(" Le fichier %s est vide.")
+    assert len(job.ids) < len(read) < 2 * len(job.ids)
 
 
 @pytest.mark.parametrize(
