@@ -28,7 +28,7 @@ class Checker:
     """Finds the faults in a job's rows."""
 
     def __init__(self, store: Store, job: Job) -> None:
-        self._job, self._glossaries = job, Glossaries(store)
+        self._job, self._glossaries = job, Glossaries(store).consult(job.glossaries, job.pair)
         self._lengths = Lengths(stored.row for stored in job.rows)
 
     def all(self, project: Sequence[Job] = ()) -> list[Finding]:
@@ -68,7 +68,7 @@ class Checker:
         yield from content_faults(source, target, job.pair, self._may_spell_its_count(row))
         yield from (Fault("limit", message) for message in self._lengths.faults(row))
         if job.glossaries and searchable(row.source):
-            yield from glossary_faults(self._glossaries, job.glossaries, row.source, row.target, job.pair)
+            yield from glossary_faults(self._glossaries, row.source, row.target)
 
     def _may_spell_its_count(self, row: Row) -> bool:
         """Whether it is a plural form for just a few numbers, as the singular and Arabic's dual are."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from backend.qa.checks import Fault
-from tm_store.glossary.store import Glossaries
+from tm_store.glossary.store import Consultation
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.term_matching import Term, Wording
@@ -11,18 +11,16 @@ from tm_store.text.term_matching import Term, Wording
 _NAMED_TARGETS = 5
 
 
-def glossary_faults(
-    glossaries: Glossaries, names: Sequence[str], source: Segment, target: Segment, pair: Pair
-) -> Iterator[Fault]:
+def glossary_faults(consulted: Consultation, source: Segment, target: Segment) -> Iterator[Fault]:
     """A fault for each term of the source that has none of its targets, and for each forbidden one."""
-    if not names:
+    if not consulted.glossaries:
         return
-    hits, text = glossaries.find(source, names, pair), Wording(target, pair.target)
+    hits, text = consulted.find(source), Wording(target, consulted.pair.target)
     lacking = (tuple(hit.allowed) for hit in hits if not any(text.has(term.target) for term in hit.allowed))
     for synonyms in dict.fromkeys(filter(None, lacking)):
         targets = " or ".join(f"“{term.target}”" for term in synonyms[:_NAMED_TARGETS])
         yield Fault("terms", f"The target lacks the term {targets} for “{synonyms[0].source}”.")
-    forbidden = [*(term for hit in hits for term in hit.forbidden), *glossaries.banned_in(text, names, pair)]
+    forbidden = [*(term for hit in hits for term in hit.forbidden), *consulted.banned_in(text)]
     allowed = {term.target for hit in hits for term in hit.allowed}
     yield from _forbidden_faults(text, (term.target for term in forbidden), allowed)
 

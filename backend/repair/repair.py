@@ -23,6 +23,7 @@ from nat_core.decoding.draft import Step
 from nat_core.decoding.job import Job
 from nat_core.model.vocabulary import Vocabulary
 from tm_store.alignment.lexicon import Lexicon
+from tm_store.glossary.store import Consultation
 from tm_store.text.segment import Segment
 from tm_store.text.tags import raw_target, retag, same_codes
 from tm_store.text.unit import Match
@@ -62,6 +63,7 @@ class Repair:
         self.model: Model | None = None  # if one has a part in it
         #: Is given each edit, on the thread that makes it. Without one, no events are built.
         self.listener: Callable[[Event], None] | None = None
+        self.consulted: Consultation | None = None  # the request's glossaries, for the checks
         self.rounds = 0  # of edits, so far
         # Where the memory stands in for a model that nobody asked for, none is missed.
         missed = isinstance(model, SuggestionWarning) and (

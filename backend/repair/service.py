@@ -61,13 +61,16 @@ class Suggester:
         _validate(request)
         matches = self.matches(request)
         best = matches[0] if matches else None
-        terms = glossary_terms(self._glossaries, request, best) if request.glossaries else ()
+        consulted = self._glossaries.consult(request.glossaries, request.pair)
+        terms = glossary_terms(consulted, request, best) if request.glossaries else ()
         lexicon = self._lexicon(request, matches)
         knowledge = Knowledge.of(request.pair, lexicon, matches, (*request.terms, *terms))
         model = choose_model(
             request, matches, knowledge, lambda: self._models.get(request.pair, request.memories)
         )
-        return Repair(request, matches, model, knowledge, decoded)
+        repair = Repair(request, matches, model, knowledge, decoded)
+        repair.consulted = consulted
+        return repair
 
     def _lexicon(self, request: Request, matches: Sequence[Match]) -> Lexicon:
         if request.lexicon:
@@ -118,9 +121,8 @@ class Suggester:
         warnings += map(as_warning, term_faults(request.terms, source, target, pair))
         if repair.model:
             warnings += check_length(source, target, sides)
-        warnings += map(
-            as_warning, glossary_faults(self._glossaries, request.glossaries, source, target, pair)
-        )
+        if repair.consulted:
+            warnings += map(as_warning, glossary_faults(repair.consulted, source, target))
         return [*dict.fromkeys(warnings)]
 
 

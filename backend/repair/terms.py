@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from backend.repair.request import Request
 from backend.repair.segmenting import sentences
-from tm_store.glossary.store import Glossaries
+from tm_store.glossary.store import Consultation
 from tm_store.text.languages import Language
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Segment
@@ -26,12 +26,13 @@ _NUMBER = re.compile(r"(?<!\w)\d++(?!st|nd|rd|th)")
 _MAX_TERM_CHARS = 200
 
 
-def glossary_terms(glossaries: Glossaries, request: Request, match: Match | None) -> tuple[Term, ...]:
+def glossary_terms(consulted: Consultation, request: Request, match: Match | None) -> tuple[Term, ...]:
     """The glossaries' terms that the decoder can meet all at once, and with the request's own."""
-    names, pair, chooser = request.glossaries, request.pair, _Chooser(request, match)
-    hits = glossaries.find(request.source, names, pair)
-    banned = glossaries.banned_in(chooser.old_target, names, pair)
-    return chooser.choose(hits, banned + glossaries.banned(names, pair, MAX_FORBIDDEN))
+    hits, banned = consulted.find(request.source), consulted.banned(MAX_FORBIDDEN)
+    if not (hits or banned):
+        return ()
+    chooser = _Chooser(request, match)
+    return chooser.choose(hits, consulted.banned_in(chooser.old_target) + banned)
 
 
 class _Chooser:

@@ -5,11 +5,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from hashlib import blake2b
 from typing import Any
 
 from sqlalchemy import Connection, Select, bindparam, delete, exists, func, insert, select, update
 
+from tm_store.db.database import Database
 from tm_store.db.records import MAX_ID
 from tm_store.db.schema import deleted_terms, glossary_imports, glossary_sections, imported_terms, terms
 from tm_store.db.sections import lock_clock
@@ -424,24 +426,52 @@ class Glossaries:
 
     def find(self, source: Segment, glossaries: Sequence[str], pair: Pair) -> list[Hit]:
         """The terms in a source, in reading order. The glossaries come by priority."""
-        source.check()
-        text = Wording(source, pair.source)
-        with self.database.reading() as connection:
-            found = candidates(connection, find_sections(connection, glossaries, pair), text, sourced=True)
-        return find_hits(text, found, glossaries, pair)
+        return self.consult(glossaries, pair).find(source)
 
-    def banned_in(self, target: Wording, glossaries: Sequence[str], pair: Pair) -> list[GlossaryTerm]:
+    def consult(self, glossaries: Sequence[str], pair: Pair) -> "Consultation":
+        return Consultation(self.database, glossaries, pair)
+
+
+class Consultation:
+    """The searches of one request or one round of checks. It asks only once what their glossaries are."""
+
+    def __init__(self, database: Database, glossaries: Sequence[str], pair: Pair) -> None:
+        self._database, self.glossaries, self.pair = database, glossaries, pair
+        self._last: tuple[Segment | None, list[Hit]] = None, []
+
+    @cached_property
+    def _sections(self) -> Sections:
+        with self._database.reading() as connection:
+            return find_sections(connection, self.glossaries, self.pair)
+
+    def find(self, source: Segment) -> list[Hit]:
+        """The terms in a source, in reading order. A repair asks before it is decoded, and after."""
+        if source != self._last[0]:
+            source.check()
+            text, within = Wording(source, self.pair.source), self._sections
+            with self._database.reading() as connection:
+                found = candidates(connection, within, text, sourced=True)
+            self._last = source, find_hits(text, found, self.glossaries, self.pair)
+        return self._last[1]
+
+    def banned_in(self, target: Wording) -> list[GlossaryTerm]:
         """The terms in a target that are forbidden whatever the source."""
-        with self.database.reading() as connection:
-            found = candidates(connection, find_sections(connection, glossaries, pair), target, sourced=False)
+        if not self._banning:
+            return []
+        with self._database.reading() as connection:
+            found = candidates(connection, self._sections, target, sourced=False)
         return sorted((term for term in found if any(target.places(term.target))), key=lambda term: term.id)
 
-    def banned(self, glossaries: Sequence[str], pair: Pair, limit: int) -> list[GlossaryTerm]:
+    def banned(self, limit: int) -> list[GlossaryTerm]:
         """Some of the terms that are forbidden whatever the source."""
-        with self.database.reading() as connection:
-            within = find_sections(connection, glossaries, pair)
-            sections = [id for id, section in within.items() if section.has_bans]
-            return read_terms(connection, _BANS, within, sections=sections, limit=limit) if sections else []
+        if not self._banning:
+            return []
+        with self._database.reading() as connection:
+            return read_terms(connection, _BANS, self._sections, sections=self._banning, limit=limit)
+
+    @property
+    def _banning(self) -> list[int]:
+        return [id for id, section in self._sections.items() if section.has_bans]
 
 
 def _read_term(connection: Connection, id: int, or_deleted: bool = False) -> GlossaryTerm:

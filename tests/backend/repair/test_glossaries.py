@@ -79,7 +79,7 @@ def test_no_glossary_makes_a_request_fail(suggest):
 )
 def test_only_safe_terms_reach_the_decoder(store, source, terms, steering, expected):
     request = Request(Segment.of(source), EN_FR, glossaries=glossary(store, terms), **steering)
-    found = glossary_terms(Glossaries(store), request, None)
+    found = glossary_terms(Glossaries(store).consult(request.glossaries, request.pair), request, None)
     assert ["!" * term.forbidden + term.target for term in found] == expected
 
 
@@ -97,15 +97,24 @@ def test_an_opening_term_has_a_capital_unless_an_article_opens(store, language, 
     memory = f"m{next(names)}"
     store.confirm(memory, pair, source, Segment.of(old_target))
     request = Request(source, pair, glossaries=glossary(store, f"valve={target}", pair))
-    (term,) = glossary_terms(Glossaries(store), request, store.lookup(source, [memory], pair)[0])
+    (term,) = glossary_terms(
+        Glossaries(store).consult(request.glossaries, pair), request, store.lookup(source, [memory], pair)[0]
+    )
     assert term.target == expected
 
 
 def test_hundreds_of_terms_are_all_checked_but_few_are_placed(store):
     words = [f"{a}{b}o" for a in "bcdfghjklm" for b in "nprstvwxyz"]
     source, names = Segment.of(" ".join(words)), glossary(store, ", ".join(f"{w}={w}que" for w in words))
-    assert len(glossary_terms(Glossaries(store), Request(source, EN_FR, glossaries=names), None)) == 3
-    assert len([*glossary_faults(Glossaries(store), names, source, Segment.of("rien"), EN_FR)]) == 100
+    assert (
+        len(
+            glossary_terms(
+                Glossaries(store).consult(names, EN_FR), Request(source, EN_FR, glossaries=names), None
+            )
+        )
+        == 3
+    )
+    assert len([*glossary_faults(Glossaries(store).consult(names, EN_FR), source, Segment.of("rien"))]) == 100
 
 
 @pytest.mark.parametrize(
@@ -131,7 +140,7 @@ def test_hundreds_of_terms_are_all_checked_but_few_are_placed(store):
 def test_a_target_is_checked_against_its_glossary(store, source, target, language, terms, faults):
     pair = Pair("en", language)
     names = glossary(store, terms, pair)
-    found = [*glossary_faults(Glossaries(store), names, Segment.of(source), Segment.of(target), pair)]
+    found = [*glossary_faults(Glossaries(store).consult(names, pair), Segment.of(source), Segment.of(target))]
     assert len(found) == len(faults)
     assert all(words in fault.message for words, fault in zip(faults, found, strict=True))
 
