@@ -206,3 +206,20 @@ def test_what_parallel_wrote_twice_is_dropped_unless_it_is_locked(shipped, writt
         cell.locked = True
     [*mend_words(shipped.encode([doubled] * 2), dict(enumerate(jobs)))]
     assert (free.text, locked.text) == (" Enregistrer l'image", f" {written}")
+
+
+def test_typing_what_was_suggested_takes_one_causal_pass(shipped, monkeypatch):
+    runtime, passes, causal = Runtime(shipped.engine, shipped.config), [], shipped.engine.decode_causal
+    monkeypatch.setattr(shipped.engine, "decode_causal", lambda *given: passes.append(1) or causal(*given))
+
+    def suggest(typed=""):
+        job = Job(EXAMPLES[2], runtime.vocabulary)
+        job.constrain((typed,) if typed else ())
+        passes.clear()
+        list(decode(runtime, [job], "sequential"))
+        return job.text.strip(), len(passes)
+
+    text, first = suggest()
+    assert first > 3
+    assert suggest(text.split()[0] + " ") == (text, 1)
+    assert suggest("Aujourd'hui, ")[0].startswith("Aujourd'hui, ")

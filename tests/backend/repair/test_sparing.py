@@ -1,0 +1,91 @@
+"""When the memory's own repair spares the model, in a pair that has one."""
+
+from itertools import product
+
+import pytest
+
+from backend.repair.request import Request
+from backend.schemas import Pin
+from tests.backend.repair.conftest import EN_FR
+from tm_store.memory.importing import import_files
+from tm_store.text.segment import Segment
+from tm_store.text.term_matching import Term
+
+PARTIES = {"The tenant": "Le locataire", "The landlord": "Le bailleur", "The guarantor": "Le garant"}
+DUTIES = {"shall pay": "paie", "shall check": "vérifie", "shall keep": "conserve"}
+THINGS = {"the invoice": "la facture", "the deposit": "la caution", "the fee": "la redevance"}
+TERMS = {
+    ", unless the parties have agreed otherwise in writing before the end of the first month.": (
+        ", sauf si les parties en sont convenues autrement par écrit avant la fin du premier mois."
+    ),
+    " at once.": " immédiatement.",
+    " each year.": " chaque année.",
+}
+UNITS = [
+    tuple("{} {} {}{}".format(*side) for side in zip(*parts, strict=True))
+    for parts in product(*(words.items() for words in (PARTIES, DUTIES, THINGS, TERMS)))
+]
+LONG, SHORT = UNITS[:2]
+
+
+def by_the_landlord(sides):
+    return sides[0].replace("tenant", "landlord"), sides[1].replace("locataire", "bailleur")
+
+
+SOURCE, TARGET = by_the_landlord(LONG)
+
+
+@pytest.fixture(scope="module")
+def ask(suggest, tmp_path_factory):
+    """Repairs a unit, and tells whether the model had a part in it."""
+    path, wanted = tmp_path_factory.mktemp("clauses") / "clauses.tsv", [*map(by_the_landlord, UNITS[:2])]
+    lines = ("\t".join(unit) + "\n" for unit in UNITS if unit not in wanted)
+    path.write_text("".join(lines), encoding="utf-8")
+    import_files(suggest.store, [path], "clauses", EN_FR)
+
+    def ask(source, match=LONG, prefix=None, **options):
+        (found,) = suggest.store.lookup(Segment.of(match[0]), ["clauses"], EN_FR, 1)
+        options |= {"memories": ("clauses",), "match": found.unit.id}
+        request = Request(Segment.of(source), EN_FR, prefix=prefix and Segment.of(prefix), **options)
+        return suggest(source, prefix=prefix, **options), bool(suggest.suggester.prepare(request).jobs)
+
+    return ask
+
+
+def test_a_long_repair_that_answers_every_change_needs_no_pass_of_the_model(ask):
+    done, decoded = ask(SOURCE)
+    assert (done["target"], done["kind"], done["warnings"], decoded) == (TARGET, "repaired", [], False)
+    (edit,) = done["edits"]
+    assert (edit["inserted"], edit["origin"], edit["changes"]) == ("bailleur", "memory", [0])
+    assert edit["units"]
+    assert 0 < done["confidence"] < 1
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        {"source": by_the_landlord(SHORT)[0], "match": SHORT},
+        {"source": SOURCE.replace("invoice", "electricity")},
+        {"source": SOURCE.replace("shall", "shall not")},
+        {"source": SOURCE, "terms": (Term("propriétaire", source="landlord"),)},
+        {"source": SOURCE, "terms": (Term("bailleur", forbidden=True),)},
+        {"source": SOURCE, "prefix": "Le propriétaire "},
+        {"source": SOURCE, "model_only": True},
+    ],
+    ids=["short", "unknown word", "negation", "new term", "forbidden term", "other wording", "model only"],
+)
+def test_the_model_does_what_the_memory_cannot(ask, asked):
+    assert ask(**asked)[1]
+
+
+@pytest.mark.parametrize("typed", ["Le", "Le ", "Le bail", "Le bailleur paie la "])
+def test_typing_what_was_suggested_leaves_the_suggestion(ask, typed):
+    done, decoded = ask(SOURCE, prefix=typed)
+    assert (done["target"], decoded) == (TARGET, False)
+    assert "".join(span["text"] for span in done["spans"] if span["origin"] == "typed") == typed
+
+
+def test_an_edit_of_the_memorys_is_rejected_by_the_same_pin(ask):
+    (edit,) = ask(SOURCE)[0]["edits"]
+    pin = Pin(start=edit["start"], end=edit["end"], rejected=edit["inserted"])
+    assert ask(SOURCE, pinned=(pin,))[0]["target"].startswith("Le locataire paie")
