@@ -5,7 +5,6 @@ import os
 import threading
 import time
 import webbrowser
-from http.client import HTTPConnection, HTTPException
 from importlib.resources import files
 
 from backend.cli.serve import has_keys, port_number
@@ -74,6 +73,8 @@ def _announce(host: str, port: int, open_browser: bool) -> None:
 
 
 def _answers(host: str, port: int) -> bool:
+    from http.client import HTTPConnection, HTTPException
+
     connection = HTTPConnection(host, port, timeout=60)
     try:
         connection.request("GET", "/health")

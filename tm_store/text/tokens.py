@@ -7,7 +7,8 @@ Saved indexes hold these tokens, so a change to them needs the indexes rebuilt.
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import chain
 
 from rapidfuzz.distance import Levenshtein
@@ -38,16 +39,19 @@ _MARKS = "".join(
     if unicodedata.category(character)[0] == "M"
 )
 
+# The patterns with many ranges of characters take long to compile, and most starts need none of them.
+_compiled: Callable[[str], re.Pattern[str]] = cache(re.compile)
+
 _PLAIN_WORD = re.compile(r"\w+|[^\w\s]")
-_WORD = re.compile(
+_WORD = (
     rf"[{_VOWELS_BEFORE}]?(?=\w)[{_UNSPACED}](?:[{_STACKERS}]\w|[{_MARKS}{_VOWELS_AFTER}])*+"
     rf"|[^\W{_UNSPACED}](?:[^\W{_UNSPACED}]|[{_MARKS}{_JOINERS}])*+"
     rf"|(?!(?<=[{_UNSPACED}]){_ZERO_WIDTH_SPACE})[^\w\s]"
 )
-_SPACED_WORD = re.compile(rf"\s*+(?:{_WORD.pattern}|\S)|\s+")
+_SPACED_WORD = rf"\s*+(?:{_WORD}|\S)|\s+"
 _WHOLE = rf"\d++(?:[.,\u00a0\u202f]\d++)++|[a-zA-Z]{{1,2}}['’](?=[^\W\d_{_UNSPACED}])"
 _PLAIN_PHRASE_WORD = re.compile(rf"\s*+(?:{_WHOLE}|\w++|\S)|\s++")
-_PHRASE_WORD = re.compile(rf"\s*+(?:{_WHOLE}|{_WORD.pattern}|\S)|\s++")
+_PHRASE_WORD = rf"\s*+(?:{_WHOLE}|{_WORD}|\S)|\s++"
 _UNSPACED_CHARACTER = re.compile(f"[{_UNSPACED}\u3000-\u303f\uff01-\uff65]")
 _SCRIPT_WITH_RULES = re.compile(f"[\u0590-\u1cff\ua800-\uabff{_HAN_AND_KANA}]")
 
@@ -62,17 +66,17 @@ def is_unspaced(character: str) -> bool:
 
 
 def split_words(text: str) -> list[str]:
-    return (_WORD if needs_script_rules(text) else _PLAIN_WORD).findall(text)
+    return (_compiled(_WORD) if needs_script_rules(text) else _PLAIN_WORD).findall(text)
 
 
 def spaced_words(text: str) -> list[str]:
     """Words and signs, each with the white space before it, so that joining them gives the text."""
-    return _SPACED_WORD.findall(text)
+    return _compiled(_SPACED_WORD).findall(text)
 
 
 def phrase_words(text: str) -> list[str]:
     """As `spaced_words`, but "1,250.50" is one word, and "l'" keeps its apostrophe."""
-    return (_PHRASE_WORD if needs_script_rules(text) else _PLAIN_PHRASE_WORD).findall(text)
+    return (_compiled(_PHRASE_WORD) if needs_script_rules(text) else _PLAIN_PHRASE_WORD).findall(text)
 
 
 def tokenise(segment: Segment) -> list[Token]:
@@ -126,8 +130,9 @@ _COUNTED_SINGLY = (
 )
 _BREAKS = "—\u3001\u3002\uff01\uff0c\uff1a\uff1b\uff1f"  # signs that take no space
 # A word starts at a letter or a digit, so a sign on its own is none. A no-break space groups thousands.
-_COUNTED_WORD = re.compile(
-    rf"(?=[^\W_])(?:[{_COUNTED_SINGLY}]|(?:[^\s{_BREAKS}{_COUNTED_SINGLY}]|(?<=\d)[\u00a0\u202f](?=\d{{3}}))++)"
+_COUNTED_WORD = (
+    rf"(?=[^\W_])(?:[{_COUNTED_SINGLY}]"
+    rf"|(?:[^\s{_BREAKS}{_COUNTED_SINGLY}]|(?<=\d)[\u00a0\u202f](?=\d{{3}}))++)"
 )
 
 
@@ -139,4 +144,4 @@ def count_words(segment: Segment) -> int:
     for found in find_placeholders(text):
         pieces += [text[done : found.start], " " * (found.kind == "standalone")]
         done = found.end
-    return len(_COUNTED_WORD.findall("".join([*pieces, text[done:]])))
+    return len(_compiled(_COUNTED_WORD).findall("".join([*pieces, text[done:]])))
