@@ -13,7 +13,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -36,10 +36,12 @@ from tm_store.formats.base import Row as DocumentRow
 from tm_store.memory.importing import import_files
 from tm_store.memory.store import Store
 from tm_store.text.languages import Pair
+from tm_store.text.segment import Segment
 
 PEER, FIRST, PARALLEL, DEFAULT, TYPED = "Peer", "First edit", "`parallel`", "Default", "After a typed word"
 PAUSE = 0.03  # for the threads of the engine that has just run to stop spinning
 PEER_BATCH = 32
+WARM_UP = Segment.of("The file is not in the list.")
 
 
 @dataclass
@@ -137,14 +139,19 @@ def main() -> None:
             for path in sorted(args.corpus.glob("*.dev.tsv")):
                 domain = path.name.split(".")[0]
                 import_files(store, [path.with_name(f"{domain}.memory.tsv")], domain, pair)
+                store.lexicon([domain], pair, patient=True)
                 rows += read_rows(path, domain, pair)
         random.Random(0).shuffle(rows)
-        close, fair, unmatched = ([row for row in rows if row.band == b] for b in ("close", "fair", "none"))
+        close, fair = ([row for row in rows if row.band == band] for band in ("close", "fair"))
+        # A source that is not timed has the server load the model, and each memory's index and lexicon.
+        warm_up = {
+            row.request.memories: replace(row, request=replace(row.request, source=WARM_UP)) for row in rows
+        }
         peer = Peer(pair, home / "peer", args.device, threads)
         serve = (*RETOUCHE, "serve", "--port", "0", "--stop-with-stdin")
         with running(*serve, home=home, RETOUCHE_DATABASE_URL="") as server:
             translator = Translator(server.url, None, Job(pair.source, pair.target, ["benchmark"]))
-            time_segments([*{row.request.memories: row for row in unmatched}.values()], peer, translator)
+            time_segments([*warm_up.values()], peer, translator)
             groups = {"Close": time_segments(close[: args.segments], peer, translator)}
             groups |= {"Fair": time_segments(fair[: args.fair], peer, translator)} if args.fair else {}
             status = Path(f"/proc/{server.pid}/status").read_text(encoding="ascii")
