@@ -75,7 +75,7 @@ class Account:
     @property
     def wants_model(self) -> bool:
         doubted = [change for change in self.open if change.status != "answered"]
-        return 0 < len(doubted) <= _MOST_WEIGHED and not all(change.is_certain for change in doubted)
+        return len(doubted) <= _MOST_WEIGHED and any(map(self._is_arguable, doubted))
 
     def answers(self, at: int, to: int) -> list[int]:
         """The numbers of the changes that the edit with the suggestion's words `at:to` answers."""
@@ -100,6 +100,11 @@ class Account:
             likely = all(new[at] > _UNLIKELY and shifts[at] > -_STALE_SHIFT for at in written)
             if change.status == "unsure" and likely and sum(shifts[at] for at in reached) > _ANSWER_SHIFT:
                 change.status = "answered"
+
+    def _is_arguable(self, change: Change) -> bool:
+        """Whether a model could confirm its answer, or find the stale words that alignment has not."""
+        unmarked = not change.stale and bool(self._content(change.span)[0])
+        return not change.is_certain and (change.status == "unsure" or unmarked)
 
     def _left_by_rules(self, span: Span) -> list[int]:
         """The numbers of the changes that remain of this one when the rules have been applied."""

@@ -246,6 +246,12 @@ def _parts(token: Token) -> tuple[str, Code | None]:
     return token.text, inline_code(token)
 
 
+def _recalled(rework: Rework, terms: Sequence[Term], masking: Masking, vocabulary: Vocabulary) -> list[Token]:
+    """The memory's own repair, as the model would read it."""
+    words = rework.recall(terms).choice.words
+    return vocabulary.sentence(masking.target(_unled(words))) if words else []
+
+
 def _unled(words: Sequence[str]) -> Segment:
     return segment_of([words[0].lstrip(), *words[1:]])
 
@@ -356,6 +362,8 @@ class Builder:
             prefix, pins, [_constraint(term, pair.target) for term in terms], self._decoder == "sequential"
         )
         part.job, part.decoder, part.masking, part.terms = job, self._decoder, masking, terms
+        if part.rework and part.rework.is_aligned:
+            job.foresee = partial(_recalled, part.rework, terms, masking, vocabulary)
 
     def check_pins(self) -> None:
         length = self.stream.match_length

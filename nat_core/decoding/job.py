@@ -1,6 +1,6 @@
 """One row of a batch: an example, its draft and its constraints."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
@@ -36,6 +36,8 @@ class Job:
         self.max_length = 16 + max(
             3 * len(vocabulary.sentence(example.source, "source")), len(self.draft.cells)
         )
+        #: Gives a likely target, if one is known. It is asked only once the first edits are out.
+        self.foresee: Callable[[], Sequence[Token]] = tuple
         self.steered = False  # the translator has typed, pinned or named a term
         self.apostrophes_quote = False  # as in an ICU message, where l'{name} has no argument
         self._prefix: Sequence[Token] = ()

@@ -179,6 +179,7 @@ class _Writer:
         self.finished = False
         self._missed = False  # The last guess was wrong at once.
         self._targets = [[token.id for token in target] for target in job.targets]
+        self._targets.append([*self.history, *(token.id for token in job.foresee())])  # The last wins a tie.
         self._places = defaultdict[int, list[tuple[int, int]]](list)
         for rank, ids in enumerate(self._targets):
             for at, token_id in enumerate(ids[:-1], 1):

@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from backend.models.catalogue import SHIPPED
+from nat_core.decoding import sequential
 from nat_core.decoding.confidence import Outcome
 from nat_core.decoding.draft import Delete, Fill, Open
 from nat_core.decoding.job import Job
@@ -223,3 +224,18 @@ def test_typing_what_was_suggested_takes_one_causal_pass(shipped, monkeypatch):
     assert first > 3
     assert suggest(text.split()[0] + " ") == (text, 1)
     assert suggest("Aujourd'hui, ")[0].startswith("Aujourd'hui, ")
+
+
+@pytest.mark.parametrize("is_right", [True, False])
+def test_a_foreseen_target_saves_passes_if_it_is_right_and_never_changes_the_words(unrounded, is_right):
+    def suggest(foreseen=()):
+        job = Job(EXAMPLES[2], unrounded.vocabulary)
+        job.foresee = lambda: unrounded.vocabulary.sentence(foreseen)
+        encoder_output = unrounded.encode([job.example])
+        encoder_output.written.clear()
+        passes = [*sequential.decode(encoder_output, {0: job}, Tuning(), has_heads=False)]
+        return job.text, len(passes)
+
+    text, unaided = suggest()
+    again, passes = suggest((text.strip() if is_right else "Le chat dort sur le toit.",))
+    assert (again, passes < unaided - 1) == (text, is_right)
