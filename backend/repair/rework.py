@@ -193,8 +193,9 @@ class Rework:
 
     def recall(self, terms: Sequence[Term] = ()) -> Recall:
         """The memory's own repair. It is made once, as a passage's terms do not change."""
-        wishes = Wishes(self.knowledge.pair, terms, self.held)
-        self._recall = self._recall or Recall(self.revision, wishes, self.localised)
+        if self._recall is None:
+            wishes = Wishes(self.knowledge.pair, terms, self.held)
+            self._recall = Recall(self.revision, wishes, self.localised)
         return self._recall
 
     def from_memory(self, terms: Sequence[Term], typed: Segment) -> Segment:

@@ -14,6 +14,7 @@ from nat_core.decoding.guarantees import enforce, strike_forbidden
 from nat_core.decoding.job import Job
 from nat_core.decoding.runtime import Runtime
 from nat_core.decoding.variants import Rescorer
+from nat_core.model.example import Example
 
 _RETRIES = 4  # rounds in which the model may find another word for a forbidden term
 _LANES_FROM = 8  # jobs. For fewer, a lane's own engine takes longer to open than it saves.
@@ -107,10 +108,15 @@ def _passes(runtime: Runtime, batch: Sequence[Job], decoder: str) -> Iterator[No
             break
     for row, job in jobs.items():
         if not job.cancelled:
-            enforce(job, rescorer := Rescorer(encoder_output, row, job))
-            for first, *_ in [
-                *job.constraints.present_terms(job.draft.tokens, job.constraints.required_terms)
-            ]:
-                if job.draft.cells[first].origin is None:
-                    rescorer.unaided(runtime).mend_article(first - 1)
+            enforce(job, Rescorer(encoder_output, row, job))
+            _mend_articles(runtime, job)
             yield
+
+
+def _mend_articles(runtime: Runtime, job: Job) -> None:
+    """Chooses the article of each new term. The model is not shown the match, whose article it would copy."""
+    terms = [*job.constraints.present_terms(job.draft.tokens, job.constraints.required_terms)]
+    if new := [first for first, *_ in terms if job.draft.cells[first].origin is None]:
+        rescorer = Rescorer(runtime.encode([Example(job.example.source)]), 0, job)
+        for first in new:
+            rescorer.mend_article(first - 1)

@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 from nat_core.decoding.draft import Cell, Draft
 from nat_core.decoding.job import Job, Jobs
-from nat_core.decoding.runtime import EncoderOutput, Runtime, Scores
+from nat_core.decoding.runtime import EncoderOutput, Scores
 from nat_core.engines.engine import Array
 from nat_core.model.encoding import continues_word, words
-from nat_core.model.example import Example, Symbol, Text
+from nat_core.model.example import Symbol, Text
 from nat_core.model.vocabulary import Token
 
 _PLACES_TRIED = 4
@@ -98,10 +98,6 @@ class Rescorer:
     def place_term(self, term: str) -> list[Cell]:
         """Puts a term in, perhaps over the words that the model chose for it. Returns its cells."""
         return self._place(lambda at: _with_term(self._job, term, at))
-
-    def unaided(self, runtime: Runtime) -> "Rescorer":
-        """One whose model does not see the match, and so cannot copy its articles."""
-        return Rescorer(runtime.encode([Example(self._job.example.source)]), 0, self._job)
 
     def mend_article(self, at: int) -> None:
         """Tries other short words in place of one that was chosen for another noun than now follows it."""

@@ -100,10 +100,6 @@ def distributed(comments: Iterable[Comment], rows: int, noun: str) -> dict[int, 
     return own
 
 
-def is_numbered(note: str) -> bool:
-    return bool(_NUMBERED.match(note))
-
-
 # A target as plain text, in which it can go to a reviser and be known again.
 
 
