@@ -22,8 +22,20 @@ PATIENCE = 180
 
 RETOUCHE = (sys.executable, "-m", "backend")
 
-http = requests.Session()
-http.trust_env = False
+
+class Session(requests.Session):
+    """Connects anew each time: a server may drop an idle connection just as it is used again."""
+
+    def __init__(self):
+        super().__init__()
+        self.trust_env = False
+
+    def send(self, request, **options):
+        self.close()
+        return super().send(request, **options)
+
+
+http = Session()
 
 
 def required(found, what):

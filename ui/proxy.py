@@ -102,16 +102,23 @@ class Relay:
 
     async def _http(self, request: Request) -> Response:
         """Pass a request on, streamed both ways: a memory can be gigabytes, and progress must not wait."""
+        unread = "content-length" in request.headers or "transfer-encoding" in request.headers
+
+        async def body() -> AsyncIterator[bytes]:
+            nonlocal unread
+            async for chunk in request.stream():
+                yield chunk
+            unread = False
+
         try:
             address = httpx2.URL(await self._address())
             # Never joined to the address: a "path" such as `@host/api` would then name another server.
             target = address.raw_path.rstrip(b"/") + request.scope["raw_path"]
             query = request.scope["query_string"]
-            has_body = "content-length" in request.headers or "transfer-encoding" in request.headers
             forwarded = self._client.build_request(
                 request.method,
                 address,
-                content=request.stream() if has_body else None,
+                content=body() if unread else None,
                 headers=_only(request.headers, _REQUEST_HEADERS),
                 extensions={"target": target + b"?" + query if query else target},
             )
@@ -120,6 +127,10 @@ class Relay:
             message = "The backend does not answer."
             return JSONResponse({"error": {"code": "backend_unreachable", "message": message}}, 502)
         headers = _only(answer.headers, _ANSWER_HEADERS)
+        # Streamlit's server drops a connection that is idle for 5 s, with any request that is just arriving.
+        # Closing on a caller who is still sending would lose them the answer.
+        if not unread:
+            headers["connection"] = "close"
         return StreamingResponse(
             answer.aiter_raw(), answer.status_code, headers, background=BackgroundTask(answer.aclose)
         )

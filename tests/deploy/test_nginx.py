@@ -15,7 +15,7 @@ from backend import client as plugin
 from backend.replay import replay
 from tests.backend.server.client import LONG, Client
 from tests.deploy.nginx import certificate, nginx
-from tests.processes import PATIENCE, RETOUCHE, free_port, http, running, wait_until
+from tests.processes import PATIENCE, RETOUCHE, Session, free_port, http, running, wait_until
 from tm_store.db.keys import Keys
 from tm_store.memory.store import Store
 
@@ -40,8 +40,8 @@ def deployed(folder, database):
         }
         ports |= {port: int(backend.url.rpartition(":")[2]) for port, backend in backends.items()}
         ports[8501] = free_port()
-        session = stack.enter_context(requests.Session())
-        session.trust_env, session.verify = False, certificate(folder)
+        session = stack.enter_context(Session())
+        session.verify = certificate(folder)
         stack.enter_context(nginx(folder, ports))
         start = (*RETOUCHE, "start", "--port", str(ports[8501]), "--no-browser")
         inner = f"http://127.0.0.1:{ports[8760]}"

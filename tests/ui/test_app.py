@@ -86,3 +86,10 @@ def test_the_relayed_socket_refuses_another_web_page(product):
         assert own.socket.connected
     with pytest.raises(socketio.exceptions.ConnectionError):
         Client(product.url, headers={"Origin": "http://pages.example"})
+
+
+def test_a_program_is_left_no_idle_connection_to_lose_its_next_request_on(product):
+    read = http.get(f"{product.url}/api/v1/memories")
+    refused = http.post(f"{product.url}/api/v1/matches", json={})
+    assert (read.status_code, refused.status_code) == (200, 400)
+    assert read.headers["connection"] == refused.headers["connection"] == "close"

@@ -8,7 +8,6 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
-import requests
 from playwright.sync_api import expect
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
@@ -16,7 +15,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from backend.client import Client, Job
-from tests.processes import PATIENCE, http, open_store, running
+from tests.processes import PATIENCE, Session, http, open_store, running
 from tests.ui.editor_page import FINISHED
 from tm_store.db.keys import Keys
 
@@ -94,12 +93,12 @@ def test_each_key_signs_in_to_its_own_work_and_nobody_else_gets_in(page, started
     assert not page.evaluate(OPENS, SOCKETS[0])
 
 
-class Profile(requests.Session):
+class Profile(Session):
     """A browser's cookies, without the pages' scripts: what it meets is the server's doing."""
 
     def __init__(self, url, key):
         super().__init__()
-        self.url, self.trust_env = url, False
+        self.url = url
         self.sign_in(key)
 
     def sign_in(self, key):
