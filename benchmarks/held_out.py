@@ -13,7 +13,7 @@ from backend.evaluation.split import fingerprint, hold_out, lot
 from backend.models.loading import Model, Models
 from backend.repair.parts import Part
 from backend.repair.repair import Repair
-from backend.repair.request import VOTERS, Request
+from backend.repair.request import CONSULTED, Request
 from backend.repair.rework import Knowledge
 from backend.repair.segmenting import MAX_CHARS, MIN_SIMILARITY
 from backend.repair.service import best_first, choose_model
@@ -134,14 +134,14 @@ def _cases(path: Path) -> Iterator[Case]:
         lexicon, taken = _lexicon(rest), Counter[str]()
         for unit in held_out:
             matches = best_first(
-                store.nearest(unit.source, ["memory"], pair, VOTERS, MIN_SIMILARITY, excluded)
+                store.nearest(unit.source, ["memory"], pair, CONSULTED, MIN_SIMILARITY, excluded)
             )
             case = Case(unit, matches, lexicon, unit.id in unread)
             if taken[case.band] < MOST[case.band] and len(unit.source.text) <= MAX_CHARS:
                 taken[case.band] += 1
                 yield case
                 if matches and random.random() < SMALL_SHARE:
-                    few = matches[: random.choice((1, 1, VOTERS))]
+                    few = matches[: random.choice((1, 1, CONSULTED))]
                     others = random.sample(rest, min(len(rest), random.choice((0, 0, 20, 150))))
                     yield Case(
                         unit, few, _lexicon([*(m.unit for m in few), *others]), case.unread, small=True

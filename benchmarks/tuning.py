@@ -16,7 +16,6 @@ from backend.training.validator import Validator
 from nat_core.evaluation.scores import score_bands
 from nat_core.evaluation.trials import deletion_scores
 from nat_core.training.processes import Processes
-from nat_core.training.vote import fit_vote, hesitations
 from tm_store.text.languages import Pair
 
 
@@ -29,7 +28,6 @@ def main() -> None:
     parser.add_argument("--pair", default="en-fr")
     parser.add_argument("--decoder", default="sequential")
     parser.add_argument("--units", type=int, default=600, help="of those that have a match")
-    parser.add_argument("--fit-vote", action="store_true", help="print weights fitted on the other units")
     args = parser.parse_args()
     pair, settings = Pair.of(*args.pair.split("-")), Settings.from_environment()
     model = Models(settings).get(pair, args.memory)
@@ -39,14 +37,7 @@ def main() -> None:
     with settings.open_store() as store, Processes(configured_device()) as processes:
         held_out = Corpus(store, args.memory, pair).held_out(runtime.vocabulary, processes)
         validator = Validator(held_out, processes, Display(processes.leads))
-        matched = [example for example in held_out if example.matches]
-        examples, others = matched[: args.units], matched[args.units :]
-        if args.fit_vote:
-            if not (seen := [*hesitations(runtime, others)]):
-                raise SystemExit("No unit is left to fit the vote on; lower --units.")
-            vote = fit_vote(seen)
-            print(json.dumps({"vote": vote}), flush=True)
-            config = replace(config, tuning=replace(config.tuning, vote=vote))
+        examples = [example for example in held_out if example.matches][: args.units]
         for changes in args.settings:
             runtime.config = replace(config, tuning=replace(config.tuning, **changes))
             began = time.monotonic()

@@ -14,6 +14,7 @@ from nat_core.errors import ModelError
 from nat_core.model.backbone.blank import is_blank
 from nat_core.model.backbone.loading import load_backbone, outline_backbone
 from nat_core.model.config import ADAPTER, FULL_RANK, GATE, ModelConfig
+from nat_core.model.shortlist import read_shortlist
 from nat_core.model.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -44,9 +45,10 @@ def load_runtime(
 
     Tuned, a CPU runs int8 and CUDA replays graphs. Untuned, the torch module runs as it is.
     """
-    engine = _engine(config, folder if config.rank else None, str(device), tuned)
+    adapter = folder if config.rank else None
+    engine = _engine(config, adapter, str(device), tuned)
     if config.rank or folder is None:
-        return Runtime(engine, config, has_heads=bool(config.rank))
+        return Runtime(engine, config, bool(config.rank), read_shortlist(adapter, engine.vocabulary))
     from nat_core.decoding.gated import GatedRuntime
     from nat_core.model.copy_gate import CopyGate
     from nat_core.model.weights import load_weights
@@ -68,7 +70,8 @@ def _engine(config: ModelConfig, folder: Path | None, device: str, tuned: bool) 
         from nat_core.engines.int8.cache import load_engine
 
         subwords, files = outline_backbone(config.backbone)
-        return load_engine(adapters, files, Vocabulary(subwords), merged)
+        vocabulary = Vocabulary(subwords)
+        return load_engine(adapters, files, vocabulary, read_shortlist(folder, vocabulary), merged)
     from nat_core.devices import exclusive
     from nat_core.engines.bucketed import BucketedEngine
     from nat_core.engines.eager import EagerEngine

@@ -15,7 +15,7 @@ from backend.evaluation.report import Report, method, score_plots, score_table
 from backend.evaluation.scoring import METRICS, Score, Scorer, counted, gain, verdict
 from backend.evaluation.split import Split, fingerprint, lot, split_memory
 from backend.evaluation.testset import ALL, direction, mixture, plain_language
-from backend.repair.request import VOTERS
+from backend.repair.request import CONSULTED
 from backend.repair.segmenting import MIN_SIMILARITY
 from backend.repair.service import best_first
 from backend.schemas import Period
@@ -37,7 +37,7 @@ def find_matches(
     store: Store, source: Segment, memory: str, pair: Pair, hidden: Collection[int] = ()
 ) -> list[Match]:
     """The matches that a translator would be offered, if the memory lacked the `hidden` units."""
-    return best_first(store.nearest(source, [memory], pair, VOTERS, MIN_SIMILARITY, hidden))
+    return best_first(store.nearest(source, [memory], pair, CONSULTED, MIN_SIMILARITY, hidden))
 
 
 @dataclass

@@ -8,7 +8,7 @@ from pathlib import Path
 from backend import schemas
 from backend.projects.job import Job, Progress, searchable
 from backend.projects.pretranslation import DECODED_TOGETHER, as_draft
-from backend.repair.request import VOTERS, Request
+from backend.repair.request import CONSULTED, Request
 from backend.repair.service import Suggester
 from tm_store.documents.document import Document, StoredRow, Translation, context_of
 from tm_store.documents.store import Documents
@@ -58,7 +58,7 @@ def repair_changed(
             found = (
                 [*others[:1], former] if others and others[0].score > former.score else [former, *others[:1]]
             )
-            requests.append(replace(request, found=(*found, *others[1:])[:VOTERS]))
+            requests.append(replace(request, found=(*found, *others[1:])[:CONSULTED]))
         fillings: list[tuple[StoredRow, Translation]] = []
         for (stored, _), request, suggestion in zip(
             batch, requests, (decode or suggester.suggestions)(requests), strict=True

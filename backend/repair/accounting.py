@@ -4,7 +4,7 @@ Alignment speaks first. Where it cannot tell, a model may: see `Account.weigh`.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
@@ -17,6 +17,7 @@ from backend.repair.memory.wishes import MAX_ALIGNED
 from backend.repair.rework import Rework
 from backend.schemas import ChangeStatus, SourceChange, SuggestionWarning
 from nat_core.decoding.draft import Span
+from nat_core.model.example import CLOSE_ABOVE
 from tm_store.alignment.aligner import Floats
 from tm_store.alignment.words import Words, is_code, keys_of, segment_of
 from tm_store.text.languages import Language
@@ -28,6 +29,7 @@ _TIED = 0.08  # `ties` from which two words may translate each other
 _ATTESTED = 0.25  # the evidence from which the match's own words translate the new ones too
 _KNOWN = 4  # occurrences of a word, from which its links say more than its place does
 _MOST_WEIGHED = 3  # changes in doubt. With more, a model's word would not spare the translator a reading.
+_LONGEST_WEIGHED = 12  # words and signs of a source whose match is not close, for the same reason
 # In log-probability: how much likelier a stale word is under the old source, how much likelier an answer is
 # under the new one, and how unlikely a word of an answer may be.
 _STALE_SHIFT, _ANSWER_SHIFT, _UNLIKELY = 2.5, 2.0, -8.0
@@ -75,7 +77,8 @@ class Account:
     @property
     def wants_model(self) -> bool:
         doubted = [change for change in self.open if change.status != "answered"]
-        return len(doubted) <= _MOST_WEIGHED and any(map(self._is_arguable, doubted))
+        worth_it = self._rework.similarity > CLOSE_ABOVE or len(self._raw.new) <= _LONGEST_WEIGHED
+        return worth_it and len(doubted) <= _MOST_WEIGHED and any(map(self._is_arguable, doubted))
 
     def answers(self, at: int, to: int) -> list[int]:
         """The numbers of the changes that the edit with the suggestion's words `at:to` answers."""
@@ -85,8 +88,11 @@ class Account:
             if any(edit.at <= to and at <= edit.to for edit in change.edits)
         ]
 
-    def weigh(self, new: Sequence[float], old: Sequence[float]) -> None:
-        """Takes a model's log-probability of each word, and of the end, under the new source and the old."""
+    def weigh(self, new: Sequence[float], old: Sequence[float], guessed: Container[int]) -> None:
+        """Takes a model's log-probability of each word, and of the end, under the new source and the old.
+
+        It cannot vouch for the words at the places `guessed`, over which it hesitated when it wrote them.
+        """
         shifts = [now - was for now, was in zip(new, old, strict=True)]
         doubted = [change for change in self.open if change.status != "answered"]
         for was, at in self._kept.items():
@@ -97,7 +103,9 @@ class Account:
         for change in doubted:
             written = [at for edit in change.edits for at in range(edit.at, edit.to)]
             reached = {*written, *(edit.to for edit in change.edits)}
-            likely = all(new[at] > _UNLIKELY and shifts[at] > -_STALE_SHIFT for at in written)
+            likely = all(
+                at not in guessed and new[at] > _UNLIKELY and shifts[at] > -_STALE_SHIFT for at in written
+            )
             if change.status == "unsure" and likely and sum(shifts[at] for at in reached) > _ANSWER_SHIFT:
                 change.status = "answered"
 

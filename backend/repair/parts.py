@@ -19,7 +19,7 @@ from nat_core.decoding.constraints import TermConstraint
 from nat_core.decoding.draft import Draft, Span, compare
 from nat_core.decoding.job import Job
 from nat_core.model.encoding import WORD
-from nat_core.model.example import Example, Symbol, Text, symbols
+from nat_core.model.example import CLOSE_ABOVE, Example, Symbol, Text, symbols
 from nat_core.model.vocabulary import Token, Vocabulary
 from tm_store.alignment.ngrams import trigrams
 from tm_store.alignment.words import Keyed, segment_of, words_of
@@ -30,12 +30,14 @@ from tm_store.text.tags import Atom, TextTag, same_codes, split_codes
 from tm_store.text.term_matching import Term
 from tm_store.text.tokens import phrase_words
 
+# Under this chance for its first piece, a word is a guess: on held-out units, one in seven is right.
+_GUESSED_UNDER = 0.5
 # A word's later pieces follow from its first, so the model hesitates over them only if it makes the word up.
 # Pieces that are filled in side by side cannot see each other, and are less sure.
 _COINED_SURPRISE = {"sequential": 1.2, "parallel": 2.4}
 # On held-out units, the model adds nothing to the memory's repair if that answers every change, the match is
 # close, and the source has this many words and signs. To shorter ones it adds much, and costs little.
-_SPARED_ABOVE, _SPARED_FROM = 0.6, 20
+_SPARED_FROM = 20
 
 
 @dataclass(eq=False)
@@ -73,6 +75,11 @@ class Part:
         own, theirs = Places.of(self.words), _places(self.draft.tokens)
         return [range(*own.among(theirs, at, at + 1)) for at in range(len(own.offsets) - 1)]
 
+    def _chances(self) -> list[list[float]]:
+        """For each of the `words`, how sure the model was of each piece that is more than a space."""
+        cells = self.draft.cells
+        return [[cells[at].p for at in places if cells[at].token.body] for places in self.word_places()]
+
     def _by_word(self, values: Sequence[float]) -> list[float]:
         return [sum(values[at] for at in places) for places in self.word_places()]
 
@@ -97,7 +104,11 @@ class Part:
     def weigh(self, new: Sequence[float], old: Sequence[float]) -> None:
         """Hands the account the model's `Likelihoods` of the draft."""
         assert self.account
-        self.account.weigh(*([*self._by_word(side), side[-1]] for side in (new, old)))
+        now, before = ([*self._by_word(side), side[-1]] for side in (new, old))
+        guessed = {
+            at for at, chances in enumerate(self._chances()) if min(chances[:1], default=1) < _GUESSED_UNDER
+        }
+        self.account.weigh(now, before, guessed)
 
     def changes(self) -> list[SourceChange]:
         rework, account = self.worked.rework, self.worked.account
@@ -114,13 +125,12 @@ class Part:
         """The places of the words that the model seems to have made up, and that the memory does not know."""
         if not (self.rework and self.outcome):
             return []
-        cells, words, rework = self.draft.cells, self.words, self.rework
+        words, rework = self.words, self.rework
         known = {word.strip().casefold() for word in (*rework.source, *rework.match_target)}
         suspects = [
             at
-            for at, places in enumerate(self.word_places())
-            if sum(surprise(cells[place].p) for place in [p for p in places if cells[p].token.body][1:])
-            > _COINED_SURPRISE[self.decoder]
+            for at, chances in enumerate(self._chances())
+            if sum(map(surprise, chances[1:])) > _COINED_SURPRISE[self.decoder]
             and words[at].strip().isalpha()
             and words[at].strip().casefold() not in known
         ]
@@ -158,7 +168,7 @@ class Part:
     def recall(self, job: Job, masking: Masking, terms: Sequence[Term], typed: Segment) -> bool:
         """Makes the memory's own repair if the model would add nothing to it. Returns whether it did."""
         rework = self.rework
-        if not (rework and rework.is_aligned and rework.similarity > _SPARED_ABOVE):
+        if not (rework and rework.is_aligned and rework.similarity > CLOSE_ABOVE):
             return False
         wishes = Wishes(rework.knowledge.pair, terms)
         # A new term needs the model, for the words that must agree with it.
@@ -192,7 +202,7 @@ class Part:
         # What follows a typed word may be corrected, though it touches it.
         held = [(start, end - 1) for start, end in held[:typed]] + held[typed:]
         choice = rework.corrected(words, self.surprises(), self.terms, held)
-        if not choice.made:
+        if not (choice.made and choice.words):
             return False
         tokens = self.job.tokens_of(self.masking.target(_unled(choice.words)))
         if typed:  # Typed words are cut into other pieces than whole ones are.

@@ -10,7 +10,7 @@ from tm_store.text.term_matching import Term
 from tm_store.text.unit import Context, Match
 
 MATCHES = 3  # among which the one to repair is chosen
-VOTERS = 8  # matches that have a say in a repair
+CONSULTED = 8  # matches that have a say in a repair
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from backend.qa.suggestions import as_warning, check_length, check_target
 from backend.qa.terms import glossary_faults, term_faults
 from backend.repair.confidence import confidence
 from backend.repair.repair import Repair, decode, finish, settled_by, stop_without_repair
-from backend.repair.request import MATCHES, VOTERS, Request
+from backend.repair.request import CONSULTED, MATCHES, Request
 from backend.repair.rework import Knowledge
 from backend.repair.segmenting import MIN_SIMILARITY
 from backend.repair.terms import glossary_terms
@@ -105,12 +105,12 @@ class Suggester:
         if not memories:
             return []
         found = best_first(
-            self._store.nearest(source, memories, pair, VOTERS, MIN_SIMILARITY, context=request.context)
+            self._store.nearest(source, memories, pair, CONSULTED, MIN_SIMILARITY, context=request.context)
         )
         if request.match is None:
             return [] if source.blank else found
         chosen = self._store.match(source, request.match, memories, pair, request.context)
-        return [chosen, *(match for match in found if match.unit.id != request.match)][:VOTERS]
+        return [chosen, *(match for match in found if match.unit.id != request.match)][:CONSULTED]
 
     def _check(self, repair: Repair, suggestion: Suggestion) -> list[SuggestionWarning]:
         if suggestion.kind == "none":

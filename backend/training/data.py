@@ -17,7 +17,6 @@ from backend.errors import UserError
 from backend.evaluation.exposure import record_sources
 from backend.evaluation.split import Split, hold_out
 from backend.models.scopes import Scope, existing_memories, identify, write_scope
-from backend.repair.request import VOTERS
 from backend.training.config import Start
 from backend.training.examples import build_examples
 from backend.training.job_folder import digest
@@ -101,7 +100,7 @@ class Corpus:
         built = []
         for split in self.splits:
             share = split.held_out[processes.rank :: processes.count]
-            own = [[*build_examples(self.store, split, [unit], vocabulary.covers, VOTERS)] for unit in share]
+            own = [[*build_examples(self.store, split, [unit], vocabulary.covers)] for unit in share]
             built.append([example for examples in processes.gather(own) for example in examples])
         return [example for turn in zip_longest(*built) for example in turn if example]
 

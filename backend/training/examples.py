@@ -27,20 +27,20 @@ def require_held_out(held_out: int, otherwise: str = "choose more memories") -> 
         )
 
 
-def _fuzzy_matches(store: Store, split: Split, unit: Unit, most: int = MATCHES) -> list[Match]:
+def _fuzzy_matches(store: Store, split: Split, unit: Unit) -> list[Match]:
     """The best matches with similarity from 0.4 to under 1, which leaves out the unit itself."""
-    for limit in (most + 1, 64):
+    for limit in (MATCHES + 1, 64):
         found = store.nearest(unit.source, [split.memory], split.pair, limit, MIN_SIMILARITY, split.excluded)
         fuzzy = [match for match in found if MIN_SIMILARITY <= match.similarity < 1]
-        if len(fuzzy) >= most or len(found) < limit:
+        if len(fuzzy) >= MATCHES or len(found) < limit:
             break
-    return fuzzy[:most]
+    return fuzzy[:MATCHES]
 
 
 def build_examples(
-    store: Store, split: Split, units: Iterable[Unit], covers: Callable[[str], bool], most: int = MATCHES
+    store: Store, split: Split, units: Iterable[Unit], covers: Callable[[str], bool]
 ) -> Iterator[Example]:
-    """Each unit, masked, with its `most` best matches.
+    """Each unit, masked, with its best matches.
 
     It leaves out units that are too long, and those whose codes the decoder would not be allowed to write.
     """
@@ -49,7 +49,7 @@ def build_examples(
         source, target = _inside(*retag(unit.source, unit.source, unit.target), layers)
         if not _fits(unit) or target.blank or not same_codes(source, target):
             continue
-        matches = [match for match in _fuzzy_matches(store, split, unit, most) if _fits(match.unit)]
+        matches = [match for match in _fuzzy_matches(store, split, unit) if _fits(match.unit)]
         try:
             masking = Masking(source, _inner_matches(matches, layers), split.pair, covers)
         except TooManyCodesError:

@@ -18,7 +18,6 @@ from nat_core.loading import load_model
 from nat_core.model.config import (
     GATE,
     ModelConfig,
-    Tuning,
     write_config,
 )
 from nat_core.model.copy_gate import CopyGate
@@ -47,7 +46,6 @@ def train_gate(
     display, base = Display(processes.leads), pair.base
     scope = Scope(identify(memories, existing_memories(store)))
     config = ModelConfig(base.source, base.target, portable(backbone), task(base, backbone), rank=0)
-    config = replace(config, tuning=Tuning(keep_bias=0.0))  # The gate is itself a bias toward keeping.
     runtime = GatedRuntime(EagerEngine(load_model(config, None, processes.device)), config, CopyGate())
     corpus = Corpus(store, memories, pair, most=max(1, _UNITS // len(set(memories))))
     with scratch_folder() as folder:  # They are so few that each process prepares its own.

@@ -16,15 +16,16 @@ from numpy.typing import NDArray
 from rapidfuzz.distance import Indel
 
 from nat_core.decoding.draft import Cell
+from nat_core.engines.engine import NEVER
 from nat_core.model.encoding import words
-from nat_core.model.example import Example, Symbol, Text, symbols
+from nat_core.model.example import Example, Symbol, Text, spell, symbols
+from nat_core.model.shortlist import Shortlist
 from nat_core.model.vocabulary import CHARACTER_LOGIT, Token, Vocabulary
 
 # The start and end of each place where a text has something. Syntax and grammar are the caller's business.
 Finder = Callable[[str], Sequence[tuple[int, int]]]
 
 _LONGEST_LOOP = 24  # tokens
-_NEVER = -1e4
 _CODE_SIGNS = "%{}<#"  # With these the model could spell out a placeholder that the source does not have.
 
 
@@ -292,10 +293,12 @@ class VocabularyMask:
     It depends on the texts alone, so it is made and kept with the encoder's output, and not by each job.
     """
 
-    def __init__(self, vocabulary: Vocabulary, untrained: bool) -> None:
+    def __init__(self, vocabulary: Vocabulary, untrained: bool, shortlist: Shortlist | None = None) -> None:
         self._vocabulary, self._untrained = vocabulary, untrained
-        self._base = np.full(len(vocabulary), _NEVER, np.float32)
+        self._base = np.full(len(vocabulary), NEVER, np.float32)
         self._base[[*vocabulary.pieces, vocabulary.end]] = 0.0
+        if shortlist is not None:
+            self._base[~shortlist] = NEVER
         self._with_sign = {
             sign: [i for i, piece in vocabulary.pieces.items() if sign in piece] for sign in _CODE_SIGNS
         }
@@ -307,9 +310,12 @@ class VocabularyMask:
         copied = {token.id for token in tokens if token.id >= vocabulary.first_character}
         tokens += [token for target in targets for token in vocabulary.sentence(target)]
         plain = "".join(token.text for token in tokens if not token.symbol)
+        # A word that two languages share may lose its capital in the translation.
+        own = (*tokens, *vocabulary.sentence((spell(source).lower(),)))
+        bias[[token.id for token in own if token.id in vocabulary.pieces]] = 0.0
         for sign in _CODE_SIGNS:
             if sign not in plain:
-                bias[self._with_sign[sign]] = _NEVER
+                bias[self._with_sign[sign]] = NEVER
         symbol_ids = {i for symbol in _held(tokens) for i in vocabulary.symbol_ids(symbol)}
         bias[[*symbol_ids]] = 0.0
         if self._untrained:
@@ -317,7 +323,7 @@ class VocabularyMask:
             bias[[*copied]] = -CHARACTER_LOGIT + 1.0
         # A symbol's stand-in would split the vote with it.
         rivals = {vocabulary.stand_in(i) for i in symbol_ids}
-        bias[[*rivals - {vocabulary.space, *(token.id for token in tokens)}]] = _NEVER
+        bias[[*rivals - {vocabulary.space, *(token.id for token in tokens)}]] = NEVER
         return bias
 
 

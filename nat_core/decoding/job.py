@@ -36,7 +36,7 @@ class Job:
         self.max_length = 16 + max(
             3 * len(vocabulary.sentence(example.source, "source")), len(self.draft.cells)
         )
-        #: Gives a likely target, if one is known. It is asked only once the first edits are out.
+        #: Gives the memory's own repair, if there is one. It is asked only once the first edits are out.
         self.foresee: Callable[[], Sequence[Token]] = tuple
         self.steered = False  # the translator has typed, pinned or named a term
         self.apostrophes_quote = False  # as in an ICU message, where l'{name} has no argument

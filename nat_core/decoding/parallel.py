@@ -8,7 +8,7 @@ from nat_core.decoding import heads
 from nat_core.decoding.draft import Cell
 from nat_core.decoding.job import Job, Jobs
 from nat_core.decoding.runtime import EncoderOutput, Scores
-from nat_core.decoding.variants import Rescorer, mend_words
+from nat_core.decoding.variants import mend_words
 from nat_core.model.config import Tuning
 from nat_core.model.vocabulary import Token
 
@@ -20,9 +20,6 @@ def decode(encoder_output: EncoderOutput, jobs: Jobs, tuning: Tuning, is_causal:
     yield from _refine(encoder_output, jobs, tuning)
     if tuning.whole_words and is_causal:
         yield from mend_words(encoder_output, jobs)
-        for row, job in jobs.items():
-            if not job.cancelled:
-                Rescorer(encoder_output, row, job).drop_doubles()
 
 
 def _refine(encoder_output: EncoderOutput, jobs: Jobs, tuning: Tuning) -> Iterator[None]:

@@ -9,7 +9,6 @@ import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
-from math import exp
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar, cast
 
@@ -21,6 +20,7 @@ from nat_core.engines.engine import Array, Engine, Floats, SourceCache
 from nat_core.model.config import ModelConfig
 from nat_core.model.encoding import Formatter
 from nat_core.model.example import Example, Text
+from nat_core.model.shortlist import Shortlist
 
 T = TypeVar("T")
 
@@ -141,15 +141,6 @@ class Scores:
             self._fetched[at] = self._scores[at].cpu().numpy()
         return self._fetched[at]
 
-    def near(self, at: int, reach: float, most: int) -> list[int]:
-        """The likeliest ids whose log-probability is within `reach` of the best, best first."""
-        floor = self.of(at, self.best[at]) - reach
-        if 1 - exp(floor + reach) < exp(floor):  # All the others together have less.
-            return [self.best[at]]
-        place = self.place(at)
-        near = np.flatnonzero(place > floor)
-        return [*near[np.argsort(-place[near])[:most]].tolist()]
-
     def ranked(self, at: int, most: int) -> Iterator[int]:
         """The likeliest ids, best first. The others are sorted only if the first is turned down."""
         yield self.best[at]
@@ -189,11 +180,13 @@ def _as_seen(text: Text) -> tuple[str | tuple[str, int, str], ...]:
 class Runtime:
     """A model with a trained adapter; or without `has_heads`, a bare backbone, for sources with no match."""
 
-    def __init__(self, engine: Engine, config: ModelConfig, has_heads: bool = True) -> None:
+    def __init__(
+        self, engine: Engine, config: ModelConfig, has_heads: bool = True, shortlist: Shortlist | None = None
+    ) -> None:
         self.engine, self.config, self.has_heads = engine, config, has_heads
         self.vocabulary = engine.vocabulary
         self.formatter = Formatter(engine.vocabulary, config.task, config.source_diff)
-        self._mask = VocabularyMask(engine.vocabulary, untrained=not has_heads)
+        self._mask = VocabularyMask(engine.vocabulary, not has_heads, shortlist)
         self._recent = _Recent()
 
     def with_task(self, task: str) -> "Runtime":
@@ -221,7 +214,7 @@ class Runtime:
 
     def _bias(self, rows: Sequence[Sequence[Text]]) -> Array:
         """Each row is a source, then the targets of its matches. [rows, vocabulary]"""
-        return self.engine.array(np.stack([self._mask.bias(*texts) for texts in rows]))
+        return self.engine.word_bias(np.stack([self._mask.bias(*texts) for texts in rows]))
 
 
 def split(packed: Array, sizes: Iterable[int]) -> list[Array]:

@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
-from itertools import chain, takewhile
+from itertools import takewhile
 from math import exp
 from typing import NamedTuple
 
@@ -11,7 +10,6 @@ from nat_core.decoding import heads
 from nat_core.decoding.draft import Cell, Draft
 from nat_core.decoding.job import Job, Jobs
 from nat_core.decoding.runtime import EncoderOutput, Scores
-from nat_core.decoding.vote import CANDIDATES, REACH, Vote
 from nat_core.model.config import Tuning
 from nat_core.model.vocabulary import Token
 
@@ -19,6 +17,7 @@ _CANDIDATES = 256
 # What follows a rejected token was read for nothing. The more rows share a pass, the less a run may risk.
 _LONGEST_RUN, _SHORTEST_RUN, _RUNS_TOGETHER = 16, 3, 48
 _GUESSED = (0, 2, 5, 8, 16)  # ids that are taken from a match, by how many before them agree
+_SURE_AFTER = 2  # ids that agree with the memory's repair, from which its next gets the whole bias
 _NEAR = 6  # cells within which a long piece is taken for the same one without waiting
 
 
@@ -33,7 +32,8 @@ def decode(encoder_output: EncoderOutput, jobs: Jobs, tuning: Tuning, has_heads:
             job.draft.delete(job.stale())
     yield
     writers = everyone = {
-        row: _Writer(job, tuning, encoder_output.written.get(row, [])) for row, job in jobs.items()
+        row: _Writer(job, tuning.memory_bias, encoder_output.written.get(row, []))
+        for row, job in jobs.items()
     }
     cache = encoder_output.new_cache([*writers])
     while writers := {row: w for row, w in writers.items() if not (w.finished or jobs[row].cancelled)}:
@@ -165,13 +165,11 @@ class Cursor:
 
 
 class _Writer:
-    """Chooses one row's tokens. With no bias, vote or lock, they are those of greedy decoding."""
+    """Chooses one row's tokens. With no bias or lock, they are those of greedy decoding."""
 
-    def __init__(self, job: Job, tuning: Tuning, earlier: list[int]) -> None:
+    def __init__(self, job: Job, memory_bias: float, earlier: list[int]) -> None:
         """`earlier` is the history that was last written for the same example."""
-        self._job, self._weights, self._earlier = job, tuning.vote, earlier
-        self._votes = bool(tuning.vote and job.example.matches)
-        self._keep_bias = 0.0 if self._votes else tuning.keep_bias
+        self._job, self._memory_bias, self._earlier = job, memory_bias, earlier
         self._constraints, self._end = job.constraints, job.constraints.end
         self._written: list[Token] = []
         self.cursor = Cursor(job.draft)
@@ -180,6 +178,8 @@ class _Writer:
         self._missed = False  # The last guess was wrong at once.
         self._targets = [[token.id for token in target] for target in job.targets]
         self._targets.append([*self.history, *(token.id for token in job.foresee())])  # The last wins a tie.
+        # A memory that knows no better keeps stale words too, so those that were deleted lose their bias.
+        self._doubts = {job.draft.original[at].id: p for at, p in job.draft.deleted.items()}
         self._places = defaultdict[int, list[tuple[int, int]]](list)
         for rank, ids in enumerate(self._targets):
             for at, token_id in enumerate(ids[:-1], 1):
@@ -243,26 +243,25 @@ class _Writer:
         return Choice(token if token is self._end else self._spaced(token), exp(scores.of(at, token.id)))
 
     def _best(self, scores: Scores, at: int, kept: Token) -> Token:
-        ranked = chain(self._voted(scores, at), scores.ranked(at, _CANDIDATES))
-        best = next(filter(None, map(self._allowed, ranked)), self._end)
-        if best.id == kept.id:
-            return best
+        best = next(filter(None, map(self._allowed, scores.ranked(at, _CANDIDATES))), self._end)
+        best = self._foreseen(scores, at, best, kept) or best
         vocabulary = self._job.vocabulary
         if kept.id >= vocabulary.first_character and best.id == vocabulary.stand_in(kept.id):
             return self._allowed(kept.id) or best  # It read "œ" as "o", and means to copy it.
-        if self._keep_bias and not self.cursor.has_slot():
-            favoured = scores.of(at, kept.id) + self._keep_bias > scores.of(at, best.id)
-            return (favoured and self._allowed(kept.id)) or best
         return best
 
-    @cached_property
-    def _vote(self) -> Vote:
-        return Vote(self._job)
-
-    def _voted(self, scores: Scores, at: int) -> list[int]:
-        if not self._votes or len(near := scores.near(at, REACH, CANDIDATES)) < 2:
-            return []
-        return sorted(near, key=lambda i: -self._vote.score(self._weights, self.history, i, scores.of(at, i)))
+    def _foreseen(self, scores: Scores, at: int, best: Token, kept: Token) -> Token | None:
+        """The token with which the memory's own repair goes on, if the model likes it nearly as well."""
+        last = len(self._targets) - 1
+        places = [place for rank, place in self._places.get(self.history[-1], ()) if rank == last]
+        if not places:
+            return None
+        agreed, place = max((self._agreement(last, place), place) for place in places)
+        token_id, bias = self._targets[last][place], self._memory_bias * min(agreed / _SURE_AFTER, 1)
+        if token_id != kept.id:
+            bias *= 1 - self._doubts.get(token_id, 0.0)
+        favoured = token_id != best.id and scores.of(at, token_id) + bias > scores.of(at, best.id)
+        return self._allowed(token_id) if favoured else None
 
     def _allowed(self, token_id: int) -> Token | None:
         return self._constraints.next_token(token_id, self._written)

@@ -1,7 +1,7 @@
 """Variants of a draft: each replaces one run of cells, and the model says which reads best.
 
-They put in the codes and terms that a decoder left out, and mend what `parallel` leaves by filling slots
-that cannot see each other: doubled phrases, and words that are cut short or misjoined.
+They put in the codes and terms that a decoder left out, drop doubled phrases, and mend what `parallel`
+leaves by filling slots that cannot see each other: words that are cut short or misjoined.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -22,6 +22,7 @@ _ARTICLES_TRIED, _ARTICLE_LETTERS = 8, 5
 _AFTERMATH = 10  # tokens after a variant that are scored, since those further on hardly depend on it
 _DOUBLES_TRIED = 4  # as each costs a pass
 _LONGEST_DOUBLE = 5  # words, of which an apostrophe or a hyphen is one
+_DOUBLING_LETTERS = 4  # Grammar doubles only pronouns and articles, as a rule.
 _MENDING_PASSES = 12
 _MARGIN = 2.0  # in log-probability, by which another piece must beat the one that stands
 _LONGEST_SURPLUS = 6  # pieces
@@ -211,7 +212,8 @@ def _without_doubles(draft: Draft) -> list[Variant]:
             alike = [cell.token for cell in first] == [cell.token for cell in second]
             start, copy = (starts[at], first) if old_second and alike else (starts[middle], second)
             if not (old_first and old_second) and not any(cell.locked or cell.token.symbol for cell in copy):
-                found.append(Variant(start, start + len(copy)))
+                is_small = len("".join(spelt[at:middle])) <= _DOUBLING_LETTERS
+                found.append(Variant(start, start + len(copy), favour=0.0 if is_small else _MARGIN))
     return found
 
 

@@ -36,8 +36,8 @@ class EagerEngine(Engine):
     def exclusive(self) -> AbstractContextManager[object]:
         return exclusive(self.device)
 
-    def array(self, values: Floats) -> Tensor:
-        return torch.from_numpy(values).to(self.device)
+    def word_bias(self, bias: Floats) -> Tensor:
+        return torch.from_numpy(bias).to(self.device)
 
     @contextmanager
     def scope(self) -> Iterator[None]:

@@ -15,6 +15,7 @@ Ids = Sequence[Sequence[int]]
 Floats = NDArray[np.float32]
 #: An engine's own kind: NumPy's or torch's. The loop only slices it, so that it needs no torch.
 Array = Any
+NEVER = -1e4  # the bias of a token that may not be written
 
 
 class SourceCache(Protocol):
@@ -45,8 +46,9 @@ class Engine(ABC):
         """Keeps other threads off its device, if that cannot be shared."""
         return nullcontext()
 
-    def array(self, values: Floats) -> Array:
-        return values
+    @abstractmethod
+    def word_bias(self, bias: Floats) -> Any:
+        """A bias on each row's logits, [rows, vocabulary], in the form that `log_probs` takes."""
 
     @abstractmethod
     def encode(self, encodings: Sequence[Encoding]) -> SourceCache: ...
@@ -70,5 +72,5 @@ class Engine(ABC):
         """
 
     @abstractmethod
-    def log_probs(self, states: Array, bias: Array, owners: Sequence[int]) -> Array:
+    def log_probs(self, states: Array, bias: Any, owners: Sequence[int]) -> Array:
         """Log-probabilities, each under its owner's row of `bias`. [states, vocabulary]"""

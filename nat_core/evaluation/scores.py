@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from nat_core.evaluation.metrics import WORSE_BY, measure
+from nat_core.model.example import CLOSE_ABOVE
 
 
 def band(similarity: float) -> str:
-    return "close" if similarity > 0.6 else "fair" if similarity >= 0.4 else "none"
+    return "close" if similarity > CLOSE_ABOVE else "fair" if similarity >= 0.4 else "none"
 
 
 @dataclass(frozen=True)

@@ -24,13 +24,11 @@ class Tuning:
     """Settings of the edit loop, chosen on held-out units."""
 
     delete_above: FiniteFloat = 0.5  # the delete head's probability at which a token goes
-    keep_bias: FiniteFloat = 1.0  # added to a kept token's logit when `sequential` checks it
+    memory_bias: FiniteFloat = 1.5  # on the logit of the token that the memory's own repair has next
     fill_passes: PositiveInt = 3  # in which `parallel` fills one round's slots
     max_rounds: PositiveInt = 10
     shared_pass: bool = False  # `sequential` takes its gaps from the pass that deletes
-    whole_words: bool = False  # `parallel` ends with a causal check of the words that it wrote
-    # By feature: the say that the matches have in `sequential`, in place of the keep bias.
-    vote: dict[str, FiniteFloat] = field(default_factory=dict, hash=False)
+    whole_words: bool = False  # causal checks mend `parallel`'s half words, and any doubled phrase
 
 
 @dataclass(frozen=True)

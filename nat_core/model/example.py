@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+CLOSE_ABOVE = 0.6  # the similarity above which a match is close
+
 SymbolKind = Literal["code", "open", "close", "literal", "number"]
 
 # How many different symbols of each kind one example can hold.

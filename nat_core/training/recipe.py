@@ -108,7 +108,7 @@ RETOUCHE = Preset(System(), source_diff=True)
 # The systems of Xu, Crego and Yvon.
 _TM_LEVT = Preset(
     System("tm-levt", causal=False, safeguards=False),
-    Tuning(keep_bias=0.0, fill_passes=1, max_rounds=10),
+    Tuning(fill_passes=1, max_rounds=10),
     {
         "prepared": True,
         "scratch_share": 0.5,

@@ -11,16 +11,17 @@ from backend.repair.memory.proposals import Proposal, Proposals, capitalised, tr
 from backend.repair.memory.revision import Revision, differences
 from tm_store.alignment.aligner import Floats
 from tm_store.alignment.ngrams import Ngrams
-from tm_store.alignment.words import Words, keys_of
+from tm_store.alignment.words import Words, is_code, keys_of
 
 _NEAR = 2  # words between two differences that may also be undone as one
-_FACTS = 12  # that are noted of a proposal's origins
+_LONGEST = 4  # words on each side of a difference from another match
+_FACTS = 13  # that are noted of a proposal's origins
 
 
 class Corrections:
     """Proposals for the model's `words`.
 
-    They come from the match, from the memory's own repair (`recalled`), and from each fragment.
+    They come from the match, the memory's own repair (`recalled`), each fragment and the other matches.
     """
 
     def __init__(self, revision: Revision, found: Proposals, recalled: Words, words: Words) -> None:
@@ -31,6 +32,7 @@ class Corrections:
             for start, end, new, joined in _ways_to(other, words) if other else ():
                 self._add(start, end, new, {origin: 1.0, 2: -joined})
         self._add_fragments()
+        self._add_neighbours()
         self.all = [*self._proposals.values()]
 
     def _add_fragments(self) -> None:
@@ -62,6 +64,15 @@ class Corrections:
                         1 - rank,
                     )
                     self._add(site.start, site.end, new, dict(enumerate(noted, 3)), fragment.units)
+
+    def _add_neighbours(self) -> None:
+        """Another match's words, where the model has chosen its own."""
+        written = {at for s in differences(self._revision.target, self._words) for at in range(s.at, s.to)}
+        for other, similarity in self._revision.neighbours if written else ():
+            for start, end, at, to in differences(self._words, other):
+                new, is_short = other[at:to], end - start <= _LONGEST and 0 < to - at <= _LONGEST
+                if is_short and written.intersection(range(start, end)) and not any(map(is_code, new)):
+                    self._add(start, end, new, {_FACTS - 1: similarity})
 
     def _add(
         self, start: int, end: int, words: Words, facts: dict[int, float], units: tuple[int, ...] = ()

@@ -21,24 +21,34 @@ from platformdirs import user_cache_path
 from nat_core.engines.int8.engine import Int8Engine, open_session
 from nat_core.errors import ModelError
 from nat_core.files import write_whole
+from nat_core.model.shortlist import Shortlist
 from nat_core.model.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from nat_core.model.levt import TmLevT
 
-_VERSION = 1  # of the graphs and tables; raise it with any change to them
+_VERSION = 2  # of the graphs and tables; raise it with any change to them
 _MOST_KEPT = 8  # of the models that take real room
 _SMALL = 10_000_000  # bytes
+
+_Write = Callable[[int, Path], None]  # puts the graphs in a folder, given the largest weight
 
 
 def load_engine(
     trained: Iterable[Path],
     pretrained: Iterable[Path],
     vocabulary: Vocabulary,
+    shortlist: Shortlist,
     load_model: Callable[[], TmLevT],
 ) -> Int8Engine:
     """The files tell this model from others: small trained ones by content, the backbone's by date."""
-    digest = hashlib.sha256(f"{_VERSION} {len(vocabulary)}".encode())
+
+    def write(levels: int, folder: Path) -> None:
+        from nat_core.engines.int8 import export
+
+        export.write_model(load_model(), shortlist, levels, folder)
+
+    digest = hashlib.sha256(f"{_VERSION} ".encode() + shortlist.tobytes())
     for path in trained:
         with path.open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
@@ -47,12 +57,12 @@ def load_engine(
     named = os.environ.get("RETOUCHE_CACHE")
     cache = Path(named).expanduser() if named else user_cache_path("retouche", appauthor=False)
     try:
-        return _cached(cache / "int8", digest.hexdigest()[:32], vocabulary, load_model)
+        return _cached(cache / "int8", digest.hexdigest()[:32], vocabulary, write)
     except OSError:
         pass  # A read-only or full home folder costs only the time of preparing at each start.
     try:
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-            return _cached(Path(scratch), "model", vocabulary, load_model)
+            return _cached(Path(scratch), "model", vocabulary, write)
     except OSError as error:
         raise ModelError(
             "cannot_write",
@@ -76,7 +86,7 @@ def weight_levels(cache: Path) -> int:
     return tried()
 
 
-def _cached(cache: Path, name: str, vocabulary: Vocabulary, load_model: Callable[[], TmLevT]) -> Int8Engine:
+def _cached(cache: Path, name: str, vocabulary: Vocabulary, write: _Write) -> Int8Engine:
     # A user's own adapter is in these weights.
     cache.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(cache / "lock"):
@@ -87,19 +97,17 @@ def _cached(cache: Path, name: str, vocabulary: Vocabulary, load_model: Callable
             with suppress(Exception):  # ONNX Runtime's errors for a damaged file share no other base.
                 return Int8Engine(folder, vocabulary)
             shutil.rmtree(folder)
-        _prepare(load_model(), levels, folder)
+        _prepare(write, levels, folder)
         _prune(cache)
         return Int8Engine(folder, vocabulary)
 
 
-def _prepare(model: TmLevT, levels: int, folder: Path) -> None:
-    from nat_core.engines.int8 import export
-
+def _prepare(write: _Write, levels: int, folder: Path) -> None:
     partial = folder.with_name("partial")
     shutil.rmtree(partial, ignore_errors=True)
     partial.mkdir()
     try:
-        export.write_model(model, levels, partial)
+        write(levels, partial)
         partial.rename(folder)
     finally:
         shutil.rmtree(partial, ignore_errors=True)

@@ -8,7 +8,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import onnxruntime
@@ -16,8 +16,9 @@ import psutil
 from numpy.typing import NDArray
 from onnxruntime import InferenceSession
 
-from nat_core.engines.engine import Engine, Floats, Ids
+from nat_core.engines.engine import NEVER, Engine, Floats, Ids
 from nat_core.model.encoding import Encoding
+from nat_core.model.shortlist import Shortlist
 from nat_core.model.vocabulary import Vocabulary
 
 Places = NDArray[np.int64]
@@ -58,6 +59,8 @@ class Tables:
     """What the graphs take ready-made: embeddings, and the position bias for each distance."""
 
     embeddings: NDArray[np.float16]  # mapped from its file, so pieces that are never used take no memory
+    shortlist: Shortlist
+    logit_bias: Floats
     embedding_scale: Floats
     input_marks: Floats
     output_marks: Floats
@@ -148,6 +151,14 @@ class Int8TargetCache:
         self.starts = [self.starts[row] for row in rows] if self.starts else []
 
 
+class _WordBias(NamedTuple):
+    """Over the pieces that a batch may write: the shortlist, and then some others."""
+
+    ids: Places
+    others: Floats  # their embeddings: [width, others]
+    values: Floats  # [rows, ids]
+
+
 class Int8Engine(Engine):
     def __init__(self, folder: Path, vocabulary: Vocabulary, threads: int = 0) -> None:
         self._folder, self._threads = folder, threads or usable_threads()
@@ -200,19 +211,22 @@ class Int8Engine(Engine):
         deletions, gaps = self._heads.run(None, {"pairs": np.hstack([np.roll(states, 1, 0), states])})
         return deletions[:, 0].tolist(), (gaps.cumsum(1) < 0.5).sum(1).tolist()
 
-    def log_probs(self, states: Floats, bias: Floats, owners: Sequence[int]) -> Floats:
-        def scored(start: int) -> Floats:
-            some = slice(start, start + _WORD_STATES)
-            feed = {"states": states[some], "bias": bias, "owners": rows[some]}
-            found: Floats = self._words.run(None, feed)[0]
-            return found
+    def word_bias(self, bias: Floats) -> _WordBias:
+        tables = self._tables
+        others = np.flatnonzero((bias > NEVER).any(0) & ~tables.shortlist)
+        ids = np.concatenate([np.flatnonzero(tables.shortlist), others])
+        embeddings = np.ascontiguousarray(tables.embeddings[others].T, np.float32)
+        return _WordBias(ids, embeddings, (bias + tables.logit_bias).take(ids, 1))
 
+    def log_probs(self, states: Floats, bias: _WordBias, owners: Sequence[int]) -> Floats:
         rows = np.array(owners, np.int64)
-        if len(rows) <= _WORD_STATES:
-            return scored(0)
-        scores = np.empty((len(rows), bias.shape[-1]), np.float32)
+        scores = np.full((len(rows), len(self.vocabulary)), NEVER, np.float32)
         for start in range(0, len(rows), _WORD_STATES):
-            scores[start : start + _WORD_STATES] = scored(start)
+            some = slice(start, start + _WORD_STATES)
+            feed = {"states": states[some], "others": bias.others, "bias": bias.values, "owners": rows[some]}
+            # Row by row, as NumPy is several times slower to scatter columns.
+            for row, found in zip(scores[some], self._words.run(None, feed)[0], strict=True):
+                row[bias.ids] = found
         return scores
 
     def _decode(

@@ -21,6 +21,7 @@ from nat_core.model.backbone.architecture import Architecture
 from nat_core.model.backbone.layers import Norm
 from nat_core.model.backbone.transformer import bucket
 from nat_core.model.levt import Head, TmLevT
+from nat_core.model.shortlist import Shortlist
 
 Shape = Sequence[int | None]
 _CONTRIBUTED = "com.microsoft"
@@ -103,7 +104,7 @@ class Graph:
         return self.constant(1 / 127 if signed else 1 / 255), self.constant(128 * signed, np.uint8)
 
 
-def tables(model: TmLevT) -> Tables:
+def tables(model: TmLevT, shortlist: Shortlist) -> Tables:
     embeddings, encoder, architecture = model.embeddings, model.encoder, model.encoder.architecture
     reach, half = architecture.max_distance, architecture.buckets // 2
     ahead = torch.arange(-reach, reach + 1)
@@ -112,6 +113,8 @@ def tables(model: TmLevT) -> Tables:
         encoder_bias = encoder.distances[bucket(ahead.abs(), half, reach) + half * (ahead > 0)].T
     tensors = {
         "embeddings": torch.cat([embeddings.table.half(), embeddings.added().half()]),
+        "shortlist": torch.from_numpy(shortlist),
+        "logit_bias": embeddings.logits(torch.zeros(1, architecture.width))[0],
         "embedding_scale": torch.tensor(architecture.embedding_scale),
         "input_marks": embeddings.spread * model.input_marks,
         "output_marks": model._output_spread * model.output_marks,
@@ -132,18 +135,18 @@ def probe() -> bytes:
 
 
 @torch.no_grad()
-def write_model(model: TmLevT, levels: int, folder: Path) -> None:
-    tables(model).write(folder)
-    for name, graph in graphs(model, levels):
+def write_model(model: TmLevT, shortlist: Shortlist, levels: int, folder: Path) -> None:
+    tables(model, shortlist).write(folder)
+    for name, graph in graphs(model, shortlist, levels):
         (folder / f"{name}.onnx").write_bytes(graph)
 
 
-def graphs(model: TmLevT, levels: int) -> Iterator[tuple[str, bytes]]:
+def graphs(model: TmLevT, shortlist: Shortlist, levels: int) -> Iterator[tuple[str, bytes]]:
     """Yields each graph with its name, one at a time to keep the memory low."""
     yield "encoder", _encoder(model, _Stack(model.encoder.architecture, levels))
     yield "decoder", _decoder(model, _Stack(model.decoder.architecture, levels))
     yield "heads", _heads(model, Graph())
-    yield "words", _words(model, Graph(levels))
+    yield "words", _words(model, shortlist, Graph(levels))
 
 
 class _Stack(Graph):
@@ -261,7 +264,8 @@ def _heads(model: TmLevT, graph: Graph) -> bytes:
     )
 
 
-def _words(model: TmLevT, graph: Graph) -> bytes:
+def _words(model: TmLevT, shortlist: Shortlist, graph: Graph) -> bytes:
+    """Scores the listed pieces, and then the `others` [width, pieces] that a batch may write."""
     embeddings, width = model.embeddings, model.decoder.architecture.width
     table = torch.cat([embeddings.table, embeddings.added()])
     # The last norm makes a few of the state's dimensions huge, and they would leave the rest no precision.
@@ -271,8 +275,9 @@ def _words(model: TmLevT, graph: Graph) -> bytes:
     balance = (gain.clamp(min=1e-6) / table.std(0).clamp(min=1e-6)).sqrt()
     states = graph.input("states", [None, width])
     balanced = graph.apply("Mul", states, graph.constant(embeddings.logit_scale / balance))
-    logits = graph.product(graph.quantise(balanced), table.mul_(balance))
-    own_bias = graph.constant(embeddings.logits(torch.zeros(1, width)))
-    bias = graph.apply("Add", graph.input("bias", [None, None]), own_bias)
-    owned = graph.apply("Gather", bias, graph.input("owners", [None], np.int64))
+    logits = graph.product(graph.quantise(balanced), table[torch.from_numpy(shortlist)].mul_(balance))
+    scaled = graph.apply("Mul", states, graph.constant(embeddings.logit_scale))
+    others = graph.apply("MatMul", scaled, graph.input("others", [width, None]))
+    logits = graph.apply("Concat", logits, others, axis=1)
+    owned = graph.apply("Gather", graph.input("bias", [None, None]), graph.input("owners", [None], np.int64))
     return graph.serialise({"scores": graph.apply("LogSoftmax", graph.apply("Add", logits, owned))})

@@ -98,3 +98,20 @@ def test_half_a_negation_answers_nothing(suggest):
         "Do not clean it with cold water.", ("Clean it with cold water.", "Nettoyez à l’eau froide.")
     )
     assert " pas " in done["target"] or "unanswered" in done["cautions"]
+
+
+@pytest.mark.parametrize(("guessed", "status"), [((), "answered"), ((2,), "unsure")])
+def test_a_model_vouches_only_for_a_word_that_it_is_sure_of(guessed, status):
+    match = Segment.of("Close the file."), Segment.of("Fermer le fichier."), 0.7
+    rework = Rework(Segment.of("Close the sluice."), [match], Knowledge(EN_FR, Lexicon()))
+    account = Account(rework, words_of(Segment.of("Fermer le sas.")))
+    assert account.wants_model
+    account.weigh([0, 0, -1, 0, 0], [0, 0, -9, 0, 0], guessed)
+    assert [change.status for change in account.changes] == [status]
+
+
+def test_a_guess_at_a_word_that_nobody_knows_draws_a_warning(suggest):
+    source = "In the event of a sudden decrease or loss of {}, contact your doctor immediately."
+    target = "En cas de diminution ou de perte soudaine de la vision, contactez immédiatement votre médecin."
+    done = suggest(source.format("hearing"), (source.format("vision"), target))
+    assert "audition" in done["target"] or done["cautions"]

@@ -4,11 +4,15 @@ import pytest
 
 from backend.cli.main import main
 from backend.repair.memory.proposals import Proposal
+from backend.repair.memory.recall import Recall
+from backend.repair.memory.revision import Neighbour, Revision
 from backend.repair.memory.wishes import Wishes
 from backend.schemas import Pin
 from tests import leases
 from tests.cases.commands import reported
 from tests.leases import EN_ES, sentence
+from tm_store.alignment.lexicon import Lexicon
+from tm_store.alignment.words import words_of
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.term_matching import Term
@@ -114,3 +118,22 @@ def test_every_value_and_name_of_the_revisions_is_right_or_flagged(shared, sugge
             done["target"].replace("’", "'").split() == reference.replace("’", "'").split()
             or done["warnings"]
         )
+
+
+def test_another_match_offers_its_word_where_the_model_has_chosen_one():
+    old, target, new, written, other = (
+        words_of(Segment.of(text))
+        for text in (
+            "The request is granted.",
+            "La demande est accueillie.",
+            "The appeal is granted.",
+            "La requête est accueillie.",
+            "La plainte est rejetée.",
+        )
+    )
+    revision = Revision(old, target, new, Lexicon(), [Neighbour(other, 0.5)])
+    offered = {
+        "".join(proposal.words) for proposal in Recall(revision, Wishes(EN_ES)).corrections(written).all
+    }
+    assert " plainte" in offered
+    assert " rejetée" not in offered

@@ -3,6 +3,8 @@
 import pytest
 
 from backend.errors import UserError
+from backend.repair.memory.proposals import Proposal
+from backend.repair.memory.recall import Choice, Made, Recall
 from backend.schemas import Pin
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Code, Segment
@@ -231,3 +233,17 @@ def test_german_has_an_adapter_and_romanian_the_gate(suggest, language, method, 
     assert done["kind"] == "repaired"
     assert done["target"].startswith(kept)
     assert done["target"] != match
+
+
+def test_a_word_of_the_match_is_not_written_twice(suggest):
+    source = "Lie on your {} side for five minutes after using the medicine.".format
+    target = "Allongez-vous sur le côté {} pendant cinq minutes après avoir utilisé le médicament.".format
+    assert suggest(source("right"), (source("left"), target("gauche")))["target"] == target("droit")
+
+
+def test_corrections_that_would_leave_no_word_are_not_made(suggest, monkeypatch):
+    def delete_all(_recall, words, *_):
+        return Choice([], [Made(Proposal(0, len(words), ()), 1.0, 0.9)])
+
+    monkeypatch.setattr(Recall, "correct", delete_all)
+    assert suggest("Open the valve.", VALVE)["target"] == "Ouvrez la vanne."

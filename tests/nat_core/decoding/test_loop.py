@@ -57,8 +57,25 @@ def test_with_no_bias_sequential_is_greedy_decoding(unrounded, example):
     encoder_output, ids = unrounded.encode([example]), []
     while (best := int(encoder_output.force_decode(0, [ids])[0][-1].argmax())) != unrounded.vocabulary.end:
         ids.append(best)
-    (job,), _ = run(unrounded, [example], "sequential", tuning=Tuning(keep_bias=0.0))
+    (job,), _ = run(unrounded, [example], "sequential", tuning=Tuning())
     assert job.ids == ids
+
+
+@pytest.mark.parametrize("word", ["dossier", "répertoire"])
+def test_the_memorys_own_repair_tips_a_choice_of_words_but_forces_no_nonsense(shipped, word):
+    def repair(recalled, **tuning):
+        wanted = example("Delete the selected directory", "Delete the selected file", sentence("fichier"))
+        config = replace(shipped.config, tuning=replace(shipped.config.tuning, **tuning), calibration={})
+        job = Job(wanted, shipped.vocabulary)
+        job.foresee = lambda: shipped.vocabulary.sentence((sentence(recalled),))
+        list(decode(Runtime(shipped.engine, config), [job], "sequential"))
+        return job.text.strip()
+
+    sentence = "Supprimer le {} sélectionné".format
+    assert repair(word, memory_bias=6.0) == sentence(word)
+    assert repair("dossier", memory_bias=0.0) == repair("répertoire", memory_bias=0.0)
+    # The memory leaves a stale word where it knows no better.
+    assert repair("fichier", memory_bias=6.0) == repair("jardin") == repair(word, memory_bias=0.0)
 
 
 def test_a_run_of_kept_tokens_is_checked_in_one_pass(shipped, monkeypatch):
@@ -214,7 +231,7 @@ def test_typing_what_was_suggested_takes_one_causal_pass(shipped, monkeypatch):
     monkeypatch.setattr(shipped.engine, "decode_causal", lambda *given: passes.append(1) or causal(*given))
 
     def suggest(typed=""):
-        job = Job(EXAMPLES[2], runtime.vocabulary)
+        job = Job(example("The printer is out of paper today."), runtime.vocabulary)
         job.constrain((typed,) if typed else ())
         passes.clear()
         list(decode(runtime, [job], "sequential"))
