@@ -20,6 +20,7 @@ from typing import Any
 
 from backend.models.catalogue import SHIPPED_GATE, T5_SMALL, gate_config
 from backend.models.loading import Models
+from backend.models.scopes import Scope
 from backend.repair.repair import Repair, finish
 from backend.repair.request import Request
 from backend.repair.segmenting import peel
@@ -164,7 +165,7 @@ def main() -> None:
                 rows += (row for row in read_rows(path, domain, pair) if args.band in (None, row.band))
             models = Models(settings)
             if args.model:
-                models.catalogue.install(pair, args.model)
+                models.catalogue.install(pair, args.model, Scope(whole_pair=True))
             if args.model_only:
                 rows = [replace(row, request=replace(row.request, model_only=True)) for row in rows]
             if args.gate:
