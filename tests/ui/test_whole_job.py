@@ -94,7 +94,9 @@ def test_a_whole_job(browser, started, tmp_path):
         editor.dialog.get_by_label("File").set_input_files(second)
         expect(editor.dialog).to_contain_text("3 unchanged, 1 changed, 0 new, 0 removed")
         editor.press("Ctrl+Enter")
-        expect(editor.dialog).to_have_count(0)
+        # The dialog closes before the document has been opened anew.
+        expect(page.get_by_role("gridcell", name=LONGER[0])).to_be_visible()
+        expect(editor.target).to_be_focused()
         editor.go_to(4)
         expect(editor.target).to_have_text(LONGER[1])
 
