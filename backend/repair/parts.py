@@ -105,9 +105,7 @@ class Part:
         """Hands the account the model's `Likelihoods` of the draft."""
         assert self.account
         now, before = ([*self._by_word(side), side[-1]] for side in (new, old))
-        guessed = {
-            at for at, chances in enumerate(self._chances()) if min(chances[:1], default=1) < _GUESSED_UNDER
-        }
+        guessed = {at for at, pieces in enumerate(self._chances()) if pieces and pieces[0] < _GUESSED_UNDER}
         self.account.weigh(now, before, guessed)
 
     def changes(self) -> list[SourceChange]:

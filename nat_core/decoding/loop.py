@@ -99,8 +99,8 @@ def _passes(runtime: Runtime, batch: Sequence[Job], decoder: str) -> Iterator[No
             yield from sequential.decode(
                 encoder_output, unfinished, tuning, runtime.has_heads and system.heads
             )
-        for row, job in unfinished.items() if tuning.whole_words and system.causal else ():
-            if not job.cancelled:
+        for row, job in unfinished.items():
+            if tuning.whole_words and system.causal and not job.cancelled:
                 Rescorer(encoder_output, row, job).drop_doubles()
         unfinished = {
             row: job
