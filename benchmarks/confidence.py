@@ -17,7 +17,8 @@ from typing import NamedTuple
 from backend.decoders import MEMORY
 from backend.models.loading import Models
 from backend.repair.confidence import WEIGHTS, features, kind
-from backend.repair.repair import Repair, finish, weigh
+from backend.repair.lanes import finish
+from backend.repair.repair import Repair, weigh
 from backend.repair.service import Suggester
 from backend.settings import Settings
 from benchmarks.held_out import Case, cases, decoded, pair_of

@@ -21,7 +21,8 @@ from typing import Any
 from backend.models.catalogue import SHIPPED_GATE, T5_SMALL, gate_config
 from backend.models.loading import Models
 from backend.models.scopes import Scope
-from backend.repair.repair import Repair, finish
+from backend.repair.lanes import finish
+from backend.repair.repair import Repair
 from backend.repair.request import Request
 from backend.repair.segmenting import peel
 from backend.repair.service import Suggester

@@ -33,7 +33,7 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
 
 def run(args: argparse.Namespace) -> int:
     from backend.models.loading import Models
-    from backend.repair.repair import finish
+    from backend.repair.lanes import finish
     from backend.repair.request import Request
     from backend.repair.service import Suggester
     from tm_store.glossary.store import Glossaries

@@ -19,7 +19,8 @@ from backend.home import REPAIR_CACHE
 from backend.models.catalogue import ModelInfo
 from backend.models.loading import Model, Models, load
 from backend.projects.job import Progress
-from backend.repair.repair import Repair, finish
+from backend.repair.lanes import finish
+from backend.repair.repair import Repair
 from backend.repair.request import Request
 from backend.repair.rework import Knowledge
 from backend.repair.service import choose_model

@@ -164,13 +164,8 @@ class Account:
     @cached_property
     def _alignment(self) -> tuple[Floats, Floats]:
         """The links and the ties between the source and the suggestion."""
-        counts = self._raw.lexicon.counts(self._raw.new, self._words)
-        return counts.alignment(), ties(counts)
-
-    @cached_property
-    def _seen(self) -> Floats:
-        """How often the memory has each word of the match's source."""
-        return self._raw.lexicon.counts(self._raw.old, self._raw.target).source_seen
+        repaired = self._rework.revision.repaired(self._words)
+        return repaired.links, ties(repaired.counts)
 
     def _deal_edits(self) -> None:
         """Gives each edit to the change that it has most to do with, and to any other that it has much to."""
@@ -211,7 +206,7 @@ class Account:
         # With its source gone, a word is drawn to any neighbour, so a clear link of its own counts for more.
         shared = (links * (tied > _TIED))[~rework.revision.added].sum(0) >= 0.3
         lead = 2 * owed - raw.links.sum(0)
-        if removed and self._seen[removed].min() < _KNOWN:
+        if removed and raw.counts.source_seen[removed].min() < _KNOWN:
             # Its links go by position alone, and an adjective may stand on the other side of its noun.
             gone = (word for edit in change.edits for word in raw.target[edit.start : edit.end])
             lead, shared = 0 * lead, shared | (sum(map(self._is_telling, gone)) >= len(removed))

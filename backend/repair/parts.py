@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 
 from backend.errors import UserError
 from backend.repair.accounting import Account, source_change
 from backend.repair.capitals import Capitals
 from backend.repair.masking import Masking, unmask
 from backend.repair.memory.wishes import MAX_ALIGNED, Wishes
-from backend.repair.request import Request
+from backend.repair.request import MATCHES, Request
 from backend.repair.rework import Knowledge, Places, Record, Rework, merged
 from backend.repair.segmenting import EMPTY, Fixed, Passage
 from backend.repair.stream import Stream, inline_code
@@ -18,12 +18,13 @@ from nat_core.decoding.confidence import Outcome, surprise
 from nat_core.decoding.constraints import TermConstraint
 from nat_core.decoding.draft import Draft, Span, compare
 from nat_core.decoding.job import Job
+from nat_core.model.config import Tuning
 from nat_core.model.encoding import WORD
 from nat_core.model.example import CLOSE_ABOVE, Example, Symbol, Text, symbols
 from nat_core.model.vocabulary import Token, Vocabulary
 from tm_store.alignment.ngrams import trigrams
 from tm_store.alignment.words import Keyed, segment_of, words_of
-from tm_store.text.languages import Language
+from tm_store.text.languages import Language, Pair
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Code, Segment
 from tm_store.text.tags import Atom, TextTag, same_codes, split_codes
@@ -36,7 +37,7 @@ _GUESSED_UNDER = 0.5
 # Pieces that are filled in side by side cannot see each other, and are less sure.
 _COINED_SURPRISE = {"sequential": 1.2, "parallel": 2.4}
 # On held-out units, the model adds nothing to the memory's repair if that answers every change, the match is
-# close, and the source has this many words and signs. To shorter ones it adds much, and costs little.
+# close, and the source has this many words and signs. A shorter one must be sure: see `Tuning.sure_from`.
 _SPARED_FROM = 20
 
 
@@ -119,6 +120,7 @@ class Part:
         )
         return [source_change(change, *sides) for change in account.changes]
 
+    @cached_property
     def coined(self) -> list[int]:
         """The places of the words that the model seems to have made up, and that the memory does not know."""
         if not (self.rework and self.outcome):
@@ -149,8 +151,9 @@ class Part:
         if self.rework and self.rework.is_aligned and self._correct(self.rework) and outcome.withdrawn:
             self.outcome = replace(outcome, stop="done", withdrawn=())
 
+    @cached_property
     def edits(self) -> list[tuple[Span, Record]]:
-        """How the draft differs from the match, and where each difference came from."""
+        """How the final draft differs from the match, and where each difference came from."""
         tokens = self.draft.tokens
         rework = self.worked.rework
         rules, later = (rework.by_rules, rework.records) if rework else ([], [])
@@ -163,30 +166,36 @@ class Part:
             for span in compare(self.match, tokens).edits
         ]
 
-    def recall(self, job: Job, masking: Masking, terms: Sequence[Term], typed: Segment) -> bool:
-        """Makes the memory's own repair if the model would add nothing to it. Returns whether it did."""
+    def recall(self, job: Job, masking: Masking, typed: Segment, sure_from: float) -> bool:
+        """Makes the memory's own repair of a close match. Returns whether the model would add nothing to it.
+
+        If not, `sequential` goes on from that repair, and `parallel` from the match.
+        """
         rework = self.rework
         if not (rework and rework.is_aligned and rework.similarity > CLOSE_ABOVE):
             return False
-        wishes = Wishes(rework.knowledge.pair, terms)
+        wishes = Wishes(rework.knowledge.pair, self.terms)
         # A new term needs the model, for the words that must agree with it.
-        if len(rework.source) < _SPARED_FROM or not all(wishes.met(rework.revision.target)):
+        if not all(wishes.met(rework.revision.target)):
             return False
-        choice = rework.recall(terms).choice
+        choice = rework.recall(self.terms).choice
         if not (choice.made and choice.words and all(wishes.met(choice.words))):
             return False
         target = _unled(choice.words)
         tokens = job.tokens_of(masking.target(target))
-        if (typed.parts and not starts_with(target, typed)) or not job.accepts(tokens):
-            return False
         account = Account(rework, _words(tokens))
-        if any(change.status != "answered" for change in account.changes):
-            return False
-        self.draft.rewrite(tokens)
-        self.mark_typed(typed)
-        rework.accept(rework.revision.target, choice)
-        self.account = account
-        return True
+        is_whole = all(change.status == "answered" for change in account.changes) and job.accepts(tokens)
+        is_sure = len(rework.source) >= _SPARED_FROM or all(made.chance >= sure_from for made in choice.made)
+        if is_whole and is_sure and (not typed.parts or starts_with(target, typed)):
+            self.draft.rewrite(tokens)
+            self.mark_typed(typed)
+            rework.accept(rework.revision.target, choice)
+            self.account = account
+            return True
+        if self.decoder == "sequential":
+            self.draft.rewrite(tokens)
+            job.is_drafted = is_whole
+        return False
 
     def _correct(self, rework: Rework) -> bool:
         """Makes the memory's corrections, as a round of their own. Returns whether there were any."""
@@ -226,6 +235,12 @@ def new_job(example: Example, vocabulary: Vocabulary, language: str, lead: str =
         sign_space=Language.of(language).space_before_punctuation,
         find_codes=_placeholder_spans,
     )
+
+
+def _masked(passage: Passage, pair: Pair, vocabulary: Vocabulary) -> tuple[Masking, Job]:
+    """The passage as the model reads it. Later matches have their say through the memory's repair."""
+    masking = Masking(passage.source, passage.matches[:MATCHES], pair, vocabulary.covers)
+    return masking, new_job(masking.example, vocabulary, pair.target, passage.lead)
 
 
 def plain_tokens(segment: Segment) -> list[Token]:
@@ -324,13 +339,12 @@ class Builder:
         part.draft.rewrite(_with_lead(passage, target))
         part.mark_typed(passage.typed)
 
-    def add_for_model(self, passage: Passage, vocabulary: Vocabulary, is_last: bool) -> None:
+    def add_for_model(self, passage: Passage, vocabulary: Vocabulary, tuning: Tuning, is_last: bool) -> None:
         pair, shown = self._request.pair, None
         if self._knowledge and not passage.finished and (capitals := Capitals.of(passage, pair.source)):
             shown = self._add(Draft(_with_lead(passage, passage.matches[0][1] if passage.matches else EMPTY)))
             passage = capitals.lowered
-        masking = Masking(passage.source, passage.matches, pair, vocabulary.covers)
-        job = new_job(masking.example, vocabulary, pair.target, passage.lead)
+        masking, job = _masked(passage, pair, vocabulary)
         if shown and capitals:
             part = Part(job.draft, job.draft.original)
             shown.lowered = part, capitals
@@ -343,8 +357,7 @@ class Builder:
             part.rework = self._rework(passage, shown, self._knowledge, for_model=True)
             if part.rework.matches != [*passage.matches]:
                 passage = replace(passage, matches=tuple(part.rework.matches))
-                masking = Masking(passage.source, passage.matches, pair, vocabulary.covers)
-                job = new_job(masking.example, vocabulary, pair.target, passage.lead)
+                masking, job = _masked(passage, pair, vocabulary)
                 places = job.take_over(part.draft)
                 pins = tuple((places[start], places[end]) for start, end in pins)
         job.apostrophes_quote = passage.in_message
@@ -364,12 +377,13 @@ class Builder:
         if not steered and not _has_letters(masking.example.source):
             job.draft.rewrite(plain_tokens(Segment((passage.lead, *unmask(masking.example.source).parts))))
             return
-        if shown is part and not pins and part.recall(job, masking, terms, passage.typed):
+        part.decoder, part.terms = self._decoder, terms
+        if shown is part and not pins and part.recall(job, masking, passage.typed, tuning.sure_from):
             return
         job.constrain(
             prefix, pins, [_constraint(term, pair.target) for term in terms], self._decoder == "sequential"
         )
-        part.job, part.decoder, part.masking, part.terms = job, self._decoder, masking, terms
+        part.job, part.masking = job, masking
         if part.rework and part.rework.is_aligned:
             job.foresee = partial(_recalled, part.rework, terms, masking, vocabulary)
 

@@ -6,6 +6,7 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from backend.decoders import DECODERS, MEMORY
 from backend.models.loading import Model
@@ -27,6 +28,9 @@ from tm_store.glossary.store import Consultation
 from tm_store.text.segment import Segment
 from tm_store.text.tags import raw_target, retag, same_codes
 from tm_store.text.unit import Match
+
+if TYPE_CHECKING:
+    from nat_core.decoding.runtime import Runtime
 
 _STOPS = {
     "low_confidence": "The repair was too doubtful, so this is the raw match. The words in doubt are marked.",
@@ -177,7 +181,7 @@ class Repair:
             *(w for part in worked if part.rework for w in part.rework.patched.warnings),
         ]
         warnings += change_warnings(changes)
-        if coined := [part.words[at].strip() for part in self.parts for at in part.worked.coined()]:
+        if coined := [part.words[at].strip() for part in self.parts for at in part.worked.coined]:
             message = f"The model may have made up {', '.join(f'“{word}”' for word in coined[:3])}."
             warnings.append(SuggestionWarning(code="coined", message=message))
         if stop in _STOPS:
@@ -235,14 +239,15 @@ class Repair:
         request = replace(self.request, terms=knowledge.terms)
         aided = not request.model_only and (model is None or model.runtime.config.system.safeguards)
         builder = Builder(request, knowledge if aided else None, self.decoder, self._kind != "scratch")
-        self._padded = division.padded
+        self._padded, last = division.padded, division.passages[-1]
         for piece in division.pieces:
+            is_last = piece is last
             if isinstance(piece, Fixed):
                 builder.add_fixed(piece)
             elif model:
-                builder.add_for_model(piece, model.runtime.vocabulary, is_last=piece is division.passages[-1])
+                builder.add_for_model(piece, model.runtime.vocabulary, model.runtime.config.tuning, is_last)
             else:
-                builder.add_from_memory(piece, knowledge, is_last=piece is division.passages[-1])
+                builder.add_from_memory(piece, knowledge, is_last)
         builder.check_pins()
         return builder
 
@@ -291,10 +296,10 @@ def settled_by(request: Request, matches: Sequence[Match], knowledge: Knowledge)
     return result.stop
 
 
-def decode(repairs: Sequence[Repair], side_by_side: bool = False) -> Iterator[None]:
+def decode(repairs: Sequence[Repair], in_lane: bool = False) -> Iterator[None]:
     """Drives the repairs to their ends, and yields after each step. It goes only as far as it is read.
 
-    Those with the same model and decoder share batches. `side_by_side` is quicker, but holds the steps back.
+    Those with the same model and decoder share batches. `in_lane`, they take one core only.
     """
     groups: defaultdict[Hashable, list[tuple[Repair, Part]]] = defaultdict(list)
     for repair in repairs:
@@ -306,32 +311,26 @@ def decode(repairs: Sequence[Repair], side_by_side: bool = False) -> Iterator[No
 
         first, jobs = group[0][0], [part.worked.job for _, part in group if part.worked.job]
         assert first.model is not None
-        for at, step in decode_all(first.model.runtime, jobs, first.decoder, side_by_side):
+        runtime = first.model.runtime.lanes()[1] if in_lane else first.model.runtime
+        for at, step in decode_all(runtime, jobs, first.decoder):
             repair, part = group[at]
             repair.record(part, step, shown=not part.lowered)
             yield
-        yield from weigh([*dict.fromkeys(repair for repair, _ in group)])
+        yield from weigh(runtime, [*dict.fromkeys(repair for repair, _ in group)])
 
 
-def weigh(repairs: Sequence[Repair]) -> Iterator[None]:
+def weigh(runtime: "Runtime", repairs: Sequence[Repair]) -> Iterator[None]:
     """Asks their model about the changes that alignment has left in doubt, and ends the repairs."""
     from nat_core.decoding.likelihood import likelihoods
 
-    assert repairs[0].model is not None
     parts = [part.worked for repair in repairs if repair.open for part in repair.parts]
     doubted = [part for part in parts if part.job and part.account and part.account.wants_model]
-    found = likelihoods(repairs[0].model.runtime, [part.job for part in doubted if part.job])
+    found = likelihoods(runtime, [part.job for part in doubted if part.job])
     for part, (new, old) in zip(doubted, found, strict=True):
         part.weigh(new, old)
         yield
     for repair in repairs:
         repair.end()
-
-
-def finish(repairs: Sequence[Repair]) -> None:
-    """Decodes the repairs with all the cores, for a caller that shares them with nobody."""
-    for _ in decode(repairs, side_by_side=True):
-        pass
 
 
 def _sides(request: Request, matches: Sequence[Match]) -> tuple[Segment, Segment] | None:

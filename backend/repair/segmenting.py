@@ -142,7 +142,9 @@ def _window(vocabulary: Vocabulary, tokens: int, characters: int) -> Callable[[S
         atoms = [part for part in split_codes(segment) if isinstance(part, Atom)]
         distinct = {(atom.kind, atom.identity) for atom in atoms}
         roomy = all(sum(kind == pool for kind, _ in distinct) < slots for pool, slots in SLOTS.items())
-        return roomy and len(vocabulary.encode((segment.text,), "source")) + len(atoms) <= tokens
+        room = tokens - len(atoms)
+        short = len(segment.text) <= room  # Each token has a character at least.
+        return roomy and (short or len(vocabulary.encode((segment.text,), "source")) <= room)
 
     return fits
 

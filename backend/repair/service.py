@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 
 from backend.decoders import DECODERS, MEMORY
@@ -11,7 +11,8 @@ from backend.models.loading import Model, Models
 from backend.qa.suggestions import as_warning, check_length, check_target
 from backend.qa.terms import glossary_faults, term_faults
 from backend.repair.confidence import confidence
-from backend.repair.repair import Repair, decode, finish, settled_by, stop_without_repair
+from backend.repair.lanes import finish
+from backend.repair.repair import Repair, decode, settled_by, stop_without_repair
 from backend.repair.request import CONSULTED, MATCHES, Request
 from backend.repair.rework import Knowledge
 from backend.repair.segmenting import MIN_SIMILARITY
@@ -46,12 +47,13 @@ class Suggester:
         yield self.done(repair, began)
 
     def suggestions(
-        self, requests: Sequence[Request], decode: Callable[[Sequence[Repair]], None] = finish
+        self, requests: Sequence[Request], decode: Callable[[Iterable[Repair]], None] = finish
     ) -> list[Suggestion]:
         """Repairs many requests together. A server has its scheduler `decode` them."""
-        repairs = [self.prepare(request) for request in requests]
-        decode(repairs)
-        return [self.suggestion(repair) for repair in repairs]
+        repairs: dict[int, Repair] = {}
+        longest_first = sorted(range(len(requests)), key=lambda at: -len(requests[at].source.text))
+        decode(repairs.setdefault(at, self.prepare(requests[at])) for at in longest_first)
+        return [self.suggestion(repairs[at]) for at in range(len(requests))]
 
     def prepare(self, request: Request, decoded: Future[None] | None = None) -> Repair:
         """Finds the request's matches, its glossaries' terms and its model, which may have to load.

@@ -40,7 +40,7 @@ def read_edits(parts: Sequence[Part], stream: Stream) -> list[Edit]:
     for part in parts:
         draft, account = part.draft, part.worked.account
         starts = [places.start for places in part.word_places()] if account else []
-        for span, record in part.edits():
+        for span, record in part.edits:
             words = bisect_left(starts, span.at), bisect_left(starts, span.to)
             cells = draft.cells[span.at : span.to]
             if not (cells and all(cell.typed for cell in cells)):
@@ -61,7 +61,7 @@ def read_edits(parts: Sequence[Part], stream: Stream) -> list[Edit]:
 
 
 def _part_spans(part: Part) -> Iterator[Span]:
-    draft, edits = part.draft, part.edits()
+    draft, edits = part.draft, part.edits
     tokens = draft.tokens
     inserted = {at for span, _ in edits for at in range(span.at, span.to)}
     runs = [
@@ -74,7 +74,7 @@ def _part_spans(part: Part) -> Iterator[Span]:
     doubted = {at for start, end in runs for at in range(start, end) or [min(start, len(tokens) - 1)]}
     if not part.match:
         doubted = {at for at, cell in enumerate(draft.cells) if cell.p < _DOUBTFUL_PIECE}
-    account, coined = part.worked.account, part.worked.coined()
+    account, coined = part.worked.account, part.worked.coined
     outdated = account.stale if account else set()
     places = part.word_places() if outdated or coined else []
     stale = {at for number in outdated for at in places[number]}

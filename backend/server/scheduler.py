@@ -3,7 +3,7 @@
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -84,7 +84,7 @@ class Scheduler:
                         self._thread.start()
                     self._changed.notify()
 
-    def finish(self, repairs: Sequence[Repair]) -> None:
+    def finish(self, repairs: Iterable[Repair]) -> None:
         """Decodes a job's repairs, and waits for them. Few are queued at a time, so other jobs get turns."""
         ordered = sorted(repairs, key=lambda repair: max((job.max_length for job in repair.jobs), default=0))
         try:
@@ -93,7 +93,7 @@ class Scheduler:
                 repair.decoded.result()
                 self.submit(*ordered[at : at + 1])
         finally:
-            for repair in repairs:
+            for repair in ordered:
                 repair.decoded.cancel()
 
     def _serve(self) -> None:

@@ -19,7 +19,7 @@ def delete(encoder_output: EncoderOutput, jobs: Jobs, above: float) -> Gaps:
         job.draft.delete(doomed | job.stale())
         before = dict(zip(judged, prediction.gaps, strict=False))
         foreseen[row] = [*(before[cell] for cell in job.draft.cells), prediction.gaps[-1]]
-        if job.draft.round == 1:
+        if job.draft.round == 1 and [cell.token for cell in judged] == [*job.draft.original]:
             job.first_deletion, job.first_deleted = prediction.deletions, {*job.draft.deleted}
     return foreseen
 

@@ -38,6 +38,7 @@ class Job:
         )
         #: Gives the memory's own repair, if there is one. It is asked only once the first edits are out.
         self.foresee: Callable[[], Sequence[Token]] = tuple
+        self.is_drafted = False  # the draft is a whole repair already, so the heads have nothing to find
         self.steered = False  # the translator has typed, pinned or named a term
         self.apostrophes_quote = False  # as in an ICU message, where l'{name} has no argument
         self._prefix: Sequence[Token] = ()

@@ -1,10 +1,7 @@
 """The one edit loop: a batched generator of steps that serves the stream, batch jobs and evaluation."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from copy import copy
 from dataclasses import replace
-from math import ceil
 
 from nat_core.decoding import parallel, sequential
 from nat_core.decoding.batching import BatchLimits, batches
@@ -17,35 +14,13 @@ from nat_core.decoding.variants import Rescorer
 from nat_core.model.example import Example
 
 _RETRIES = 4  # rounds in which the model may find another word for a forbidden term
-_LANES_FROM = 8  # jobs. For fewer, a lane's own engine takes longer to open than it saves.
-_LANE_ROWS = 24  # fewer than a lone batch has, so that the lanes end together
 
 
-def decode_all(
-    runtime: Runtime, jobs: Sequence[Job], decoder: str, side_by_side: bool = True
-) -> Iterator[tuple[int, Step | Outcome]]:
-    """Decodes any number of jobs, in batches. Yields each job's place with its steps, then its outcome.
-
-    One batch cannot keep several cores busy, as all but one wait whenever the loop is in Python. So batches
-    run `side_by_side`, each in a lane with a core of its own, and their steps come only when they end.
-    """
-    lanes, lane = 1, copy(runtime)
-    if side_by_side and len(jobs) >= _LANES_FROM:
-        lanes, lane.engine = runtime.engine.lanes()
-
-    def steps(batch: list[int]) -> Iterator[tuple[int, Step | Outcome]]:
-        for row, step in decode(lane, [jobs[at] for at in batch], decoder):
+def decode_all(runtime: Runtime, jobs: Sequence[Job], decoder: str) -> Iterator[tuple[int, Step | Outcome]]:
+    """Decodes any number of jobs, in batches. Yields each job's place with its steps, then its outcome."""
+    for batch in batches(jobs, BatchLimits()):
+        for row, step in decode(runtime, [jobs[at] for at in batch], decoder):
             yield batch[row], step
-
-    if lanes == 1:
-        for batch in batches(jobs, BatchLimits()):
-            yield from steps(batch)
-        return
-    with ThreadPoolExecutor(lanes) as threads:
-        limits = BatchLimits(rows=min(_LANE_ROWS, ceil(len(jobs) / (2 * lanes))))
-        longest_first = reversed([*batches(jobs, limits)])
-        for made in threads.map(lambda batch: [*steps(batch)], longest_first):
-            yield from made
 
 
 def decode(runtime: Runtime, jobs: Sequence[Job], decoder: str) -> Iterator[tuple[int, Step | Outcome]]:

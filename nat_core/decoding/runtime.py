@@ -196,6 +196,12 @@ class Runtime:
         other.formatter = Formatter(self.vocabulary, task, self.config.source_diff)
         return other
 
+    def lanes(self) -> tuple[int, "Runtime"]:
+        """How many batches are best run at once, and the runtime that they share."""
+        narrow = copy.copy(self)
+        count, narrow.engine = self.engine.lanes()
+        return count, narrow
+
     def encode(self, examples: Sequence[Example]) -> EncoderOutput:
         """Encodes a batch. A lone example's output is kept, as it comes again with each typed word."""
         with self.engine.scope():

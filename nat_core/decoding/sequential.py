@@ -16,6 +16,7 @@ from nat_core.model.vocabulary import Token
 _CANDIDATES = 256
 # What follows a rejected token was read for nothing. The more rows share a pass, the less a run may risk.
 _LONGEST_RUN, _SHORTEST_RUN, _RUNS_TOGETHER = 16, 3, 48
+_DRAFTED_RUN = 48  # the first run of a draft that is a whole repair, as most pass at once
 _GUESSED = (0, 2, 5, 8, 16)  # ids that are taken from a match, by how many before them agree
 _SURE_AFTER = 2  # ids that agree with the memory's repair, from which its next gets the whole bias
 _NEAR = 6  # cells within which a long piece is taken for the same one without waiting
@@ -24,9 +25,10 @@ _NEAR = 6  # cells within which a long piece is taken for the same one without w
 def decode(encoder_output: EncoderOutput, jobs: Jobs, tuning: Tuning, has_heads: bool) -> Iterator[None]:
     """Deletes, opens slots, and writes each draft through. Yields after each pass, when there are steps."""
     if has_heads:
-        foreseen = heads.delete(encoder_output, jobs, tuning.delete_above)
+        raw = {row: job for row, job in jobs.items() if not job.is_drafted}
+        foreseen = heads.delete(encoder_output, raw, tuning.delete_above)
         yield
-        heads.open_slots(encoder_output, jobs, foreseen if tuning.shared_pass else None)
+        heads.open_slots(encoder_output, raw, foreseen if tuning.shared_pass else None)
     else:
         for job in jobs.values():
             job.draft.delete(job.stale())
@@ -193,7 +195,7 @@ class _Writer:
         # A translator who types what was suggested will mostly be suggested the same again.
         if self._earlier and self._earlier[: len(known := self.history + self.cursor.typed())] == known:
             return self._earlier[len(self.history) :]
-        run = self.cursor.run(longest)
+        run = self.cursor.run(_DRAFTED_RUN if self._job.is_drafted and len(self.history) == 1 else longest)
         if run and not self._missed:
             return run
         places = self._places.get(self.history[-1], ())

@@ -44,7 +44,7 @@ def distil(
 def _translations(teacher: Runtime, sources: Iterable[Text]) -> dict[Text, Text]:
     """With no match, so that nothing of a person's translation reaches the student this way."""
     jobs = [Job(Example(text), teacher.vocabulary) for text in dict.fromkeys(sources)]
-    for _ in decode_all(teacher, jobs, "sequential", side_by_side=False):
+    for _ in decode_all(teacher, jobs, "sequential"):
         pass
     return {job.example.source: _text(job.draft.tokens) for job in jobs}
 

@@ -43,7 +43,7 @@ class Corrections:
         }
         if not fragments:
             return
-        for (a, b), site in Revision(revision.new, words, (), revision.lexicon).sites(fragments).items():
+        for (a, b), site in revision.repaired(words).sites(fragments).items():
             if site.agreement < 0.4:
                 continue
             standing = [keys_of(word).folded for word in words[site.start : site.end]]

@@ -8,7 +8,7 @@ import numpy as np
 from rapidfuzz.distance import Indel
 
 from nat_core.decoding.draft import Span
-from tm_store.alignment.aligner import Floats, project
+from tm_store.alignment.aligner import Counts, Floats, project
 from tm_store.alignment.lexicon import Lexicon, Phrase
 from tm_store.alignment.words import Words, keys_of
 
@@ -55,15 +55,27 @@ class Revision:
     ) -> None:
         self.old, self.target, self.new, self.lexicon, self.neighbours = old, target, new, lexicon, neighbours
         self.near = near  # the ids of the neighbours
+        self._repaired: dict[tuple[str, ...], Revision] = {}
         self.changes = differences(old, new)
         self.removed, self.added = np.zeros(len(old), np.bool_), np.zeros(len(new), np.bool_)
         for change in self.changes:
             self.removed[change.start : change.end] = self.added[change.at : change.to] = True
 
     @cached_property
+    def counts(self) -> Counts:
+        return self.lexicon.counts(self.old, self.target)
+
+    @cached_property
     def links(self) -> Floats:
         """[old words, target words]"""
-        return self.lexicon.align(self.old, self.target)
+        return self.counts.alignment()
+
+    def repaired(self, words: Words) -> "Revision":
+        """The new source and a repair, as a match. It is kept, for the next step that aligns the two."""
+        key = tuple(words)
+        if key not in self._repaired:
+            self._repaired[key] = Revision(self.new, words, (), self.lexicon)
+        return self._repaired[key]
 
     def sites(self, phrases: Collection[Phrase]) -> dict[Phrase, Site]:
         """Where the target translates each phrase of the old source."""
