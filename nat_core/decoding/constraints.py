@@ -299,9 +299,8 @@ class VocabularyMask:
         self._base[[*vocabulary.pieces, vocabulary.end]] = 0.0
         if shortlist is not None:
             self._base[~shortlist] = NEVER
-        self._with_sign = {
-            sign: [i for i, piece in vocabulary.pieces.items() if sign in piece] for sign in _CODE_SIGNS
-        }
+        signed = {i: piece for i, piece in vocabulary.pieces.items() if not piece.strip().isalpha()}
+        self._with_sign = {sign: [i for i, piece in signed.items() if sign in piece] for sign in _CODE_SIGNS}
 
     def bias(self, source: Text, *targets: Text) -> NDArray[np.float32]:
         """For a source and the targets of its matches. [vocabulary]"""

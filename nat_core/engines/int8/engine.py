@@ -46,6 +46,8 @@ def open_session(graph: Path | bytes, threads: int = 1) -> InferenceSession:
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # It plans for a shape that comes again, and few do.
     options.enable_cpu_mem_arena = False  # It would keep the memory of its largest pass for good.
+    # The graphs are fused already, and the search for more would take a third of their loading.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.log_severity_level = 3
     # Each graph has its own threads, which would go on spinning while the next graph runs.
     options.add_session_config_entry("session.force_spinning_stop", "1")
@@ -224,9 +226,7 @@ class Int8Engine(Engine):
         for start in range(0, len(rows), _WORD_STATES):
             some = slice(start, start + _WORD_STATES)
             feed = {"states": states[some], "others": bias.others, "bias": bias.values, "owners": rows[some]}
-            # Row by row, as NumPy is several times slower to scatter columns.
-            for row, found in zip(scores[some], self._words.run(None, feed)[0], strict=True):
-                row[bias.ids] = found
+            scores[some, bias.ids] = self._words.run(None, feed)[0]
         return scores
 
     def _decode(

@@ -93,12 +93,15 @@ class Graph:
         result = self.apply("Mul", self.unscaled_product(states, weight), states.peak)
         return result if bias is None else self.apply("Add", result, self.constant(bias))
 
-    def serialise(self, outputs: Mapping[str, str]) -> bytes:
-        nodes = [*self._nodes, *(helper.make_node("Identity", [v], [name]) for name, v in outputs.items())]
+    def model(self, outputs: Mapping[str, str]) -> onnx.ModelProto:
+        """Each of the `outputs` is renamed, since an `Identity` would copy it at every pass."""
+        names = {value: name for name, value in outputs.items()}
+        for values in (side for node in self._nodes for side in (node.input, node.output)):
+            values[:] = [names.get(value, value) for value in values]
         declared = [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None) for name in outputs]
-        graph = helper.make_graph(nodes, "retouche", self._inputs, declared, self._constants)
+        graph = helper.make_graph(self._nodes, "retouche", self._inputs, declared, self._constants)
         operators = [helper.make_opsetid("", 21), helper.make_opsetid(_CONTRIBUTED, 1)]
-        return bytes(helper.make_model(graph, ir_version=10, opset_imports=operators).SerializeToString())
+        return helper.make_model(graph, ir_version=10, opset_imports=operators)
 
     def _steps(self, signed: bool) -> tuple[str, str]:
         return self.constant(1 / 127 if signed else 1 / 255), self.constant(128 * signed, np.uint8)
@@ -131,17 +134,18 @@ def probe() -> bytes:
     """A graph that multiplies 64 ones by as many, with the largest weights."""
     graph = Graph(127)
     product = graph.product(graph.quantise(graph.input("states", (8, 64))), torch.ones(64, 64))
-    return graph.serialise({"sums": product})
+    return bytes(graph.model({"sums": product}).SerializeToString())
 
 
 @torch.no_grad()
 def write_model(model: TmLevT, shortlist: Shortlist, levels: int, folder: Path) -> None:
     tables(model, shortlist).write(folder)
     for name, graph in graphs(model, shortlist, levels):
-        (folder / f"{name}.onnx").write_bytes(graph)
+        # Weights in a file of their own are mapped, where those in the graph would be parsed and copied.
+        onnx.save(graph, folder / f"{name}.onnx", save_as_external_data=True, location=f"{name}.weights")
 
 
-def graphs(model: TmLevT, shortlist: Shortlist, levels: int) -> Iterator[tuple[str, bytes]]:
+def graphs(model: TmLevT, shortlist: Shortlist, levels: int) -> Iterator[tuple[str, onnx.ModelProto]]:
     """Yields each graph with its name, one at a time to keep the memory low."""
     yield "encoder", _encoder(model, _Stack(model.encoder.architecture, levels))
     yield "decoder", _decoder(model, _Stack(model.decoder.architecture, levels))
@@ -206,7 +210,7 @@ class _Stack(Graph):
         return self.leave(block, states, self.project(block.down, wide))
 
 
-def _encoder(model: TmLevT, graph: _Stack) -> bytes:
+def _encoder(model: TmLevT, graph: _Stack) -> onnx.ModelProto:
     states, shape = graph.embedded, (graph.architecture.heads, graph.architecture.head_width)
     for attention, feed in zip(model.encoder.attention, model.encoder.feed, strict=True):
         query, keys, values = graph.split(graph.project(attention.qkv, graph.enter(attention, states)), 3)
@@ -221,10 +225,10 @@ def _encoder(model: TmLevT, graph: _Stack) -> bytes:
         for kind, part in zip(("keys", "values"), parts, strict=True):
             by_head = graph.reshape(graph.pad(part), 0, 0, *shape)
             outputs[f"source_{kind}_{layer}"] = graph.apply("Transpose", by_head, perm=[0, 2, 1, 3])
-    return graph.serialise(outputs)
+    return graph.model(outputs)
 
 
-def _decoder(model: TmLevT, graph: _Stack) -> bytes:
+def _decoder(model: TmLevT, graph: _Stack) -> onnx.ModelProto:
     """`seen` [rows, length] names each row's keys among the past ones and, after them, this pass's."""
     decoder, architecture = model.decoder, graph.architecture
     seen = graph.input("seen", [None, None], np.int64)
@@ -243,10 +247,10 @@ def _decoder(model: TmLevT, graph: _Stack) -> bytes:
         query = graph.project(cross.query, graph.enter(cross, states))
         states = graph.attend(cross, states, query, source[0], source[1], source_bias)
         states = graph.feed(decoder.feed[layer], states)
-    return graph.serialise({"states": graph.norm(decoder.norm, states)} | outputs)
+    return graph.model({"states": graph.norm(decoder.norm, states)} | outputs)
 
 
-def _heads(model: TmLevT, graph: Graph) -> bytes:
+def _heads(model: TmLevT, graph: Graph) -> onnx.ModelProto:
     """Small enough to stay in float32."""
     pairs = graph.input("pairs", [None, 2 * model.decoder.architecture.width])
 
@@ -259,12 +263,10 @@ def _heads(model: TmLevT, graph: Graph) -> bytes:
         return linear(head.output, graph.apply("Gelu", linear(head.hidden, normal)))
 
     deletions, gaps = logits(model.delete_head), logits(model.gap_head)
-    return graph.serialise(
-        {"deletions": graph.apply("Sigmoid", deletions), "gaps": graph.apply("Softmax", gaps)}
-    )
+    return graph.model({"deletions": graph.apply("Sigmoid", deletions), "gaps": graph.apply("Softmax", gaps)})
 
 
-def _words(model: TmLevT, shortlist: Shortlist, graph: Graph) -> bytes:
+def _words(model: TmLevT, shortlist: Shortlist, graph: Graph) -> onnx.ModelProto:
     """Scores the listed pieces, and then the `others` [width, pieces] that a batch may write."""
     embeddings, width = model.embeddings, model.decoder.architecture.width
     table = torch.cat([embeddings.table, embeddings.added()])
@@ -280,4 +282,4 @@ def _words(model: TmLevT, shortlist: Shortlist, graph: Graph) -> bytes:
     others = graph.apply("MatMul", scaled, graph.input("others", [width, None]))
     logits = graph.apply("Concat", logits, others, axis=1)
     owned = graph.apply("Gather", graph.input("bias", [None, None]), graph.input("owners", [None], np.int64))
-    return graph.serialise({"scores": graph.apply("LogSoftmax", graph.apply("Add", logits, owned))})
+    return graph.model({"scores": graph.apply("LogSoftmax", graph.apply("Add", logits, owned))})

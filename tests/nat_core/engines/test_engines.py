@@ -114,15 +114,16 @@ def test_an_encoding_is_reused_only_for_the_same_example_and_fixed_weights(folde
 
 
 @pytest.mark.parametrize("decoder", ["sequential", "parallel"])
-def test_lanes_give_what_one_batch_gives(monkeypatch, decoder):
+def test_a_lane_gives_what_all_the_cores_give(monkeypatch, decoder):
     monkeypatch.setattr(engine, "usable_threads", lambda: 2)
     runtime = load_runtime(read_config(tiny.erratic_model()), tiny.erratic_model(), CPU)
     examples = [Example((unit[0],), EXAMPLES[0].matches) for unit in tiny.UNITS[:30]]
     together, side_by_side = ([Job(example, runtime.vocabulary) for example in examples] for _ in "ab")
     [*decode(runtime, together, decoder)]
-    ended = [at for at, step in decode_all(runtime, side_by_side, decoder) if isinstance(step, Outcome)]
+    count, lane = runtime.lanes()
+    ended = [at for at, step in decode_all(lane, side_by_side, decoder) if isinstance(step, Outcome)]
     assert sorted(ended) == [*range(30)]
-    assert runtime.engine.lanes()[0] == 2
+    assert count == 2 and lane.engine is not runtime.engine
     assert [job.text for job in side_by_side] == [job.text for job in together]
 
 
