@@ -239,7 +239,7 @@ class Repair:
         request = replace(self.request, terms=knowledge.terms)
         aided = not request.model_only and (model is None or model.runtime.config.system.safeguards)
         builder = Builder(request, knowledge if aided else None, self.decoder, self._kind != "scratch")
-        self._padded, last = division.padded, division.passages[-1]
+        self._padded, last = division.padded, next(reversed(division.passages), None)
         for piece in division.pieces:
             is_last = piece is last
             if isinstance(piece, Fixed):

@@ -1,5 +1,6 @@
-"""When the memory's own repair spares the model, in a pair that has one."""
+"""When the memory's own repair spares the model, or is its draft, in a pair that has one."""
 
+from dataclasses import replace
 from itertools import product
 
 import pytest
@@ -64,7 +65,6 @@ def test_a_long_repair_that_answers_every_change_needs_no_pass_of_the_model(ask)
 @pytest.mark.parametrize(
     "asked",
     [
-        {"source": by_the_landlord(SHORT)[0], "match": SHORT},
         {"source": SOURCE.replace("invoice", "electricity")},
         {"source": SOURCE.replace("shall", "shall not")},
         {"source": SOURCE, "terms": (Term("propriétaire", source="landlord"),)},
@@ -72,10 +72,54 @@ def test_a_long_repair_that_answers_every_change_needs_no_pass_of_the_model(ask)
         {"source": SOURCE, "prefix": "Le propriétaire "},
         {"source": SOURCE, "model_only": True},
     ],
-    ids=["short", "unknown word", "negation", "new term", "forbidden term", "other wording", "model only"],
+    ids=["unknown word", "negation", "new term", "forbidden term", "other wording", "model only"],
 )
 def test_the_model_does_what_the_memory_cannot(ask, asked):
     assert ask(**asked)[1]
+
+
+@pytest.fixture
+def sure_from(suggest, monkeypatch):
+    """Sets the chance from which the model leaves a short repair unchecked, and returns its engine."""
+    runtime = suggest.suggester.prepare(Request(Segment.of(SOURCE), EN_FR, decoder="parallel")).model.runtime
+
+    def set_to(chance):
+        tuning = replace(runtime.config.tuning, sure_from=chance)
+        monkeypatch.setattr(runtime, "config", replace(runtime.config, tuning=tuning))
+        return runtime.engine
+
+    return set_to
+
+
+@pytest.mark.parametrize(("chance", "checked"), [(0.5, False), (1.0, True)])
+def test_a_short_repair_is_checked_unless_it_is_sure(ask, sure_from, chance, checked):
+    sure_from(chance)
+    source, target = by_the_landlord(SHORT)
+    done, decoded = ask(source, SHORT)
+    assert (done["target"], done["warnings"], decoded) == (target, [], checked)
+
+
+def test_a_right_repair_is_checked_in_one_pass(ask, sure_from, monkeypatch):
+    engine, passes = sure_from(1.0), []
+    decode = engine._decode
+    monkeypatch.setattr(
+        engine, "_decode", lambda *a, causal: passes.append(causal) or decode(*a, causal=causal)
+    )
+    source, target = by_the_landlord(SHORT)
+    assert (ask(source, SHORT)[0]["target"], passes) == (target, [True])
+
+
+@pytest.mark.parametrize(
+    ("decoder", "drafted"), [("sequential", "Le bailleur"), ("parallel", "Le locataire")]
+)
+def test_the_model_finishes_what_the_memory_has_begun(ask, suggest, decoder, drafted):
+    source = SOURCE.replace("invoice", "electricity")
+    (found,) = suggest.store.lookup(Segment.of(LONG[0]), ["clauses"], EN_FR, 1)
+    request = Request(Segment.of(source), EN_FR, ("clauses",), decoder, match=found.unit.id)
+    (job,) = suggest.suggester.prepare(request).jobs
+    assert job.text.strip().startswith(drafted) and not job.is_drafted
+    target = ask(source, decoder=decoder)[0]["target"]
+    assert target.startswith("Le bailleur paie") and "électricité" in target and "facture" not in target
 
 
 @pytest.mark.parametrize("typed", ["Le", "Le ", "Le bail", "Le bailleur paie la "])
