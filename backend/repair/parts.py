@@ -18,7 +18,6 @@ from nat_core.decoding.confidence import Outcome, surprise
 from nat_core.decoding.constraints import TermConstraint
 from nat_core.decoding.draft import Draft, Span, compare
 from nat_core.decoding.job import Job
-from nat_core.model.config import Tuning
 from nat_core.model.encoding import WORD
 from nat_core.model.example import CLOSE_ABOVE, Example, Symbol, Text, symbols
 from nat_core.model.vocabulary import Token, Vocabulary
@@ -37,7 +36,7 @@ _GUESSED_UNDER = 0.5
 # Pieces that are filled in side by side cannot see each other, and are less sure.
 _COINED_SURPRISE = {"sequential": 1.2, "parallel": 2.4}
 # On held-out units, the model adds nothing to the memory's repair if that answers every change, the match is
-# close, and the source has this many words and signs. A shorter one must be sure: see `Tuning.sure_from`.
+# close, and the source has this many words and signs. To shorter ones it adds much, and costs little.
 _SPARED_FROM = 20
 
 
@@ -166,7 +165,7 @@ class Part:
             for span in compare(self.match, tokens).edits
         ]
 
-    def recall(self, job: Job, masking: Masking, typed: Segment, sure_from: float) -> bool:
+    def recall(self, job: Job, masking: Masking, typed: Segment) -> bool:
         """Makes the memory's own repair of a close match. Returns whether the model would add nothing to it.
 
         If not, `sequential` goes on from that repair, and `parallel` from the match.
@@ -185,8 +184,11 @@ class Part:
         tokens = job.tokens_of(masking.target(target))
         account = Account(rework, _words(tokens))
         is_whole = all(change.status == "answered" for change in account.changes) and job.accepts(tokens)
-        is_sure = len(rework.source) >= _SPARED_FROM or all(made.chance >= sure_from for made in choice.made)
-        if is_whole and is_sure and (not typed.parts or starts_with(target, typed)):
+        if (
+            is_whole
+            and len(rework.source) >= _SPARED_FROM
+            and (not typed.parts or starts_with(target, typed))
+        ):
             self.draft.rewrite(tokens)
             self.mark_typed(typed)
             rework.accept(rework.revision.target, choice)
@@ -339,7 +341,7 @@ class Builder:
         part.draft.rewrite(_with_lead(passage, target))
         part.mark_typed(passage.typed)
 
-    def add_for_model(self, passage: Passage, vocabulary: Vocabulary, tuning: Tuning, is_last: bool) -> None:
+    def add_for_model(self, passage: Passage, vocabulary: Vocabulary, is_last: bool) -> None:
         pair, shown = self._request.pair, None
         if self._knowledge and not passage.finished and (capitals := Capitals.of(passage, pair.source)):
             shown = self._add(Draft(_with_lead(passage, passage.matches[0][1] if passage.matches else EMPTY)))
@@ -378,7 +380,7 @@ class Builder:
             job.draft.rewrite(plain_tokens(Segment((passage.lead, *unmask(masking.example.source).parts))))
             return
         part.decoder, part.terms = self._decoder, terms
-        if shown is part and not pins and part.recall(job, masking, passage.typed, tuning.sure_from):
+        if shown is part and not pins and part.recall(job, masking, passage.typed):
             return
         job.constrain(
             prefix, pins, [_constraint(term, pair.target) for term in terms], self._decoder == "sequential"

@@ -239,15 +239,14 @@ class Repair:
         request = replace(self.request, terms=knowledge.terms)
         aided = not request.model_only and (model is None or model.runtime.config.system.safeguards)
         builder = Builder(request, knowledge if aided else None, self.decoder, self._kind != "scratch")
-        self._padded, last = division.padded, next(reversed(division.passages), None)
+        self._padded = division.padded
         for piece in division.pieces:
-            is_last = piece is last
             if isinstance(piece, Fixed):
                 builder.add_fixed(piece)
             elif model:
-                builder.add_for_model(piece, model.runtime.vocabulary, model.runtime.config.tuning, is_last)
+                builder.add_for_model(piece, model.runtime.vocabulary, is_last=piece is division.passages[-1])
             else:
-                builder.add_from_memory(piece, knowledge, is_last)
+                builder.add_from_memory(piece, knowledge, is_last=piece is division.passages[-1])
         builder.check_pins()
         return builder
 

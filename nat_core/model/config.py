@@ -25,7 +25,6 @@ class Tuning:
 
     delete_above: FiniteFloat = 0.5  # the delete head's probability at which a token goes
     memory_bias: FiniteFloat = 1.5  # on the logit of the token that the memory's own repair has next
-    sure_from: FiniteFloat = 1.0  # the chance of each of the memory's edits, from which they need no check
     fill_passes: PositiveInt = 3  # in which `parallel` fills one round's slots
     max_rounds: PositiveInt = 10
     shared_pass: bool = False  # `sequential` takes its gaps from the pass that deletes

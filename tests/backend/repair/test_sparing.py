@@ -1,12 +1,12 @@
 """When the memory's own repair spares the model, or is its draft, in a pair that has one."""
 
-from dataclasses import replace
 from itertools import product
 
 import pytest
 
 from backend.repair.request import Request
 from backend.schemas import Pin
+from nat_core.engines.int8.engine import Int8Engine
 from tests.backend.repair.conftest import EN_FR
 from tm_store.memory.importing import import_files
 from tm_store.text.segment import Segment
@@ -78,35 +78,12 @@ def test_the_model_does_what_the_memory_cannot(ask, asked):
     assert ask(**asked)[1]
 
 
-@pytest.fixture
-def sure_from(suggest, monkeypatch):
-    """Sets the chance from which the model leaves a short repair unchecked, and returns its engine."""
-    runtime = suggest.suggester.prepare(Request(Segment.of(SOURCE), EN_FR, decoder="parallel")).model.runtime
-
-    def set_to(chance):
-        tuning = replace(runtime.config.tuning, sure_from=chance)
-        monkeypatch.setattr(runtime, "config", replace(runtime.config, tuning=tuning))
-        return runtime.engine
-
-    return set_to
-
-
-@pytest.mark.parametrize(("chance", "checked"), [(0.5, False), (1.0, True)])
-def test_a_short_repair_is_checked_unless_it_is_sure(ask, sure_from, chance, checked):
-    sure_from(chance)
+def test_a_short_repair_is_checked_by_the_model_in_one_pass(ask, monkeypatch):
+    passes, decode = [], Int8Engine._decode
+    monkeypatch.setattr(Int8Engine, "_decode", lambda *a, causal: passes.append(causal) or decode(*a, causal))
     source, target = by_the_landlord(SHORT)
     done, decoded = ask(source, SHORT)
-    assert (done["target"], done["warnings"], decoded) == (target, [], checked)
-
-
-def test_a_right_repair_is_checked_in_one_pass(ask, sure_from, monkeypatch):
-    engine, passes = sure_from(1.0), []
-    decode = engine._decode
-    monkeypatch.setattr(
-        engine, "_decode", lambda *a, causal: passes.append(causal) or decode(*a, causal=causal)
-    )
-    source, target = by_the_landlord(SHORT)
-    assert (ask(source, SHORT)[0]["target"], passes) == (target, [True])
+    assert (done["target"], done["warnings"], decoded, passes) == (target, [], True, [True])
 
 
 @pytest.mark.parametrize(
