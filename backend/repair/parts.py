@@ -168,7 +168,7 @@ class Part:
     def recall(self, job: Job, masking: Masking, typed: Segment) -> bool:
         """Makes the memory's own repair of a close match. Returns whether the model would add nothing to it.
 
-        If not, `sequential` goes on from that repair, and `parallel` from the match.
+        If not, `sequential` checks a repair that answers every change, and takes another's deletions.
         """
         rework = self.rework
         if not (rework and rework.is_aligned and rework.similarity > CLOSE_ABOVE):
@@ -184,19 +184,17 @@ class Part:
         tokens = job.tokens_of(masking.target(target))
         account = Account(rework, _words(tokens))
         is_whole = all(change.status == "answered" for change in account.changes) and job.accepts(tokens)
-        if (
-            is_whole
-            and len(rework.source) >= _SPARED_FROM
-            and (not typed.parts or starts_with(target, typed))
-        ):
+        is_followed = not typed.parts or starts_with(target, typed)
+        if is_whole and is_followed and len(rework.source) >= _SPARED_FROM:
             self.draft.rewrite(tokens)
             self.mark_typed(typed)
             rework.accept(rework.revision.target, choice)
             self.account = account
             return True
-        if self.decoder == "sequential":
-            self.draft.rewrite(tokens)
-            job.is_drafted = is_whole
+        if self.decoder == "sequential" and is_whole:
+            job.start_from(tokens)
+        elif self.decoder == "sequential" and not typed.parts:
+            job.delete_ahead(tokens)
         return False
 
     def _correct(self, rework: Rework) -> bool:

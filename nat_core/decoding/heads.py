@@ -9,17 +9,18 @@ Gaps = dict[int, list[int]]  # by row: the slots before each token, and after th
 def delete(encoder_output: EncoderOutput, jobs: Jobs, above: float) -> Gaps:
     """Deletes what the delete head doubts, and what is stale. Returns the gaps that the same pass foresaw."""
     foreseen: Gaps = {}
-    drafted = {row: job.ids for row, job in jobs.items() if job.draft.cells and not job.cancelled}
+    read = {row: job.unjudged or job.draft.cells for row, job in jobs.items() if not job.cancelled}
+    drafted = {row: jobs[row].ids_of(cells) for row, cells in read.items() if cells}
     for row, prediction in encoder_output.predict_edits(drafted).items():
         job = jobs[row]
-        judged = dict(zip(job.draft.cells, prediction.deletions, strict=True))
+        judged, job.unjudged = dict(zip(read[row], prediction.deletions, strict=True)), []
         for cell, p in judged.items():
             cell.p = min(cell.p, 1 - p)
-        doomed = {cell: p for cell, p in judged.items() if p > above and not cell.locked}
+        doomed = {cell: judged[cell] for cell in job.draft.cells if judged[cell] > above and not cell.locked}
         job.draft.delete(doomed | job.stale())
         before = dict(zip(judged, prediction.gaps, strict=False))
         foreseen[row] = [*(before[cell] for cell in job.draft.cells), prediction.gaps[-1]]
-        if job.draft.round == 1 and [cell.token for cell in judged] == [*job.draft.original]:
+        if job.draft.round == 1:
             job.first_deletion, job.first_deleted = prediction.deletions, {*job.draft.deleted}
     return foreseen
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import accumulate
 
 from nat_core.decoding.constraints import Constraints, Finder, TermConstraint
-from nat_core.decoding.draft import Cell, Draft
+from nat_core.decoding.draft import Cell, Draft, compare
 from nat_core.decoding.typography import Typography
 from nat_core.model.encoding import words
 from nat_core.model.example import Example, Text, spell
@@ -39,6 +39,7 @@ class Job:
         #: Gives the memory's own repair, if there is one. It is asked only once the first edits are out.
         self.foresee: Callable[[], Sequence[Token]] = tuple
         self.is_drafted = False  # the draft is a whole repair already, so the heads have nothing to find
+        self.unjudged: list[Cell] = []  # the match's cells, if some were deleted before the heads read them
         self.steered = False  # the translator has typed, pinned or named a term
         self.apostrophes_quote = False  # as in an ICU message, where l'{name} has no argument
         self._prefix: Sequence[Token] = ()
@@ -49,7 +50,7 @@ class Job:
 
     @property
     def ids(self) -> list[int]:
-        return [self.vocabulary.placeholder if cell.is_slot else cell.token.id for cell in self.draft.cells]
+        return self.ids_of(self.draft.cells)
 
     @property
     def text(self) -> str:
@@ -80,6 +81,20 @@ class Job:
             self._prefix = self.tokens_of(prefix)
             self._type(self._prefix, finish_words)
         self._hint_terms()
+
+    def start_from(self, repair: Sequence[Token]) -> None:
+        """Edits the draft into a whole repair of the match, which `sequential` then has only to check."""
+        self.draft.rewrite(repair)
+        self.is_drafted = True
+
+    def delete_ahead(self, repair: Sequence[Token]) -> None:
+        """Deletes the words that a partial repair lacks, so that the translator need not wait for a pass.
+
+        The heads still read the whole match: on held-out units they judge a partial repair worse.
+        """
+        cells = self.unjudged = [*self.draft.cells]
+        edits = compare(self.draft.tokens, repair).edits
+        self.draft.delete({cell: 1.0 for edit in edits for cell in cells[edit.start : edit.end]})
 
     def take_over(self, draft: Draft) -> list[int]:
         """Goes on with a draft that began as another text, which it first edits into its own match's.
@@ -119,6 +134,9 @@ class Job:
     def start_empty(self) -> None:
         """Deletes all of the draft that the translator has not typed or pinned."""
         self.draft.delete({cell: 1.0 for cell in self.draft.cells if not cell.locked})
+
+    def ids_of(self, cells: Sequence[Cell]) -> list[int]:
+        return [self.vocabulary.placeholder if cell.is_slot else cell.token.id for cell in cells]
 
     def tokens_of(self, target: Text) -> list[Token]:
         """The tokens of a target, with the lead before the first."""

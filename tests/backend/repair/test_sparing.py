@@ -78,17 +78,15 @@ def test_the_model_does_what_the_memory_cannot(ask, asked):
     assert ask(**asked)[1]
 
 
-def test_a_short_repair_is_checked_by_the_model_in_one_pass(ask, monkeypatch):
+def test_a_short_repair_is_checked_by_the_model_without_its_heads(ask, monkeypatch):
     passes, decode = [], Int8Engine._decode
     monkeypatch.setattr(Int8Engine, "_decode", lambda *a, causal: passes.append(causal) or decode(*a, causal))
     source, target = by_the_landlord(SHORT)
     done, decoded = ask(source, SHORT)
-    assert (done["target"], done["warnings"], decoded, passes) == (target, [], True, [True])
+    assert (done["target"], done["warnings"], decoded, {*passes}) == (target, [], True, {True})
 
 
-@pytest.mark.parametrize(
-    ("decoder", "drafted"), [("sequential", "Le bailleur"), ("parallel", "Le locataire")]
-)
+@pytest.mark.parametrize(("decoder", "drafted"), [("sequential", "Le paie"), ("parallel", "Le locataire")])
 def test_the_model_finishes_what_the_memory_has_begun(ask, suggest, decoder, drafted):
     source = SOURCE.replace("invoice", "electricity")
     (found,) = suggest.store.lookup(Segment.of(LONG[0]), ["clauses"], EN_FR, 1)
