@@ -111,6 +111,25 @@ def test_a_repair_is_reported_as_an_offer(editor, to):
     editor.backend.remember(SIZES, SIZED, to=to)
     editor.work_on(renumbered(SIZES, 3, 5, 7), to=to)
     editor.settle()
-    with editor.page.expect_request("**/rows/0") as confirm:
-        editor.press("Ctrl+Enter", "Ctrl+Enter")  # A warning asks for the second.
+    # With the poll held, nothing is sent between the two presses, of which a warning asks for the second.
+    with editor.page.expect_request("**/rows/0") as confirm, editor.holding("**/rows?*") as wait_for_poll:
+        wait_for_poll()
+        editor.press("Ctrl+Enter", "Ctrl+Enter")
+    assert confirm.value.post_data_json["origin"] == "repaired"
     assert "offer" in confirm.value.post_data_json
+
+
+def test_a_suggestion_keeps_its_warning_and_its_origin_while_it_is_looked_up_again(editor):
+    editor.backend.remember("Wait 15 minutes.", "Attendez 50 minutes.")
+    editor.work_on("Wait 15 minutes.")
+    editor.settle()
+    with editor.holding("**/matches") as wait_for_look_up:
+        editor.press("Alt+s")
+        editor.dialog.get_by_role("combobox").select_option("copy")
+        editor.press("Ctrl+Enter")
+        wait_for_look_up()
+        editor.target.focus()
+        editor.press("Ctrl+Enter")
+        expect(editor.desk).to_contain_text("confirm again")
+        editor.press("Ctrl+Enter")
+        assert [(row["state"], row["origin"]) for row in editor.saved()] == [("confirmed", "exact")]

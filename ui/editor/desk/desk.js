@@ -114,7 +114,7 @@ export class Desk {
     this.#scored = score !== null && state !== "empty";
     this.element.ariaRowIndex = position + 2;
     this.#number.textContent = position + 1;
-    this.offer.clear(source);
+    this.offer.open(source);
     this.#load();
     this.showHits();
     fill(this.#remarks, remarkNodes(this.row, this.#host.known.repeated.get(position)));
@@ -280,7 +280,7 @@ export class Desk {
 
   #renderFindings() {
     const { target, warnings } = this.row;
-    const inPanel = this.offer.warnings(target).map(({ message }) => message);
+    const inPanel = this.offer.shownWarnings(target).map(({ message }) => message);
     const stored = warnings.filter(({ message }) => !inPanel.includes(message));
     const messages = messagesOf([...stored, ...this.#host.known.findings.at(this.position)]);
     // A screen reader would read the same findings out again at each keystroke.
@@ -318,9 +318,18 @@ export class Desk {
     this.#save();
   }
 
+  /** A draft that is not sent yet knows where its text came from, also once the segment has been opened anew. */
+  #detailsOf(target) {
+    const draft = this.#job.drafts.get(this.position);
+    const details = this.offer.details(target);
+    if (details.origin !== "typed" || !same(draft?.target, target)) return details;
+    const { warnings, ...told } = draft.details ?? {};
+    return { ...details, ...told };
+  }
+
   #save({ confirm = false } = {}) {
     const target = this.field.value;
-    const details = this.offer.details(target);
+    const details = this.#detailsOf(target);
     const warnings = confirm ? [] : this.#warningsOf(target);
     if (warnings.length) details.warnings = warnings;
     if (this.#scored) delete details.score;

@@ -10,6 +10,12 @@ const ORIGINS = { exact: "exact", repaired: "repaired", copied: "copied", scratc
 /** Every segment of the document would have these, so they say nothing of one suggestion. */
 const ABOUT_THE_PAIR = ["no_model", "model_unavailable", "decoder"];
 
+/** The stream's first tokens are the match with this segment's tags in place of its own. */
+const rawOf = (start) => trimmed(fromTokens(start.tokens));
+
+const warningsOf = (done, target) =>
+  same(target, done?.target) ? done.warnings.filter(({ code }) => !ABOUT_THE_PAIR.includes(code)) : [];
+
 export class Offer {
   /** Whether a suggestion may be written into the target. Typing always takes this away. */
   mayWrite = false;
@@ -20,6 +26,8 @@ export class Offer {
   #review = null;
   /** The request for another match than the best, if that is the one being shown. */
   #steered = null;
+  /** {start, done} of a suggestion that stayed in the target when the segment was looked up again. */
+  #standing = null;
 
   /** `desk` has steered(fields), retry(), finished(), written(byTranslator), typing() and report(message). */
   constructor(field, document, desk) {
@@ -37,7 +45,13 @@ export class Offer {
     );
   }
 
+  open(source) {
+    this.clear(source);
+    this.#standing = null;
+  }
+
   clear(source) {
+    if (same(this.#field.value, this.#done?.target)) this.#standing = { start: this.#start, done: this.#done };
     this.#steered?.cancel();
     this.#start = this.#done = this.#review = this.#steered = null;
     this.panel.clear(source);
@@ -57,18 +71,23 @@ export class Offer {
 
   /** What the server is told about a target: where it came from, and what was offered for it. */
   details(target) {
-    if (!this.#start) return { origin: "typed" };
-    const { match } = this.#start;
-    const copied = match && same(target, this.#raw) && (match.score >= 100 ? "exact" : "copied");
-    const origin = (same(target, this.#done?.target) && ORIGINS[this.#done.kind]) || copied || "typed";
-    const repaired = this.#done?.kind === "repaired";
-    const offer = repaired ? { repair: this.#done.target, match: this.#raw, score: match.score } : undefined;
+    const { start, done } = this.#behind(target);
+    if (!start) return { origin: "typed" };
+    const { match } = start;
+    const copied = match && same(target, rawOf(start)) && (match.score >= 100 ? "exact" : "copied");
+    const origin = (same(target, done?.target) && ORIGINS[done.kind]) || copied || "typed";
+    const offer = done?.kind === "repaired" ? { repair: done.target, match: rawOf(start), score: match.score } : undefined;
     return { origin, score: match?.score ?? 0, offer };
   }
 
   /** The suggestion's warnings, if this target is the suggestion. */
   warnings(target) {
-    return same(target, this.#done?.target) ? this.#done.warnings.filter(({ code }) => !ABOUT_THE_PAIR.includes(code)) : [];
+    return warningsOf(this.#behind(target).done, target);
+  }
+
+  /** Those of them that the panel shows. */
+  shownWarnings(target) {
+    return warningsOf(this.#done, target);
   }
 
   /** The translator has changed the text. */
@@ -94,7 +113,7 @@ export class Offer {
     if (!this.#start?.match) return this.#desk.report("There is no match to restore.");
     this.#review?.judgeAll("rejected");
     if (this.#review) this.#showReview();
-    return this.#put(this.#raw);
+    return this.#put(rawOf(this.#start));
   }
 
   continueTyped() {
@@ -108,9 +127,10 @@ export class Offer {
     });
   }
 
-  /** The stream's first tokens are the match with this segment's tags in place of its own. */
-  get #raw() {
-    return trimmed(fromTokens(this.#start.tokens));
+  /** The suggestion that a target is to be judged by. */
+  #behind(target) {
+    const stands = same(target, this.#standing?.done.target) && !same(target, this.#done?.target);
+    return stands ? this.#standing : { start: this.#start, done: this.#done };
   }
 
   #continue(prefix) {
