@@ -27,7 +27,7 @@ from tm_store.memory.store import Store
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.term import TermEntry
-from tm_store.text.unit import Context
+from tm_store.text.unit import Context, Entry
 
 UNITS, MEMORIES, TERMS, TARGETS, SEGMENTS = 10_000, 50, 50_000, 5_000, 100
 ROUNDS = 5
@@ -75,12 +75,13 @@ class Bench:
 
     def targets(self) -> Iterator[Case]:
         for count in (5, TARGETS):
-            self._fill(
-                f"{count} targets", [("Open the valve.", f"Ouvrez la vanne {n}.") for n in range(count)]
-            )
+            with self._store.writing(f"{count} targets") as writer:
+                for n in range(count):
+                    sides = map(Segment.of, ("Open the valve.", f"Ouvrez la vanne {n}."))
+                    writer.insert(Entry(self._pair, *sides, contexts=(Context(f"Step {n}.", f"Note {n}."),)))
         asked = {
             "exact": ("Open the valve.", None),
-            "exact, with a context": ("Open the valve.", Context("Stop.", "Wait.", "valve")),
+            "exact, with a context": ("Open the valve.", Context("Step 1.", "Note 1.", "valve")),
             "fuzzy": ("Open the red valve.", None),
         }
         for name, (source, context) in asked.items():

@@ -33,7 +33,6 @@ def register(commands: argparse._SubParsersAction[argparse.ArgumentParser]) -> N
 
 def run(args: argparse.Namespace) -> int:
     from backend.models.loading import Models
-    from backend.repair.lanes import finish
     from backend.repair.request import Request
     from backend.repair.service import Suggester
     from tm_store.glossary.store import Glossaries
@@ -54,14 +53,13 @@ def run(args: argparse.Namespace) -> int:
                 print(f"retouche: The glossary {glossary} has no terms for {pair}.", file=sys.stderr)
         lines = enumerate(read_lines(), 1)
         while batch := [*islice(lines, 1 if sys.stdin.isatty() else _LINES)]:
-            repairs = []
-            for number, line in batch:
+            requests = [replace(request, source=Segment.of(line)) for _, line in batch]
+            for (number, _), asked in zip(batch, requests, strict=True):
                 try:
-                    repairs.append(suggester.prepare(replace(request, source=Segment.of(line))))
+                    asked.source.check()
                 except REFUSALS as error:
                     raise UserError(error.code, f"Line {number}: {error}") from error
-            finish(repairs)
-            for (number, _), suggestion in zip(batch, map(suggester.suggestion, repairs), strict=True):
+            for (number, _), suggestion in zip(batch, suggester.suggestions(requests), strict=True):
                 notes = [warning.message for warning in suggestion.warnings if warning.about_the_pair]
                 if suggestion.kind == "scratch":
                     notes.append("Lines with no match are machine translation.")

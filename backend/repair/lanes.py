@@ -10,8 +10,8 @@ from contextlib import ExitStack
 
 from backend.repair.repair import Repair, decode
 
-# The most tokens that a lane's batch may grow to: some four sentences, so that the lanes end together.
-# For fewer, a lane's own engine takes longer to open than it saves.
+# A lane's batch is full once it may grow to this many tokens: some four sentences, so that the lanes
+# end together. For fewer, a lane's own engine takes longer to open than it saves.
 _LANE_TOKENS = 400
 
 

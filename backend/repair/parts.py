@@ -146,7 +146,8 @@ class Part:
         self.outcome, old, new = outcome, self.draft.original, outcome.evidence.tokens
         for span, _ in () if outcome.withdrawn else outcome.evidence.edits:
             deleted, inserted = _words(old[span.start : span.end]), _words(new[span.at : span.to])
-            self.records.append(Record("model", deleted, inserted, outcome.edit_confidence.get(span)))
+            units = self.rework.units_for(inserted) if self.rework else ()
+            self.records.append(Record("model", deleted, inserted, outcome.edit_confidence.get(span), units))
         if self.rework and self.rework.is_aligned and self._correct(self.rework) and outcome.withdrawn:
             self.outcome = replace(outcome, stop="done", withdrawn=())
 

@@ -5,10 +5,11 @@ It goes by whole words, where a draft goes by a model's pieces. The two meet by 
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
+from typing import Any, TypeVar, cast
 
 from backend.repair.masking import MatchSides
 from backend.repair.memory.proposals import Proposal
@@ -30,18 +31,22 @@ _EMPTY = Segment(())
 _LINKED = 0.4  # by how much a word's links to some words must outweigh its others
 _UNITS = 5  # that are named for an edit
 
+T = TypeVar("T")
 Sides = tuple[tuple[Segment, Segment], ...]  # the source and the target of each match
 
 
 @dataclass(frozen=True)
 class Knowledge:
-    """What a request's memories and glossaries have to say, beside the matches."""
+    """What a request's memories and glossaries have to say, beside the matches.
+
+    It keeps what is worked out from that, for the requests that follow while the translator types.
+    """
 
     pair: Pair
     lexicon: Lexicon
     near: Sequence[int] = ()  # the ids of the other matches
     terms: tuple[Term, ...] = ()
-    _patched: dict[tuple[Segment, Sides, bool], Patched] = field(default_factory=dict, init=False)
+    _found: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(
@@ -51,12 +56,16 @@ class Knowledge:
 
     def patched(self, source: Segment, sides: Sides, for_model: bool) -> Patched:
         """The first match as the rules leave it. They are asked before a model is chosen, and again after."""
-        key = source, sides, for_model
-        if key not in self._patched:
-            self._patched[key] = apply_rules(
-                source, sides, self.pair, self.terms, for_model, self.lexicon.copies
-            )
-        return self._patched[key]
+        return self.once(
+            (Patched, source, sides, for_model),
+            lambda: apply_rules(source, sides, self.pair, self.terms, for_model, self.lexicon.copies),
+        )
+
+    def once(self, key: Hashable, make: Callable[[], T]) -> T:
+        """What `make` gave when it was first asked under this key. Threads share it, and only read it."""
+        if key not in self._found:
+            self._found[key] = make()
+        return cast(T, self._found[key])
 
 
 @dataclass(frozen=True)
@@ -123,10 +132,9 @@ class Rework:
         self.similarity = matches[0][2] if matches else 0.0
         self._recall: Recall | None = None
         target, self.held = self._by_rules(pins)
-        neighbours = [Neighbour(words_of(other), alike) for _, other, alike in matches[1:]]
         #: The match as the rules leave it, beside the source.
-        self.revision = Revision(
-            words_of(self.patched.source), target, self.source, knowledge.lexicon, neighbours, knowledge.near
+        self.revision = knowledge.once(
+            (Revision, source, *matches, self.patched.source, *target), lambda: self._revised(target)
         )
 
     @cached_property
@@ -135,7 +143,8 @@ class Rework:
         revision = self.revision
         if (revision.old, revision.target) == (self.match_source, self.match_target):
             return revision
-        return Revision(self.match_source, self.match_target, self.source, revision.lexicon)
+        make = partial(Revision, self.match_source, self.match_target, self.source, revision.lexicon)
+        return self.knowledge.once(("raw", revision), make)
 
     @property
     def recalled(self) -> Words:
@@ -194,8 +203,9 @@ class Rework:
     def recall(self, terms: Sequence[Term] = ()) -> Recall:
         """The memory's own repair. It is made once, as a passage's terms do not change."""
         if self._recall is None:
-            wishes = Wishes(self.knowledge.pair, terms, self.held)
-            self._recall = Recall(self.revision, wishes, self.localised)
+            wishes = Wishes(self.knowledge.pair, tuple(terms), tuple(self.held))
+            make = partial(Recall, self.revision, wishes, self.localised)
+            self._recall = self.knowledge.once((Recall, self.revision, wishes), make)
         return self._recall
 
     def from_memory(self, terms: Sequence[Term], typed: Segment) -> Segment:
@@ -223,11 +233,22 @@ class Rework:
             self.choices.append(choice)
         return choice
 
+    def units_for(self, words: Words) -> tuple[int, ...]:
+        """The units behind those edits of the memory's own repair whose words are all among these."""
+        made = self._recall.choice.made if self._recall else ()
+        held = (p for p, *_ in made if _shared(p.words, words) == _shared(p.words, p.words) > 0)
+        return tuple(unit for proposal in held for unit in proposal.units)
+
     def accept(self, words: Words, choice: Choice) -> None:
         """Records the edits that the memory has made in the words."""
         recalled = self._recall.choice.made if self._recall else ()
         records = [Record("memory", (), made.proposal.words, None, made.proposal.units) for made in recalled]
         self._note(words, choice, records)
+
+    def _revised(self, target: Words) -> Revision:
+        neighbours = [Neighbour(words_of(other), alike) for _, other, alike in self._matches[1:]]
+        lexicon, near = self.knowledge.lexicon, self.knowledge.near
+        return Revision(words_of(self.patched.source), target, self.source, lexicon, neighbours, near)
 
     def _by_rules(self, pins: Sequence[Phrase]) -> tuple[list[str], list[Phrase]]:
         """The target with the rules' edits that have not been rejected, and the pins' places in it."""

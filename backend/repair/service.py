@@ -1,9 +1,12 @@
 """The suggestion service: look a segment up, repair its match, and report each edit as it is made."""
 
+import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
+
+from cachetools import LRUCache
 
 from backend.decoders import DECODERS, MEMORY
 from backend.errors import UserError
@@ -22,9 +25,11 @@ from tm_store.alignment.lexicon import Lexicon
 from tm_store.glossary.store import Glossaries
 from tm_store.memory.store import Store
 from tm_store.text.placeholders import find_placeholders
+from tm_store.text.term_matching import Term
 from tm_store.text.unit import Match
 
 MAX_REQUIRED_TERMS = 20  # of those that name no source, and so apply to every segment
+_SEGMENTS_KEPT = 40  # whose knowledge is kept: the open one and the next few, of each translator in a team
 
 
 class Suggester:
@@ -34,6 +39,8 @@ class Suggester:
         """Unless it is `patient`, only a batch waits for the memories' lexicons."""
         self._store, self._models, self._patient = store, models, patient
         self._glossaries = Glossaries(store)
+        self._recent: LRUCache[Hashable, Knowledge] = LRUCache(_SEGMENTS_KEPT)
+        self._lock = threading.Lock()
 
     def stream(self, request: Request) -> Iterator[Event]:
         """The events of one request, decoded on the caller's thread and only as far as it reads."""
@@ -65,14 +72,23 @@ class Suggester:
         best = matches[0] if matches else None
         consulted = self._glossaries.consult(request.glossaries, request.pair)
         terms = glossary_terms(consulted, request, best) if request.glossaries else ()
-        lexicon = self._lexicon(request, matches)
-        knowledge = Knowledge.of(request.pair, lexicon, matches, (*request.terms, *terms))
+        knowledge = self._knowledge(request, matches, (*request.terms, *terms))
         model = choose_model(
             request, matches, knowledge, lambda: self._models.get(request.pair, request.memories)
         )
         repair = Repair(request, matches, model, knowledge, decoded)
         repair.consulted = consulted
         return repair
+
+    def _knowledge(self, request: Request, matches: Sequence[Match], terms: tuple[Term, ...]) -> Knowledge:
+        """The same for requests that differ only in the typed text, until the memories change."""
+        knowledge = Knowledge.of(request.pair, self._lexicon(request, matches), matches, terms)
+        if request.priority == "batch" or request.lexicon:
+            return knowledge
+        units = tuple(match.unit.id for match in matches)
+        key = request.source, request.pair, request.pinned, terms, units, knowledge.lexicon.edition
+        with self._lock:
+            return self._recent.setdefault(key, knowledge)
 
     def _lexicon(self, request: Request, matches: Sequence[Match]) -> Lexicon:
         if request.lexicon:

@@ -35,6 +35,8 @@ class _Handler(WSGIHandler):  # type: ignore[misc]  # gevent has no type hints.
         # Otherwise gevent reads a finished websocket's last frames as a new request, and logs them.
         if self.environ.get("HTTP_UPGRADE", "").lower() == "websocket":
             self.close_connection = True
+            # An edit is too small to gain from compression, which would take a core from the decoder.
+            self.environ.pop("HTTP_SEC_WEBSOCKET_EXTENSIONS", None)
         super().handle_one_response()
 
     # gevent would log the request line or the whole environment, and CAT tools put text and keys in both.

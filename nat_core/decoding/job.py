@@ -36,7 +36,7 @@ class Job:
         self.max_length = 16 + max(
             3 * len(vocabulary.sentence(example.source, "source")), len(self.draft.cells)
         )
-        #: Gives the memory's own repair, if there is one. It is asked only once the first edits are out.
+        #: Gives the memory's own repair, if there is one. It is asked once the first edits are out.
         self.foresee: Callable[[], Sequence[Token]] = tuple
         self.is_drafted = False  # the draft is a whole repair already, so the heads have nothing to find
         self.unjudged: list[Cell] = []  # the match's cells, if some were deleted before the heads read them

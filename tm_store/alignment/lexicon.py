@@ -36,6 +36,8 @@ class Lexicon:
         self._bitexts = [bitext for bitext in bitexts if len(bitext.ids)]
         self._tables = [bitext.table for bitext in self._bitexts]
         self.target_words = sum(len(bitext.ngrams.keys) for bitext in self._bitexts)
+        #: Equal for two lexicons that know the same, as long as one of them is held.
+        self.edition = tuple((id(bitext), np.count_nonzero(bitext.live)) for bitext in self._bitexts)
 
     def counts(self, source: Words, target: Words) -> Counts:
         return Counts.of(self._tables, Keyed.of(source).stem, Keyed.of(target).stem)

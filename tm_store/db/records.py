@@ -12,15 +12,13 @@ from json.encoder import encode_basestring as quote
 from json.encoder import encode_basestring_ascii as quote_in_ascii
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, false, or_
+from sqlalchemy import Row
 
-from tm_store.db import schema
 from tm_store.db.sections import Section
 from tm_store.text.segment import UNSTORABLE, Code, Segment
 from tm_store.text.unit import Context, Entry, Property, Unit
 
 MAX_ID = 2**31 - 1  # Drivers raise on a number that the column could not hold.
-_SIFTED_CHARS = 100
 ENTRY_COLUMNS = (
     "source",
     "source_codes",
@@ -118,15 +116,6 @@ def unpack_contexts(details: str | None, section: Section) -> tuple[Context, ...
 def _reversed(contexts: Sequence[Context]) -> tuple[Context, ...]:
     """A reversed unit's neighbours are known in the other language only. A key means the same in both."""
     return tuple(Context(key=context.key) for context in contexts if context.key)
-
-
-def may_have_context(context: Context) -> ColumnElement[bool]:
-    """A condition on `units` that is true of each that has this key or one of these neighbours."""
-    texts = [
-        text.strip() for text in (context.before, context.after, context.key or None) if text is not None
-    ]
-    spellings = (UNSTORABLE.sub("\ufffd", quote(text[:_SIFTED_CHARS])[1:-1]) for text in texts)
-    return or_(false(), *(schema.units.c.details.contains(one, autoescape=True) for one in spellings))
 
 
 def entry_values(entry: Entry) -> tuple[object, ...]:

@@ -7,8 +7,9 @@ from typing import Any
 from sqlalchemy import Connection, Row, Select, bindparam, select
 
 from tm_store.db import schema
-from tm_store.db.records import may_have_context, source_hash, unit_from_row, unpack_contexts
+from tm_store.db.records import source_hash, unit_from_row, unpack_contexts
 from tm_store.db.sections import Section
+from tm_store.search.contexts import Version
 from tm_store.search.pools import Pools
 from tm_store.search.query import IDENTICAL, VARIANT, Candidate, Query, label_of, rank
 from tm_store.search.scoring import Scorer, agreement
@@ -25,10 +26,12 @@ _MOST_FORMS = 6  # of a plural, each of which may be a unit with the same source
 _units = schema.units.c
 _WITH_IDS = _units.id.in_(bindparam("ids", expanding=True))
 _BY_ID = select(schema.units).where(_WITH_IDS)
-_CONTEXTS = select(_units.id, _units.revision, _units.details)
+_CONTEXTS = select(_units.id, _units.revision, _units.details).where(_units.details.is_not(None))
 _CONTEXTS_BY_ID = _CONTEXTS.where(_WITH_IDS)
 _CONTEXTS_BY_SOURCE = _CONTEXTS.where(
-    _units.section_id == bindparam("section"), _units.source_hash == bindparam("hash")
+    _units.section_id == bindparam("section"),
+    _units.source_hash == bindparam("hash"),
+    _units.revision > bindparam("revision"),
 )
 
 
@@ -91,16 +94,22 @@ class Search:
 
     def _in_context(self, context: Context, section: Section, query: Query) -> list[int]:
         """The ids of the units that have this very source in an agreeing context, the best first."""
-        if not section.reversed:
-            asked = {"section": section.id, "hash": source_hash(self.source)}
-            rows = [*self.connection.execute(_CONTEXTS_BY_SOURCE.where(may_have_context(context)), asked)]
-        elif context.key:  # SQL has no index of targets.
-            ids = self.pools.indexes.of(section).read(section, query.identical)
-            rows = [*self._rows(_CONTEXTS_BY_ID.where(may_have_context(Context(key=context.key))), ids)]
-        else:
-            return []
+        index, source = self.pools.indexes.of(section), source_hash(self.source)
+
+        def written_after(revision: int) -> Iterator[tuple[Version, Sequence[Context]]]:
+            if section.reversed:  # SQL has no index of targets.
+                rows = self._rows(_CONTEXTS_BY_ID, index.read(section, query.identical))
+            else:
+                asked = {"section": section.id, "hash": source, "revision": revision}
+                rows = iter(self.connection.execute(_CONTEXTS_BY_SOURCE, asked).all())
+            fresh = (row for row in rows if row.revision > revision)
+            return (((row.id, row.revision), unpack_contexts(row.details, section)) for row in fresh)
+
+        found = index.contexts.find(source, context, section.revision, written_after)
         ranked = (
-            (agreement(context, unpack_contexts(row.details, section)), row.revision, row.id) for row in rows
+            (agreement(context, unpack_contexts(row.details, section)), row.revision, row.id)
+            for row in self._rows(_CONTEXTS_BY_ID, [*{unit_id for unit_id, _ in found}])
+            if (row.id, row.revision) in found
         )
         return [id for agrees, _, id in sorted(ranked, reverse=True) if agrees and id not in self.exclude]
 

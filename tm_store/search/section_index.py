@@ -16,6 +16,7 @@ from tm_store.db.records import unpack_segment
 from tm_store.db.sections import Section, SectionKey
 from tm_store.files import make_private, sweep
 from tm_store.search import index, query
+from tm_store.search.contexts import ContextIndex
 from tm_store.search.index import FuzzyIndex
 from tm_store.search.query import label_of
 from tm_store.search.saved_arrays import code_version, files_named, read_arrays, remove_files, write_arrays
@@ -114,6 +115,7 @@ class SectionIndex:
         self._reversed, self._in_section = section.reversed, {"section": section.id}
         self._language = section.pair.source
         self._lock = threading.Lock()
+        self.contexts = ContextIndex()
         self._start_from(FuzzyIndex(), 0)
 
     def prepare(self, section: Section) -> None:

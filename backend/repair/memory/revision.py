@@ -1,7 +1,7 @@
 """A source beside its match: what has changed, and how the match's two sides are aligned."""
 
 from collections.abc import Collection, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,8 @@ from nat_core.decoding.draft import Span
 from tm_store.alignment.aligner import Counts, Floats, project
 from tm_store.alignment.lexicon import Lexicon, Phrase
 from tm_store.alignment.words import Words, keys_of
+
+_REPAIRS_KEPT = 4  # the memory's, the model's, the corrected one, and one that follows typed words
 
 
 def differences(old: Words, new: Words) -> list[Span]:
@@ -55,7 +57,7 @@ class Revision:
     ) -> None:
         self.old, self.target, self.new, self.lexicon, self.neighbours = old, target, new, lexicon, neighbours
         self.near = near  # the ids of the neighbours
-        self._repaired: dict[tuple[str, ...], Revision] = {}
+        self._repaired = lru_cache(_REPAIRS_KEPT)(partial(Revision, new, new=(), lexicon=lexicon))
         self.changes = differences(old, new)
         self.removed, self.added = np.zeros(len(old), np.bool_), np.zeros(len(new), np.bool_)
         for change in self.changes:
@@ -72,10 +74,7 @@ class Revision:
 
     def repaired(self, words: Words) -> "Revision":
         """The new source and a repair, as a match. It is kept, for the next step that aligns the two."""
-        key = tuple(words)
-        if key not in self._repaired:
-            self._repaired[key] = Revision(self.new, words, (), self.lexicon)
-        return self._repaired[key]
+        return self._repaired(tuple(words))
 
     def sites(self, phrases: Collection[Phrase]) -> dict[Phrase, Site]:
         """Where the target translates each phrase of the old source."""

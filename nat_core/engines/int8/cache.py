@@ -27,7 +27,7 @@ from nat_core.model.vocabulary import Vocabulary
 if TYPE_CHECKING:
     from nat_core.model.levt import TmLevT
 
-_VERSION = 3  # of the graphs and tables; raise it with any change to them
+_VERSION = 4  # of the graphs and tables; raise it with any change to them
 _MOST_KEPT = 8  # of the models that take real room
 _SMALL = 10_000_000  # bytes
 

@@ -14,7 +14,7 @@ import numpy as np
 import onnxruntime
 import psutil
 from numpy.typing import NDArray
-from onnxruntime import InferenceSession
+from onnxruntime import InferenceSession, OrtAllocatorType, OrtArenaCfg, OrtMemoryInfo, OrtMemType
 
 from nat_core.engines.engine import NEVER, Engine, Floats, Ids
 from nat_core.model.encoding import Encoding
@@ -28,8 +28,17 @@ _HIDDEN = np.float32(-1e9)
 _WORD_STATES = 48  # scored at once, as the graph makes several copies of each one's scores
 _MOST_THREADS = 8  # a pass is too small to share among more
 _MOST_LANES = 6  # more would only wait for Python
+_ARENA_KEPT = 16 << 20  # bytes
 
 onnxruntime.disable_telemetry_events()
+# The graphs that run most often share an arena. Each pass frees all of it but a first region, which is enough
+# for a translator's repair.
+onnxruntime.create_and_register_allocator(
+    OrtMemoryInfo("Cpu", OrtAllocatorType.ORT_ARENA_ALLOCATOR, 0, OrtMemType.DEFAULT),
+    OrtArenaCfg({"initial_chunk_size_bytes": _ARENA_KEPT}),
+)
+_SHRINKING = onnxruntime.RunOptions()
+_SHRINKING.add_run_config_entry("memory.enable_memory_arena_shrinkage", "cpu:0")
 
 
 def usable_threads() -> int:
@@ -40,12 +49,13 @@ def usable_threads() -> int:
     return min((asked.isdecimal() and int(asked)) or cores, _MOST_THREADS)
 
 
-def open_session(graph: Path | bytes, threads: int = 1) -> InferenceSession:
-    """A session that is set up for many short passes."""
+def open_session(graph: Path | bytes, threads: int = 1, in_arena: bool = False) -> InferenceSession:
+    """A session that is set up for many short passes. Outputs that are kept would pin the arena's regions."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.enable_mem_pattern = False  # It plans for a shape that comes again, and few do.
-    options.enable_cpu_mem_arena = False  # It would keep the memory of its largest pass for good.
+    options.enable_cpu_mem_arena = False  # One of its own would keep the memory of its largest pass for good.
+    options.add_session_config_entry("session.use_env_allocators", str(int(in_arena)))
     # The graphs are fused already, and the search for more would take a third of their loading.
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     options.log_severity_level = 3
@@ -168,7 +178,7 @@ class Int8Engine(Engine):
         self.vocabulary = vocabulary
         self._tables = Tables.read(folder)
         self._encoder, self._decoder, self._heads, self._words = (
-            open_session(folder / f"{name}.onnx", self._threads)
+            open_session(folder / f"{name}.onnx", self._threads, in_arena=name in ("decoder", "words"))
             for name in ("encoder", "decoder", "heads", "words")
         )
         self._source_names = [output.name for output in self._encoder.get_outputs()]
@@ -226,7 +236,8 @@ class Int8Engine(Engine):
         for start in range(0, len(rows), _WORD_STATES):
             some = slice(start, start + _WORD_STATES)
             feed = {"states": states[some], "others": bias.others, "bias": bias.values, "owners": rows[some]}
-            scores[some, bias.ids] = self._words.run(None, feed)[0]
+            for whole, found in zip(scores[some], self._words.run(None, feed, _SHRINKING)[0], strict=True):
+                whole[bias.ids] = found  # Row by row, it is three times as fast for a few.
         return scores
 
     def _decode(
@@ -257,7 +268,7 @@ class Int8Engine(Engine):
             **dict(zip(self._source_names, sources, strict=True)),
             **dict(zip(self._past_names, past.arrays, strict=True)),
         }
-        states, *held = self._decoder.run(None, feed)
+        states, *held = self._decoder.run(None, feed, _SHRINKING)
         past.arrays = [array.reshape(-1, array.shape[2]) for array in held]
         past.starts = [seat * keys for seat in seats]
         found: Floats = states

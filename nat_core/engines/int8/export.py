@@ -26,6 +26,7 @@ from nat_core.model.shortlist import Shortlist
 Shape = Sequence[int | None]
 _CONTRIBUTED = "com.microsoft"
 _OPERATORS = {"MatMulIntegerToFloat": _CONTRIBUTED, "MultiHeadAttention": _CONTRIBUTED}
+_STEPS = {True: (1 / 127, 128), False: (1 / 255, 0)}  # and zeros, of signed and of unsigned states
 
 
 class Quantised(NamedTuple):
@@ -75,22 +76,24 @@ class Graph:
         """Unsigned, it is also a ReLU."""
         sizes = self.apply("Abs", states) if signed else states
         peak = self.apply("ReduceMax", sizes, self.constant([1], np.int64))
-        peak = self.apply("Max", peak, self.constant(1e-12))
-        values = self.apply("QuantizeLinear", self.apply("Div", states, peak), *self._steps(signed))
+        if not signed:  # Signed states that are all zero need no floor, as their product is scaled by zero.
+            peak = self.apply("Max", peak, self.constant(0.0))
+        step, zero = _STEPS[signed]
+        shares = self.apply("Div", states, peak)
+        values = self.apply("QuantizeLinear", shares, self.constant(step), self.constant(zero, np.uint8))
         return Quantised(values, peak, signed)
 
-    def unscaled_product(self, states: Quantised, weight: Tensor) -> str:
-        """With a matrix [outputs, inputs]. It is still to be multiplied by the states' peak."""
+    def product(self, states: Quantised, weight: Tensor, bias: Tensor | None = None) -> str:
+        """With a matrix [outputs, inputs]."""
         matrix: NDArray[np.float32] = weight.detach().numpy()
         scale = np.maximum(np.maximum(matrix.max(1), -matrix.min(1)), 1e-12) / self._levels
         steps = matrix / scale[:, None]
         rounded = np.rint(steps, out=steps).astype(np.int8).T
-        step, zero = self._steps(states.signed)
-        weights = self.constant(rounded, np.int8)
-        return self.apply("MatMulIntegerToFloat", states.values, weights, step, self.constant(scale), zero)
-
-    def product(self, states: Quantised, weight: Tensor, bias: Tensor | None = None) -> str:
-        result = self.apply("Mul", self.unscaled_product(states, weight), states.peak)
+        step, zero = _STEPS[states.signed]
+        weights, scales = self.constant(rounded, np.int8), self.constant(np.float32(step) * scale)
+        result = self.apply(
+            "MatMulIntegerToFloat", states.values, weights, states.peak, scales, self.constant(zero, np.uint8)
+        )
         return result if bias is None else self.apply("Add", result, self.constant(bias))
 
     def model(self, outputs: Mapping[str, str]) -> onnx.ModelProto:
@@ -102,9 +105,6 @@ class Graph:
         graph = helper.make_graph(self._nodes, "retouche", self._inputs, declared, self._constants)
         operators = [helper.make_opsetid("", 21), helper.make_opsetid(_CONTRIBUTED, 1)]
         return helper.make_model(graph, ir_version=10, opset_imports=operators)
-
-    def _steps(self, signed: bool) -> tuple[str, str]:
-        return self.constant(1 / 127 if signed else 1 / 255), self.constant(128 * signed, np.uint8)
 
 
 def tables(model: TmLevT, shortlist: Shortlist) -> Tables:
@@ -199,7 +199,8 @@ class _Stack(Graph):
         if activation == "relu" and block.up.bias is None and block.down.bias is None:
             # A token's scale passes through a ReLU, so the wide tensor need not be rescaled.
             quantised = self.quantise(entered)
-            inner = self.quantise(self.unscaled_product(quantised, block.up.weight), signed=False)
+            wide = self.product(quantised._replace(peak=self.constant(1.0)), block.up.weight)
+            inner = self.quantise(wide, signed=False)
             inner = inner._replace(peak=self.apply("Mul", inner.peak, quantised.peak))
             return self.leave(block, states, self.product(inner, block.down.weight))
         wide = self.project(block.up, entered)

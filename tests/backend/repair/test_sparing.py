@@ -4,10 +4,12 @@ from itertools import product
 
 import pytest
 
+from backend.repair.memory.recall import Recall
 from backend.repair.request import Request
 from backend.schemas import Pin
 from nat_core.engines.int8.engine import Int8Engine
 from tests.backend.repair.conftest import EN_FR
+from tm_store.memory.editing import delete_unit
 from tm_store.memory.importing import import_files
 from tm_store.text.segment import Segment
 from tm_store.text.term_matching import Term
@@ -86,6 +88,15 @@ def test_a_short_repair_is_checked_by_the_model_without_its_heads(ask, monkeypat
     assert (done["target"], done["warnings"], decoded, {*passes}) == (target, [], True, {True})
 
 
+def test_a_draft_that_the_model_keeps_takes_one_pass_and_names_its_units(ask, suggest, monkeypatch):
+    passes, decode = [], Int8Engine._decode
+    monkeypatch.setattr(Int8Engine, "_decode", lambda *a, causal: passes.append(causal) or decode(*a, causal))
+    done, _ = ask(SHORT[0].replace("pay", "check"), SHORT)
+    (edit,) = done["edits"]
+    assert (edit["inserted"], edit["origin"], passes) == ("vérifie", "model", [True])
+    assert {"vérifie" in suggest.store.unit(unit).target.text for unit in edit["units"]} == {True}
+
+
 @pytest.mark.parametrize(("decoder", "drafted"), [("sequential", "Le paie"), ("parallel", "Le locataire")])
 def test_the_model_finishes_what_the_memory_has_begun(ask, suggest, decoder, drafted):
     source = SOURCE.replace("invoice", "electricity")
@@ -108,3 +119,29 @@ def test_an_edit_of_the_memorys_is_rejected_by_the_same_pin(ask):
     (edit,) = ask(SOURCE)[0]["edits"]
     pin = Pin(start=edit["start"], end=edit["end"], rejected=edit["inserted"])
     assert ask(SOURCE, pinned=(pin,))[0]["target"].startswith("Le locataire paie")
+
+
+def test_the_memorys_repair_is_made_once_while_the_translator_types(ask, monkeypatch):
+    made, make = [], Recall.__init__
+    monkeypatch.setattr(Recall, "__init__", lambda *given: made.append(given) or make(*given))
+    source, target = SOURCE.replace("first", "second"), TARGET.replace("premier", "deuxième")
+    for typed in (None, "Le ", "Le propriétaire ", target):
+        assert ask(source, prefix=typed)[0]["target"].startswith(typed or "Le bailleur")
+    assert len(made) == 1
+
+
+def test_a_repair_that_is_asked_for_again_follows_each_change_to_the_memory(ask, suggest):
+    def party():
+        return ask(LONG[0].replace("tenant", "lessee"), decoder="memory")[0]["target"].split()[1]
+
+    assert party() != "preneur"
+    taught = [
+        suggest.store.confirm(
+            "clauses", EN_FR, Segment.of(f"The lessee {en}."), Segment.of(f"Le preneur {fr}.")
+        )
+        for en, fr in DUTIES.items()
+    ]
+    assert party() == "preneur"
+    for unit in taught:
+        delete_unit(suggest.store, unit.id)
+    assert party() != "preneur"

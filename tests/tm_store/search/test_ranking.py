@@ -1,6 +1,11 @@
+import random
+from dataclasses import replace
+
 import pytest
 
 from tests.tm_store.samples import EN_FR, add_units, bold
+from tm_store.memory.editing import delete_unit
+from tm_store.search.scoring import agreement
 from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.unit import Context, Entry
@@ -30,6 +35,33 @@ def test_the_unit_in_context_is_first_among_hundreds_with_its_source(store):
     assert found(store, **asked, limit=1) == found(store, **asked, min_score=101) == [("t7", 101)]
     (best, *_) = store.lookup(OPEN, pair=EN_FR, **asked)
     assert store.match(OPEN, best.unit.id, pair=EN_FR, **asked) == best
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_unit_in_context_is_first_after_any_confirms_edits_and_deletions(store, seed):
+    chance = random.Random(seed)
+
+    def context():
+        return Context(
+            *(chance.choice([None, *"abcdefgh"]) for _ in "ab"), chance.choice(["", "", *"klmnop"])
+        )
+
+    add(store, "m", *((f"t{n}", context()) for n in range(30)))
+    for step in range(40):
+        unit, action = chance.choice([*store.units("m")]), chance.randrange(3)
+        if action == 0:
+            store.confirm(
+                "m", EN_FR, OPEN, chance.choice([unit.target, Segment.of(f"n{step}")]), None, context()
+            )
+        elif action == 1:
+            delete_unit(store, unit.id)
+        else:
+            with store.writing("m") as writer:
+                source = chance.choice([OPEN, Segment.of("Close")])
+                writer.rewrite(unit.id, replace(unit.entry, source=source, contexts=(context(),)))
+        asked, same = context(), [unit for unit in store.units("m") if unit.source == OPEN]
+        best = max(same, key=lambda unit: (agreement(asked, unit.contexts), unit.revision))
+        assert [match.unit for match in store.lookup(OPEN, ["m"], EN_FR, 1, context=asked)] == [best]
 
 
 def test_a_key_outranks_two_neighbours_which_outrank_one(store):
