@@ -7,7 +7,8 @@ from functools import lru_cache
 
 import regex
 
-from tm_store.text.languages import Language, Pair
+from tm_store.text.language_records import Language
+from tm_store.text.languages import Pair
 from tm_store.text.literals import hide_literals
 from tm_store.text.sentences import sentence_spans
 from tm_store.text.tags import CODE_MARK

@@ -8,7 +8,7 @@ from decimal import Decimal
 from backend.qa.figures import Figures, Number
 from backend.qa.markup import listed
 from tm_store.text.dates import Date
-from tm_store.text.languages import Language
+from tm_store.text.language_records import Language
 from tm_store.text.number_words import find_number_words
 
 _LARGEST_SMALL = 12

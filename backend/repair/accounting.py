@@ -20,7 +20,7 @@ from nat_core.decoding.draft import Span
 from nat_core.model.example import CLOSE_ABOVE
 from tm_store.alignment.aligner import Floats
 from tm_store.alignment.words import Words, is_code, keys_of, segment_of
-from tm_store.text.languages import Language
+from tm_store.text.language_records import Language
 from tm_store.text.tokens import is_unspaced
 
 _SHARED = 0.35  # an edit's affinity to a change that it answers beside its nearest

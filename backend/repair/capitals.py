@@ -11,7 +11,7 @@ from backend.repair.memory.wishes import MAX_ALIGNED
 from backend.repair.segmenting import Passage
 from tm_store.alignment.lexicon import Lexicon
 from tm_store.alignment.words import Words, is_code, segment_of, space_of, words_of
-from tm_store.text.languages import Language
+from tm_store.text.language_records import Language
 from tm_store.text.segment import Segment
 
 _LEAST_LETTERS = 5  # of a passage in capitals. Fewer are likelier to be an acronym.

@@ -23,7 +23,8 @@ from nat_core.model.example import CLOSE_ABOVE, Example, Symbol, Text, symbols
 from nat_core.model.vocabulary import Token, Vocabulary
 from tm_store.alignment.ngrams import trigrams
 from tm_store.alignment.words import Keyed, segment_of, words_of
-from tm_store.text.languages import Language, Pair
+from tm_store.text.language_records import Language
+from tm_store.text.languages import Pair
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Code, Segment
 from tm_store.text.tags import Atom, TextTag, same_codes, split_codes

@@ -21,7 +21,8 @@ from backend.repair.rules import Patched, apply_rules, localise
 from backend.schemas import EditOrigin
 from tm_store.alignment.lexicon import Fragment, Lexicon, Phrase
 from tm_store.alignment.words import Words, is_number, segment_of, space_of, words_of
-from tm_store.text.languages import Language, Pair
+from tm_store.text.language_records import Language
+from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.tags import TextTag
 from tm_store.text.term_matching import Term

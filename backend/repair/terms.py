@@ -11,7 +11,7 @@ from dataclasses import replace
 from backend.repair.request import Request
 from backend.repair.segmenting import sentences
 from tm_store.glossary.store import Consultation
-from tm_store.text.languages import Language
+from tm_store.text.language_records import Language
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Segment
 from tm_store.text.term import GlossaryTerm, Hit

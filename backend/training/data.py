@@ -34,7 +34,8 @@ from nat_core.training.recipe import Distilled, Recipe
 from nat_core.training.sampler import Curriculum, Epochs, Sampler, plan
 from tm_store.files import write_whole
 from tm_store.memory.store import Store
-from tm_store.text.languages import Language, Pair
+from tm_store.text.language_records import Language
+from tm_store.text.languages import Pair
 from tm_store.text.unit import Unit
 
 _CHUNK = 1000  # units; a kill loses no more for each process

@@ -12,7 +12,8 @@ from tm_store.alignment.aligner import MAX_WORDS, project
 from tm_store.alignment.lexicon import Fragment, Lexicon, Phrase
 from tm_store.alignment.words import Words, is_code, segment_of, words_of
 from tm_store.search.concordance import Occurrence, Run
-from tm_store.text.languages import Language, Pair
+from tm_store.text.language_records import Language
+from tm_store.text.languages import Pair
 from tm_store.text.segment import Segment
 from tm_store.text.tokens import is_unspaced
 

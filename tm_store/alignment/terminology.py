@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from tm_store.alignment.lexicon import Lexicon
 from tm_store.alignment.words import Words, is_code, words_of
-from tm_store.text.languages import Language, Pair
+from tm_store.text.language_records import Language
+from tm_store.text.languages import Pair
 from tm_store.text.term_matching import Term
 from tm_store.text.tokens import is_unspaced
 from tm_store.text.unit import Unit

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from tm_store.formats.base import ImportIssue, TermRecord, forbids
-from tm_store.text.languages import Language
+from tm_store.text.language_records import Language
 from tm_store.text.term import MAX_TERM_CHARS, one_line
 
 MAX_SYNONYMS = 50

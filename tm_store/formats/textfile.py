@@ -19,7 +19,8 @@ from charset_normalizer import from_bytes
 
 from tm_store.errors import BadFileError
 from tm_store.formats.base import ImportIssue
-from tm_store.text.languages import Language, primary_subtag
+from tm_store.text.language_records import Language
+from tm_store.text.languages import primary_subtag
 
 MAX_LINE_CHARS = 1_000_000
 #: UTF-32's little-endian mark begins with UTF-16's, so it comes first.

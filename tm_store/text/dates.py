@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple, TypeVar
 
 from tm_store.text.cldr import Name, Names, locale_of
-from tm_store.text.languages import Language
+from tm_store.text.language_records import Language
 from tm_store.text.numbers import ORDINAL_ENDING, ascii_digits
 
 CalendarKind = Literal["month", "weekday"]

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from babel.numbers import get_decimal_symbol, get_group_symbol
 
 from tm_store.text.cldr import locale_of
-from tm_store.text.languages import Language, primary_subtag
+from tm_store.text.language_records import Language
+from tm_store.text.languages import primary_subtag
 
 #: The numbers that a language's `number_words` are for.
 WORD_VALUES = (*map(str, range(21)), "30", "40", "50", "60", "70", "80", "90", "100", "1000")

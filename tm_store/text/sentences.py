@@ -14,7 +14,8 @@ from babel import localedata
 from babel.dates import get_month_names
 
 from tm_store.text.full_stops import COMMON
-from tm_store.text.languages import Language, primary_subtag
+from tm_store.text.language_records import Language
+from tm_store.text.languages import primary_subtag
 from tm_store.text.literals import hide_literals
 from tm_store.text.tags import CODE_MARK
 

@@ -19,7 +19,8 @@ from typing import NamedTuple
 import regex
 
 from tm_store.text.access_keys import AccessKey, find_access_keys, without_access_keys
-from tm_store.text.languages import Language, primary_subtag
+from tm_store.text.language_records import Language
+from tm_store.text.languages import primary_subtag
 from tm_store.text.placeholders import find_placeholders
 from tm_store.text.segment import Segment
 

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from tm_store.text.access_keys import find_access_keys
-from tm_store.text.languages import Language
+from tm_store.text.language_records import Language
 
 
 class _Label(NamedTuple):

@@ -12,7 +12,7 @@ from backend.repair.rules.conventions import Rendering
 from backend.repair.rules.pieces import Edit, Piece
 from backend.repair.rules.revision import Hunk, Revision
 from tm_store.text.cldr import locale_of
-from tm_store.text.languages import Language
+from tm_store.text.language_records import Language
 from tm_store.text.measures import Mark, Measure, currency_name, scale_names, unit_names
 from tm_store.text.number_words import Spelt, cased_like, spell_like
 from tm_store.text.numbers import Figure, numbers_in_words

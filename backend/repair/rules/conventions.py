@@ -23,7 +23,8 @@ from tm_store.text.dates import (
     find_times,
     puts_month_first,
 )
-from tm_store.text.languages import Language, Pair
+from tm_store.text.language_records import Language
+from tm_store.text.languages import Pair
 from tm_store.text.measures import Mark, Measure, currency_name, find_measures, scale_names, unit_names
 from tm_store.text.number_words import cased_like, spellings
 from tm_store.text.numbers import Figure, ascii_digits, find_figures, locale_symbols

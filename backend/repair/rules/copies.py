@@ -18,7 +18,8 @@ from backend.repair.rules.pieces import Edit, Piece
 from backend.repair.rules.revision import Hunk, Revision, between
 from tm_store.text.cldr import locale_of
 from tm_store.text.dates import find_calendar_names
-from tm_store.text.languages import Language, likely_subtags
+from tm_store.text.language_records import Language
+from tm_store.text.languages import likely_subtags
 from tm_store.text.measures import unit_of
 
 #: Says whether the memory's targets copy a word of its sources. None if it does not know the word.

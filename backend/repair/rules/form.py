@@ -7,7 +7,8 @@ import re
 from collections.abc import Mapping
 
 from backend.repair.rules.pieces import LEADER, Edit, cut, edited
-from tm_store.text.languages import Language, Pair, likely_subtags, primary_subtag
+from tm_store.text.language_records import Language
+from tm_store.text.languages import Pair, likely_subtags, primary_subtag
 from tm_store.text.measures import Measure
 
 _LAST_SIGN = re.compile(

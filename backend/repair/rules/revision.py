@@ -14,7 +14,7 @@ from rapidfuzz.distance import Levenshtein
 from backend.repair.rules.conventions import Conventions
 from backend.repair.rules.pieces import TAGS, Edit, Kind, Piece, cut, edited
 from tm_store.text.dates import CalendarName, Date, Time, find_times
-from tm_store.text.languages import Language
+from tm_store.text.language_records import Language
 from tm_store.text.measures import Measure
 
 _MOST_BY_CONTEXT = 6  # equal values that are told apart by their neighbours; more are taken in order

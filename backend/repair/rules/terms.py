@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from backend.repair.rules.amounts import AGREEMENT
 from backend.repair.rules.pieces import Edit, Piece
 from backend.repair.rules.revision import Revision, between
-from tm_store.text.languages import Language
+from tm_store.text.language_records import Language
 from tm_store.text.number_words import cased_like
 from tm_store.text.term_matching import Term
 

@@ -13,7 +13,7 @@ from nat_core.training.recipe import Recipe
 from nat_core.training.sampler import Curriculum
 from tests.nat_core.training.test_presets import erratic
 from tests.nat_core.training.test_trainer import write_dataset
-from tm_store.text.languages import Language
+from tm_store.text.language_records import Language
 
 PARTIES = {"the customer": "le client", "the supplier": "le fournisseur", "the bank": "la banque"}
 THINGS = {"the valve": "la vanne", "the valves": "les vannes", "the filter": "le filtre"}

@@ -6,7 +6,8 @@ from string import ascii_lowercase
 import pytest
 
 from tm_store.errors import StoreError
-from tm_store.text.languages import Language, Pair, base_language, is_right_to_left, normalise_language
+from tm_store.text.language_records import Language
+from tm_store.text.languages import Pair, base_language, is_right_to_left, normalise_language
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,8 @@ from tm_store.formats.office.styles import (
 )
 from tm_store.formats.xmlspans import Element, start_tag
 from tm_store.formats.xmlstream import ILLEGAL_IN_XML
-from tm_store.text.languages import Language, Pair, is_right_to_left, likely_subtags
+from tm_store.text.language_records import Language
+from tm_store.text.languages import Pair, is_right_to_left, likely_subtags
 
 # A run's formatting: what of it a reader can see, what to call it, and how to mark its language.
 
