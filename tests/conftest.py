@@ -45,6 +45,16 @@ def postgresql():
         yield started
 
 
+@pytest.fixture(scope="session")
+def migrated(tmp_path_factory):
+    """An empty SQLite database to copy, which is quicker than migrating one for each test."""
+    from tests.processes import open_store
+
+    folder = tmp_path_factory.mktemp("migrated")
+    open_store(folder).close()
+    return folder / "retouche.db"
+
+
 @pytest.fixture
 def sqlite_url(tmp_path):
     return f"sqlite:///{tmp_path / 'store.db'}"

@@ -1,5 +1,6 @@
 """`streamlit run ui/app.py`: the pages, the editor's modules and a relay to the backend, on one port."""
 
+import gc
 import mimetypes
 from pathlib import Path
 
@@ -30,3 +31,5 @@ app = st.App(
     middleware=[Middleware(Guard, relay=relay, sessions=sessions)],
     lifespan=relay.lifespan,
 )
+# Streamlit collects garbage after each click, and the relay waits meanwhile. This keeps that short.
+gc.freeze()

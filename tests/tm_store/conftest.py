@@ -1,10 +1,14 @@
+import shutil
+
 import pytest
 
 from tm_store.memory.store import Store
 
 
 @pytest.fixture
-def store(url):
+def store(url, migrated):
+    if url.startswith("sqlite"):
+        shutil.copy(migrated, url.removeprefix("sqlite:///"))
     with Store(url) as opened:
         yield opened
 

@@ -2,6 +2,7 @@
 
 XlsxWriter writes them. They are read by hand, because python-calamine gives no number formats, so that "12%"
 and "007" would be imported as 0.12 and 7, and because it holds a whole sheet in memory.
+openpyxl, which knows Excel's dates and formats, is imported only when one is read: that is slow.
 """
 
 import posixpath
@@ -17,8 +18,6 @@ from typing import BinaryIO, TypeVar
 from zipfile import ZipFile
 
 from lxml import etree
-from openpyxl.styles.numbers import BUILTIN_FORMATS, is_date_format
-from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 from xlsxwriter import Workbook as WorkbookWriter
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.format import Format as CellFormat
@@ -48,12 +47,15 @@ def unescape(text: str) -> str:
     return _ESCAPES.sub(characters, text) if "_x" in text else text
 
 
-def _show_number(value: str, number_format: str, epoch: datetime) -> str:
+def _show_number(value: str, number_format: str, from_1904: bool) -> str:
     """The number as a person sees it. A date is in ISO 8601, as what Excel shows depends on the locale."""
+    from openpyxl.styles.numbers import is_date_format
+    from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
+
     try:
         number = float(value)
         if is_date_format(number_format):
-            moment = from_excel(number, epoch)
+            moment = from_excel(number, MAC_EPOCH if from_1904 else WINDOWS_EPOCH)
             is_day = isinstance(moment, datetime) and moment.time() == time()
             return str(moment.date() if is_day else moment)
     except (ValueError, OverflowError):
@@ -102,7 +104,7 @@ class Workbook:
         self._members = {member.filename.lower(): member for member in archive.infolist()}
         self._unpacked = sum(member.file_size for member in self._members.values())
         self._allowance = max(_SMALL_CHARS, MAX_GROWTH * self._unpacked)
-        self._epoch = WINDOWS_EPOCH
+        self._from_1904 = False
         main = next((part for kind, part in self._relations("").values() if kind == "officeDocument"), "")
         if not main.endswith(".xml") or "workbook" not in main.lower():
             raise BadFileError(f"{path} is not an Excel workbook. Save it as .xlsx.")
@@ -159,7 +161,7 @@ class Workbook:
         if kind == "b":
             return "TRUE" if value in ("1", "true") else "FALSE"
         if kind == "n":
-            return _show_number(value, self._formats.get(_index(cell.get("s")) or 0, ""), self._epoch)
+            return _show_number(value, self._formats.get(_index(cell.get("s")) or 0, ""), self._from_1904)
         return unescape(value)
 
     def _relations(self, part: str) -> dict[str, tuple[str, str]]:
@@ -180,7 +182,7 @@ class Workbook:
         seen: set[str] = set()
         for element in self._elements(main, "workbook", ["workbookPr", "definedName", "sheet"]):
             if element.get("date1904") in ("1", "true"):
-                self._epoch = MAC_EPOCH
+                self._from_1904 = True
             relation = next((value for name, value in element.items() if name.endswith("}id")), "")
             kind, part = relations.get(relation, ("", ""))
             if kind == "worksheet" and part.lower() not in seen:
@@ -195,6 +197,8 @@ class Workbook:
 
     def _read_formats(self, part: str) -> dict[int, str]:
         """The number format of each style."""
+        from openpyxl.styles.numbers import BUILTIN_FORMATS
+
         if part.lower() not in self._members:
             return {}
         codes: dict[int | None, str] = dict(BUILTIN_FORMATS)
