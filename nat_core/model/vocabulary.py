@@ -121,7 +121,7 @@ class Vocabulary:
         for character in stand_ins.missing_characters():
             glued = self._add(character, stand_ins.character(character))
             self.pieces[glued], self.pieces[glued + 1] = character, " " + character
-        self._cut = lru_cache(maxsize=100_000)(self._cut_word)
+        self._cut = lru_cache(maxsize=8192)(self._cut_word)
 
     def __len__(self) -> int:
         return self.pretrained + len(self.blends)
