@@ -24,8 +24,8 @@ from nat_core.model.shortlist import Shortlist
 
 T = TypeVar("T")
 
-# An encoder output takes about 7 kB for each character, so this is some 60 MB, or 40 usual segments.
-_ROOM = 8000
+# An encoder output takes about 7 kB for each character, so this is some 30 MB, or 20 usual segments.
+_ROOM = 4000
 _LEAST = 100  # that an example counts for, since each also has a bias over the vocabulary
 
 
