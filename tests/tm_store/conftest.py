@@ -6,8 +6,8 @@ from tm_store.memory.store import Store
 
 
 @pytest.fixture
-def store(url, migrated):
-    if url.startswith("sqlite"):
+def store(url, sqlite_url, migrated):
+    if url == sqlite_url:
         shutil.copy(migrated, url.removeprefix("sqlite:///"))
     with Store(url) as opened:
         yield opened
