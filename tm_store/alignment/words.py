@@ -94,7 +94,7 @@ def _hash(text: str) -> int:
     return crc32(text.encode())
 
 
-@lru_cache(maxsize=8192)  # Few words are missed, and with more a server would grow for hours.
+@lru_cache(maxsize=8192)  # With more, a server would go on growing as it meets rarer words.
 def keys_of(word: str) -> WordKeys:
     if not word:
         return WordKeys(0, 0, 0, 2)

@@ -94,6 +94,8 @@ class Search:
 
     def _in_context(self, context: Context, section: Section, query: Query) -> list[int]:
         """The ids of the units that have this very source in an agreeing context, the best first."""
+        if section.reversed and not context.key:  # Its units' neighbours are in the other language.
+            return []
         index, source = self.pools.indexes.of(section), source_hash(self.source)
 
         def written_after(revision: int) -> Iterator[tuple[Version, Sequence[Context]]]:

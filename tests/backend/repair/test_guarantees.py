@@ -14,7 +14,7 @@ from tm_store.text.segment import Code, Segment
 from tm_store.text.term_matching import Term
 
 DECODERS = pytest.mark.parametrize("decoder", ["sequential", "parallel", "memory"])
-quick = settings(derandomize=True, max_examples=30, deadline=None)
+quick = settings(derandomize=True, max_examples=40, deadline=None)
 
 WORDS = st.sampled_from(["Open", "the", "red", "valve", "la", "vanne", "12.5", "``x``", *",.%s7«»阀"])
 PLACEHOLDERS = st.sampled_from(["%s", "%d", "%1", "%2", "{name}", "{{user.name}}", "%(count)d", "<br/>"])
@@ -75,7 +75,7 @@ def assert_same_codes(source, target):
 
 
 @DECODERS
-@settings(quick, max_examples=80)
+@settings(quick, max_examples=120)
 @given(tagged(1), st.none() | st.tuples(tagged(100), tagged(100)))
 def test_the_target_has_exactly_the_codes_of_the_source_well_nested(erratic, decoder, source, match):
     assume(match[0].shape != source.shape if match else decoder != "memory")
